@@ -1,0 +1,43 @@
+/* What every command shares: its entry in the table, argument parsing and the exit status. */
+#pragma once
+
+#include <argp.h>
+
+#include "base/error.h"
+#include "base/json.h"
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+};
+
+typedef struct {
+    const char *name;
+    const char *summary;               /* NULL: for the program's own use, and not listed */
+    int (*run)(int argc, char **argv); /* argv[0] is "gpuaas NAME"; returns the exit status */
+} Command;
+
+/* Each is defined in cmd_NAME.c. */
+extern const Command cmd_cancel __attribute__((weak));
+extern const Command cmd_jobs __attribute__((weak));
+extern const Command cmd_logs __attribute__((weak));
+extern const Command cmd_policy __attribute__((weak));
+extern const Command cmd_probe_gpus __attribute__((weak));
+extern const Command cmd_run __attribute__((weak));
+extern const Command cmd_serve __attribute__((weak));
+extern const Command cmd_simulate __attribute__((weak));
+extern const Command cmd_status __attribute__((weak));
+extern const Command cmd_submit __attribute__((weak));
+extern const Command cmd_supervise __attribute__((weak));
+
+/* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */
+void command_parse(const struct argp *parser, int argc, char **argv, void *arguments);
+
+/* One line on stderr, made safe for the terminal. */
+void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Says the error, and returns the exit status for it. */
+int command_fail(const GError *error);
+
+void command_print_json(const json_t *value);

@@ -1,0 +1,74 @@
+/* Finds the command and runs it. */
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+static const Command *const COMMANDS[] = {
+    &cmd_run,   &cmd_submit, &cmd_status,   &cmd_jobs,      &cmd_logs,       &cmd_cancel,
+    &cmd_serve, &cmd_policy, &cmd_simulate, &cmd_supervise, &cmd_probe_gpus,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: gpuaas COMMAND [OPTION...]\n"
+          "Teams own GPUs, borrow what is idle, and get theirs back.\n\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (COMMANDS[i] && COMMANDS[i]->summary)
+            fprintf(out, "  %-13s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    fputs("\n'gpuaas COMMAND --help' describes one, and 'gpuaas --version' gives the version.\n",
+          out);
+}
+
+static int refuse_unknown(const char *name)
+{
+    const char *listed[G_N_ELEMENTS(COMMANDS) + 1] = {NULL};
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (COMMANDS[i] && COMMANDS[i]->summary)
+            listed[count++] = COMMANDS[i]->name;
+    g_autofree char *suggestion = text_suggest(name, listed);
+    command_say("unknown command '%s'; %s", name, suggestion);
+    return EXIT_USAGE;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    const char *name = argv[1];
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, name)) {
+        print_help(stdout);
+        return EXIT_DONE;
+    }
+    if (g_str_equal(name, "--version")) {
+        puts("gpuaas " GPUAAS_VERSION);
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        if (COMMANDS[i] && g_str_equal(name, COMMANDS[i]->name)) {
+            g_autofree char *full_name = g_strconcat("gpuaas ", name, NULL);
+            argv[1] = full_name;
+            return COMMANDS[i]->run(argc - 1, argv + 1);
+        }
+    }
+    return refuse_unknown(name);
+}
+
+int main(int argc, char **argv)
+{
+    /* Only the width of characters follows the locale; numbers and messages never do. */
+    setlocale(LC_CTYPE, "");
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        command_say("cannot write the output: %s", strerror(errno));
+        return status == EXIT_DONE ? EXIT_FAILED : status;
+    }
+    return status;
+}

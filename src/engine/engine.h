@@ -1,0 +1,148 @@
+/* The scheduler: events and the time go in, decisions come out. It has no clock, I/O or globals,
+ * so a simulation shows what a cluster will do. docs/scheduling.md has the rules that it keeps.
+ *
+ * Report everything that has happened, call engine_schedule(), and carry out what it returns.
+ * Call it again after each further event, and at engine_next_timer().
+ *
+ * Ids must be valid and jobs in the state that a call expects: the engine asserts this, so
+ * callers check what users give them. A time before one already seen counts as that one. */
+#pragma once
+
+#include <glib.h>
+
+#include "engine/reason.h"
+#include "engine/types.h"
+
+typedef struct Engine Engine;
+
+Engine *engine_create(const EngineConfig *config);
+void engine_destroy(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_destroy)
+
+/* An independent engine that, given the same events, makes the same decisions. */
+Engine *engine_copy(Engine *engine);
+
+/* ---- The cluster ---- */
+
+/* Replaces the rules and teams, and stops no job. Teams and pools keep their ids; more may be
+ * added. */
+void engine_configure(Engine *engine, const EngineConfig *config);
+
+/* Adds a node (ids count up from 0) or changes one. Jobs on it stay until they are reported. */
+void engine_set_node(Engine *engine, NodeId id, const NodeSpec *spec);
+
+/* Needed only if pod sets have constraints. Set it again whenever its answers change. */
+void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context);
+
+/* ---- Events ---- */
+
+/* Why the job could never run, even with every node idle and healthy; or REASON_NONE. */
+Reason engine_check(Engine *engine, const JobSpec *spec);
+
+/* Queues a job, unless engine_check() has a reason: that is then returned, and nothing changes. */
+Reason engine_submit(Engine *engine, const JobSpec *spec, Millis queued_at);
+
+/* A job that is already running, as found after a restart. */
+typedef struct {
+    Tier tier;
+    const Placement *placement; /* one for each replica; all its GPUs are in one pool */
+    Millis started_at;
+    Millis saved_at; /* its last checkpoint, or its start */
+    Millis deadline; /* if it has had notice; otherwise NEVER */
+} Run;
+
+/* Takes the placement as a fact, whatever the policy says. Rebuilding an engine is this for each
+ * running job and engine_submit() for each waiting one. */
+void engine_restore(Engine *engine, const JobSpec *spec, const Run *run);
+
+/* A running job has saved its work, which makes it a cheaper victim. */
+void engine_checkpoint(Engine *engine, JobId id, Millis now);
+
+/* A running or stopping job is gone from its GPUs and wants to run again, from its old place in
+ * line. */
+void engine_requeue(Engine *engine, JobId id, Millis now);
+
+/* A job has ended, or waits no longer. */
+void engine_remove(Engine *engine, JobId id, Millis now);
+
+/* ---- Decisions ---- */
+
+typedef enum {
+    DECISION_START,     /* at engine_job_replica(); if borrowed, `ownership` says why */
+    DECISION_WAIT,      /* on joining the queue, and when the reason changes for the next in line */
+    DECISION_PREEMPT,   /* give notice; the GPUs stay taken until the job is requeued or removed */
+    DECISION_TIER,      /* a running job's tier changes; a demotion has a `reason` */
+    DECISION_SHORTFALL, /* no job: guarantees shrink to the healthy GPUs, or are whole again */
+} DecisionKind;
+
+typedef struct {
+    DecisionKind kind;
+    JobId job;
+    Tier tier;
+    Reason reason;
+    Reason ownership; /* why a waiting or borrowed job isn't on its team's own GPUs */
+} Decision;
+
+typedef struct {
+    const Decision *items;
+    size_t count;
+} Decisions;
+
+/* Decides until nothing changes. The result is in order, and stays valid until the next call of
+ * this function; events may be reported while going through it. */
+Decisions engine_schedule(Engine *engine, Millis now);
+
+/* When engine_schedule() may decide something with no new event, or NEVER. */
+Millis engine_next_timer(const Engine *engine);
+
+/* ---- Questions ---- */
+
+typedef enum {
+    JOB_WAITING,
+    JOB_RUNNING,
+    JOB_STOPPING,
+} JobState;
+
+typedef struct {
+    JobState state;
+    Tier tier;   /* unless waiting */
+    PoolId pool; /* unless waiting; NO_ID for a job with no GPU */
+    size_t replica_count;
+    Reason reason;    /* why it waits or is stopping, as of the last engine_schedule() */
+    Reason ownership; /* as in Decision */
+} JobStatus;
+
+bool engine_has_job(const Engine *engine, JobId id);
+JobStatus engine_job(Engine *engine, JobId id);
+
+/* For a running or stopping job; valid until it is requeued or removed. */
+Placement engine_job_replica(const Engine *engine, JobId id, size_t replica);
+
+typedef struct {
+    int64_t gpus;
+    int64_t healthy_gpus;
+    int64_t promised_gpus;
+    int64_t idle_milli;
+} PoolStatus;
+
+PoolStatus engine_pool(Engine *engine, PoolId id);
+
+/* A team by itself, without its descendants and what it has handed to them. */
+typedef struct {
+    int64_t promised_gpus;
+    int64_t owned_gpus; /* less than promised during a shortfall */
+    int64_t guaranteed_milli;
+    int64_t borrowed_milli;
+} TeamStatus;
+
+TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool);
+
+/* One piece of a private cluster: GPUs that are together on a node. */
+typedef struct {
+    int32_t gpus;
+    bool whole_node; /* all the GPUs that such a node has in the pool */
+} Holding;
+
+/* A team's private cluster with every node healthy: Holdings, largest first. The caller frees
+ * the array. */
+GArray *engine_private_cluster(Engine *engine, TeamId team, PoolId pool);

@@ -1,0 +1,126 @@
+/* What the engine is told: the rules, the teams, the nodes and the jobs. It knows them by number
+ * only; names live in the catalog. The engine copies whatever it is given. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/units.h"
+
+/* Chosen by the caller. Of two jobs that are otherwise equal, the lower id goes first. */
+typedef int64_t JobId;
+
+/* Indexes from 0, chosen by the caller. */
+typedef int32_t TeamId;
+typedef int32_t PoolId;
+typedef int32_t NodeId;
+typedef int32_t UserId;
+
+enum {
+    NO_ID = -1,
+    MOST_GPUS_PER_NODE = 1024,
+    MOST_REPLICAS = 100000,
+};
+
+typedef struct {
+    Millis grace;           /* from notice to a victim's deadline */
+    Millis teardown;        /* past that deadline, when a claimant stops counting on the victim */
+    Millis min_runtime;     /* a standard job is safe this long after each start */
+    Millis rebalance_after; /* the wait after which a job may take from heavier borrowers */
+    Millis max_loss;        /* the most unsaved running time that rebalancing may cost a job */
+    Millis hold_after;      /* the wait after which GPUs are held for a large job */
+    Millis half_life;       /* of the memory of past borrowing */
+} Rules;
+
+/* A cap on the GPUs used in some pools together. */
+typedef struct {
+    const PoolId *pools;
+    size_t pool_count; /* 0: every pool */
+    int64_t gpu_milli;
+} Limit;
+
+/* What a team owns in one pool. Its descendants' guarantees come out of this. */
+typedef struct {
+    PoolId pool;
+    int64_t gpus;
+    int64_t lend_limit_milli; /* or UNLIMITED */
+} Guarantee;
+
+typedef struct {
+    TeamId parent; /* or NO_ID */
+    int64_t weight_milli;
+    const Guarantee *guarantees;
+    size_t guarantee_count;
+    const Limit *limits; /* on the team and its descendants together */
+    size_t limit_count;
+    const Limit *user_limits; /* on each user's jobs in this team */
+    size_t user_limit_count;
+} TeamSpec;
+
+typedef struct {
+    Rules rules;
+    size_t pool_count;
+    const TeamSpec *teams; /* by TeamId; the parents form no cycle */
+    size_t team_count;
+} EngineConfig;
+
+typedef struct {
+    PoolId pool; /* NO_ID: the GPU is gone */
+    bool failed;
+} GpuSpec;
+
+typedef struct {
+    int64_t cpu_milli;  /* or UNLIMITED */
+    int64_t memory_mib; /* or UNLIMITED */
+    const GpuSpec *gpus;
+    size_t gpu_count;
+    bool closed; /* down or cordoned: nothing new is placed here, and what runs is left alone */
+} NodeSpec;
+
+typedef enum {
+    CLASS_STANDARD,
+    CLASS_OPPORTUNISTIC,
+    CLASS_PROTECTED,
+} JobClass;
+
+typedef enum {
+    TIER_BORROWED,
+    TIER_GUARANTEED,
+} Tier;
+
+typedef struct {
+    int64_t gpu_milli; /* none, a fraction of one GPU, or whole GPUs */
+    int64_t cpu_milli;
+    int64_t memory_mib;
+} Resources;
+
+/* Identical replicas of a job. */
+typedef struct {
+    int32_t count;
+    Resources each;
+    int32_t constraint; /* 0: any node; otherwise the caller's key for the NodeFilter */
+} PodSet;
+
+typedef struct {
+    JobId id;
+    TeamId team;
+    UserId user; /* or NO_ID, which no user limit applies to */
+    JobClass class;
+    int32_t priority;
+    Millis submitted_at;
+    Millis time_limit;   /* declared, or NEVER; ending the job there is up to the caller */
+    const PoolId *pools; /* accepted, best first */
+    size_t pool_count;   /* 0: any */
+    const PodSet *sets;
+    size_t set_count;
+} JobSpec;
+
+/* Where one replica runs. A job's replicas are numbered through its sets, in order. */
+typedef struct {
+    NodeId node;
+    const int32_t *gpus; /* indexes into the node's NodeSpec.gpus */
+    size_t gpu_count;
+} Placement;
+
+/* Whether replicas with this constraint may run on this node. */
+typedef bool (*NodeFilter)(void *context, int32_t constraint, NodeId node);

@@ -1,0 +1,56 @@
+/* The names behind the engine's ids, and the policy applied to the hardware: which pools a model
+ * name means, and so what each team owns. An id, once given, never changes. Names that are
+ * returned belong to the catalog. */
+#pragma once
+
+#include "engine/engine.h"
+#include "policy/policy.h"
+
+typedef struct Catalog Catalog;
+
+/* Takes the policy over. */
+Catalog *catalog_create(Policy *policy);
+void catalog_destroy(Catalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_destroy)
+
+const Policy *catalog_policy(const Catalog *catalog);
+
+/* ---- Hardware ---- */
+
+/* Counts `gpus` more GPUs of this model and memory (0: unknown), and returns their pool. */
+PoolId catalog_add_gpus(Catalog *catalog, const char *model, int64_t gpu_memory_mib, int64_t gpus);
+size_t catalog_pool_count(const Catalog *catalog);
+
+/* The model, with its memory where another pool has the same model. */
+const char *catalog_pool_name(const Catalog *catalog, PoolId pool);
+
+/* The PoolIds that "H100|A100" accepts, best first; the caller frees the array. Names match by
+ * whole tokens in any case: "h100" finds "NVIDIA H100 80GB HBM3", and "A10" never finds "A100".
+ * An exact name finds only itself. It is an error if none is found. */
+GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **error);
+
+/* ---- People ---- */
+
+/* The policy's teams come first, in its order. */
+size_t catalog_team_count(const Catalog *catalog);
+const PolicyTeam *catalog_team(const Catalog *catalog, TeamId team);
+
+/* NO_ID and an error with the nearest name, if there is no such team. */
+TeamId catalog_find_team(const Catalog *catalog, const char *name, GError **error);
+
+/* Adds a team that owns nothing and has weight 1. Follow it with catalog_configure(). */
+TeamId catalog_add_team(Catalog *catalog, const char *name);
+
+/* The same id for the same name; NO_ID for NULL or "". */
+UserId catalog_user(Catalog *catalog, const char *name);
+
+/* ---- Policy against hardware; add the hardware first ---- */
+
+/* Each way in which the two disagree (an unknown model, more promised than there is), as
+ * "FILE:LINE: cause". `policy check` calls them errors and a service warnings. The array frees
+ * its strings. */
+GPtrArray *catalog_problems(const Catalog *catalog);
+
+/* Both leave out whatever can't be resolved. The caller sets the engine's nodes. */
+Engine *catalog_create_engine(const Catalog *catalog);
+void catalog_configure(const Catalog *catalog, Engine *engine);

@@ -1,0 +1,54 @@
+/* A policy file as it was written, checked for all that needs no knowledge of the hardware.
+ * docs/policy.md describes the keys. Errors read "FILE:LINE: cause". */
+#pragma once
+
+#include "base/error.h"
+#include "engine/types.h"
+
+/* A number of GPUs, as in `guarantee: {H100: 16}` or `limit: 40`. */
+typedef struct {
+    char *model; /* NULL for a plain number */
+    int64_t gpu_milli;
+    int line;
+} PolicyAmount;
+
+typedef struct {
+    char *name;
+    int line;
+    TeamId parent; /* an index into Policy.teams, or NO_ID */
+    int64_t weight_milli;
+    /* Of PolicyAmount; empty if the key is absent. */
+    GArray *guarantee;
+    GArray *limit;
+    GArray *lend_limit;
+    GArray *user_limit;
+    /* Each ends with NULL; empty if the key is absent. */
+    GStrv users;
+    GStrv groups;
+    GStrv namespaces;
+} PolicyTeam;
+
+typedef struct {
+    char *name;
+    int32_t value;
+} PolicyPriority;
+
+typedef struct {
+    char *path;         /* NULL for policy_default() */
+    GArray *teams;      /* of PolicyTeam, in file order */
+    GArray *priorities; /* of PolicyPriority, in file order */
+    Rules rules;
+} Policy;
+
+Policy *policy_read(const char *path, GError **error);
+
+/* For a service with no policy file: no teams yet, and nothing that preempts a standard job for
+ * another team. */
+Policy *policy_default(void);
+
+void policy_destroy(Policy *policy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_destroy)
+
+/* A number, or a name from `priorities`. */
+bool policy_parse_priority(const Policy *policy, const char *text, int32_t *priority,
+                           GError **error);

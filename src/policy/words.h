@@ -1,0 +1,28 @@
+/* The one place where the engine's data becomes words. */
+#pragma once
+
+#include "policy/catalog.h"
+
+/* Stable names for events, JSON and the ledger: "standard", "guaranteed", "team-limit". */
+const char *words_class(JobClass class);
+const char *words_tier(Tier tier);
+const char *words_reason_code(ReasonCode code);
+
+bool words_parse_class(const char *text, JobClass *class, GError **error);
+
+typedef struct {
+    const Catalog *catalog;
+    /* How to mention another job, such as "job 12 of ana". The caller frees the result. */
+    char *(*name_job)(const void *context, JobId job);
+    const void *context;
+} Names;
+
+/* Each returns a clause with no capital and no full stop, which the caller frees. Spans of time
+ * are counted from `now`. */
+char *words_reason(const Names *names, const Reason *reason, Millis now);
+
+/* Why a job waits: why it can't have its team's GPUs, then why it can't borrow. */
+char *words_wait(const Names *names, const Reason *reason, const Reason *ownership, Millis now);
+
+/* What a team is promised in a pool: "2 whole nodes + 4 GPUs; largest guaranteed job 2 × 8". */
+char *words_promise(Engine *engine, TeamId team, PoolId pool);

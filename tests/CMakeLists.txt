@@ -1,0 +1,24 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+function(gpuaas_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE sim service PkgConfig::cmocka)
+  add_test(NAME ${name} COMMAND ${name})
+  # GLib's slice allocator would hide leaks from the sanitizer.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  gpuaas_test(${name} ${source})
+endforeach()
+
+# Stand-ins for hardware, each a shared library: standins/NAME.c becomes libNAME.so.1.
+file(GLOB standins CONFIGURE_DEPENDS standins/*.c)
+foreach(source ${standins})
+  get_filename_component(name ${source} NAME_WE)
+  add_library(${name} SHARED ${source})
+  target_include_directories(${name} PRIVATE ../src)
+  set_target_properties(${name} PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY standins)
+endforeach()
