@@ -1,0 +1,56 @@
+# make           an optimised build/gpuaas
+# make test      every test and linter, with JUnit XML under build/results/
+# make lint      only the linters
+# make format    formats the C sources
+# make clean     removes build/
+#
+# Each first installs the Debian or Ubuntu packages that it lacks. CMakeLists.txt is the build.
+
+JOBS ?= $(shell nproc)
+# The system's Python, which is the one that sees the system's packages.
+export PYTHON ?= /usr/bin/python3
+export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
+
+STRICT := build/strict
+RESULTS := $(CURDIR)/build/results
+
+MAKEFLAGS += --no-print-directory
+# The tools run their own jobs in parallel, and apt can run only once at a time.
+.NOTPARALLEL:
+.PHONY: all test test-unit test-program lint format clean strict strict-configured
+
+all:
+	@scripts/install-packages build
+	@cmake -S . -B build --log-level=WARNING
+	@MAKEFLAGS=-s cmake --build build --parallel $(JOBS)
+
+# One failure doesn't hide the others.
+test:
+	@rm -rf "$(RESULTS)"
+	@$(MAKE) --keep-going test-unit test-program lint
+
+# The report keeps each program's whole output, which names its cases.
+test-unit: strict
+	@mkdir -p "$(RESULTS)"
+	ctest --test-dir $(STRICT) --parallel $(JOBS) --output-on-failure --no-tests=error \
+	    --timeout 600 --test-output-size-passed 1000000 --output-junit "$(RESULTS)/ctest.xml"
+
+test-program: strict
+	$(PYTHON) -m pytest tests --numprocesses 2 --junitxml "$(RESULTS)/pytest.xml"
+
+lint: strict-configured
+	@MAKEFLAGS= scripts/lint $(STRICT) $(JOBS)
+
+format:
+	@scripts/install-packages format
+	scripts/sources c | xargs clang-format-14 -i
+
+clean:
+	rm -rf build
+
+strict: strict-configured
+	@MAKEFLAGS=-s cmake --build $(STRICT) --parallel $(JOBS)
+
+strict-configured:
+	@scripts/install-packages build test lint
+	@cmake -S . -B $(STRICT) --log-level=WARNING -DGPUAAS_STRICT=ON -DGPUAAS_TESTS=ON
