@@ -1,0 +1,103 @@
+/* Loads a file within a size limit, and evens out how editors and spreadsheets save text. */
+#include "input/file.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define UTF8_MARK "\xEF\xBB\xBF"
+
+enum {
+    MIB = 1024 * 1024,
+    CHUNK_BYTES = 64 * 1024,
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+bool file_fail(GError **error, const char *path, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return error_set(error, ERROR_INPUT, "%s:%d: %s", path, line, cause);
+}
+
+int file_line_at(const char *text, size_t offset)
+{
+    int line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += text[i] == '\n';
+    return line;
+}
+
+static bool read_bytes(const char *path, size_t most_mib, GString *bytes, GError **error)
+{
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    if (!file)
+        return error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
+    char chunk[CHUNK_BYTES];
+    for (size_t count; (count = fread(chunk, 1, sizeof chunk, file)) > 0;) {
+        if (bytes->len + count > most_mib * MIB)
+            return error_set(error, ERROR_INPUT,
+                             "%s is larger than %zu MiB, the most for such a file; check that it "
+                             "is the right one",
+                             path, most_mib);
+        g_string_append_len(bytes, chunk, (gssize)count);
+    }
+    return !ferror(file) || error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
+}
+
+static bool convert_to_utf8(const char *path, GString *text, GError **error)
+{
+    if (g_str_has_prefix(text->str, "\xFF\xFE") || g_str_has_prefix(text->str, "\xFE\xFF")) {
+        gsize length = 0;
+        g_autofree char *converted =
+            g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16", NULL, &length, NULL);
+        if (!converted)
+            return error_set(error, ERROR_INPUT,
+                             "%s starts as UTF-16 but is damaged; save it again as UTF-8", path);
+        g_string_append_len(g_string_truncate(text, 0), converted, (gssize)length);
+    }
+    while (g_str_has_prefix(text->str, UTF8_MARK))
+        g_string_erase(text, 0, strlen(UTF8_MARK));
+    return true;
+}
+
+static void unify_line_ends(GString *text)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < text->len; i++) {
+        if (text->str[i] != '\r')
+            text->str[length++] = text->str[i];
+        else if (text->str[i + 1] != '\n')
+            text->str[length++] = '\n';
+    }
+    g_string_truncate(text, length);
+    if (length && text->str[length - 1] != '\n')
+        g_string_append_c(text, '\n');
+}
+
+static bool check_is_text(const char *path, const GString *text, GError **error)
+{
+    const char *bad = NULL;
+    if (g_utf8_validate_len(text->str, text->len, &bad))
+        return true;
+    int line = file_line_at(text->str, bad - text->str);
+    if (memchr(text->str, '\0', text->len))
+        return file_fail(error, path, line,
+                         "this is not plain text (it has NUL bytes); unpack it, or save it as "
+                         "UTF-8 text");
+    return file_fail(error, path, line, "byte 0x%02x is not valid UTF-8; save the file as UTF-8",
+                     (unsigned char)*bad);
+}
+
+char *file_read_text(const char *path, size_t most_mib, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!read_bytes(path, most_mib, text, error) || !convert_to_utf8(path, text, error))
+        return NULL;
+    unify_line_ends(text);
+    if (!check_is_text(path, text, error))
+        return NULL;
+    return g_string_free(g_steal_pointer(&text), FALSE);
+}

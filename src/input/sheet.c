@@ -1,0 +1,179 @@
+/* Checks each row against the header, and reads its cells as text, numbers and durations. */
+#include "input/sheet.h"
+
+#include <string.h>
+
+#include "base/quantity.h"
+#include "input/file.h"
+#include "input/header.h"
+#include "input/rows.h"
+
+#define DIGITS "0123456789"
+
+enum {
+    MOST_MIB = 1024
+};
+
+struct Sheet {
+    char *path;
+    char *text;
+    const SheetColumn *columns;
+    size_t column_count;
+    GPtrArray *warnings;
+    Header *header;
+    Rows *rows;
+    GString *number; /* the last cell read as one, with a decimal point */
+    bool had_short_row;
+};
+
+Sheet *sheet_open(const char *path, const SheetColumn *columns, size_t column_count,
+                  GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){.path = g_strdup(path),
+                     .text = file_read_text(path, MOST_MIB, error),
+                     .columns = columns,
+                     .column_count = column_count,
+                     .warnings = warnings,
+                     .number = g_string_new(NULL)};
+    if (sheet->text)
+        sheet->header = header_find(path, sheet->text, columns, column_count, warnings, error);
+    const Header *header = sheet->header;
+    if (!header)
+        return NULL;
+    sheet->rows = rows_create(strchr(header->start, '\n') + 1, header->line + 1, header->delimiter);
+    return g_steal_pointer(&sheet);
+}
+
+void sheet_destroy(Sheet *sheet)
+{
+    if (!sheet)
+        return;
+    g_string_free(sheet->number, TRUE);
+    rows_destroy(sheet->rows);
+    g_free(sheet->header);
+    g_free(sheet->text);
+    g_free(sheet->path);
+    g_free(sheet);
+}
+
+/* People leave off empty cells at the end of a row, but a cell lost in the middle looks the same,
+ * so the first short row gets a warning. */
+static bool check_width(Sheet *sheet, GError **error)
+{
+    size_t count = rows_cell_count(sheet->rows);
+    size_t width = sheet->header->width;
+    for (size_t cell = width; cell < count; cell++)
+        if (*rows_cell(sheet->rows, cell))
+            return file_fail(error, sheet->path, sheet_line(sheet),
+                             "the row has %zu cells and the header %zu; remove the extra ones, or "
+                             "put quotes around a cell that holds a '%c'",
+                             count, width, sheet->header->delimiter);
+    if (count < width && !sheet->had_short_row) {
+        sheet->had_short_row = true;
+        g_ptr_array_add(sheet->warnings,
+                        g_strdup_printf("%s:%d: the row has %zu cells and the header %zu; in such "
+                                        "rows the last columns are taken as empty",
+                                        sheet->path, sheet_line(sheet), count, width));
+    }
+    return true;
+}
+
+static bool check_required(const Sheet *sheet, GError **error)
+{
+    for (size_t column = 0; column < sheet->column_count; column++)
+        if (sheet->columns[column].required && !*sheet_text(sheet, column))
+            return sheet_fail(sheet, column, error, "it is empty; every row needs a value here");
+    return true;
+}
+
+bool sheet_read(Sheet *sheet, SheetRowReader read_row, void *context, GError **error)
+{
+    RowsResult result;
+    while ((result = rows_next(sheet->rows)) == ROWS_READ)
+        if (!check_width(sheet, error) || !check_required(sheet, error) ||
+            !read_row(sheet, context, error))
+            return false;
+    return result == ROWS_END ||
+           file_fail(error, sheet->path, sheet_line(sheet),
+                     "a quote is misplaced or never closed; put quotes around the whole cell, and "
+                     "double those inside it");
+}
+
+int sheet_line(const Sheet *sheet)
+{
+    return rows_line(sheet->rows);
+}
+
+const char *sheet_text(const Sheet *sheet, size_t column)
+{
+    return rows_cell(sheet->rows, sheet->header->cells[column]);
+}
+
+/* The separator of a number like "1,500" or "16.000", which may mark thousands; otherwise 0. */
+static char doubtful_separator(const char *text)
+{
+    text += *text == '-' || *text == '+';
+    size_t lead = strspn(text, DIGITS);
+    if (lead < 1 || lead > 3 || *text == '0' || (text[lead] != ',' && text[lead] != '.'))
+        return 0;
+    return strspn(text + lead + 1, DIGITS) == 3 ? text[lead] : (char)0;
+}
+
+/* The cell with a decimal point for its decimal comma, or NULL if it could mean two things. A
+ * spreadsheet saves semicolons just where its decimal mark is the comma. */
+static const char *number_text(Sheet *sheet, size_t column, bool is_whole, GError **error)
+{
+    const char *text = sheet_text(sheet, column);
+    char decimal_mark = sheet->header->delimiter == ';' ? ',' : '.';
+    char separator = doubtful_separator(text);
+    if (separator && (is_whole || separator != decimal_mark)) {
+        sheet_fail(sheet, column, error,
+                   "the '%c' in '%.40s' could mark thousands or decimals; leave it out%s",
+                   separator, text, is_whole ? "" : ", or add a 0 to the decimals");
+        return NULL;
+    }
+    const char *comma = strchr(text, ',');
+    if (!comma || strchr(comma + 1, ',') || strchr(text, '.'))
+        return text;
+    g_string_assign(sheet->number, text)->str[comma - text] = '.';
+    return sheet->number->str;
+}
+
+bool sheet_integer(Sheet *sheet, size_t column, int64_t least, int64_t most, int64_t *value,
+                   GError **error)
+{
+    const char *text = number_text(sheet, column, true, error);
+    return text && (!*text || quantity_parse_integer(text, least, most, value, error) ||
+                    sheet_blame(sheet, column, error));
+}
+
+bool sheet_milli(Sheet *sheet, size_t column, int64_t most, int64_t *milli, GError **error)
+{
+    const char *text = number_text(sheet, column, false, error);
+    return text && (!*text || quantity_parse_milli(text, most, milli, error) ||
+                    sheet_blame(sheet, column, error));
+}
+
+bool sheet_duration(Sheet *sheet, size_t column, Millis *duration, GError **error)
+{
+    const char *text = number_text(sheet, column, false, error);
+    return text && (!*text || quantity_parse_duration(text, duration, error) ||
+                    sheet_blame(sheet, column, error));
+}
+
+bool sheet_fail(const Sheet *sheet, size_t column, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(error_domain(), ERROR_INPUT, format, arguments));
+    va_end(arguments);
+    return sheet_blame(sheet, column, error);
+}
+
+bool sheet_blame(const Sheet *sheet, size_t column, GError **error)
+{
+    g_prefix_error(error, "%s:%d: column '%s': ", sheet->path, sheet_line(sheet),
+                   sheet->columns[column].name);
+    return false;
+}
