@@ -20,6 +20,8 @@ const Policy *catalog_policy(const Catalog *catalog);
 /* Counts `gpus` more GPUs of this model and memory (0: unknown), and returns their pool. */
 PoolId catalog_add_gpus(Catalog *catalog, const char *model, int64_t gpu_memory_mib, int64_t gpus);
 size_t catalog_pool_count(const Catalog *catalog);
+int64_t catalog_pool_gpus(const Catalog *catalog, PoolId pool);
+const char *catalog_pool_model(const Catalog *catalog, PoolId pool);
 
 /* The model, with its memory where another pool has the same model. */
 const char *catalog_pool_name(const Catalog *catalog, PoolId pool);
@@ -31,7 +33,7 @@ GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **
 
 /* ---- People ---- */
 
-/* The policy's teams come first, in its order. */
+/* The policy's teams come first, in its order. A PolicyTeam moves when a team is added. */
 size_t catalog_team_count(const Catalog *catalog);
 const PolicyTeam *catalog_team(const Catalog *catalog, TeamId team);
 

@@ -38,9 +38,13 @@ typedef struct {
     GArray *teams;      /* of PolicyTeam, in file order */
     GArray *priorities; /* of PolicyPriority, in file order */
     Rules rules;
+    GHashTable *team_ids; /* for policy_find_team() */
 } Policy;
 
 Policy *policy_read(const char *path, GError **error);
+
+/* No teams yet, and the default rules. */
+Policy *policy_create(const char *path);
 
 /* For a service with no policy file: no teams yet, and nothing that preempts a standard job for
  * another team. */
@@ -48,6 +52,17 @@ Policy *policy_default(void);
 
 void policy_destroy(Policy *policy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_destroy)
+
+/* Appends a team that owns nothing and has weight 1. Pointers to earlier teams become invalid. */
+PolicyTeam *policy_add_team(Policy *policy, const char *name);
+
+static inline PolicyTeam *policy_team(const Policy *policy, TeamId team)
+{
+    return &g_array_index(policy->teams, PolicyTeam, team);
+}
+
+/* NO_ID and an error with the nearest name, if there is no such team. */
+TeamId policy_find_team(const Policy *policy, const char *name, GError **error);
 
 /* A number, or a name from `priorities`. */
 bool policy_parse_priority(const Policy *policy, const char *text, int32_t *priority,

@@ -1,12 +1,16 @@
 /* The one place where the engine's data becomes words. */
 #pragma once
 
+#include "base/quantity.h"
 #include "policy/catalog.h"
 
 /* Stable names for events, JSON and the ledger: "standard", "guaranteed", "team-limit". */
 const char *words_class(JobClass class);
 const char *words_tier(Tier tier);
 const char *words_reason_code(ReasonCode code);
+
+/* "1 GPU", "0.5 GPUs", "8 GPUs" */
+QuantityText words_gpus(int64_t gpu_milli);
 
 bool words_parse_class(const char *text, JobClass *class, GError **error);
 
@@ -20,6 +24,9 @@ typedef struct {
 /* Each returns a clause with no capital and no full stop, which the caller frees. Spans of time
  * are counted from `now`. */
 char *words_reason(const Names *names, const Reason *reason, Millis now);
+
+/* Why engine_check() refuses a job, and what to change. */
+char *words_rejection(const Names *names, const Reason *reason);
 
 /* Why a job waits: why it can't have its team's GPUs, then why it can't borrow. */
 char *words_wait(const Names *names, const Reason *reason, const Reason *ownership, Millis now);

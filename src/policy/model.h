@@ -1,0 +1,16 @@
+/* Comparing the names of GPU models, which tools spell with spaces, hyphens or underscores. */
+#pragma once
+
+#include <glib.h>
+
+/* Better matches have higher values. */
+typedef enum {
+    MATCH_NONE,
+    MATCH_PART,  /* each word asked for is in the name */
+    MATCH_EXACT, /* the same words in the same order */
+} ModelMatch;
+
+ModelMatch model_match(const char *asked, const char *name);
+
+/* As text_suggest(), where a name's words are candidates too. The caller frees the result. */
+char *model_suggest(const char *asked, const char *const *names);

@@ -1,0 +1,131 @@
+/* A policy's defaults and lifetime, and looking up its names. */
+#include "policy/policy.h"
+
+#include "base/quantity.h"
+#include "base/text.h"
+
+static void clear_amount(void *amount)
+{
+    g_free(((PolicyAmount *)amount)->model);
+}
+
+static void clear_priority(void *priority)
+{
+    g_free(((PolicyPriority *)priority)->name);
+}
+
+static void clear_team(void *element)
+{
+    PolicyTeam *team = element;
+    g_free(team->name);
+    g_array_unref(team->guarantee);
+    g_array_unref(team->limit);
+    g_array_unref(team->lend_limit);
+    g_array_unref(team->user_limit);
+    g_strfreev(team->users);
+    g_strfreev(team->groups);
+    g_strfreev(team->namespaces);
+}
+
+static GArray *new_array(size_t element_size, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(FALSE, FALSE, element_size);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+Policy *policy_create(const char *path)
+{
+    Policy *policy = g_new(Policy, 1);
+    *policy = (Policy){
+        .path = g_strdup(path),
+        .teams = new_array(sizeof(PolicyTeam), clear_team),
+        .priorities = new_array(sizeof(PolicyPriority), clear_priority),
+        .rules = {.grace = 2 * MINUTE_MS,
+                  .teardown = 30 * SECOND_MS,
+                  .min_runtime = 0,
+                  .rebalance_after = 12 * HOUR_MS,
+                  .max_loss = 4 * HOUR_MS,
+                  .hold_after = 24 * HOUR_MS,
+                  .half_life = 24 * HOUR_MS},
+        .team_ids = g_hash_table_new(g_str_hash, g_str_equal),
+    };
+    return policy;
+}
+
+Policy *policy_default(void)
+{
+    Policy *policy = policy_create(NULL);
+    policy->rules.rebalance_after = NEVER;
+    return policy;
+}
+
+void policy_destroy(Policy *policy)
+{
+    if (!policy)
+        return;
+    g_hash_table_unref(policy->team_ids);
+    g_array_unref(policy->priorities);
+    g_array_unref(policy->teams);
+    g_free(policy->path);
+    g_free(policy);
+}
+
+PolicyTeam *policy_add_team(Policy *policy, const char *name)
+{
+    TeamId id = (TeamId)policy->teams->len;
+    PolicyTeam team = {
+        .name = g_strdup(name),
+        .parent = NO_ID,
+        .weight_milli = MILLI,
+        .guarantee = new_array(sizeof(PolicyAmount), clear_amount),
+        .limit = new_array(sizeof(PolicyAmount), clear_amount),
+        .lend_limit = new_array(sizeof(PolicyAmount), clear_amount),
+        .user_limit = new_array(sizeof(PolicyAmount), clear_amount),
+        .users = g_new0(char *, 1),
+        .groups = g_new0(char *, 1),
+        .namespaces = g_new0(char *, 1),
+    };
+    g_array_append_val(policy->teams, team);
+    g_hash_table_insert(policy->team_ids, team.name, GINT_TO_POINTER(id));
+    return policy_team(policy, id);
+}
+
+TeamId policy_find_team(const Policy *policy, const char *name, GError **error)
+{
+    void *id = NULL;
+    if (g_hash_table_lookup_extended(policy->team_ids, name, NULL, &id))
+        return GPOINTER_TO_INT(id);
+    if (!error)
+        return NO_ID;
+    g_autofree const char **names = g_new0(const char *, policy->teams->len + 1);
+    for (guint i = 0; i < policy->teams->len; i++)
+        names[i] = policy_team(policy, (TeamId)i)->name;
+    g_autofree char *suggestion = text_suggest(name, names);
+    error_set(error, ERROR_INPUT, "the policy has no team '%.60s'; %s", name, suggestion);
+    return NO_ID;
+}
+
+bool policy_parse_priority(const Policy *policy, const char *text, int32_t *priority,
+                           GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, policy->priorities->len + 1);
+    for (guint i = 0; i < policy->priorities->len; i++) {
+        const PolicyPriority *named = &g_array_index(policy->priorities, PolicyPriority, i);
+        if (g_str_equal(named->name, text)) {
+            *priority = named->value;
+            return true;
+        }
+        names[i] = named->name;
+    }
+    if (g_ascii_isdigit(text[*text == '-' || *text == '+'])) {
+        int64_t number = 0;
+        if (!quantity_parse_integer(text, -INT32_MAX, INT32_MAX, &number, error))
+            return false;
+        *priority = (int32_t)number;
+        return true;
+    }
+    g_autofree char *fix = *names ? text_suggest(text, names)
+                                  : g_strdup("give a number, or name it under 'priorities'");
+    return error_set(error, ERROR_INPUT, "the policy has no priority '%.60s'; %s", text, fix);
+}

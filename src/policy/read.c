@@ -1,0 +1,266 @@
+/* Reads a policy file. Every key is a row in a table of Keys, with the function that reads it. */
+#include <string.h>
+
+#include "base/quantity.h"
+#include "input/document.h"
+#include "policy/consistency.h"
+
+enum {
+    MOST_GPUS = 10000000,
+    MOST_WEIGHT = 1000000,
+    MOST_TEAMS = 10000,
+    LONGEST_NAME = 255,
+};
+
+/* A key and its value, and the field that they are read into. */
+typedef struct {
+    Policy *policy;
+    const char *key;
+    const Value *value;
+    void *field;
+} Setting;
+
+typedef struct {
+    const char *name;
+    bool (*read)(const Setting *setting, GError **error);
+    size_t offset; /* of the field */
+} Key;
+
+static bool read_section(const Setting *section, const Key *keys, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Key *key = keys; key->name; key++)
+        g_ptr_array_add(names, (char *)key->name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *example = g_strdup_printf("a map with keys such as '%s'", keys->name);
+    if (!value_expect(section->value, VALUE_MAP, section->key, example, error) ||
+        !value_check_keys(section->value, (const char **)names->pdata, section->key, error))
+        return false;
+    for (const Key *key = keys; key->name; key++) {
+        Setting setting = {section->policy, key->name, value_get(section->value, key->name),
+                           (char *)section->field + key->offset};
+        if (setting.value && !key->read(&setting, error))
+            return false;
+    }
+    return true;
+}
+
+static bool expect(const Setting *setting, ValueKind kind, const char *example, GError **error)
+{
+    return value_expect(setting->value, kind, setting->key, example, error);
+}
+
+static bool blame(const Setting *setting, GError **error)
+{
+    return value_blame(setting->value, setting->key, error);
+}
+
+/* A comma is refused because `users: ana, ben` is one name to YAML. */
+static bool check_name(const Value *name, const char *what, GError **error)
+{
+    if (!value_expect(name, VALUE_TEXT, what, "a name", error))
+        return false;
+    if (!*name->text || strlen(name->text) > LONGEST_NAME)
+        return value_fail(name, error, "%s needs a name of 1 to %d bytes", what, LONGEST_NAME);
+    if (strchr(name->text, ','))
+        return value_fail(name, error,
+                          "'%s' has a comma, which %s cannot; a list is written [a, b]", name->text,
+                          what);
+    return true;
+}
+
+static bool read_span(const Setting *setting, GError **error)
+{
+    if (!expect(setting, VALUE_TEXT, "a duration such as 10m", error))
+        return false;
+    if (g_ascii_strcasecmp(setting->value->text, "never") == 0) {
+        *(Millis *)setting->field = NEVER;
+        return true;
+    }
+    return quantity_parse_duration(setting->value->text, setting->field, error) ||
+           blame(setting, error);
+}
+
+static bool read_finite_span(const Setting *setting, GError **error)
+{
+    return read_span(setting, error) &&
+           (*(Millis *)setting->field != NEVER ||
+            value_fail(setting->value, error,
+                       "%s cannot be never, or owners might not get their GPUs back; give a "
+                       "duration such as 2m",
+                       setting->key));
+}
+
+static bool add_amount(const Setting *setting, const char *model, const Value *number,
+                       GError **error)
+{
+    PolicyAmount amount = {.line = number->line};
+    if (!value_expect(number, VALUE_TEXT, setting->key,
+                      "a number of GPUs, or one for each model as in {H100: 8}", error))
+        return false;
+    if (!quantity_parse_milli(number->text, MOST_GPUS, &amount.gpu_milli, error))
+        return value_blame(number, setting->key, error);
+    amount.model = g_strdup(model);
+    g_array_append_val(*(GArray **)setting->field, amount);
+    return true;
+}
+
+static bool read_amounts(const Setting *setting, GError **error)
+{
+    const Value *value = setting->value;
+    if (value->kind != VALUE_MAP)
+        return add_amount(setting, NULL, value, error);
+    for (size_t i = 0; i < value->count; i++) {
+        const Entry *entry = &value->entries[i];
+        if (!check_name(entry->key, "a model", error) ||
+            !add_amount(setting, entry->key->text, entry->value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_weight(const Setting *setting, GError **error)
+{
+    int64_t *weight_milli = setting->field;
+    if (!expect(setting, VALUE_TEXT, "a number", error))
+        return false;
+    return (quantity_parse_milli(setting->value->text, MOST_WEIGHT, weight_milli, NULL) &&
+            *weight_milli > 0) ||
+           value_fail(setting->value, error, "weight must be from 0.001 to %d, not '%.40s'",
+                      MOST_WEIGHT, setting->value->text);
+}
+
+/* A list of names, or one by itself. */
+static bool read_names(const Setting *setting, GError **error)
+{
+    const Value *value = setting->value;
+    bool single = value->kind == VALUE_TEXT;
+    if (!single && !expect(setting, VALUE_LIST, "a list such as [a, b]", error))
+        return false;
+    size_t count = single ? 1 : value->count;
+    GStrv *names = setting->field;
+    g_strfreev(*names);
+    *names = g_new0(char *, count + 1);
+    g_autofree char *what = g_strconcat("an entry of ", setting->key, NULL);
+    for (size_t i = 0; i < count; i++) {
+        const Value *name = single ? value : value->entries[i].value;
+        if (!check_name(name, what, error))
+            return false;
+        (*names)[i] = g_strdup(name->text);
+    }
+    return true;
+}
+
+static bool read_parent(const Setting *setting, GError **error)
+{
+    TeamId *parent = setting->field;
+    if (!expect(setting, VALUE_TEXT, "the name of a team", error))
+        return false;
+    *parent = policy_find_team(setting->policy, setting->value->text, error);
+    return *parent != NO_ID || blame(setting, error);
+}
+
+static bool read_priorities(const Setting *setting, GError **error)
+{
+    if (!expect(setting, VALUE_MAP, "a map such as {low: -10, urgent: 100}", error))
+        return false;
+    for (size_t i = 0; i < setting->value->count; i++) {
+        const Value *name = setting->value->entries[i].key;
+        const Value *number = setting->value->entries[i].value;
+        int64_t value = 0;
+        if (!check_name(name, "a priority", error) ||
+            !value_expect(number, VALUE_TEXT, name->text, "a whole number", error))
+            return false;
+        if (quantity_parse_integer(name->text, -UNLIMITED, UNLIMITED, &value, NULL))
+            return value_fail(name, error, "a priority cannot be named %s; use a word", name->text);
+        if (!quantity_parse_integer(number->text, -INT32_MAX, INT32_MAX, &value, error))
+            return value_blame(number, name->text, error);
+        PolicyPriority priority = {g_strdup(name->text), (int32_t)value};
+        g_array_append_val(setting->policy->priorities, priority);
+    }
+    return true;
+}
+
+static const Key TEAM_KEYS[] = {
+    {"guarantee", read_amounts, offsetof(PolicyTeam, guarantee)},
+    {"parent", read_parent, offsetof(PolicyTeam, parent)},
+    {"limit", read_amounts, offsetof(PolicyTeam, limit)},
+    {"lend_limit", read_amounts, offsetof(PolicyTeam, lend_limit)},
+    {"user_limit", read_amounts, offsetof(PolicyTeam, user_limit)},
+    {"weight", read_weight, offsetof(PolicyTeam, weight_milli)},
+    {"users", read_names, offsetof(PolicyTeam, users)},
+    {"groups", read_names, offsetof(PolicyTeam, groups)},
+    {"namespaces", read_names, offsetof(PolicyTeam, namespaces)},
+    {NULL},
+};
+
+/* Names come first, so that a parent may stand below its child. */
+static bool read_teams(const Setting *setting, GError **error)
+{
+    const Value *teams = setting->value;
+    if (!expect(setting, VALUE_MAP, "a map such as {vision: {guarantee: 8}}", error))
+        return false;
+    if (teams->count > MOST_TEAMS)
+        return value_fail(teams, error, "a policy can have at most %d teams", MOST_TEAMS);
+    for (size_t i = 0; i < teams->count; i++) {
+        const Value *name = teams->entries[i].key;
+        if (!check_name(name, "a team", error))
+            return false;
+        policy_add_team(setting->policy, name->text)->line = name->line;
+    }
+    for (size_t i = 0; i < teams->count; i++) {
+        PolicyTeam *team = policy_team(setting->policy, (TeamId)i);
+        g_autofree char *what = g_strdup_printf("team '%s'", team->name);
+        Setting section = {setting->policy, what, teams->entries[i].value, team};
+        if (!read_section(&section, TEAM_KEYS, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_preemption(const Setting *setting, GError **error)
+{
+    static const Key KEYS[] = {
+        {"grace", read_finite_span, offsetof(Rules, grace)},
+        {"min_runtime", read_span, offsetof(Rules, min_runtime)},
+        {"rebalance_after", read_span, offsetof(Rules, rebalance_after)},
+        {"max_loss", read_span, offsetof(Rules, max_loss)},
+        {NULL},
+    };
+    return read_section(setting, KEYS, error);
+}
+
+static bool read_queueing(const Setting *setting, GError **error)
+{
+    static const Key KEYS[] = {
+        {"hold_after", read_span, offsetof(Rules, hold_after)},
+        {NULL},
+    };
+    return read_section(setting, KEYS, error);
+}
+
+static bool read_root(Policy *policy, const Value *root, GError **error)
+{
+    static const Key KEYS[] = {
+        {"teams", read_teams, offsetof(Policy, teams)},
+        {"priorities", read_priorities, offsetof(Policy, priorities)},
+        {"preemption", read_preemption, offsetof(Policy, rules)},
+        {"queueing", read_queueing, offsetof(Policy, rules)},
+        {NULL},
+    };
+    return read_section(&(Setting){policy, "the policy", root, policy}, KEYS, error) &&
+           (policy->teams->len ||
+            value_fail(root, error,
+                       "the policy has no teams; add one, as in teams: {vision: {guarantee: 8}}"));
+}
+
+Policy *policy_read(const char *path, GError **error)
+{
+    g_autoptr(Document) document = document_read(path, error);
+    if (!document)
+        return NULL;
+    g_autoptr(Policy) policy = policy_create(path);
+    if (!read_root(policy, document_root(document), error) || !consistency_check(policy, error))
+        return NULL;
+    return g_steal_pointer(&policy);
+}

@@ -1,0 +1,275 @@
+/* Applies the policy to the hardware: turns model names into pools, and deals out the guarantees.
+ *
+ * A guarantee is taken from what its parent, or else the hardware, has left. Parents go before
+ * their children, and names that mean one pool before those that leave a choice; after that it is
+ * the order of the file, and of the pools. */
+#include <inttypes.h>
+
+#include "policy/catalog.h"
+#include "policy/words.h"
+
+typedef struct {
+    const Catalog *catalog;
+    PoolId pool_count;
+    int64_t *owned;    /* by team and pool; the hardware is the team NO_ID */
+    int64_t *handed;   /* likewise: how much of that its children own */
+    GPtrArray *arrays; /* what `config` points into */
+    GPtrArray *problems;
+    EngineConfig config;
+    TeamSpec teams[];
+} Resolution;
+
+/* One entry of a guarantee. */
+typedef struct {
+    TeamId team;
+    int generation;
+    const PolicyAmount *amount;
+    const GArray *pools;
+} Claim;
+
+static size_t cell(const Resolution *resolution, TeamId team, PoolId pool)
+{
+    return (size_t)(team + 1) * resolution->pool_count + pool;
+}
+
+static GArray *keep(Resolution *resolution, GArray *array)
+{
+    if (array)
+        g_ptr_array_add(resolution->arrays, array);
+    return array;
+}
+
+G_GNUC_PRINTF(4, 5)
+static void complain(Resolution *resolution, TeamId team, const PolicyAmount *amount,
+                     const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const Catalog *catalog = resolution->catalog;
+    g_ptr_array_add(resolution->problems,
+                    g_strdup_printf("%s:%d: team '%s': %s", catalog_policy(catalog)->path,
+                                    amount->line, catalog_team(catalog, team)->name, cause));
+}
+
+/* The pools that an amount is about: all of them for a plain number, NULL for an unknown model. */
+static const GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmount *amount)
+{
+    if (!amount->model) {
+        GArray *all = keep(resolution, g_array_new(FALSE, FALSE, sizeof(PoolId)));
+        for (PoolId pool = 0; pool < resolution->pool_count; pool++)
+            g_array_append_val(all, pool);
+        return all;
+    }
+    g_autoptr(GError) error = NULL;
+    GArray *pools = catalog_find_pools(resolution->catalog, amount->model, &error);
+    if (!pools)
+        complain(resolution, team, amount, "%s", error->message);
+    return keep(resolution, pools);
+}
+
+static bool check_model_is_clear(Resolution *resolution, TeamId team, const PolicyAmount *amount)
+{
+    for (PoolId pool = 1; !amount->model && pool < resolution->pool_count; pool++) {
+        const char *first = catalog_pool_model(resolution->catalog, 0);
+        const char *other = catalog_pool_model(resolution->catalog, pool);
+        if (amount->gpu_milli && g_ascii_strcasecmp(first, other) != 0) {
+            complain(resolution, team, amount,
+                     "there are several models (such as %s and %s), so say which it owns, as in "
+                     "guarantee: {%s: %s}",
+                     first, other, first, quantity_milli(amount->gpu_milli).text);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
+{
+    const PolicyTeam *team = catalog_team(resolution->catalog, id);
+    Claim claim = {.team = id};
+    for (TeamId up = team->parent; up != NO_ID; up = catalog_team(resolution->catalog, up)->parent)
+        claim.generation++;
+    for (guint i = 0; i < team->guarantee->len; i++) {
+        claim.amount = &g_array_index(team->guarantee, PolicyAmount, i);
+        claim.pools = find_pools(resolution, id, claim.amount);
+        if (claim.pools && check_model_is_clear(resolution, id, claim.amount))
+            g_array_append_val(claims, claim);
+    }
+}
+
+static int compare_claims(const void *left, const void *right)
+{
+    const Claim *a = left;
+    const Claim *b = right;
+    return a->generation != b->generation ? a->generation - b->generation
+                                          : (int)a->pools->len - (int)b->pools->len;
+}
+
+static void complain_of_shortage(Resolution *resolution, const Claim *claim, int64_t missing)
+{
+    TeamId parent = catalog_team(resolution->catalog, claim->team)->parent;
+    int64_t supply = 0;
+    for (guint i = 0; i < claim->pools->len; i++)
+        supply +=
+            resolution->owned[cell(resolution, parent, g_array_index(claim->pools, PoolId, i))];
+    const PolicyAmount *amount = claim->amount;
+    complain(resolution, claim->team, amount,
+             "it is guaranteed %s%s%s, but %s has %" PRId64 ", of which other guarantees leave "
+             "%" PRId64 "; lower a guarantee or add GPUs",
+             words_gpus(amount->gpu_milli).text, amount->model ? " of " : "",
+             amount->model ? amount->model : "", parent == NO_ID ? "the hardware" : "its parent",
+             supply, amount->gpu_milli / MILLI - missing);
+}
+
+static void deal(Resolution *resolution, const Claim *claim)
+{
+    TeamId parent = catalog_team(resolution->catalog, claim->team)->parent;
+    int64_t missing = claim->amount->gpu_milli / MILLI;
+    for (guint i = 0; i < claim->pools->len; i++) {
+        PoolId pool = g_array_index(claim->pools, PoolId, i);
+        size_t source = cell(resolution, parent, pool);
+        int64_t taken = MIN(missing, resolution->owned[source] - resolution->handed[source]);
+        resolution->handed[source] += taken;
+        resolution->owned[cell(resolution, claim->team, pool)] += taken;
+        missing -= taken;
+    }
+    if (!missing)
+        return;
+    complain_of_shortage(resolution, claim, missing);
+    /* The promise stands, so that the engine shrinks every guarantee and not just the last. */
+    if (parent == NO_ID && claim->pools->len)
+        resolution->owned[cell(resolution, claim->team, g_array_index(claim->pools, PoolId, 0))] +=
+            missing;
+}
+
+static void deal_guarantees(Resolution *resolution)
+{
+    g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(Claim));
+    for (PoolId pool = 0; pool < resolution->pool_count; pool++)
+        resolution->owned[cell(resolution, NO_ID, pool)] =
+            catalog_pool_gpus(resolution->catalog, pool);
+    for (TeamId team = 0; team < (TeamId)resolution->config.team_count; team++)
+        add_claims(resolution, team, claims);
+    g_array_sort(claims, compare_claims); /* stable */
+    for (guint i = 0; i < claims->len; i++)
+        deal(resolution, &g_array_index(claims, Claim, i));
+}
+
+/* A lend limit holds in each pool that it is about; where several do, the lowest. */
+static const GArray *resolve_guarantees(Resolution *resolution, TeamId team)
+{
+    GArray *guarantees = keep(resolution, g_array_new(FALSE, FALSE, sizeof(Guarantee)));
+    for (PoolId pool = 0; pool < resolution->pool_count; pool++) {
+        Guarantee guarantee = {pool, resolution->owned[cell(resolution, team, pool)], UNLIMITED};
+        g_array_append_val(guarantees, guarantee);
+    }
+    const GArray *lend_limits = catalog_team(resolution->catalog, team)->lend_limit;
+    for (guint i = 0; i < lend_limits->len; i++) {
+        const PolicyAmount *amount = &g_array_index(lend_limits, PolicyAmount, i);
+        const GArray *pools = find_pools(resolution, team, amount);
+        for (guint j = 0; pools && j < pools->len; j++) {
+            Guarantee *in = &g_array_index(guarantees, Guarantee, g_array_index(pools, PoolId, j));
+            in->lend_limit_milli = MIN(in->lend_limit_milli, amount->gpu_milli);
+        }
+    }
+    for (guint i = guarantees->len; i-- > 0;)
+        if (!g_array_index(guarantees, Guarantee, i).gpus)
+            g_array_remove_index(guarantees, i);
+    return guarantees;
+}
+
+static void check_limit(Resolution *resolution, TeamId team, const PolicyAmount *limit,
+                        const GArray *pools)
+{
+    int64_t owned = 0;
+    for (guint i = 0; i < pools->len; i++)
+        owned += resolution->owned[cell(resolution, team, g_array_index(pools, PoolId, i))];
+    if (limit->gpu_milli < owned * MILLI)
+        complain(resolution, team, limit,
+                 "its limit of %s is below the %" PRId64 " that it owns; a limit counts owned and "
+                 "borrowed GPUs together, so raise it",
+                 words_gpus(limit->gpu_milli).text, owned);
+}
+
+static const GArray *resolve_limits(Resolution *resolution, TeamId team, const GArray *amounts)
+{
+    GArray *limits = keep(resolution, g_array_new(FALSE, FALSE, sizeof(Limit)));
+    for (guint i = 0; i < amounts->len; i++) {
+        const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
+        const GArray *pools = find_pools(resolution, team, amount);
+        if (!pools)
+            continue;
+        if (amounts == catalog_team(resolution->catalog, team)->limit)
+            check_limit(resolution, team, amount, pools);
+        Limit limit = {(const PoolId *)pools->data, amount->model ? pools->len : 0,
+                       amount->gpu_milli};
+        g_array_append_val(limits, limit);
+    }
+    return limits;
+}
+
+static TeamSpec resolve_team(Resolution *resolution, TeamId id)
+{
+    const PolicyTeam *team = catalog_team(resolution->catalog, id);
+    const GArray *guarantees = resolve_guarantees(resolution, id);
+    const GArray *limits = resolve_limits(resolution, id, team->limit);
+    const GArray *user_limits = resolve_limits(resolution, id, team->user_limit);
+    return (TeamSpec){.parent = team->parent,
+                      .weight_milli = team->weight_milli,
+                      .guarantees = (const Guarantee *)guarantees->data,
+                      .guarantee_count = guarantees->len,
+                      .limits = (const Limit *)limits->data,
+                      .limit_count = limits->len,
+                      .user_limits = (const Limit *)user_limits->data,
+                      .user_limit_count = user_limits->len};
+}
+
+static Resolution *resolution_create(const Catalog *catalog)
+{
+    size_t teams = catalog_team_count(catalog);
+    size_t pools = catalog_pool_count(catalog);
+    Resolution *resolution = g_malloc(sizeof(Resolution) + teams * sizeof(TeamSpec));
+    *resolution = (Resolution){
+        .catalog = catalog,
+        .pool_count = (PoolId)pools,
+        .owned = g_new0(int64_t, (teams + 1) * pools),
+        .handed = g_new0(int64_t, (teams + 1) * pools),
+        .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .problems = g_ptr_array_new_with_free_func(g_free),
+        .config = {catalog_policy(catalog)->rules, pools, resolution->teams, teams},
+    };
+    deal_guarantees(resolution);
+    for (TeamId team = 0; team < (TeamId)teams; team++)
+        resolution->teams[team] = resolve_team(resolution, team);
+    return resolution;
+}
+
+static void resolution_destroy(Resolution *resolution)
+{
+    g_ptr_array_unref(resolution->problems);
+    g_ptr_array_unref(resolution->arrays);
+    g_free(resolution->handed);
+    g_free(resolution->owned);
+    g_free(resolution);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolution, resolution_destroy)
+
+GPtrArray *catalog_problems(const Catalog *catalog)
+{
+    g_autoptr(Resolution) resolution = resolution_create(catalog);
+    return g_ptr_array_ref(resolution->problems);
+}
+
+Engine *catalog_create_engine(const Catalog *catalog)
+{
+    g_autoptr(Resolution) resolution = resolution_create(catalog);
+    return engine_create(&resolution->config);
+}
+
+void catalog_configure(const Catalog *catalog, Engine *engine)
+{
+    g_autoptr(Resolution) resolution = resolution_create(catalog);
+    engine_configure(engine, &resolution->config);
+}
