@@ -1,0 +1,169 @@
+#include "engine/borrowers.h"
+
+#include "engine/cells.h"
+#include "engine/job.h"
+#include "engine/plan.h"
+#include "engine/priority.h"
+#include "engine/queue.h"
+#include "engine/share.h"
+
+/* If it hasn't, the engine will look again when it has. */
+static bool has_waited(Engine *engine, const Job *job, Millis span)
+{
+    Millis due = job->queued_at + span;
+    if (due > engine->now && span < NEVER)
+        engine->retry_at = MIN(engine->retry_at, due);
+    return due <= engine->now;
+}
+
+static bool is_large_enough(const Pool *pool, const Job *job)
+{
+    return !pool || (job->gpu_milli <= pool->gpus * MILLI &&
+                     job_set(job, 0)->each.gpu_milli <= pool->widest_gpus * MILLI);
+}
+
+/* Of several pools' refusals, the first that says more than that nothing is idle. */
+static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
+{
+    Reason telling = reason_new(REASON_NONE);
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        Pool *pool = job_pool(engine, job, i);
+        Reason reason = reason_new(REASON_NONE);
+        if (is_large_enough(pool, job) &&
+            plan_try(engine, job, pool, TIER_BORROWED, MEANS_FREE, &reason))
+            return true;
+        if (!telling.code || (telling.code == REASON_NO_IDLE_GPUS && reason.code &&
+                              reason.code != REASON_NO_IDLE_GPUS))
+            telling = reason;
+    }
+    if (refusal)
+        *refusal = telling.code ? telling : job_reason(job, REASON_NO_NODE_FITS, NULL);
+    return false;
+}
+
+static bool try_in_each_pool(Engine *engine, Job *job, Means means)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++)
+        if (is_large_enough(job_pool(engine, job, i), job) &&
+            plan_try(engine, job, job_pool(engine, job, i), TIER_BORROWED, means, NULL))
+            return true;
+    return false;
+}
+
+static bool displace_own_team(Engine *engine, Job *job)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++)
+        if (priority_try(engine, job, job_pool(engine, job, i), TIER_BORROWED, NULL))
+            return true;
+    return false;
+}
+
+static bool rebalance(Engine *engine, Job *job)
+{
+    if (!job->gpu_milli || !has_waited(engine, job, engine->rules.rebalance_after))
+        return false;
+    engine->rebalancing_waits = true;
+    EACH(Team, other, engine->teams)
+        if (other != job->team && other->own.standard_milli && share_excess(job, other, NULL) > 0)
+            return try_in_each_pool(engine, job, MEANS_REBALANCE);
+    return false;
+}
+
+bool borrowers_try(Engine *engine, Job *job, Reason *refusal)
+{
+    bool standard = job->spec.class == CLASS_STANDARD;
+    return start_on_free(engine, job, refusal) ||
+           (standard && engine->opportunistic_count &&
+            try_in_each_pool(engine, job, MEANS_PREEMPT)) ||
+           displace_own_team(engine, job) || (standard && rebalance(engine, job));
+}
+
+/* ---- Holds ---- */
+
+static bool is_starving(Engine *engine, const Job *job)
+{
+    if (job->spec.class != CLASS_STANDARD || !job->gpu_milli || job->line->tried == engine->round ||
+        !has_waited(engine, job, engine->rules.hold_after))
+        return false;
+    bool could_hold = false;
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        const Pool *pool = job_pool(engine, job, i);
+        if (cells_could_hold(engine, account_of(job->team, pool)->cells, job))
+            return false;
+        could_hold |= !pool->hold;
+    }
+    return could_hold;
+}
+
+static int longer_wait_first(const void *left, const void *right)
+{
+    const Job *a = *(Job *const *)left;
+    const Job *b = *(Job *const *)right;
+    int order = ORDER(a->queued_at, b->queued_at);
+    return order ? order : ORDER(a->spec.id, b->spec.id);
+}
+
+static bool hold_for(Engine *engine, Job *job)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        Pool *pool = job_pool(engine, job, i);
+        if (!pool->hold && plan_try(engine, job, pool, TIER_BORROWED, MEANS_HOLD, NULL))
+            return true;
+    }
+    return false;
+}
+
+static bool serve_starving(Engine *engine, const GPtrArray *teams)
+{
+    g_autoptr(GPtrArray) starving = g_ptr_array_new();
+    EACH(Team, team, teams) {
+        Job *head;
+        EACH_JOB(head, team->heads)
+            if (is_starving(engine, head))
+                g_ptr_array_add(starving, head);
+    }
+    g_ptr_array_sort(starving, longer_wait_first);
+    EACH(Job, job, starving)
+        if (start_on_free(engine, job, NULL) || hold_for(engine, job))
+            return true;
+    return false;
+}
+
+/* ---- Fair order ---- */
+
+static bool serve_team(Engine *engine, const Team *team, JobClass class, int first_call)
+{
+    Job *head;
+    EACH_JOB(head, team->heads) {
+        Line *line = head->line;
+        if (head->spec.class != class || line->tried == engine->round ||
+            (first_call && share_first_call(engine, head) < first_call))
+            continue;
+        if (borrowers_try(engine, head, &line->reason))
+            return true;
+        line->tried = engine->round;
+        if (line->reason.code != head->told_code)
+            queue_review_reason(engine, head);
+    }
+    return false;
+}
+
+bool borrowers_serve(Engine *engine)
+{
+    g_autoptr(GPtrArray) teams = g_ptr_array_new();
+    EACH(Team, team, engine->teams)
+        if (team->borrowers_tried != engine->round && g_tree_nnodes(team->heads))
+            g_ptr_array_add(teams, team);
+    if (serve_starving(engine, teams))
+        return true;
+
+    share_sort(engine, teams);
+    for (JobClass class = CLASS_STANDARD; class <= CLASS_OPPORTUNISTIC; class ++)
+        for (int first_call = MAX(engine->team_depth - 1, 0); first_call >= 0; first_call--)
+            EACH(Team, team, teams)
+                if (serve_team(engine, team, class, first_call))
+                    return true;
+    EACH(Team, team, teams)
+        team->borrowers_tried = engine->round;
+    return false;
+}

@@ -1,0 +1,11 @@
+/* Lends what is idle, in fair order, and keeps large jobs from starving. */
+#pragma once
+
+#include "engine/state.h"
+
+/* Starts one job, or gives it a claim or a hold; false if none can have any. It stops at one
+ * because each changes whose turn it is, and may give an owner something to do first. */
+bool borrowers_serve(Engine *engine);
+
+/* Tries every way in which a job may borrow. `refusal` may be NULL. */
+bool borrowers_try(Engine *engine, Job *job, Reason *refusal);

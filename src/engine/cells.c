@@ -1,0 +1,224 @@
+#include "engine/cells.h"
+
+#include "engine/homes.h"
+#include "engine/job.h"
+#include "engine/resources.h"
+#include "engine/room.h"
+#include "engine/space.h"
+#include "engine/usage.h"
+
+Resources cells_spare(const Cell *cell)
+{
+    return resources_minus(cell->size, cell->used);
+}
+
+bool cells_may_use_card(const Cell *cell, const Card *card)
+{
+    return card->cell ? card->cell == cell : cells_spare(cell).gpu_milli > 0;
+}
+
+static void room_in_cell(Room *room, const Cell *cell, Occasion occasion)
+{
+    room_of_size(room, occasion == WHEN_IDLE ? cell->size : cells_spare(cell));
+    if (occasion == WHEN_IDLE || !cell->used.gpu_milli)
+        return;
+    const Node *node = cell->home->node;
+    for (size_t i = 0; i < node->card_count; i++)
+        if (node->cards[i].cell == cell)
+            room->free_milli[room->card_count++] = MILLI - node->cards[i].guaranteed_milli;
+}
+
+static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occasion occasion)
+{
+    g_auto(Packing) packing = packing_create(job);
+    /* A gang's members with no GPU need no cell on a node that nobody can own. */
+    for (size_t set = 0; engine->gpuless_node_count && set < job->spec.set_count; set++)
+        if (!job_set(job, set)->each.gpu_milli)
+            packing_skip(&packing, set);
+    for (size_t i = 0; i < cells.count && packing.total_left; i++) {
+        Room room;
+        room_in_cell(&room, &cells.items[i], occasion);
+        for (size_t set = 0; set < job->spec.set_count; set++)
+            packing_fill(&packing, set, &room);
+    }
+    return !packing.total_left;
+}
+
+bool cells_could_hold(const Engine *engine, Cells cells, const Job *job)
+{
+    return cells.count && fits_in_cells(engine, cells, job, WHEN_IDLE);
+}
+
+/* Needed beside the cells, since a shortfall can leave guaranteed jobs outside any. */
+static bool is_within_guarantee(const Account *account, const Job *job)
+{
+    return account->used_milli[TIER_GUARANTEED] + job->gpu_milli <= account->owned_gpus * MILLI;
+}
+
+bool cells_have_room(const Engine *engine, const Account *account, const Job *job)
+{
+    return is_within_guarantee(account, job) &&
+           fits_in_cells(engine, account->cells, job, AT_PRESENT);
+}
+
+Cell *cells_bring(Engine *engine, const Account *account, Bank *bank, Resources need)
+{
+    if (!resources_fit(need, resources_minus(bank->size, bank->tied)))
+        return NULL;
+    /* One that is at home here needs no packing to be found, so it can't be missed. */
+    Cell *at_home = NULL;
+    for (Cell *cell = bank->cells; cell; cell = cell->next)
+        if (cell->account == account && !cell->replica_count && resources_fit(need, cell->size))
+            at_home = MAX(at_home, cell);
+
+    const Cell *failed = NULL;
+    for (size_t i = account->cells.count; i-- > 0;) {
+        Cell *cell = &account->cells.items[i];
+        if (cell->replica_count || !resources_fit(need, cell->size) ||
+            (failed && !resources_compare(cell->size, failed->size)))
+            continue;
+        if (at_home && !resources_compare(cell->size, at_home->size))
+            return at_home;
+        if (homes_move(engine, cell, bank))
+            return cell;
+        failed = cell;
+    }
+    return NULL;
+}
+
+void cells_pin(Engine *engine, Cell *cell, int sign)
+{
+    bool was_tied = cell->replica_count;
+    TRAIL_ADD(&engine->trail, cell->replica_count, sign);
+    if (was_tied != (cell->replica_count > 0))
+        resources_add(&engine->trail, &cell->home->tied, cell->size, sign);
+}
+
+static void account_for(Engine *engine, const Replica *replica, Cell *cell, int sign)
+{
+    Trail *trail = &engine->trail;
+    Resources each = replica->set->each;
+    Resources used = {0, each.cpu_milli, each.memory_mib};
+    for (size_t i = 0; i < replica->card_count; i++) {
+        Card *card = &replica->node->cards[replica->cards[i]];
+        TRAIL_ADD(trail, card->guaranteed_milli, sign * resources_per_card(each));
+        Cell *user = card->guaranteed_milli ? cell : NULL;
+        used.gpu_milli += card->cell == user ? 0 : MILLI;
+        TRAIL_SET(trail, card->cell, user);
+    }
+    resources_add(trail, &cell->used, used, sign);
+    cells_pin(engine, cell, sign);
+}
+
+void cells_enter(Engine *engine, Replica *replica, Cell *cell)
+{
+    account_for(engine, replica, cell, 1);
+    TRAIL_SET(&engine->trail, replica->cell, cell);
+}
+
+void cells_leave(Engine *engine, Job *job)
+{
+    for (size_t i = 0; i < job->replica_count; i++) {
+        Replica *replica = &job->replicas[i];
+        if (replica->cell) {
+            account_for(engine, replica, replica->cell, -1);
+            TRAIL_SET(&engine->trail, replica->cell, NULL);
+        }
+    }
+}
+
+Bank *cells_bank_under(const Replica *replica)
+{
+    const Node *node = replica->node;
+    for (size_t i = 0; i < replica->card_count; i++)
+        if (!node->cards[replica->cards[i]].bank ||
+            node->cards[replica->cards[i]].bank->pool != replica->job->pool)
+            return NULL;
+    for (size_t i = 0; i < node->card_count; i++)
+        if (node->cards[i].bank && node->cards[i].bank->pool == replica->job->pool)
+            return node->cards[i].bank;
+    return NULL;
+}
+
+/* What the replica would add to `cell`, or to an empty one if that is NULL. */
+static Resources footprint(const Replica *replica, const Cell *cell)
+{
+    Resources need = replica->set->each;
+    need.gpu_milli = 0;
+    for (size_t i = 0; i < replica->card_count; i++) {
+        const Cell *user = replica->node->cards[replica->cards[i]].cell;
+        if (user && user != cell)
+            return (Resources){.gpu_milli = UNLIMITED};
+        need.gpu_milli += user ? 0 : MILLI;
+    }
+    return need;
+}
+
+static bool enter_in_place(Engine *engine, Replica *replica)
+{
+    if (!replica->card_count && !replica->node->size.gpu_milli)
+        return true;
+    Bank *bank = cells_bank_under(replica);
+    if (!bank)
+        return false;
+    const Account *account = account_of(replica->job->team, bank->pool);
+    Cell *best = NULL;
+    for (Cell *cell = bank->cells; cell; cell = cell->next)
+        if (cell->account == account && cell->replica_count &&
+            resources_fit(footprint(replica, cell), cells_spare(cell)))
+            best = MAX(best, cell);
+    if (!best)
+        best = cells_bring(engine, account, bank, footprint(replica, NULL));
+    if (best)
+        cells_enter(engine, replica, best);
+    return best;
+}
+
+bool cells_enter_in_place(Engine *engine, Job *job)
+{
+    TrailMark mark = trail_begin(&engine->trail);
+    bool entered = true;
+    /* Replicas with GPUs first: they decide which cells come to the nodes. */
+    for (int with_gpus = 1; with_gpus >= 0; with_gpus--)
+        for (size_t i = 0; entered && i < job->replica_count; i++)
+            if (!job->replicas[i].cell && (job->replicas[i].card_count > 0) == with_gpus)
+                entered = enter_in_place(engine, &job->replicas[i]);
+    return trail_end(&engine->trail, mark, entered);
+}
+
+static void set_tier(Engine *engine, Job *job, Tier tier)
+{
+    usage_charge(engine, job, -1);
+    TRAIL_SET(&engine->trail, job->tier, tier);
+    usage_charge(engine, job, 1);
+}
+
+/* An owner may be waiting for the job's min_runtime to end, and was promised no longer a wait. */
+static bool is_claimed_by_owner(const Engine *engine, const Job *job)
+{
+    Job *claim;
+    EACH_JOB(claim, engine->claims) {
+        if (claim->firm || !claim->counted || claim->tier != TIER_GUARANTEED)
+            continue;
+        for (size_t i = 0; i < job->replica_count; i++)
+            EACH(Replica, other, job->replicas[i].node->replicas)
+                if (other->job == claim)
+                    return space_is_overdrawn(job, SOON);
+    }
+    return false;
+}
+
+bool cells_promote(Engine *engine, Job *job)
+{
+    if (!is_within_guarantee(account_of(job->team, job->pool), job) ||
+        is_claimed_by_owner(engine, job) || !cells_enter_in_place(engine, job))
+        return false;
+    set_tier(engine, job, TIER_GUARANTEED);
+    return true;
+}
+
+void cells_demote(Engine *engine, Job *job)
+{
+    cells_leave(engine, job);
+    set_tier(engine, job, TIER_BORROWED);
+}

@@ -1,0 +1,113 @@
+/* engine_copy(). The same policy and nodes give the same banks and cells, so only what history
+ * has decided is carried over: the cells' homes, the jobs, and what has been tried. */
+#include "engine/cells.h"
+#include "engine/homes.h"
+#include "engine/job.h"
+#include "engine/layout.h"
+#include "engine/lifecycle.h"
+#include "engine/space.h"
+#include "engine/usage.h"
+
+#include <string.h>
+
+static Engine *copy_cluster(const Engine *from)
+{
+    g_autofree TeamSpec *teams = g_new(TeamSpec, from->teams->len);
+    EACH(Team, team, from->teams)
+        teams[team->id] = team->spec;
+    Engine *copy =
+        engine_create(&(EngineConfig){from->rules, from->pools->len, teams, from->teams->len});
+    engine_set_node_filter(copy, from->filter, from->filter_context);
+    EACH(Node, node, from->nodes) {
+        GpuSpec gpus[MOST_GPUS_PER_NODE];
+        for (size_t i = 0; i < node->card_count; i++)
+            gpus[i] = node->cards[i].spec;
+        NodeSpec spec = {node->size.cpu_milli, node->size.memory_mib, gpus, node->card_count,
+                         node->closed};
+        engine_set_node(copy, node->id, &spec);
+    }
+    layout_refresh(copy);
+    EACH(Pool, pool, from->pools) {
+        Pool *twin = pool_at(copy, pool->id);
+        for (size_t i = 0; i < pool->cells.count; i++)
+            homes_set(copy, &twin->cells.items[i],
+                      &twin->banks[pool->cells.items[i].home - pool->banks]);
+    }
+    return copy;
+}
+
+static void copy_place(Engine *copy, Job *twin, const Job *job)
+{
+    twin->pool = job->pool ? pool_at(copy, job->pool->id) : NULL;
+    for (size_t i = 0; i < job->replica_count; i++) {
+        const Replica *replica = &job->replicas[i];
+        Replica *own = &twin->replicas[i];
+        own->node = node_at(copy, replica->node->id);
+        memcpy(own->cards, replica->cards, replica->card_count * sizeof *own->cards);
+        if (replica->cell)
+            cells_enter(copy, own,
+                        &twin->pool->cells.items[replica->cell - job->pool->cells.items]);
+    }
+    if (job->counted)
+        usage_put_back(copy, twin);
+    if (job->overdue)
+        space_take_all(copy, twin, SOON, 1);
+    if (job->phase != PHASE_CLAIMING)
+        space_take_all(copy, twin, NOW, 1);
+}
+
+static void copy_job(void *id G_GNUC_UNUSED, void *original, void *engine)
+{
+    Engine *copy = engine;
+    const Job *job = original;
+    Job *twin = job_create(copy, &job->spec);
+    job_create_replicas(twin);
+    usage_find_user(copy, twin);
+    g_hash_table_insert(copy->jobs, &twin->spec.id, twin);
+    size_t plain = offsetof(Job, phase);
+    memcpy((char *)twin + plain, (const char *)job + plain, sizeof(Job) - plain);
+    if (job->phase != PHASE_QUEUED)
+        copy_place(copy, twin, job);
+    lifecycle_enter(copy, twin, job->phase);
+}
+
+static void copy_progress(Engine *copy, const Team *team)
+{
+    Team *twin = team_at(copy, team->id);
+    twin->own = team->own;
+    twin->family = team->family;
+    twin->changed = team->changed;
+    twin->awaits_place_since = team->awaits_place_since;
+    twin->borrowers_tried = team->borrowers_tried;
+    twin->has_jobs_outside_cells = team->has_jobs_outside_cells;
+    EACH(Pool, pool, copy->pools)
+        account_of(twin, pool)->blocker = account_of(team, pool)->blocker;
+    Job *head;
+    EACH_JOB(head, team->heads) {
+        Line *line = job_find(copy, head->spec.id)->line;
+        line->tried = head->line->tried;
+        line->reason = head->line->reason;
+    }
+}
+
+static void copy_array(GArray *to, const GArray *from)
+{
+    g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
+}
+
+Engine *engine_copy(Engine *engine)
+{
+    layout_refresh(engine);
+    Engine *copy = copy_cluster(engine);
+    g_hash_table_foreach(engine->jobs, copy_job, copy);
+    EACH(Team, team, engine->teams)
+        copy_progress(copy, team);
+    copy->now = engine->now;
+    copy->round = engine->round;
+    copy->settled_round = engine->settled_round;
+    copy->retry_at = engine->retry_at;
+    copy->rebalancing_waits = engine->rebalancing_waits;
+    copy_array(copy->untold, engine->untold);
+    copy_array(copy->decisions, engine->decisions);
+    return copy;
+}

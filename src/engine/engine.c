@@ -1,0 +1,171 @@
+/* The engine's life, and changes to the cluster: its policy and its nodes. */
+#include "engine/job.h"
+#include "engine/layout.h"
+#include "engine/lifecycle.h"
+#include "engine/queue.h"
+#include "engine/team.h"
+#include "engine/usage.h"
+
+static void pool_destroy(void *pool)
+{
+    layout_free(pool);
+    g_free(pool);
+}
+
+static void node_destroy(void *data)
+{
+    Node *node = data;
+    g_ptr_array_unref(node->replicas);
+    g_free(node->cards);
+    g_free(node);
+}
+
+Engine *engine_create(const EngineConfig *config)
+{
+    Engine *engine = g_new0(Engine, 1);
+    engine->pools = g_ptr_array_new_with_free_func(pool_destroy);
+    engine->nodes = g_ptr_array_new_with_free_func(node_destroy);
+    engine->teams = g_ptr_array_new_with_free_func((GDestroyNotify)team_destroy);
+    engine->root = team_create(NO_ID);
+    engine->jobs =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
+    engine->claims = job_tree_create();
+    engine->stopping = job_tree_create();
+    engine->retry_at = NEVER;
+    engine->untold = g_array_new(FALSE, FALSE, sizeof(JobId));
+    engine->decisions = g_array_new(FALSE, FALSE, sizeof(Decision));
+    engine->returned = g_array_new(FALSE, FALSE, sizeof(Decision));
+    engine_configure(engine, config);
+    return engine;
+}
+
+static GPtrArray *empty_queue(Engine *engine)
+{
+    GPtrArray *queued = g_ptr_array_new();
+    EACH(Team, team, engine->teams) {
+        for (Job *job; (job = job_tree_next(team->heads, NULL));) {
+            queue_remove(job);
+            g_ptr_array_add(queued, job);
+        }
+    }
+    return queued;
+}
+
+void engine_destroy(Engine *engine)
+{
+    if (!engine)
+        return;
+    g_ptr_array_unref(empty_queue(engine));
+    g_ptr_array_unref(engine->pools);
+    g_ptr_array_unref(engine->nodes);
+    g_ptr_array_unref(engine->teams);
+    team_destroy(engine->root);
+    g_hash_table_destroy(engine->jobs);
+    g_tree_destroy(engine->claims);
+    g_tree_destroy(engine->stopping);
+    g_array_unref(engine->untold);
+    g_array_unref(engine->decisions);
+    g_array_unref(engine->returned);
+    trail_free(&engine->trail);
+    g_free(engine);
+}
+
+static void charge_running_jobs(Engine *engine, int sign)
+{
+    EACH(Team, team, engine->teams) {
+        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+            Job *job;
+            EACH_JOB(job, team->placed[tier])
+                usage_charge(engine, job, sign);
+        }
+    }
+}
+
+static void find_user(void *id G_GNUC_UNUSED, void *job, void *engine)
+{
+    usage_find_user(engine, job);
+}
+
+void engine_configure(Engine *engine, const EngineConfig *config)
+{
+    for (Job *claim; (claim = job_tree_next(engine->claims, NULL));)
+        lifecycle_drop_claim(engine, claim);
+    EACH(Pool, pool, engine->pools)
+        layout_dissolve(engine, pool);
+    g_autoptr(GPtrArray) queued = empty_queue(engine);
+    charge_running_jobs(engine, -1);
+
+    engine->rules = config->rules;
+    g_assert(config->pool_count >= engine->pools->len);
+    while (engine->pools->len < config->pool_count) {
+        Pool pool = {.id = (PoolId)engine->pools->len, .stale = true};
+        g_ptr_array_add(engine->pools, g_memdup2(&pool, sizeof pool));
+    }
+    team_configure_all(engine, config);
+
+    g_hash_table_foreach(engine->jobs, find_user, engine);
+    charge_running_jobs(engine, 1);
+    EACH(Job, job, queued)
+        queue_add(engine, job);
+    engine->round++;
+}
+
+static void dissolve_pools_on(Engine *engine, const Node *node)
+{
+    for (size_t i = 0; i < node->card_count; i++)
+        if (node->cards[i].spec.pool != NO_ID)
+            layout_dissolve(engine, pool_at(engine, node->cards[i].spec.pool));
+}
+
+/* Cards are never taken away, since jobs may still be on them. */
+static void set_cards(Node *node, const NodeSpec *spec)
+{
+    g_assert(spec->gpu_count <= MOST_GPUS_PER_NODE);
+    node->cards = g_renew(Card, node->cards, MAX(node->card_count, spec->gpu_count));
+    while (node->card_count < spec->gpu_count)
+        node->cards[node->card_count++] = (Card){.free_milli = {MILLI, MILLI}};
+    node->size.gpu_milli = 0;
+    for (size_t i = 0; i < node->card_count; i++) {
+        node->cards[i].spec = i < spec->gpu_count ? spec->gpus[i] : (GpuSpec){.pool = NO_ID};
+        node->size.gpu_milli += node->cards[i].spec.pool == NO_ID ? 0 : MILLI;
+    }
+}
+
+void engine_set_node(Engine *engine, NodeId id, const NodeSpec *spec)
+{
+    if ((size_t)id == engine->nodes->len) {
+        Node added = {.id = id, .replicas = g_ptr_array_new()};
+        g_ptr_array_add(engine->nodes, g_memdup2(&added, sizeof added));
+        engine->gpuless_node_count++;
+    }
+    Node *node = node_at(engine, id);
+    lifecycle_drop_claims_on(engine, node);
+    dissolve_pools_on(engine, node);
+    engine->gpuless_node_count -= !node->size.gpu_milli;
+
+    node->closed = spec->closed;
+    node->size.cpu_milli = MIN(spec->cpu_milli, UNLIMITED);
+    node->size.memory_mib = MIN(spec->memory_mib, UNLIMITED);
+    set_cards(node, spec);
+
+    engine->gpuless_node_count += !node->size.gpu_milli;
+    dissolve_pools_on(engine, node);
+    EACH(Team, team, engine->teams)
+        team->changed = true;
+    engine->round++;
+}
+
+void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context)
+{
+    engine->filter = filter;
+    engine->filter_context = context;
+    g_autoptr(GPtrArray) claims = job_tree_list(engine->claims);
+    EACH(Job, claim, claims) {
+        bool allowed = true;
+        for (size_t i = 0; allowed && i < claim->replica_count; i++)
+            allowed = node_allows(engine, claim->replicas[i].node, claim->replicas[i].set);
+        if (!allowed)
+            lifecycle_drop_claim(engine, claim);
+    }
+    engine->round++;
+}

@@ -1,0 +1,125 @@
+#include "engine/explain.h"
+
+#include "engine/cells.h"
+#include "engine/job.h"
+#include "engine/room.h"
+#include "engine/space.h"
+#include "engine/usage.h"
+
+static Reason ownership_in(const Engine *engine, const Job *job, const Pool *pool)
+{
+    const Account *account = account_of(job->team, pool);
+    const Job *blocker = job_find(engine, account->blocker);
+    Reason reason = job_reason(job, REASON_PLACE_NOT_AVAILABLE, pool);
+    reason.limit = account->owned_gpus * MILLI;
+    reason.available = MAX(reason.limit - account->used_milli[TIER_GUARANTEED], 0);
+    if (!account->promised_gpus) {
+        reason.code = REASON_OWNS_NONE;
+    } else if (!cells_could_hold(engine, account->cells, job)) {
+        reason.code = REASON_LARGER_THAN_OWNED;
+    } else if (!cells_have_room(engine, account, job)) {
+        reason.code = REASON_GUARANTEE_IN_USE;
+    } else if (blocker && job_compare(blocker, job) < 0) {
+        reason.code = REASON_BEHIND_EARLIER_JOB;
+        reason.job = blocker->spec.id;
+    }
+    return reason;
+}
+
+static Reason limit_in(const Engine *engine, const Job *job, PoolId pool)
+{
+    Breach breach;
+    if (job->phase == PHASE_QUEUED && pool != NO_ID &&
+        usage_find_breach(engine, job, pool_at(engine, pool), AT_PRESENT, &breach))
+        return usage_breach_reason(job, &breach, AT_PRESENT);
+    return reason_new(REASON_NONE);
+}
+
+static Reason nearest_to_owning(const Engine *engine, const Job *job)
+{
+    if (!job->gpu_milli)
+        return job_reason(job, REASON_NO_GPUS_ASKED, NULL);
+    if (job->spec.class == CLASS_OPPORTUNISTIC)
+        return job_reason(job, REASON_OPPORTUNISTIC, NULL);
+    if (job->phase == PHASE_RUNNING)
+        return ownership_in(engine, job, job->pool);
+    /* The codes are listed from the furthest to the nearest. */
+    Reason nearest = job_reason(job, REASON_OWNS_NONE, NULL);
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        Reason reason = ownership_in(engine, job, job_pool(engine, job, i));
+        if (reason.code > nearest.code)
+            nearest = reason;
+    }
+    return nearest;
+}
+
+Reason explain_ownership(const Engine *engine, const Job *job)
+{
+    if (job->phase == PHASE_STOPPING || (job->counted && job->tier == TIER_GUARANTEED))
+        return reason_new(REASON_NONE);
+    Reason reason = nearest_to_owning(engine, job);
+    if (reason.code == REASON_PLACE_NOT_AVAILABLE && limit_in(engine, job, reason.pool).code)
+        return reason_new(REASON_NONE);
+    return reason;
+}
+
+Reason explain_wait(const Engine *engine, const Job *job)
+{
+    if (job->phase == PHASE_RUNNING)
+        return reason_new(REASON_NONE);
+    if (job->phase != PHASE_QUEUED)
+        return job->reason;
+    if (job->spec.class != CLASS_PROTECTED)
+        return job->line->reason;
+    Reason ownership = nearest_to_owning(engine, job);
+    Reason limit = limit_in(engine, job, ownership.pool);
+    return ownership.code == REASON_PLACE_NOT_AVAILABLE && limit.code ? limit : ownership;
+}
+
+static JobId first_claim_on(const Node *node)
+{
+    const Job *first = NULL;
+    EACH(Replica, replica, node->replicas)
+        if (replica->job->phase == PHASE_CLAIMING && replica->job->counted &&
+            (!first || job_compare(replica->job, first) < 0))
+            first = replica->job;
+    return first ? first->spec.id : NO_ID;
+}
+
+/* Raises `reason` to the obstacle on this node, if that is nearer to success than those seen. */
+static void note_obstacle(const Engine *engine, const Node *node, const Bank *bank,
+                          const PodSet *set, Reason *reason)
+{
+    Room room;
+    room_on_node(&room, node, bank, NOW);
+    if (!room_has_gpus(&room, set->each))
+        return;
+    ReasonCode code = REASON_CPU_OR_MEMORY;
+    JobId claim = NO_ID;
+    if (room_fits(&room, set->each)) {
+        claim = first_claim_on(node);
+        if (!node_allows(engine, node, set))
+            code = REASON_CONSTRAINTS;
+        else if (claim != NO_ID)
+            code = REASON_HELD;
+    }
+    if (code > reason->code) {
+        reason->code = code;
+        reason->job = code == REASON_HELD ? claim : NO_ID;
+    }
+}
+
+Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, const PodSet *set)
+{
+    Reason reason = job_reason(job, REASON_FRAGMENTED, pool);
+    if (set->each.gpu_milli) {
+        for (const Bank *bank = NULL; (bank = space_next_idle_bank(pool, bank));)
+            note_obstacle(engine, bank->node, bank, set, &reason);
+        return reason;
+    }
+    reason.code = REASON_CPU_OR_MEMORY;
+    EACH(Node, node, engine->nodes)
+        if (!node->closed && job_accepts_node(job, node))
+            note_obstacle(engine, node, NULL, set, &reason);
+    return reason;
+}

@@ -1,0 +1,135 @@
+#include "engine/job.h"
+
+#include "engine/resources.h"
+
+static int larger_set_first(const void *a, const void *b, void *sets)
+{
+    const PodSet *all = sets;
+    return resources_compare(all[*(const size_t *)b].each, all[*(const size_t *)a].each);
+}
+
+Job *job_create(const Engine *engine, const JobSpec *spec)
+{
+    g_assert(spec->set_count > 0);
+    Job *job = g_new0(Job, 1);
+    job->spec = *spec;
+    job->spec.pools = g_memdup2(spec->pools, spec->pool_count * sizeof *spec->pools);
+    job->spec.sets = g_memdup2(spec->sets, spec->set_count * sizeof *spec->sets);
+    job->team = team_at(engine, spec->team);
+    job->largest_first = g_new(size_t, spec->set_count);
+    for (size_t i = 0; i < spec->set_count; i++) {
+        const PodSet *set = &spec->sets[i];
+        int64_t gpu_milli = set->each.gpu_milli;
+        g_assert(set->count > 0 && set->count <= MOST_REPLICAS);
+        g_assert(gpu_milli >= 0 && (gpu_milli < MILLI || gpu_milli % MILLI == 0));
+        job->replica_count += set->count;
+        job->gpu_milli += MIN(gpu_milli, UNLIMITED / set->count) * set->count;
+        job->largest_first[i] = i;
+    }
+    g_qsort_with_data(job->largest_first, (int)spec->set_count, sizeof(size_t), larger_set_first,
+                      (void *)spec->sets);
+    return job;
+}
+
+void job_create_replicas(Job *job)
+{
+    size_t card_count = 0;
+    for (size_t i = 0; i < job->spec.set_count; i++)
+        card_count += job->spec.sets[i].count * resources_card_count(job->spec.sets[i].each);
+    job->cards = g_new0(int32_t, card_count + 1);
+    job->replicas = g_new(Replica, job->replica_count);
+
+    Replica *replica = job->replicas;
+    int32_t *cards = job->cards;
+    for (size_t i = 0; i < job->spec.set_count; i++) {
+        const PodSet *set = &job->spec.sets[i];
+        size_t each = resources_card_count(set->each);
+        for (int32_t n = 0; n < set->count; n++, cards += each)
+            *replica++ = (Replica){.job = job, .set = set, .cards = cards, .card_count = each};
+    }
+}
+
+void job_destroy(Job *job)
+{
+    if (!job)
+        return;
+    g_free((void *)job->spec.pools);
+    g_free((void *)job->spec.sets);
+    g_free(job->largest_first);
+    g_free(job->replicas);
+    g_free(job->cards);
+    g_free(job);
+}
+
+Job *job_find(const Engine *engine, JobId id)
+{
+    return g_hash_table_lookup(engine->jobs, &id);
+}
+
+int job_compare(const Job *a, const Job *b)
+{
+    if (a->spec.priority != b->spec.priority)
+        return ORDER(b->spec.priority, a->spec.priority);
+    if (a->spec.submitted_at != b->spec.submitted_at)
+        return ORDER(a->spec.submitted_at, b->spec.submitted_at);
+    return ORDER(a->spec.id, b->spec.id);
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return job_compare(a, b);
+}
+
+GTree *job_tree_create(void)
+{
+    return g_tree_new(compare_keys);
+}
+
+Job *job_tree_next(GTree *tree, const Job *after)
+{
+    GTreeNode *at = after ? g_tree_upper_bound(tree, after) : g_tree_node_first(tree);
+    return at ? g_tree_node_key(at) : NULL;
+}
+
+GPtrArray *job_tree_list(GTree *tree)
+{
+    GPtrArray *list = g_ptr_array_sized_new(g_tree_nnodes(tree));
+    Job *job;
+    EACH_JOB(job, tree)
+        g_ptr_array_add(list, job);
+    return list;
+}
+
+size_t job_pool_count(const Engine *engine, const Job *job)
+{
+    if (!job->gpu_milli)
+        return 1;
+    return job->spec.pool_count ? job->spec.pool_count : engine->pools->len;
+}
+
+Pool *job_pool(const Engine *engine, const Job *job, size_t index)
+{
+    if (!job->gpu_milli)
+        return NULL;
+    return pool_at(engine, job->spec.pool_count ? (size_t)job->spec.pools[index] : index);
+}
+
+bool job_accepts_node(const Job *job, const Node *node)
+{
+    if (job->gpu_milli || !job->spec.pool_count)
+        return true;
+    for (size_t card = 0; card < node->card_count; card++)
+        for (size_t i = 0; i < job->spec.pool_count; i++)
+            if (node->cards[card].spec.pool == job->spec.pools[i])
+                return true;
+    return false;
+}
+
+Reason job_reason(const Job *job, ReasonCode code, const Pool *pool)
+{
+    Reason reason = reason_new(code);
+    reason.team = job->team->id;
+    reason.pool = pool_id(pool);
+    reason.wanted = job->gpu_milli;
+    return reason;
+}

@@ -1,0 +1,41 @@
+/* A job's record, and the order of jobs in a team. */
+#pragma once
+
+#include "engine/state.h"
+
+/* Has no replicas yet, so that asking about an absurd job costs nothing. */
+Job *job_create(const Engine *engine, const JobSpec *spec);
+void job_create_replicas(Job *job);
+void job_destroy(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_destroy)
+
+Job *job_find(const Engine *engine, JobId id);
+
+/* Rank: priority, then submit time, then id. Negative if `a` goes first. */
+int job_compare(const Job *a, const Job *b);
+
+GTree *job_tree_create(void);
+/* The first job that ranks after `after`, or the very first if that is NULL. */
+Job *job_tree_next(GTree *tree, const Job *after);
+/* For loops that change the tree. */
+GPtrArray *job_tree_list(GTree *tree);
+
+/* The pools to try, best first. A job with no GPU has one, which is NULL. */
+size_t job_pool_count(const Engine *engine, const Job *job);
+Pool *job_pool(const Engine *engine, const Job *job, size_t index);
+
+/* Whether a replica with no GPU may run here: in a job with none, models say which nodes. */
+bool job_accepts_node(const Job *job, const Node *node);
+
+static inline const PodSet *job_set(const Job *job, size_t rank_by_size)
+{
+    return &job->spec.sets[job->largest_first[rank_by_size]];
+}
+
+static inline bool job_is_hold(const Job *job)
+{
+    return job->phase == PHASE_CLAIMING && job->means == MEANS_HOLD;
+}
+
+/* A reason about this job: its team, its size, and a pool (which may be NULL). */
+Reason job_reason(const Job *job, ReasonCode code, const Pool *pool);

@@ -1,0 +1,150 @@
+#include "engine/owners.h"
+
+#include "engine/cells.h"
+#include "engine/job.h"
+#include "engine/lifecycle.h"
+#include "engine/plan.h"
+#include "engine/priority.h"
+#include "engine/queue.h"
+#include "engine/resettle.h"
+
+/* One pass through a team's waiting and borrowed jobs. */
+typedef struct {
+    Engine *engine;
+    Team *team;
+    bool may_preempt;
+    size_t open_pool_count;   /* that it owns GPUs in, and where no job blocks those after it */
+    GPtrArray *blocked_users; /* their Job.user_milli; NULL until there is one */
+    bool left_waiting;
+} Walk;
+
+static bool is_open(const Walk *walk, const Job *job, const Pool *pool)
+{
+    const Account *account = account_of(walk->team, pool);
+    return account->blocker == NO_ID && job->gpu_milli <= account->owned_gpus * MILLI;
+}
+
+static void await_place(const Walk *walk)
+{
+    walk->team->awaits_place_since = walk->engine->round;
+}
+
+static bool may_lack_only_a_place(const Job *job)
+{
+    const Account *account = account_of(job->team, job->pool);
+    GTreeNode *last = g_tree_node_last(job->team->placed[TIER_GUARANTEED]);
+    return account->used_milli[TIER_GUARANTEED] + job->gpu_milli <= account->owned_gpus * MILLI ||
+           (last && ((const Job *)g_tree_node_key(last))->spec.priority < job->spec.priority);
+}
+
+static void promote(Walk *walk, Job *job)
+{
+    Engine *engine = walk->engine;
+    if (!is_open(walk, job, job->pool))
+        return;
+    if (cells_promote(engine, job))
+        lifecycle_change_tier(engine, job, reason_new(REASON_NONE));
+    else if (!priority_try(engine, job, job->pool, TIER_GUARANTEED, NULL) &&
+             may_lack_only_a_place(job))
+        await_place(walk);
+}
+
+/* A job that waits for room keeps later ones from taking it. One that waits for its user's limit
+ * does so only to that user's, and one that has room but no node to nobody. */
+static void keep_turn(Walk *walk, const Job *job, const Pool *pool, ReasonCode refusal)
+{
+    Account *account = account_of(walk->team, pool);
+    if (!cells_could_hold(walk->engine, account->cells, job))
+        return;
+    walk->left_waiting = true;
+    if (refusal != REASON_GUARANTEE_IN_USE)
+        await_place(walk);
+    if (refusal == REASON_USER_LIMIT) {
+        walk->blocked_users = walk->blocked_users ? walk->blocked_users : g_ptr_array_new();
+        g_ptr_array_add(walk->blocked_users, job->user_milli);
+    } else if (refusal != REASON_PLACE_NOT_AVAILABLE || !walk->may_preempt) {
+        account->blocker = job->spec.id;
+        walk->open_pool_count--;
+    }
+}
+
+/* Free GPUs of any owned model come before preempting for a better one. */
+static void start(Walk *walk, Job *job)
+{
+    enum {
+        FREE,
+        RECLAIM,
+        BY_PRIORITY
+    };
+    Engine *engine = walk->engine;
+    size_t pool_count = job_pool_count(engine, job);
+    g_autofree Reason *refusals = g_new0(Reason, pool_count);
+    for (int step = FREE; step <= (walk->may_preempt ? BY_PRIORITY : FREE); step++) {
+        for (size_t i = 0; i < pool_count; i++) {
+            Pool *pool = job_pool(engine, job, i);
+            if (!is_open(walk, job, pool))
+                continue;
+            Means means = step == FREE ? MEANS_FREE : MEANS_PREEMPT;
+            if (step == BY_PRIORITY
+                    ? priority_try(engine, job, pool, TIER_GUARANTEED, &refusals[i])
+                    : plan_try(engine, job, pool, TIER_GUARANTEED, means, &refusals[i]))
+                return;
+        }
+    }
+    for (size_t i = 0; i < pool_count; i++)
+        if (is_open(walk, job, job_pool(engine, job, i)))
+            keep_turn(walk, job, job_pool(engine, job, i),
+                      walk->may_preempt ? refusals[i].code : REASON_GUARANTEE_IN_USE);
+    if (job->spec.class == CLASS_PROTECTED)
+        queue_review_reason(engine, job);
+}
+
+static Job *next_in_rank(const Team *team, const Job *after)
+{
+    Job *waiting = job_tree_next(team->heads, after);
+    Job *borrowing = job_tree_next(team->placed[TIER_BORROWED], after);
+    return !borrowing || (waiting && job_compare(waiting, borrowing) < 0) ? waiting : borrowing;
+}
+
+/* False if a job is left waiting that would fit the private cluster if it were empty. */
+static bool serve_team(Engine *engine, Team *team, bool may_preempt)
+{
+    Walk walk = {.engine = engine, .team = team, .may_preempt = may_preempt};
+    team->awaits_place_since = resettle_team(engine, team) ? NO_ROUND : engine->round;
+    EACH(Pool, pool, engine->pools) {
+        account_of(team, pool)->blocker = NO_ID;
+        walk.open_pool_count += account_of(team, pool)->owned_gpus > 0;
+    }
+    team->changed = false;
+    for (Job *job = NULL; walk.open_pool_count && (job = next_in_rank(team, job));) {
+        if (!job->gpu_milli || job->spec.class == CLASS_OPPORTUNISTIC ||
+            (walk.blocked_users && g_ptr_array_find(walk.blocked_users, job->user_milli, NULL)))
+            continue;
+        if (job->phase == PHASE_RUNNING)
+            promote(&walk, job);
+        else
+            start(&walk, job);
+    }
+    g_clear_pointer(&walk.blocked_users, g_ptr_array_unref);
+    return !walk.left_waiting;
+}
+
+/* Everyone takes what needs no preemption first, so that no job is preempted in the instant in
+ * which it would have been promoted. */
+bool owners_serve(Engine *engine)
+{
+    bool served = false;
+    g_autoptr(GPtrArray) unsatisfied = g_ptr_array_new();
+    EACH(Team, team, engine->teams) {
+        bool place_may_be_free =
+            team->awaits_place_since != NO_ROUND && team->awaits_place_since != engine->round;
+        if (!team->changed && !place_may_be_free)
+            continue;
+        served = true;
+        if (!serve_team(engine, team, false))
+            g_ptr_array_add(unsatisfied, team);
+    }
+    EACH(Team, team, unsatisfied)
+        serve_team(engine, team, true);
+    return served;
+}

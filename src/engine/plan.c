@@ -1,0 +1,206 @@
+/* A plan is found greedily, one replica after another, and then trimmed: every victim that the job
+ * turns out not to need is spared. */
+#include "engine/plan.h"
+
+#include "engine/cells.h"
+#include "engine/explain.h"
+#include "engine/job.h"
+#include "engine/spot.h"
+#include "engine/usage.h"
+#include "engine/victims.h"
+
+Plan plan_create(Engine *engine, Job *job, Pool *pool, Tier tier, Means means)
+{
+    return (Plan){.engine = engine,
+                  .job = job,
+                  .pool = pool,
+                  .tier = tier,
+                  .means = means,
+                  .reach = NO_REACH,
+                  .refusal = reason_new(REASON_NONE)};
+}
+
+void plan_free(Plan *plan)
+{
+    g_clear_pointer(&plan->victims, g_ptr_array_unref);
+    g_clear_pointer(&plan->demoted, g_ptr_array_unref);
+}
+
+static bool refuse(Plan *plan, Reason reason)
+{
+    plan->refusal = reason;
+    return false;
+}
+
+static bool get_within_limits(Plan *plan, Pricing pricing)
+{
+    Breach breach;
+    while (usage_find_breach(plan->engine, plan->job, plan->pool, AT_PRESENT, &breach))
+        if (pricing == NO_NEW_VICTIMS || plan->means == MEANS_HOLD ||
+            !victims_lift_for_limit(plan, &breach))
+            return refuse(plan, usage_breach_reason(plan->job, &breach, AT_PRESENT));
+    return true;
+}
+
+/* The checks that are cheaper than looking for a place. */
+static bool has_enough(Plan *plan)
+{
+    const Job *job = plan->job;
+    if (plan->tier == TIER_GUARANTEED &&
+        !cells_have_room(plan->engine, account_of(job->team, plan->pool), job))
+        return refuse(plan, job_reason(job, REASON_GUARANTEE_IN_USE, plan->pool));
+    if (plan->means == MEANS_FREE && plan->pool && plan->pool->idle_milli[NOW] < job->gpu_milli) {
+        refuse(plan, job_reason(job, REASON_NO_IDLE_GPUS, plan->pool));
+        plan->refusal.available = plan->pool->idle_milli[NOW];
+        return false;
+    }
+    return true;
+}
+
+static Replica *first_replica_of(const Job *job, const PodSet *set)
+{
+    Replica *replica = job->replicas;
+    for (const PodSet *before = job->spec.sets; before != set; before++)
+        replica += before->count;
+    return replica;
+}
+
+static bool place_replicas(Plan *plan, Pricing pricing)
+{
+    Job *job = plan->job;
+    int64_t idle_milli = plan->pool ? plan->pool->idle_milli[NOW] : 0;
+    size_t left = job->replica_count;
+    for (size_t i = 0; i < job->spec.set_count; i++) {
+        const PodSet *set = job_set(job, i);
+        Replica *replicas = first_replica_of(job, set);
+        for (int32_t n = 0; n < set->count; n++) {
+            if (spot_place(plan, &replicas[n], pricing, left--))
+                continue;
+            if (plan->tier == TIER_GUARANTEED || plan->means != MEANS_FREE)
+                return refuse(plan, job_reason(job, REASON_PLACE_NOT_AVAILABLE, plan->pool));
+            refuse(plan, explain_no_room(plan->engine, job, plan->pool, set));
+            plan->refusal.available = idle_milli;
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Once the job is placed, what other teams don't lend must still be idle. */
+static bool leave_unlent_idle(Plan *plan, Pricing pricing)
+{
+    if (!plan->pool || plan->tier == TIER_GUARANTEED || plan->means == MEANS_HOLD)
+        return true;
+    const Account *account = account_of(plan->job->team, plan->pool);
+    const Limit in_pool = {&plan->pool->id, 1, 0};
+    const Breach by_anyone = {.team = plan->engine->root, .limit = &in_pool};
+    while (plan->pool->idle_milli[SOON] < usage_withheld_from(account, AT_PRESENT)) {
+        if (pricing != NO_NEW_VICTIMS && victims_lift_for_limit(plan, &by_anyone))
+            continue;
+        int64_t idle_milli = plan->pool->idle_milli[SOON] + plan->job->gpu_milli;
+        refuse(plan, job_reason(plan->job, REASON_LEND_LIMIT, plan->pool));
+        plan->refusal.limit = MIN(usage_withheld_from(account, AT_PRESENT), idle_milli);
+        plan->refusal.available = idle_milli - plan->refusal.limit;
+        return false;
+    }
+    return true;
+}
+
+/* Places the job with `given` (which may be NULL) lifted, and with more if `pricing` allows. The
+ * result stays only if `keep`, but plan->victims lists them either way. */
+static bool attempt(Plan *plan, const GPtrArray *given, Pricing pricing, bool keep)
+{
+    Trail *trail = &plan->engine->trail;
+    TrailMark mark = trail_begin(trail);
+    g_clear_pointer(&plan->victims, g_ptr_array_unref);
+    plan->ready_at = plan->engine->now;
+    for (size_t i = 0; given && i < given->len; i++)
+        victims_lift(plan, g_ptr_array_index(given, i));
+    bool placed = get_within_limits(plan, pricing) && has_enough(plan) &&
+                  place_replicas(plan, pricing) && leave_unlent_idle(plan, pricing);
+    trail_end(trail, mark, placed && keep);
+    return placed;
+}
+
+static GPtrArray *take_victims(Plan *plan)
+{
+    return plan->victims ? g_steal_pointer(&plan->victims) : g_ptr_array_new();
+}
+
+/* The victims that this pricing leads to, less those that can be spared; NULL if it fails. */
+static GPtrArray *fewest_victims(Plan *plan, Pricing pricing)
+{
+    if (!attempt(plan, NULL, pricing, false))
+        return NULL;
+    GPtrArray *victims = take_victims(plan);
+    victims_sort(plan, victims);
+    for (size_t i = victims->len; i-- > 0;) {
+        Job *spared = g_ptr_array_steal_index(victims, i);
+        if (!attempt(plan, victims, NO_NEW_VICTIMS, false))
+            g_ptr_array_insert(victims, (int)i, spared);
+    }
+    return victims;
+}
+
+static bool make_room(Plan *plan)
+{
+    g_autoptr(GPtrArray) victims = fewest_victims(plan, FULL_PRICE);
+    if (!victims)
+        return false;
+    if (plan->job->replica_count > 1 && victims->len) {
+        g_autoptr(GPtrArray) others = fewest_victims(plan, SHARED_PRICE);
+        if (others && victims_cost_less(plan, others, victims) &&
+            attempt(plan, others, NO_NEW_VICTIMS, true))
+            return true;
+    }
+    /* With all victims lifted at once, a gang of unlike members may be packed worse than before. */
+    return attempt(plan, victims, NO_NEW_VICTIMS, true) || attempt(plan, NULL, FULL_PRICE, true);
+}
+
+static bool may_fill(const Plan *plan, const Job *hold)
+{
+    const JobSpec *spec = &plan->job->spec;
+    bool ends_in_time =
+        hold->ready_at < NEVER && plan->engine->now + spec->time_limit <= hold->ready_at;
+    return spec->class == CLASS_OPPORTUNISTIC ||
+           (ends_in_time && plan->tier == TIER_BORROWED && plan->means == MEANS_FREE);
+}
+
+bool plan_make(Plan *plan)
+{
+    Engine *engine = plan->engine;
+    Trail *trail = &engine->trail;
+    Job *job = plan->job;
+    TrailMark mark = trail_begin(trail);
+    if (job->counted) {
+        cells_leave(engine, job);
+        usage_lift(engine, job);
+    }
+    Job *hold = plan->pool ? plan->pool->hold : NULL;
+    bool fills_hold = hold && hold->counted && may_fill(plan, hold);
+    if (fills_hold)
+        usage_lift(engine, hold);
+
+    if (!(plan->means == MEANS_FREE ? attempt(plan, NULL, NO_NEW_VICTIMS, true) : make_room(plan)))
+        return trail_end(trail, mark, false);
+
+    if (fills_hold)
+        usage_put_back(engine, hold);
+    TRAIL_SET(trail, job->pool, plan->pool);
+    TRAIL_SET(trail, job->tier, plan->tier);
+    TRAIL_SET(trail, job->means, plan->means);
+    TRAIL_SET(trail, job->counted, true);
+    usage_charge(engine, job, 1);
+    return trail_end(trail, mark, true);
+}
+
+bool plan_try(Engine *engine, Job *job, Pool *pool, Tier tier, Means means, Reason *refusal)
+{
+    g_auto(Plan) plan = plan_create(engine, job, pool, tier, means);
+    bool made = plan_make(&plan);
+    if (made)
+        plan_carry_out(&plan);
+    else if (refusal)
+        *refusal = plan.refusal;
+    return made;
+}

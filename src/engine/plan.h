@@ -1,0 +1,37 @@
+/* A complete way for one job to run: a place for every replica, and the jobs that must make room.
+ * Making a plan changes the state on the trail; carrying it out makes that final. */
+#pragma once
+
+#include "engine/state.h"
+
+/* Below every priority. */
+#define NO_REACH INT64_MIN
+
+typedef struct {
+    /* What to try. */
+    Engine *engine;
+    Job *job;
+    Pool *pool;
+    Tier tier;
+    Means means;
+    int64_t reach; /* the highest priority that it may displace in its own team */
+
+    /* What came of it. */
+    GPtrArray *victims; /* lifted; NULL until there is one */
+    GPtrArray *demoted; /* likewise */
+    Millis ready_at;    /* when all the victims can have notice, or are expected to end */
+    Reason refusal;
+} Plan;
+
+Plan plan_create(Engine *engine, Job *job, Pool *pool, Tier tier, Means means);
+void plan_free(Plan *plan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_free)
+
+/* The job gives up any claim that it has. On failure nothing changes, and `refusal` says why. */
+bool plan_make(Plan *plan);
+
+/* Starts the job, or gives it a claim and its victims notice. */
+void plan_carry_out(Plan *plan);
+
+/* Makes a plan and carries it out. `refusal` may be NULL. */
+bool plan_try(Engine *engine, Job *job, Pool *pool, Tier tier, Means means, Reason *refusal);

@@ -1,0 +1,22 @@
+/* Which of several places that cost the same is the best for the work still to come. */
+#pragma once
+
+#include "engine/plan.h"
+
+/* In order of importance. Lower is better. */
+typedef enum {
+    SCORE_CARD_LEFT, /* of the card that a fraction would share */
+    SCORE_CELL_LEFT, /* of the cell, so that the team's whole nodes stay whole */
+    SCORE_CONFLICT,  /* owners and borrowers who would want the same GPUs later */
+    SCORE_NODE_LEFT, /* idle GPUs, so that the cluster's whole nodes stay whole */
+    SCORE_PART_COUNT,
+} ScorePart;
+
+typedef struct {
+    int64_t parts[SCORE_PART_COUNT];
+} Score;
+
+/* `bank` and `cell` may be NULL. */
+Score score_spot(const Plan *plan, Resources need, const Node *node, const Bank *bank,
+                 const Cell *cell);
+int score_compare(const Score *a, const Score *b);

@@ -1,0 +1,308 @@
+/* The engine's state, for the files of this folder alone. docs/architecture.md has the ideas.
+ *
+ * Invariants, between calls:
+ *
+ * - Space has two horizons. `now` is what running and stopping jobs leave free; it is what a job
+ *   needs to start. `soon` is what will be free once the stopping jobs are gone and the claims
+ *   have started; it is what plans are made in. `soon` is negative where a claim waits for jobs
+ *   that have had no notice, which keeps newcomers away from there.
+ * - Every cell has a home, and the cells at home in a bank fit in it. So there is always a way to
+ *   give every team all of its private cluster at once, by preempting borrowers alone.
+ * - A cell is tied to its home while guaranteed replicas are in it. Only untied cells move.
+ * - Fields marked "trail" change only through TRAIL_SET, so that any attempt can be undone. Lists
+ *   and trees change only once a plan is final. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/trail.h"
+
+typedef struct Account Account;
+typedef struct Bank Bank;
+typedef struct Cell Cell;
+typedef struct Job Job;
+typedef struct Line Line;
+typedef struct Pool Pool;
+typedef struct Team Team;
+
+typedef enum {
+    NOW,
+    SOON,
+    HORIZON_COUNT
+} Horizon;
+
+enum {
+    TIER_COUNT = 2
+};
+
+/* Counts the changes that could let a waiting job in. What failed in this round fails again. */
+typedef int64_t Round;
+#define NO_ROUND ((Round)-1)
+
+/* ---- Hardware ---- */
+
+/* One GPU. */
+typedef struct {
+    GpuSpec spec;
+    Bank *bank;                        /* NULL unless new work may go here */
+    int64_t free_milli[HORIZON_COUNT]; /* trail */
+    Cell *cell;                        /* trail: whose guaranteed work is on it */
+    int64_t guaranteed_milli;          /* trail */
+} Card;
+
+typedef struct {
+    NodeId id;
+    bool closed;
+    Resources size;
+    int64_t used_cpu_milli[HORIZON_COUNT];  /* trail */
+    int64_t used_memory_mib[HORIZON_COUNT]; /* trail */
+    Card *cards;
+    size_t card_count;
+    GPtrArray *replicas; /* of all jobs with a place here; those of one job are adjacent */
+} Node;
+
+/* The GPUs of one pool on one node. */
+struct Bank {
+    Node *node;
+    Pool *pool;
+    int32_t installed_gpus;
+    Resources size;                    /* its usable GPUs, with their share of the node */
+    Resources housed;                  /* trail: the cells at home here */
+    Resources tied;                    /* trail: those of them that are tied */
+    Cell *cells;                       /* trail: a list through Cell.next */
+    int64_t idle_milli[HORIZON_COUNT]; /* trail */
+};
+
+/* A piece of a team's private cluster: a whole node, or a remainder. */
+struct Cell {
+    Account *account;
+    Resources size;
+    bool whole_node;
+    Bank *home;            /* trail */
+    Cell *next;            /* trail */
+    Resources used;        /* trail; a card counts whole, however little of it is used */
+    int64_t replica_count; /* trail */
+};
+
+typedef struct {
+    Cell *items;
+    size_t count;
+} Cells;
+
+struct Pool {
+    PoolId id;
+    bool stale; /* has no banks or cells until layout_refresh() */
+    Bank *banks;
+    size_t bank_count;
+    uint64_t *idle_banks; /* trail: a bit for each bank with something idle at either horizon */
+    Cells cells;
+    Cells promised_cells; /* as they would be with every GPU healthy; these have no homes */
+    int64_t gpus;
+    int64_t healthy_gpus;
+    int64_t promised_gpus;
+    int64_t widest_gpus;
+    int64_t idle_milli[HORIZON_COUNT]; /* trail */
+    int64_t told_shortfall;
+    Job *hold;
+};
+
+/* ---- Teams ---- */
+
+/* The unused guarantee that lend limits keep from others. */
+typedef struct {
+    int64_t by_family_milli;
+    int64_t by_children_milli;
+} Withheld;
+
+typedef enum {
+    AT_PRESENT,
+    WHEN_IDLE,
+    OCCASION_COUNT
+} Occasion;
+
+/* A team in a pool. A family is a team with its descendants. */
+struct Account {
+    Team *team;
+    Pool *pool;
+    int64_t promised_gpus;
+    int64_t owned_gpus;
+    int64_t family_owned_gpus;
+    int64_t lend_limit_milli;
+    Cells cells; /* slices of the pool's, largest first */
+    Cells promised_cells;
+    int64_t used_milli[TIER_COUNT];    /* trail */
+    int64_t family_used_milli;         /* trail */
+    Withheld withheld[OCCASION_COUNT]; /* trail */
+    JobId blocker;                     /* the first job that waits for room here, or NO_ID */
+};
+
+/* How much a team or a family borrows. */
+typedef struct {
+    int64_t present_milli;  /* trail */
+    int64_t standard_milli; /* trail: the part that isn't opportunistic */
+    double recent_milli;    /* a fading average of the present */
+    Millis recent_at;
+    Millis first_submitted_at; /* scratch for sorting */
+} Share;
+
+struct Team {
+    TeamId id;
+    TeamSpec spec;
+    Team *parent; /* the engine's root above the top teams; NULL above the root */
+    int depth;    /* the root's is 0 */
+    bool has_children;
+    Account *accounts;      /* by PoolId */
+    GHashTable *user_milli; /* UserId to what they use, by PoolId; only under a user limit */
+    Share own;
+    Share family;
+    /* Jobs, in rank order. */
+    GTree *heads;              /* the first of each line */
+    GTree *placed[TIER_COUNT]; /* claiming and running, by Job.told_tier */
+    bool changed;              /* since its guarantee was last handed out */
+    Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
+    Round borrowers_tried;
+    bool has_jobs_outside_cells;
+};
+
+/* ---- Jobs ---- */
+
+typedef enum {
+    PHASE_QUEUED,
+    PHASE_CLAIMING, /* has a place at the `soon` horizon */
+    PHASE_RUNNING,
+    PHASE_STOPPING,
+} Phase;
+
+/* How far a plan may go to make room. */
+typedef enum {
+    MEANS_FREE,      /* only what is free now */
+    MEANS_PREEMPT,   /* displace the jobs that yield to this one */
+    MEANS_REBALANCE, /* and those of teams that borrow more than their share */
+    MEANS_HOLD,      /* wait for the jobs in the way to end */
+} Means;
+
+typedef struct {
+    Job *job;
+    const PodSet *set;
+    Node *node;     /* trail */
+    int32_t *cards; /* trail */
+    size_t card_count;
+    Cell *cell;      /* trail; NULL if borrowed, or if the cell was lost to a shortfall */
+    Node *listed_on; /* whose Node.replicas has it */
+} Replica;
+
+struct Job {
+    JobSpec spec;
+    Team *team;
+    int64_t *user_milli; /* its entry in Team.user_milli, or NULL */
+    int64_t gpu_milli;
+    size_t replica_count;
+    size_t *largest_first; /* indexes into spec.sets */
+    Replica *replicas;
+    int32_t *cards; /* the storage of Replica.cards */
+
+    Line *line;   /* while queued */
+    Pool *pool;   /* trail; NULL for a job with no GPU */
+    bool counted; /* trail: it takes space `soon`, and is charged to its team */
+
+    /* From here on, plain values that a copy takes as they are. */
+    Phase phase;
+    Millis queued_at;
+    Millis started_at;
+    Millis saved_at;
+
+    Tier tier;   /* trail */
+    Means means; /* trail: by which it got its place */
+    Tier told_tier;
+
+    /* While claiming. */
+    bool firm;       /* its victims have had notice */
+    Millis ready_at; /* if not: when they can have it, or when a hold is expected to be complete */
+    int64_t reach;
+    Round tried;
+
+    bool spared;   /* GPUs were held for it, so rebalancing leaves it alone */
+    bool overdue;  /* it is stopping, and nobody counts on that any more */
+    Reason reason; /* while claiming or stopping */
+    ReasonCode told_code;
+};
+
+/* A team's waiting jobs that ask for the same. Where the first fails, all do. */
+struct Line {
+    GTree *jobs;
+    Round tried;
+    Reason reason;
+};
+
+struct Engine {
+    Rules rules;
+    NodeFilter filter;
+    void *filter_context;
+    Millis now;
+    Trail trail;
+
+    GPtrArray *pools;
+    GPtrArray *nodes;
+    size_t gpuless_node_count;
+    GPtrArray *teams;
+    Team *root;
+    int team_depth;
+    GHashTable *jobs; /* by id; its order decides nothing */
+    GTree *claims;
+    GTree *stopping;
+    int64_t opportunistic_count; /* claiming or running */
+
+    Round round;
+    Round settled_round;    /* when the last pass ended */
+    Millis retry_at;        /* when a job will have waited long enough to do more */
+    bool rebalancing_waits; /* so a checkpoint may let a job in */
+
+    GArray *untold;    /* JobIds whose reason for waiting may have changed */
+    GArray *decisions; /* made since engine_schedule() last returned */
+    GArray *returned;
+};
+
+/* Loops over a GPtrArray, and over a tree of jobs in rank order. Neither may change meanwhile. */
+#define EACH(Type, item, array) \
+    for (Type **item##_cursor = (Type **)(array)->pdata, \
+              **item##_end = item##_cursor ? item##_cursor + (array)->len : NULL, *item = NULL; \
+         item##_cursor != item##_end && (item = *item##_cursor); item##_cursor++)
+#define EACH_JOB(job, tree) \
+    for (GTreeNode *job##_cursor = g_tree_node_first(tree); \
+         job##_cursor && ((job) = g_tree_node_key(job##_cursor)); \
+         job##_cursor = g_tree_node_next(job##_cursor))
+
+/* For comparators: `return ORDER(a, b)` sorts the smaller first. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline Pool *pool_at(const Engine *engine, size_t id)
+{
+    g_assert(id < engine->pools->len);
+    return g_ptr_array_index(engine->pools, id);
+}
+
+static inline Node *node_at(const Engine *engine, size_t id)
+{
+    g_assert(id < engine->nodes->len);
+    return g_ptr_array_index(engine->nodes, id);
+}
+
+static inline Team *team_at(const Engine *engine, size_t id)
+{
+    g_assert(id < engine->teams->len);
+    return g_ptr_array_index(engine->teams, id);
+}
+
+static inline Account *account_of(const Team *team, const Pool *pool)
+{
+    return &team->accounts[pool->id];
+}
+
+static inline PoolId pool_id(const Pool *pool)
+{
+    return pool ? pool->id : NO_ID;
+}
+
+static inline bool node_allows(const Engine *engine, const Node *node, const PodSet *set)
+{
+    return !set->constraint || engine->filter(engine->filter_context, set->constraint, node->id);
+}

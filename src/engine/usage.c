@@ -1,0 +1,139 @@
+#include "engine/usage.h"
+
+#include "engine/job.h"
+#include "engine/share.h"
+#include "engine/space.h"
+
+void usage_find_user(const Engine *engine, Job *job)
+{
+    job->user_milli = NULL;
+    if (job->spec.user == NO_ID || !job->team->spec.user_limit_count)
+        return;
+    void *key = GINT_TO_POINTER(job->spec.user);
+    job->user_milli = g_hash_table_lookup(job->team->user_milli, key);
+    if (!job->user_milli) {
+        job->user_milli = g_new0(int64_t, engine->pools->len + 1);
+        g_hash_table_insert(job->team->user_milli, key, job->user_milli);
+    }
+}
+
+void usage_update_withheld(Engine *engine, Account *account, Occasion occasion)
+{
+    for (Team *team = account->team; team->parent; team = team->parent) {
+        Account *own = account_of(team, account->pool);
+        Withheld *withheld = &own->withheld[occasion];
+        int64_t used = occasion == WHEN_IDLE ? 0 : own->family_used_milli;
+        int64_t unlent = own->family_owned_gpus * MILLI - used - own->lend_limit_milli;
+        int64_t change = MAX(withheld->by_children_milli, unlent) - withheld->by_family_milli;
+        if (!change)
+            continue;
+        Withheld *above = &account_of(team->parent, account->pool)->withheld[occasion];
+        TRAIL_ADD(&engine->trail, withheld->by_family_milli, change);
+        TRAIL_ADD(&engine->trail, above->by_children_milli, change);
+    }
+}
+
+int64_t usage_withheld_from(const Account *account, Occasion occasion)
+{
+    int64_t milli = 0;
+    for (const Team *team = account->team; team; team = team->parent) {
+        const Withheld *withheld = &account_of(team, account->pool)->withheld[occasion];
+        /* Nothing that a family withholds is withheld from its own members. */
+        milli += withheld->by_children_milli - withheld->by_family_milli;
+    }
+    return milli;
+}
+
+void usage_charge(Engine *engine, const Job *job, int sign)
+{
+    if (!job->pool)
+        return;
+    Trail *trail = &engine->trail;
+    int64_t milli = sign * job->gpu_milli;
+    Account *account = account_of(job->team, job->pool);
+    TRAIL_ADD(trail, account->used_milli[job->tier], milli);
+    for (Team *team = job->team; team->parent; team = team->parent)
+        TRAIL_ADD(trail, account_of(team, job->pool)->family_used_milli, milli);
+    if (job->user_milli)
+        TRAIL_ADD(trail, job->user_milli[job->pool->id], milli);
+    usage_update_withheld(engine, account, AT_PRESENT);
+    /* A hold may last for days, and borrows nothing meanwhile. */
+    if (job->tier == TIER_BORROWED && job->means != MEANS_HOLD)
+        share_add(engine, job, milli);
+}
+
+static void set_counted(Engine *engine, Job *job, bool counted)
+{
+    g_assert(job->counted != counted);
+    space_take_all(engine, job, SOON, counted ? 1 : -1);
+    usage_charge(engine, job, counted ? 1 : -1);
+    TRAIL_SET(&engine->trail, job->counted, counted);
+}
+
+void usage_lift(Engine *engine, Job *job)
+{
+    set_counted(engine, job, false);
+}
+
+void usage_put_back(Engine *engine, Job *job)
+{
+    set_counted(engine, job, true);
+}
+
+bool usage_limit_covers(const Limit *limit, const Pool *pool)
+{
+    for (size_t i = 0; pool && i < limit->pool_count; i++)
+        if (limit->pools[i] == pool->id)
+            return true;
+    return pool && !limit->pool_count;
+}
+
+static int64_t used_under(const Engine *engine, const Job *job, const Breach *breach)
+{
+    int64_t milli = 0;
+    EACH(Pool, pool, engine->pools)
+        if (usage_limit_covers(breach->limit, pool))
+            milli += breach->of_user ? job->user_milli[pool->id]
+                                     : account_of(breach->team, pool)->family_used_milli;
+    return milli;
+}
+
+/* Goes through the team's or user's limits that `breach` names. */
+static bool exceeds_any(const Engine *engine, const Job *job, const Pool *pool, Occasion occasion,
+                        Breach *breach)
+{
+    const TeamSpec *spec = &breach->team->spec;
+    size_t count = breach->of_user ? spec->user_limit_count : spec->limit_count;
+    for (size_t i = 0; i < count; i++) {
+        breach->limit = breach->of_user ? &spec->user_limits[i] : &spec->limits[i];
+        if (!usage_limit_covers(breach->limit, pool))
+            continue;
+        breach->used_milli = occasion == WHEN_IDLE ? 0 : used_under(engine, job, breach);
+        if (breach->used_milli + job->gpu_milli > breach->limit->gpu_milli)
+            return true;
+    }
+    return false;
+}
+
+bool usage_find_breach(const Engine *engine, const Job *job, const Pool *pool, Occasion occasion,
+                       Breach *breach)
+{
+    *breach = (Breach){.team = job->team, .of_user = true};
+    if (job->spec.user != NO_ID && exceeds_any(engine, job, pool, occasion, breach))
+        return true;
+    for (breach->of_user = false; breach->team; breach->team = breach->team->parent)
+        if (exceeds_any(engine, job, pool, occasion, breach))
+            return true;
+    return false;
+}
+
+Reason usage_breach_reason(const Job *job, const Breach *breach, Occasion occasion)
+{
+    ReasonCode never = breach->of_user ? REASON_ABOVE_USER_LIMIT : REASON_ABOVE_TEAM_LIMIT;
+    ReasonCode not_now = breach->of_user ? REASON_USER_LIMIT : REASON_TEAM_LIMIT;
+    Reason reason = job_reason(job, occasion == WHEN_IDLE ? never : not_now, NULL);
+    reason.team = breach->team->id;
+    reason.limit = breach->limit->gpu_milli;
+    reason.available = MAX(reason.limit - breach->used_milli, 0);
+    return reason;
+}

@@ -1,0 +1,52 @@
+/* Who may be displaced by a plan, at what cost, and the cheapest choice among them. */
+#pragma once
+
+#include "engine/plan.h"
+#include "engine/room.h"
+#include "engine/usage.h"
+
+/* In order of importance: a cost is lower if the first part that differs is. */
+typedef enum {
+    COST_STANDARD_WORK, /* GPUs × time since the start or last checkpoint */
+    COST_STANDARD_GPUS,
+    COST_STANDARD_JOBS,
+    COST_OPPORTUNISTIC_WORK,
+    COST_OPPORTUNISTIC_GPUS,
+    COST_OPPORTUNISTIC_JOBS,
+    COST_CLAIMS,
+    COST_PART_COUNT,
+} CostPart;
+
+typedef struct {
+    Millis ready_at; /* comes before all the parts */
+    int64_t parts[COST_PART_COUNT];
+} Cost;
+
+int cost_compare(const Cost *a, const Cost *b);
+
+/* How a replica values a victim that frees more than it needs. */
+typedef enum {
+    NO_NEW_VICTIMS,
+    FULL_PRICE,
+    SHARED_PRICE, /* split among the replicas yet to be placed that could use the rest */
+} Pricing;
+
+typedef struct {
+    const Node *node;
+    Resources need;
+    size_t sharers;    /* replicas that may share a victim's price; 1 for the full price */
+    const Cost *bound; /* anything dearer is of no use; may be NULL */
+} Shortage;
+
+/* Finds the cheapest jobs whose leaving makes `need` fit in the room, which is left as it was.
+ * Returns them, or NULL. Nothing is lifted. */
+GPtrArray *victims_choose(const Plan *plan, const Shortage *shortage, Room *room, Cost *cost);
+
+void victims_lift(Plan *plan, Job *victim);
+
+/* Lifts the cheapest job that counts against the breached limit, if the plan may displace any. */
+bool victims_lift_for_limit(Plan *plan, const Breach *breach);
+
+/* Cheapest first. */
+void victims_sort(const Plan *plan, GPtrArray *victims);
+bool victims_cost_less(const Plan *plan, const GPtrArray *a, const GPtrArray *b);
