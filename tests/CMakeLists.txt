@@ -14,6 +14,9 @@ foreach(source ${unit_tests})
   gpuaas_test(${name} ${source})
 endforeach()
 
+file(GLOB property_sources CONFIGURE_DEPENDS property/*.c)
+gpuaas_test(test_property ${property_sources})
+
 # Stand-ins for hardware, each a shared library: standins/NAME.c becomes libNAME.so.1.
 file(GLOB standins CONFIGURE_DEPENDS standins/*.c)
 foreach(source ${standins})

@@ -1,0 +1,406 @@
+/* The promises of docs/scheduling.md, judged from outside. */
+#include "world.h"
+
+#define EACH_WORK(job, world) \
+    for (const Work *job = (world)->jobs; job < (world)->jobs + JOBS; job++)
+
+/* ---- The test's own arithmetic ---- */
+
+typedef struct {
+    int64_t cpu_milli;
+    int64_t memory_mib;
+    int64_t gpu_milli[GPUS];
+} Free;
+
+static size_t card_count(Resources need)
+{
+    return (size_t)((need.gpu_milli + MILLI - 1) / MILLI);
+}
+
+static void add_job(Free *left, const Work *job, NodeId node, int sign)
+{
+    for (size_t replica = 0; replica < job->replica_count; replica++) {
+        Resources each = work_replica(job, replica);
+        if (job->nodes[replica] != node)
+            continue;
+        left->cpu_milli += sign * each.cpu_milli;
+        left->memory_mib += sign * each.memory_mib;
+        for (size_t i = 0; i < card_count(each); i++)
+            left->gpu_milli[job->gpus[replica][i]] += sign * MIN(each.gpu_milli, MILLI);
+    }
+}
+
+static Free free_on(const World *world, NodeId node, bool once_stopped)
+{
+    const NodeSpec *spec = &world->machines[node].spec;
+    Free left = {spec->cpu_milli, spec->memory_mib};
+    for (size_t i = 0; i < spec->gpu_count; i++)
+        left.gpu_milli[i] = MILLI;
+    EACH_WORK(job, world)
+        if (job->stage == RUNNING || (job->stage == STOPPING && !once_stopped))
+            add_job(&left, job, node, -1);
+    return left;
+}
+
+static bool accepts(const Work *job, PoolId pool)
+{
+    return !job->spec.pool_count || job->pools[0] == pool ||
+           (job->spec.pool_count > 1 && job->pools[1] == pool);
+}
+
+static bool fits(const World *world, const Work *job, NodeId node, PoolId pool, const Free *left)
+{
+    const NodeSpec *spec = &world->machines[node].spec;
+    Resources need = job->sets[0].each;
+    size_t cards = 0;
+    for (size_t i = 0; i < spec->gpu_count; i++)
+        cards += spec->gpus[i].pool == pool && !spec->gpus[i].failed &&
+                 left->gpu_milli[i] >= MIN(need.gpu_milli, MILLI);
+    return !spec->closed && world_allows(NULL, job->sets[0].constraint, node) && cards &&
+           cards >= card_count(need) && need.cpu_milli <= left->cpu_milli &&
+           need.memory_mib <= left->memory_mib;
+}
+
+static bool is_under(const World *world, TeamId team, TeamId head)
+{
+    while (team != NO_ID && team != head)
+        team = world->teams[team].parent;
+    return team == head;
+}
+
+static int64_t own_gpus(const World *world, TeamId team, PoolId pool)
+{
+    int64_t gpus = world->terms[team].guarantees[pool].gpus;
+    for (size_t child = 0; child < world->config.team_count; child++)
+        gpus -= world->teams[child].parent == team ? world->terms[child].guarantees[pool].gpus : 0;
+    return gpus;
+}
+
+static bool ranks_before(const Work *a, const Work *b)
+{
+    if (a->spec.priority != b->spec.priority)
+        return a->spec.priority > b->spec.priority;
+    return a->spec.submitted_at != b->spec.submitted_at
+               ? a->spec.submitted_at < b->spec.submitted_at
+               : a < b;
+}
+
+static bool has_a_place(ReasonCode code)
+{
+    return code == REASON_VICTIMS_STOPPING || code == REASON_MIN_RUNTIME || code == REASON_HOLDING;
+}
+
+static size_t count_claims(const World *world, Engine *engine)
+{
+    size_t count = 0;
+    EACH_WORK(job, world)
+        count += job->stage == WAITING && has_a_place(engine_job(engine, job->spec.id).reason.code);
+    return count;
+}
+
+static bool has_limits(const World *world)
+{
+    for (size_t team = 0; team < world->config.team_count; team++) {
+        const Guarantee *owned = world->terms[team].guarantees;
+        if (world->teams[team].limit_count || world->teams[team].user_limit_count ||
+            owned[0].lend_limit_milli < UNLIMITED ||
+            (world->config.pool_count > 1 && owned[1].lend_limit_milli < UNLIMITED))
+            return true;
+    }
+    return false;
+}
+
+/* ---- Each decision ---- */
+
+static void set_tier(const World *world, Work *job, Tier tier)
+{
+    JobClass barred = tier == TIER_GUARANTEED ? CLASS_OPPORTUNISTIC : CLASS_PROTECTED;
+    REQUIRE(world, job, job->spec.class != barred, "runs in a tier that its class rules out");
+    job->tier = tier;
+}
+
+static void record_replica(World *world, Work *job, size_t replica, Placement placement)
+{
+    const NodeSpec *node = &world->machines[placement.node].spec;
+    int32_t constraint = job->sets[replica >= (size_t)job->sets[0].count].constraint;
+    REQUIRE(world, job, !node->closed && world_allows(NULL, constraint, placement.node),
+            "starts on a node that it may not use");
+    REQUIRE(world, job, placement.gpu_count == card_count(work_replica(job, replica)),
+            "gets another number of GPUs than it asked for");
+    job->nodes[replica] = placement.node;
+    for (size_t i = 0; i < placement.gpu_count; i++) {
+        GpuSpec gpu = node->gpus[placement.gpus[i]];
+        REQUIRE(world, job, !gpu.failed && accepts(job, gpu.pool), "gets a GPU that it can't use");
+        REQUIRE(world, job, job->pool == NO_ID || job->pool == gpu.pool, "spans pools");
+        job->pool = gpu.pool;
+        job->gpus[replica][i] = placement.gpus[i];
+    }
+}
+
+static void on_start(World *world, Engine *engine, Work *job, const Decision *decision)
+{
+    REQUIRE(world, job, job->stage == WAITING, "starts while not waiting");
+    job->pool = NO_ID;
+    for (size_t i = 0; i < job->replica_count; i++)
+        record_replica(world, job, i, engine_job_replica(engine, job->spec.id, i));
+    set_tier(world, job, decision->tier);
+    REQUIRE(world, job, (job->tier == TIER_BORROWED) == (decision->ownership.code != REASON_NONE),
+            "isn't told why it borrows");
+    job->stage = RUNNING;
+    job->started_at = job->saved_at = world->now;
+    job->must_start_by = NEVER;
+    job->told = REASON_NONE;
+    for (size_t replica = 0; replica < job->replica_count; replica++) {
+        Free left = free_on(world, job->nodes[replica], false);
+        bool overfull = left.cpu_milli < 0 || left.memory_mib < 0;
+        for (size_t i = 0; i < GPUS; i++)
+            overfull |= left.gpu_milli[i] < 0;
+        REQUIRE(world, job, !overfull, "is given what another job has");
+    }
+}
+
+static bool outranks_in_team(const Work *claimant, const Work *job)
+{
+    return claimant->spec.team == job->spec.team && claimant->spec.priority > job->spec.priority;
+}
+
+static void on_tier(World *world, Work *job, const Decision *decision)
+{
+    REQUIRE(world, job, job->stage == RUNNING && job->tier != decision->tier, "changes no tier");
+    if (decision->tier == TIER_BORROWED)
+        REQUIRE(world, job,
+                decision->reason.job != NO_ID &&
+                    outranks_in_team(&world->jobs[decision->reason.job], job),
+                "loses its guarantee to no higher priority of its team (rules 3, 4)");
+    set_tier(world, job, decision->tier);
+}
+
+static void check_right_to_preempt(const World *world, const Work *job, const Work *claimant,
+                                   ReasonCode code)
+{
+    const Rules *rules = &world->config.rules;
+    REQUIRE(world, job, job->spec.class != CLASS_PROTECTED, "is protected, yet preempted");
+    REQUIRE(world, job, job->tier == TIER_BORROWED || outranks_in_team(claimant, job),
+            "is guaranteed, yet preempted (rule 3)");
+    REQUIRE(world, job,
+            claimant->spec.class != CLASS_OPPORTUNISTIC || job->spec.class == CLASS_OPPORTUNISTIC,
+            "is preempted for an opportunistic job");
+    REQUIRE(world, job,
+            job->spec.class != CLASS_STANDARD || world->now >= job->started_at + rules->min_runtime,
+            "is preempted before min_runtime (rule 13)");
+    bool owns = own_gpus(world, claimant->spec.team, 0) || own_gpus(world, claimant->spec.team, 1);
+    bool may_rebalance = claimant->spec.team != job->spec.team &&
+                         world->now >= claimant->queued_at + rules->rebalance_after &&
+                         world->now - job->saved_at <= rules->max_loss;
+    REQUIRE(world, job,
+            (code == REASON_RECLAIM && owns) ||
+                (code == REASON_PRIORITY && outranks_in_team(claimant, job)) ||
+                (code == REASON_YIELD && job->spec.class == CLASS_OPPORTUNISTIC) ||
+                (code == REASON_REBALANCE && may_rebalance),
+            "is preempted under a rule that doesn't apply");
+}
+
+static void on_preempt(World *world, Work *job, const Decision *decision)
+{
+    Work *claimant = &world->jobs[decision->reason.job];
+    REQUIRE(world, job, job->stage == RUNNING && claimant->stage == WAITING,
+            "is preempted twice, or for a job that isn't waiting (rules 11, 14)");
+    REQUIRE(world, job, decision->reason.until == world->now + world->config.rules.grace,
+            "gets the wrong deadline (rule 13)");
+    check_right_to_preempt(world, job, claimant, decision->reason.code);
+    job->stage = STOPPING;
+    job->noticed_at = world->now;
+    if (decision->reason.code == REASON_RECLAIM)
+        claimant->must_start_by = decision->reason.until;
+}
+
+/* ---- The pass as a whole ---- */
+
+/* Judged where one replica claims alone and no limit has a say. */
+static void check_no_victim_is_needless(const World *world, Engine *engine, Decisions decisions)
+{
+    for (size_t i = 0; i < decisions.count; i++)
+        if (decisions.items[i].kind == DECISION_START)
+            return;
+    if (has_limits(world) || world->had_trouble || count_claims(world, engine) != 1)
+        return;
+    for (const Decision *at = decisions.items; at != decisions.items + decisions.count; at++) {
+        if (at->kind != DECISION_PREEMPT)
+            continue;
+        const Work *victim = &world->jobs[at->job];
+        const Work *claimant = &world->jobs[at->reason.job];
+        if (claimant->replica_count > 1 || victim->replica_count > 1 ||
+            work_gpu_milli(claimant) < MILLI ||
+            !has_a_place(engine_job(engine, at->reason.job).reason.code))
+            continue;
+        Free left = free_on(world, victim->nodes[0], true);
+        REQUIRE(world, victim, fits(world, claimant, victim->nodes[0], at->reason.pool, &left),
+                "is preempted, yet its claimant doesn't fit there (rule 11)");
+        add_job(&left, victim, victim->nodes[0], -1);
+        REQUIRE(world, victim, !fits(world, claimant, victim->nodes[0], at->reason.pool, &left),
+                "could have been spared (rule 12)");
+    }
+}
+
+static void check_quotas(const World *world, const Work *job)
+{
+    int64_t guaranteed = 0;
+    int64_t of_user = 0;
+    int64_t of_family[TEAMS] = {0};
+    TeamId team = job->spec.team;
+    EACH_WORK(other, world) {
+        int64_t milli = other->stage == RUNNING ? work_gpu_milli(other) : 0;
+        if (other->spec.team == team && other->pool == job->pool && other->tier == TIER_GUARANTEED)
+            guaranteed += milli;
+        of_user += other->spec.team == team && other->spec.user == job->spec.user ? milli : 0;
+        for (TeamId head = 0; head < TEAMS; head++)
+            of_family[head] += is_under(world, other->spec.team, head) ? milli : 0;
+    }
+    REQUIRE(world, job,
+            job->pool == NO_ID || guaranteed <= own_gpus(world, team, job->pool) * MILLI,
+            "its team has more guaranteed than it owns (rule 2)");
+    REQUIRE(world, job,
+            !world->teams[team].user_limit_count || job->spec.user == NO_ID ||
+                of_user <= world->terms[team].user_limit.gpu_milli,
+            "its user is over the limit (rule 7)");
+    for (; team != NO_ID; team = world->teams[team].parent)
+        REQUIRE(world, job,
+                !world->teams[team].limit_count ||
+                    of_family[team] <= world->terms[team].limit.gpu_milli,
+                "its team is over the limit (rule 7)");
+}
+
+static void check_is_not_idly_waiting(const World *world, Engine *engine, const Work *job)
+{
+    ReasonCode code = engine_job(engine, job->spec.id).reason.code;
+    REQUIRE(world, job, code != REASON_NONE && job->told != REASON_NONE, "waits with no reason");
+    bool names_a_limit =
+        code == REASON_TEAM_LIMIT || code == REASON_USER_LIMIT || code == REASON_LEND_LIMIT;
+    REQUIRE(world, job, !names_a_limit || has_limits(world), "is told of a limit that nobody has");
+    if (job->replica_count > 1 || job->spec.class == CLASS_PROTECTED || count_claims(world, engine))
+        return;
+    for (NodeId node = 0; node < (NodeId)world->machine_count; node++) {
+        Free left = free_on(world, node, false);
+        for (PoolId pool = 0; pool < (PoolId)world->config.pool_count; pool++)
+            REQUIRE(world, job,
+                    names_a_limit || !accepts(job, pool) || !fits(world, job, node, pool, &left),
+                    "waits beside GPUs that it could use (rule 7)");
+    }
+}
+
+/* A job that asks for nothing but whole GPUs, no more than its team's largest piece. */
+static bool plainly_fits_alone(const World *world, Engine *engine, const Work *job, PoolId pool)
+{
+    const PodSet *set = &job->sets[0];
+    if (job->replica_count > 1 || set->constraint || set->each.cpu_milli || set->each.memory_mib ||
+        set->each.gpu_milli < MILLI || job->spec.class == CLASS_OPPORTUNISTIC ||
+        !accepts(job, pool) || world->had_trouble || has_limits(world))
+        return false;
+    g_autoptr(GArray) holdings = engine_private_cluster(engine, job->spec.team, pool);
+    return holdings->len && set->each.gpu_milli <= g_array_index(holdings, Holding, 0).gpus * MILLI;
+}
+
+static void check_nobody_is_overtaken(const World *world, Engine *engine, const Work *job)
+{
+    EACH_WORK(earlier, world) {
+        if (earlier->stage != WAITING || earlier->spec.team != job->spec.team ||
+            !ranks_before(earlier, job) || earlier->queued_at > job->queued_at ||
+            !plainly_fits_alone(world, engine, earlier, job->pool))
+            continue;
+        REQUIRE(world, job, job->told_of_a_place || earlier->told_of_a_place,
+                "takes the guarantee ahead of an earlier job (rule 5)");
+    }
+}
+
+void check_decisions(World *world, Engine *engine, Decisions decisions)
+{
+    const Decision *end = decisions.items + decisions.count;
+    for (const Decision *at = decisions.items; at != end; at++) {
+        Work *job = at->job == NO_ID ? NULL : &world->jobs[at->job];
+        if (at->kind == DECISION_SHORTFALL || !job)
+            REQUIRE(world, job, world->had_trouble, "a shortfall with all GPUs healthy (rule 6)");
+        else if (at->kind == DECISION_START)
+            on_start(world, engine, job, at);
+        else if (at->kind == DECISION_TIER)
+            on_tier(world, job, at);
+        else if (at->kind == DECISION_PREEMPT)
+            on_preempt(world, job, at);
+        else
+            job->told = at->reason.code;
+        if (job && at->kind == DECISION_WAIT)
+            job->told_of_a_place |= has_a_place(at->reason.code);
+    }
+    check_no_victim_is_needless(world, engine, decisions);
+    for (const Decision *at = decisions.items; at != end; at++)
+        if (at->kind == DECISION_START && at->tier == TIER_GUARANTEED)
+            check_nobody_is_overtaken(world, engine, &world->jobs[at->job]);
+    EACH_WORK(job, world) {
+        if (job->stage == RUNNING)
+            check_quotas(world, job);
+        if (job->stage == WAITING)
+            check_is_not_idly_waiting(world, engine, job);
+    }
+}
+
+void check_owners_have_started(const World *world)
+{
+    EACH_WORK(job, world) {
+        bool excused =
+            world->had_trouble || world->restart_at < NEVER || world->reconfigure_at < NEVER;
+        EACH_WORK(other, world)
+            excused |= outranks_in_team(other, job);
+        REQUIRE(world, job, job->stage != WAITING || world->now < job->must_start_by || excused,
+                "still waits for the GPUs that were freed for it (rules 11, 14)");
+    }
+}
+
+/* ---- Sharing safety ---- */
+
+static void note_deadlines(Decisions decisions, Millis deadlines[JOBS])
+{
+    for (size_t i = 0; i < decisions.count; i++)
+        if (decisions.items[i].kind == DECISION_PREEMPT)
+            deadlines[decisions.items[i].job] = decisions.items[i].reason.until;
+}
+
+void check_private_cluster(const World *world, Engine *engine, TeamId team)
+{
+    PoolId pool = (PoolId)(world->now / MINUTE_MS % (Millis)world->config.pool_count);
+    g_autoptr(GArray) holdings = engine_private_cluster(engine, team, pool);
+    g_autofree PodSet *sets = g_new0(PodSet, holdings->len + 1);
+    int64_t gpus = 0;
+    for (size_t i = 0; i < holdings->len; i++) {
+        sets[i] = (PodSet){1, {g_array_index(holdings, Holding, i).gpus * MILLI}};
+        gpus += g_array_index(holdings, Holding, i).gpus;
+    }
+    REQUIRE(world, NULL, gpus == own_gpus(world, team, pool),
+            "a private cluster has the wrong size");
+    if (!gpus || world->had_trouble)
+        return;
+
+    g_autoptr(Engine) copy = engine_copy(engine);
+    Millis deadlines[JOBS];
+    EACH_WORK(job, world) {
+        deadlines[job->spec.id] = job->stage == STOPPING ? world->now : NEVER;
+        if (job->stage == WAITING || (job->stage == RUNNING && job->spec.team == team))
+            engine_remove(copy, job->spec.id, world->now);
+    }
+    JobSpec all = {JOBS,  team, NO_ID, CLASS_PROTECTED, 0, world->now, NEVER,
+                   &pool, 1,    sets,  holdings->len};
+    REQUIRE(world, NULL, !engine_submit(copy, &all, world->now).code,
+            "an owner is refused its own");
+    Millis latest = world->now + world->config.rules.min_runtime + world->config.rules.grace;
+    for (Millis now = world->now; engine_job(copy, JOBS).state != JOB_RUNNING;) {
+        REQUIRE(world, NULL, now <= latest, "an owner can't get its private cluster (rules 1, 2)");
+        for (JobId id = 0; id < JOBS; id++) {
+            if (deadlines[id] <= now) {
+                engine_remove(copy, id, now);
+                deadlines[id] = NEVER;
+            }
+        }
+        note_deadlines(engine_schedule(copy, now), deadlines);
+        now = engine_next_timer(copy);
+        for (JobId id = 0; id < JOBS; id++)
+            now = MIN(now, deadlines[id]);
+    }
+}

@@ -1,0 +1,97 @@
+/* A random cluster with its policy and jobs, and the test's own record of what runs where. The
+ * record is kept from the engine's decisions alone, and shares no code with the engine. */
+#pragma once
+
+#include "engine/engine.h"
+
+enum {
+    POOLS = 2,
+    NODES = 10,
+    GPUS = 8,
+    TEAMS = 5,
+    JOBS = 70,
+    SETS = 2,
+    REPLICAS = 6
+};
+
+typedef enum {
+    UNBORN,
+    WAITING,
+    RUNNING,
+    STOPPING,
+    GONE
+} Stage;
+
+typedef struct {
+    JobSpec spec;
+    PodSet sets[SETS];
+    PoolId pools[POOLS];
+    Millis duration;
+    Millis stop_delay;
+    Millis checkpoint_every;
+    Millis cancel_at;
+
+    Stage stage;
+    Tier tier;
+    PoolId pool;
+    size_t replica_count;
+    NodeId nodes[REPLICAS];
+    int32_t gpus[REPLICAS][GPUS];
+    Millis queued_at;
+    Millis started_at;
+    Millis saved_at;
+    Millis noticed_at;
+    Millis must_start_by; /* set when others are preempted for it */
+    ReasonCode told;
+    bool told_of_a_place; /* it has had a claim, so its turn came earlier than its start */
+} Work;
+
+typedef struct {
+    NodeSpec spec;
+    GpuSpec gpus[GPUS];
+    Millis trouble_at;
+    Millis mended_at;
+} Machine;
+
+typedef struct {
+    Guarantee guarantees[POOLS];
+    Limit limit;
+    Limit user_limit;
+} Terms;
+
+typedef struct {
+    uint32_t seed;
+    EngineConfig config;
+    TeamSpec teams[TEAMS];
+    Terms terms[TEAMS];
+    Machine machines[NODES];
+    size_t machine_count;
+    Work jobs[JOBS];
+    Millis restart_at;
+    Millis reconfigure_at;
+    Millis copy_at;
+
+    Millis now;
+    bool had_trouble;
+} World;
+
+void world_generate(World *world, uint32_t seed);
+Engine *world_create_engine(World *world);
+bool world_allows(void *world, int32_t constraint, NodeId node);
+
+Resources work_replica(const Work *job, size_t replica);
+int64_t work_gpu_milli(const Work *job);
+
+/* Says what was broken, and ends the process. */
+G_NORETURN void world_fail(const World *world, const Work *job, const char *what);
+
+#define REQUIRE(world, job, holds, what) ((holds) ? (void)0 : world_fail(world, job, what))
+
+/* Judges each decision and records it, then judges the state that they leave. */
+void check_decisions(World *world, Engine *engine, Decisions decisions);
+
+/* Once an instant has settled. */
+void check_owners_have_started(const World *world);
+
+/* On a copy: empties one team, asks for all of its private cluster, and sees that it is given. */
+void check_private_cluster(const World *world, Engine *engine, TeamId team);
