@@ -30,9 +30,7 @@ typedef enum {
     HORIZON_COUNT
 } Horizon;
 
-enum {
-    TIER_COUNT = 2
-};
+#define TIER_COUNT 2
 
 /* Counts the changes that could let a waiting job in. What failed in this round fails again. */
 typedef int64_t Round;
