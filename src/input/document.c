@@ -62,7 +62,8 @@ static bool fail_syntax(const Builder *builder, GError **error)
             ? g_strdup_printf(" %s from line %zu", parser->context, parser->context_mark.line + 1)
             : g_strdup("");
     return file_fail(error, path, (int)parser->problem_mark.line + 1,
-                     "not valid YAML: %s%s; check the indentation (spaces, not tabs), brackets "
+                     "not valid YAML: %s%s; check the spaces (plain spaces, not tabs or no-break "
+                     "ones), brackets "
                      "and quotes",
                      problem, context);
 }

@@ -22,7 +22,8 @@ struct Sheet {
     GPtrArray *warnings;
     Header *header;
     Rows *rows;
-    GString *number; /* the last cell read as one, with a decimal point */
+    GString *number;         /* the last cell read as one, with a decimal point */
+    GHashTable *first_lines; /* for sheet_check_unique(), by "COLUMN:TEXT" */
     bool had_short_row;
 };
 
@@ -35,7 +36,8 @@ Sheet *sheet_open(const char *path, const SheetColumn *columns, size_t column_co
                      .columns = columns,
                      .column_count = column_count,
                      .warnings = warnings,
-                     .number = g_string_new(NULL)};
+                     .number = g_string_new(NULL),
+                     .first_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     if (sheet->text)
         sheet->header = header_find(path, sheet->text, columns, column_count, warnings, error);
     const Header *header = sheet->header;
@@ -49,6 +51,7 @@ void sheet_destroy(Sheet *sheet)
 {
     if (!sheet)
         return;
+    g_hash_table_unref(sheet->first_lines);
     g_string_free(sheet->number, TRUE);
     rows_destroy(sheet->rows);
     g_free(sheet->header);
@@ -117,7 +120,9 @@ static char doubtful_separator(const char *text)
     size_t lead = strspn(text, DIGITS);
     if (lead < 1 || lead > 3 || *text == '0' || (text[lead] != ',' && text[lead] != '.'))
         return 0;
-    return strspn(text + lead + 1, DIGITS) == 3 ? text[lead] : (char)0;
+    if (strspn(text + lead + 1, DIGITS) != 3)
+        return 0;
+    return text[lead];
 }
 
 /* The cell with a decimal point for its decimal comma, or NULL if it could mean two things. A
@@ -160,6 +165,19 @@ bool sheet_duration(Sheet *sheet, size_t column, Millis *duration, GError **erro
     const char *text = number_text(sheet, column, false, error);
     return text && (!*text || quantity_parse_duration(text, duration, error) ||
                     sheet_blame(sheet, column, error));
+}
+
+bool sheet_check_unique(Sheet *sheet, size_t column, GError **error)
+{
+    const char *text = sheet_text(sheet, column);
+    g_autofree char *key = g_strconcat(sheet->columns[column].name, ":", text, NULL);
+    int first_line = GPOINTER_TO_INT(g_hash_table_lookup(sheet->first_lines, key));
+    if (first_line)
+        return sheet_fail(sheet, column, error, "'%.60s' is on line %d too; give each row its own",
+                          text, first_line);
+    g_hash_table_insert(sheet->first_lines, g_steal_pointer(&key),
+                        GINT_TO_POINTER(sheet_line(sheet)));
+    return true;
 }
 
 bool sheet_fail(const Sheet *sheet, size_t column, GError **error, const char *format, ...)

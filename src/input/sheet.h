@@ -37,6 +37,9 @@ bool sheet_integer(Sheet *sheet, size_t column, int64_t least, int64_t most, int
 bool sheet_milli(Sheet *sheet, size_t column, int64_t most, int64_t *milli, GError **error);
 bool sheet_duration(Sheet *sheet, size_t column, Millis *duration, GError **error);
 
+/* Fails if an earlier row that was checked had the same text in this column. */
+bool sheet_check_unique(Sheet *sheet, size_t column, GError **error);
+
 /* Sets an input error about a cell, and returns false. */
 bool sheet_fail(const Sheet *sheet, size_t column, GError **error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

@@ -38,13 +38,12 @@ static const Wording WORDINGS[] = {
     [REASON_NO_GPUS_ASKED] = {"no-gpus-asked", "a job with no GPU always borrows its place"},
     [REASON_OWNS_NONE] = {"owns-none", "{team} owns no GPUs that it could use"},
     [REASON_LARGER_THAN_OWNED] = {"larger-than-owned",
-                                  "it needs {wanted} and, in number, shape, CPUs or memory, does "
-                                  "not fit in the {limit}{of pool} that {team} owns"},
+                                  "a job of its size and shape ({wanted}, with their CPUs and "
+                                  "memory) does not fit in the {limit}{of pool} that {team} owns"},
     [REASON_OPPORTUNISTIC] = {"opportunistic", "an opportunistic job only ever borrows"},
     [REASON_GUARANTEE_IN_USE] = {"guarantee-in-use",
-                                 "it needs {wanted}, and the other jobs of {team} leave no room "
-                                 "for that in the {limit}{of pool} that it owns ({available} "
-                                 "unused)"},
+                                 "{team} owns {limit}{of pool}, and its other jobs leave no room "
+                                 "there ({available} unused)"},
     [REASON_BEHIND_EARLIER_JOB] = {"behind-earlier-job",
                                    "{job} is ahead of it in line for the GPUs that {team} owns"},
     [REASON_PLACE_NOT_AVAILABLE] = {"place-not-available",
