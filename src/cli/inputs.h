@@ -1,0 +1,21 @@
+/* The files that `policy check` and `simulate` are given, read and checked against each other. */
+#pragma once
+
+#include "sim/simulation.h"
+
+typedef struct {
+    const char *policy;
+    const char *nodes; /* or NULL */
+    const char *jobs;  /* or NULL; needs nodes */
+} InputPaths;
+
+typedef struct {
+    Catalog *catalog;
+    Cluster *cluster; /* NULL with no nodes file */
+    Trace *trace;     /* NULL with no jobs file */
+} Inputs;
+
+/* Says every warning and error on stderr. NULL means wrong input. */
+Inputs *inputs_read(const InputPaths *paths);
+void inputs_destroy(Inputs *inputs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_destroy)

@@ -1,0 +1,123 @@
+/* A policy as JSON, with its defaults filled in. */
+#include "cli/policy_report.h"
+
+#include "cli/command.h"
+#include "policy/words.h"
+
+static json_t *amounts_json(const GArray *amounts)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < amounts->len; i++) {
+        const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
+        json_array_append_new(list, json_pack("{ss? so}", "model", amount->model, "gpus",
+                                              json_milli(amount->gpu_milli)));
+    }
+    return list;
+}
+
+static json_t *names_json(GStrv names)
+{
+    json_t *list = json_array();
+    for (; *names; names++)
+        json_array_append_new(list, json_text(*names));
+    return list;
+}
+
+static json_t *holdings_json(Engine *engine, TeamId team, PoolId pool)
+{
+    g_autoptr(GArray) holdings = engine_private_cluster(engine, team, pool);
+    json_t *list = json_array();
+    for (guint i = 0; i < holdings->len; i++) {
+        Holding holding = g_array_index(holdings, Holding, i);
+        json_array_append_new(
+            list, json_pack("{si sb}", "gpus", holding.gpus, "whole", holding.whole_node));
+    }
+    return list;
+}
+
+static json_t *promises_json(const Catalog *catalog, Engine *engine, TeamId team)
+{
+    json_t *list = json_array();
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
+        json_int_t gpus = engine_team(engine, team, pool).promised_gpus;
+        if (!gpus)
+            continue;
+        g_autofree char *message = words_promise(engine, team, pool);
+        json_array_append_new(
+            list, json_pack("{ss sI so ss}", "pool", catalog_pool_name(catalog, pool), "gpus", gpus,
+                            "nodes", holdings_json(engine, team, pool), "message", message));
+    }
+    return list;
+}
+
+static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
+{
+    const PolicyTeam *team = catalog_team(catalog, id);
+    const char *parent = team->parent == NO_ID ? NULL : catalog_team(catalog, team->parent)->name;
+    json_t *object = json_pack("{ss ss?}", "name", team->name, "parent", parent);
+    json_object_set_new(object, "guarantee", amounts_json(team->guarantee));
+    json_object_set_new(object, "limit", amounts_json(team->limit));
+    json_object_set_new(object, "lend_limit", amounts_json(team->lend_limit));
+    json_object_set_new(object, "user_limit", amounts_json(team->user_limit));
+    json_object_set_new(object, "weight", json_milli(team->weight_milli));
+    json_object_set_new(object, "users", names_json(team->users));
+    json_object_set_new(object, "groups", names_json(team->groups));
+    json_object_set_new(object, "namespaces", names_json(team->namespaces));
+    if (engine)
+        json_object_set_new(object, "promises", promises_json(catalog, engine, id));
+    return object;
+}
+
+static json_t *pools_json(const Catalog *catalog, Engine *engine)
+{
+    json_t *list = json_array();
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
+        PoolStatus status = engine_pool(engine, pool);
+        json_array_append_new(list,
+                              json_pack("{ss sI sI}", "name", catalog_pool_name(catalog, pool),
+                                        "gpus", (json_int_t)status.gpus, "unowned_gpus",
+                                        (json_int_t)(status.gpus - status.promised_gpus)));
+    }
+    return list;
+}
+
+static json_t *span_json(Millis span)
+{
+    return span == NEVER ? json_null() : json_milli(span);
+}
+
+static json_t *preemption_json(const Rules *rules)
+{
+    json_t *object = json_object();
+    json_object_set_new(object, "grace_s", span_json(rules->grace));
+    json_object_set_new(object, "min_runtime_s", span_json(rules->min_runtime));
+    json_object_set_new(object, "rebalance_after_s", span_json(rules->rebalance_after));
+    json_object_set_new(object, "max_loss_s", span_json(rules->max_loss));
+    return object;
+}
+
+static json_t *priorities_json(const GArray *priorities)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < priorities->len; i++) {
+        const PolicyPriority *priority = &g_array_index(priorities, PolicyPriority, i);
+        json_object_set_new(object, priority->name, json_integer(priority->value));
+    }
+    return object;
+}
+
+void policy_report_json(const Catalog *catalog, Engine *engine)
+{
+    const Policy *policy = catalog_policy(catalog);
+    json_t *teams = json_array();
+    for (TeamId id = 0; id < (TeamId)catalog_team_count(catalog); id++)
+        json_array_append_new(teams, team_json(catalog, engine, id));
+    g_autoptr(json_t) report = json_pack("{so}", "teams", teams);
+    if (engine)
+        json_object_set_new(report, "pools", pools_json(catalog, engine));
+    json_object_set_new(report, "priorities", priorities_json(policy->priorities));
+    json_object_set_new(report, "preemption", preemption_json(&policy->rules));
+    json_object_set_new(report, "queueing",
+                        json_pack("{so}", "hold_after_s", span_json(policy->rules.hold_after)));
+    command_print_json(report);
+}

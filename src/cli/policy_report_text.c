@@ -1,0 +1,123 @@
+/* A policy in plain words: a team's promise on one line, and its terms below. */
+#include "cli/policy_report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/print.h"
+#include "policy/words.h"
+
+/* "16 GPUs of H100 and 4 GPUs of A100" */
+static char *describe_amounts(const GArray *amounts)
+{
+    GString *out = g_string_new(NULL);
+    for (guint i = 0; i < amounts->len; i++) {
+        const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
+        g_string_append_printf(out, "%s%s", i ? " and " : "", words_gpus(amount->gpu_milli).text);
+        if (amount->model)
+            g_string_append_printf(out, " of %s", amount->model);
+    }
+    return g_string_free(out, FALSE);
+}
+
+static void print_amounts(const char *lead, const GArray *amounts)
+{
+    g_autofree char *text = describe_amounts(amounts);
+    if (amounts->len)
+        print_line("  %s %s", lead, text);
+}
+
+static void print_names(const char *lead, GStrv names)
+{
+    g_autofree char *text = g_strjoinv(", ", names);
+    if (*names)
+        print_line("  %s: %s", lead, text);
+}
+
+static void print_promises(const Catalog *catalog, Engine *engine, TeamId id)
+{
+    const char *name = catalog_team(catalog, id)->name;
+    PoolId pool_count = (PoolId)catalog_pool_count(catalog);
+    bool owns_any = false;
+    for (PoolId pool = 0; pool < pool_count; pool++) {
+        if (!engine_team(engine, id, pool).promised_gpus)
+            continue;
+        owns_any = true;
+        g_autofree char *promise = words_promise(engine, id, pool);
+        if (pool_count == 1)
+            print_line("%s: %s", name, promise);
+        else
+            print_line("%s (%s): %s", name, catalog_pool_name(catalog, pool), promise);
+    }
+    if (!owns_any)
+        print_line("%s: no GPUs of its own; may borrow", name);
+}
+
+static bool has_children(const Catalog *catalog, TeamId id)
+{
+    for (TeamId other = 0; other < (TeamId)catalog_team_count(catalog); other++)
+        if (catalog_team(catalog, other)->parent == id)
+            return true;
+    return false;
+}
+
+static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
+{
+    const PolicyTeam *team = catalog_team(catalog, id);
+    g_autofree char *guarantee = describe_amounts(team->guarantee);
+    if (engine)
+        print_promises(catalog, engine, id);
+    else
+        print_line("%s: %s", team->name, *guarantee ? guarantee : "no GPUs of its own; may borrow");
+    if (*guarantee && has_children(catalog, id))
+        print_line("  owns %s together with its children", guarantee);
+    if (team->parent != NO_ID)
+        print_line("  is part of %s", catalog_team(catalog, team->parent)->name);
+    print_amounts("uses at most", team->limit);
+    print_amounts("lends at most", team->lend_limit);
+    print_amounts("lets each user have at most", team->user_limit);
+    print_line("  borrows with weight %s", quantity_milli(team->weight_milli).text);
+    print_names("users", team->users);
+    print_names("groups", team->groups);
+    print_names("namespaces", team->namespaces);
+}
+
+static void print_pools(const Catalog *catalog, Engine *engine)
+{
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
+        PoolStatus status = engine_pool(engine, pool);
+        print_line("%s: %s, %" PRId64 " owned and %" PRId64 " unowned",
+                   catalog_pool_name(catalog, pool), words_gpus(status.gpus * MILLI).text,
+                   status.promised_gpus, status.gpus - status.promised_gpus);
+    }
+}
+
+static void print_rules(const Policy *policy)
+{
+    const Rules *rules = &policy->rules;
+    for (guint i = 0; i < policy->priorities->len; i++) {
+        const PolicyPriority *priority = &g_array_index(policy->priorities, PolicyPriority, i);
+        print_line("priority %s: %d", priority->name, priority->value);
+    }
+    print_line("preemption: grace %s, min_runtime %s, rebalance_after %s, max_loss %s",
+               quantity_duration(rules->grace).text, quantity_duration(rules->min_runtime).text,
+               quantity_duration(rules->rebalance_after).text,
+               quantity_duration(rules->max_loss).text);
+    print_line("queueing: hold_after %s", quantity_duration(rules->hold_after).text);
+}
+
+void policy_report_text(const Catalog *catalog, Engine *engine)
+{
+    const Policy *policy = catalog_policy(catalog);
+    for (TeamId id = 0; id < (TeamId)catalog_team_count(catalog); id++)
+        print_team(catalog, engine, id);
+    putchar('\n');
+    if (engine)
+        print_pools(catalog, engine);
+    print_rules(policy);
+    putchar('\n');
+    print_line(engine ? "%s is valid, and these nodes can keep its promises."
+                      : "%s is valid. Add --nodes FILE to check its models and totals, and to "
+                        "see each promise in nodes.",
+               policy->path);
+}

@@ -1,0 +1,149 @@
+/* Reads a nodes file, and describes its nodes to the engine. */
+#include "sim/cluster.h"
+
+#include <string.h>
+
+#include "input/sheet.h"
+
+enum {
+    MOST_POOLS = 1000
+};
+
+enum {
+    NAME,
+    MODEL,
+    GPUS,
+    CPUS,
+    MEMORY,
+    GPU_MEMORY,
+    DOWN_AT,
+    UP_AT
+};
+
+static const SheetColumn COLUMNS[] = {
+    [NAME] = {"name", .required = true},
+    [MODEL] = {"model"},
+    [GPUS] = {"gpus", .required = true},
+    [CPUS] = {"cpus"},
+    [MEMORY] = {"memory_mib"},
+    [GPU_MEMORY] = {"gpu_memory_mib"},
+    [DOWN_AT] = {"down_at"},
+    [UP_AT] = {"up_at"},
+};
+
+struct Cluster {
+    GArray *nodes;
+};
+
+typedef struct {
+    Cluster *cluster;
+    Catalog *catalog;
+} Reading;
+
+static bool read_gpus(Sheet *sheet, Catalog *catalog, ClusterNode *node, GError **error)
+{
+    const char *model = sheet_text(sheet, MODEL);
+    int64_t memory_mib = 0;
+    if (!sheet_integer(sheet, GPUS, 0, MOST_GPUS_PER_NODE, &node->gpus, error) ||
+        !sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &memory_mib, error))
+        return false;
+    if (!node->gpus)
+        return true;
+    if (!*model || strchr(model, '|'))
+        return sheet_fail(sheet, MODEL, error, "a node with GPUs needs one model, such as H100");
+    node->pool = catalog_add_gpus(catalog, model, memory_mib, node->gpus);
+    return node->pool < MOST_POOLS ||
+           sheet_fail(sheet, MODEL, error,
+                      "there are over %d models and sizes of GPU; check that this is the right "
+                      "column",
+                      MOST_POOLS);
+}
+
+static bool read_failure(Sheet *sheet, ClusterNode *node, GError **error)
+{
+    return sheet_duration(sheet, DOWN_AT, &node->down_at, error) &&
+           sheet_duration(sheet, UP_AT, &node->up_at, error) &&
+           (node->up_at == NEVER || node->up_at > node->down_at ||
+            sheet_fail(sheet, UP_AT, error,
+                       "a node can return only after it fails; give an earlier down_at (0 for a "
+                       "node that joins later)"));
+}
+
+static bool read_node(Sheet *sheet, void *context, GError **error)
+{
+    Reading *reading = context;
+    ClusterNode node = {.pool = NO_ID,
+                        .cpu_milli = UNLIMITED,
+                        .memory_mib = UNLIMITED,
+                        .down_at = NEVER,
+                        .up_at = NEVER};
+    if (!sheet_check_unique(sheet, NAME, error) ||
+        !read_gpus(sheet, reading->catalog, &node, error) ||
+        !sheet_milli(sheet, CPUS, MOST_CPUS, &node.cpu_milli, error) ||
+        !sheet_integer(sheet, MEMORY, 0, MOST_MEMORY_MIB, &node.memory_mib, error) ||
+        !read_failure(sheet, &node, error))
+        return false;
+    node.name = g_strdup(sheet_text(sheet, NAME));
+    g_array_append_val(reading->cluster->nodes, node);
+    return true;
+}
+
+static void clear_node(void *node)
+{
+    g_free(((ClusterNode *)node)->name);
+}
+
+Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error)
+{
+    g_autoptr(Cluster) cluster = g_new(Cluster, 1);
+    cluster->nodes = g_array_new(FALSE, FALSE, sizeof(ClusterNode));
+    g_array_set_clear_func(cluster->nodes, clear_node);
+    g_autoptr(Sheet) sheet = sheet_open(path, COLUMNS, G_N_ELEMENTS(COLUMNS), warnings, error);
+    if (!sheet || !sheet_read(sheet, read_node, &(Reading){cluster, catalog}, error))
+        return NULL;
+    if (!cluster->nodes->len) {
+        error_set(error, ERROR_INPUT, "%s has no nodes; add a row for each below the header", path);
+        return NULL;
+    }
+    return g_steal_pointer(&cluster);
+}
+
+void cluster_destroy(Cluster *cluster)
+{
+    if (!cluster)
+        return;
+    g_array_unref(cluster->nodes);
+    g_free(cluster);
+}
+
+NodeId cluster_node_count(const Cluster *cluster)
+{
+    return (NodeId)cluster->nodes->len;
+}
+
+const ClusterNode *cluster_node(const Cluster *cluster, NodeId id)
+{
+    return &g_array_index(cluster->nodes, ClusterNode, id);
+}
+
+Engine *cluster_create_engine(const Cluster *cluster, const Catalog *catalog)
+{
+    Engine *engine = catalog_create_engine(catalog);
+    for (NodeId id = 0; id < cluster_node_count(cluster); id++)
+        cluster_set_node(cluster, id, false, engine);
+    return engine;
+}
+
+void cluster_set_node(const Cluster *cluster, NodeId id, bool is_down, Engine *engine)
+{
+    const ClusterNode *node = cluster_node(cluster, id);
+    g_autofree GpuSpec *gpus = g_new(GpuSpec, node->gpus);
+    for (int64_t i = 0; i < node->gpus; i++)
+        gpus[i] = (GpuSpec){.pool = node->pool};
+    NodeSpec spec = {.cpu_milli = node->cpu_milli,
+                     .memory_mib = node->memory_mib,
+                     .gpus = gpus,
+                     .gpu_count = node->gpus,
+                     .closed = is_down};
+    engine_set_node(engine, id, &spec);
+}

@@ -1,0 +1,58 @@
+/* Replays a trace through the engine, standing in for the nodes, the jobs and the clock. It keeps
+ * no record: whatever happens is told to an observer. */
+#pragma once
+
+#include "sim/cluster.h"
+#include "sim/trace.h"
+
+typedef struct {
+    const Catalog *catalog;
+    const Cluster *cluster;
+    const Trace *trace;
+} Scenario;
+
+/* Each lists the fields that it sets. All but the last three set `job`. */
+typedef enum {
+    SIM_SUBMIT,
+    SIM_REJECT,  /* reason */
+    SIM_WAIT,    /* reason, ownership */
+    SIM_GIVE_UP, /* reason, ownership: why it was still waiting at its max_wait */
+    SIM_START,   /* tier, placement, ownership */
+    SIM_TIER,    /* tier, reason */
+    SIM_PREEMPT, /* reason */
+    SIM_EVICT,   /* node: which has failed under it */
+    SIM_STOP,    /* lost_ms */
+    SIM_FINISH,  /* lost_ms */
+    /* When the run is over, one of these for each job that has not ended. */
+    SIM_LEFT_UNSUBMITTED,
+    SIM_LEFT_WAITING, /* reason, ownership */
+    SIM_LEFT_RUNNING,
+
+    SIM_NODE_DOWN, /* node */
+    SIM_NODE_UP,   /* node */
+    SIM_SHORTFALL, /* reason */
+} SimEventKind;
+
+typedef struct {
+    SimEventKind kind;
+    Millis time;
+    JobId job;
+    NodeId node;
+    Tier tier;
+    const Placement *placement; /* one for each replica */
+    Reason reason;
+    Reason ownership;
+    Millis lost_ms; /* of the time since its start, how much did no work that is kept */
+} SimEvent;
+
+static inline bool sim_event_has_job(const SimEvent *event)
+{
+    return event->kind < SIM_NODE_DOWN;
+}
+
+/* The event is valid during the call. */
+typedef void (*SimObserver)(void *context, const SimEvent *event);
+
+/* Runs until no job can make progress, or through the instant `until` (which may be NEVER).
+ * Returns the time at which it ended. */
+Millis simulation_run(const Scenario *scenario, Millis until, SimObserver observe, void *context);
