@@ -1,0 +1,228 @@
+"""`gpuaas policy check`: what it says of a good policy, and how it explains a bad one."""
+
+import json
+
+import pytest
+
+from conftest import ROOT
+
+THREE_NODES = "name,model,gpus\nn1,H100,8\nn2,H100,8\nn3,H100,8\n"
+MIXED_NODES = """name,model,gpus,gpu_memory_mib
+h,NVIDIA H100 80GB HBM3,8,81559
+small,A100,4,40960
+large,A100,4,81920
+pcie,A100-PCIE,2,
+"""
+EVERY_KEY = """
+teams:
+  vision:
+    parent: research
+    guarantee: {H100: 16}
+    limit: 40
+    lend_limit: 8
+    user_limit: {H100: 0.5}
+    weight: 2.5
+    users: [ana, no]
+    groups: vision
+    namespaces: [vision, vision-*]
+  research:
+    guarantee: {H100: 20}
+  guests:
+priorities: {low: -10, urgent: 100}
+preemption: {grace: 90, min_runtime: 1h30m, rebalance_after: never, max_loss: 2d}
+queueing: {hold_after: 10m}
+"""
+
+
+@pytest.fixture
+def check(gpuaas, tmp_path):
+    def run(policy, *options, nodes=None, status=0):
+        (tmp_path / "p.yaml").write_bytes(policy if isinstance(policy, bytes) else policy.encode())
+        if nodes:
+            (tmp_path / "nodes.csv").write_text(nodes)
+            options += ("--nodes", "nodes.csv")
+        result = gpuaas("policy", "check", "p.yaml", *options, status=status)
+        if status:
+            assert result.stdout == ""
+            return result.stderr
+        return json.loads(result.stdout) if "--json" in options else result.stdout
+    return run
+
+
+def promises(report):
+    return {team["name"]: {promise["pool"]: promise["gpus"] for promise in team["promises"]}
+            for team in report["teams"]}
+
+
+def test_promises_are_said_in_nodes(check):
+    lines = check("teams: {vision: {guarantee: 20}, speech: {guarantee: 3}, guests: {}}",
+                  nodes=THREE_NODES).splitlines()
+    assert "vision: 2 whole nodes + 4 GPUs; largest guaranteed job 2 × 8" in lines
+    assert "speech: 3 GPUs; largest guaranteed job 1 × 3" in lines
+    assert "guests: no GPUs of its own; may borrow" in lines
+    assert "H100: 24 GPUs, 23 owned and 1 unowned" in lines
+
+
+def test_nodes_of_mixed_sizes_are_named_by_size(check):
+    assert "a: 1 whole node of 8 + 2 whole nodes of 4; largest guaranteed job 1 × 8" in check(
+        "teams: {a: {guarantee: 16}}", nodes="name,model,gpus\nx,T4,4\ny,T4,8\nz,T4,4\n")
+
+
+def test_a_node_that_is_down_is_still_hardware(check):
+    assert "a: 1 whole node;" in check("teams: {a: {guarantee: 8}}",
+                                       nodes="name,model,gpus,down_at\nx,T4,8,0\n")
+
+
+def test_without_nodes_it_says_what_it_can(check):
+    text = check(EVERY_KEY)
+    assert "vision: 16 GPUs of H100\n  is part of research\n  uses at most 40 GPUs\n" in text
+    assert "  borrows with weight 2.5\n" in text
+    assert "Add --nodes FILE" in text
+
+
+def test_every_key_is_read(check):
+    report = check(EVERY_KEY, "--json")
+    assert report["teams"][0] == {
+        "name": "vision", "parent": "research", "guarantee": [{"model": "H100", "gpus": 16}],
+        "limit": [{"model": None, "gpus": 40}], "lend_limit": [{"model": None, "gpus": 8}],
+        "user_limit": [{"model": "H100", "gpus": 0.5}], "weight": 2.5, "users": ["ana", "no"],
+        "groups": ["vision"], "namespaces": ["vision", "vision-*"]}
+    assert report["priorities"] == {"low": -10, "urgent": 100}
+    assert report["preemption"] == {
+        "grace_s": 90, "min_runtime_s": 5400, "rebalance_after_s": None, "max_loss_s": 172800}
+    assert report["queueing"] == {"hold_after_s": 600}
+
+
+def test_defaults(check):
+    report = check('{"teams": {"a": {}}}', "--json")
+    assert report["teams"][0]["weight"] == 1
+    assert report["preemption"] == {
+        "grace_s": 120, "min_runtime_s": 0, "rebalance_after_s": 43200, "max_loss_s": 14400}
+    assert report["queueing"] == {"hold_after_s": 86400}
+
+
+def test_children_come_out_of_the_parent(check):
+    assert promises(check(EVERY_KEY, "--json", nodes=THREE_NODES)) == {
+        "vision": {"H100": 16}, "research": {"H100": 4}, "guests": {}}
+
+
+def test_models_match_by_whole_words_and_the_narrowest_is_dealt_first(check):
+    report = check("""
+        teams:
+          any: {guarantee: {a100: 5, h100: 8}}
+          small: {guarantee: {A100 40960MiB: 3}}
+          pcie: {guarantee: {pcie: 1}}
+        """, "--json", nodes=MIXED_NODES)
+    assert promises(report) == {
+        "any": {"NVIDIA H100 80GB HBM3": 8, "A100 40960MiB": 1, "A100 81920MiB": 4},
+        "small": {"A100 40960MiB": 3}, "pcie": {"A100-PCIE": 1}}
+    assert [pool["unowned_gpus"] for pool in report["pools"]] == [0, 0, 0, 1]
+
+
+def test_anchors_and_merges(check):
+    report = check("""
+        teams:
+          a: &usual {guarantee: &eight 8, weight: 2}
+          b: {weight: 3, <<: *usual, limit: *eight}
+        """, "--json")
+    assert report["teams"][1]["weight"] == 3
+    assert report["teams"][1]["guarantee"] == report["teams"][1]["limit"] == [
+        {"model": None, "gpus": 8}]
+
+
+@pytest.mark.parametrize("saved", [
+    EVERY_KEY.encode("utf-8-sig"), EVERY_KEY.encode("utf-16"),
+    b"\xfe\xff" + EVERY_KEY.encode("utf-16-be"), EVERY_KEY.replace("\n", "\r\n"),
+    f"---{EVERY_KEY}---\n",
+], ids=["bom", "utf-16", "utf-16-be", "crlf", "document-marks"])
+def test_however_it_is_saved(check, saved):
+    assert check(saved, "--json") == check(EVERY_KEY, "--json")
+
+
+def test_names_cannot_steer_the_terminal(check):
+    assert "\x1b" not in check('teams: {"a\\e[2J": {users: ["b\\e[2J"]}}')
+    assert "\x1b" not in check('teams: {a: {"x\\e[2J": 1}}', status=2)
+
+
+ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
+    f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]\n" for n in range(1, 10))
+
+
+@pytest.mark.parametrize("policy, line, words", [
+    ("", 1, "no teams; add one"),
+    ("- a", 1, "must be a map"),
+    ("team:\n  a: {}", 1, "unknown key 'team' in the policy; did you mean 'teams'?"),
+    ("teams:\n  a:\n    gaurantee: 8", 3, "in team 'a'; did you mean 'guarantee'?"),
+    ("teams: {a: {}}\npreemption:\n  grase: 1m", 3, "did you mean 'grace'?"),
+    ("teams: {a: {guarantee:8}}", 1, "put a space after the colon"),
+    ("teams:\n  a: 8", 2, "team 'a' must be a map with keys such as 'guarantee', not '8'"),
+    ("teams:\n  a: {}\n  a: {}", 3, "'a' is given twice, first on line 2"),
+    ("teams:\n  a:\n    guarantee:", 3, "must be a number of GPUs"),
+    ("teams:\n  a: {guarantee: 1.5}", 2, "a guarantee is a whole number"),
+    ("teams:\n  a: {guarantee: -1}", 2, "out of range"),
+    ("teams:\n  a: {guarantee: 1000000000000}", 2, "out of range"),
+    ("teams:\n  a: {limit: lots}", 2, "limit: 'lots' is not a number"),
+    ("teams:\n  a: {weight: 0}", 2, "weight must be from 0.001"),
+    ("teams:\n  a: {weight: -1}", 2, "weight must be from 0.001"),
+    ("teams:\n  a:\n    users: ana, ben", 3, "a list is written [a, b]"),
+    ("teams:\n  a:\n    guarantee: 8\n    limit: 4", 4, "below its guarantee of 8"),
+    ("teams:\n  research: {}\n  b: {parent: reserch}", 3, "did you mean 'research'?"),
+    ("teams:\n  a: {parent: b}\n  b: {parent: a}", 2, "its own ancestor (a → b → a)"),
+    ("teams:\n  c: {parent: a}\n  a: {parent: a}", 2, "they form a circle"),
+    ("teams:\n  a: {guarantee: 4}\n  b: {parent: a, guarantee: 3}\n  c: {parent: a, guarantee: 2}",
+     4, "guaranteed 5 GPUs, but it has only 4"),
+    ("teams:\n  a: {guarantee: {T4: 1, L4: 9}}\n  b: {parent: a, guarantee: {t4: 2}}",
+     3, "2 GPUs of T4, but it has only 1"),
+    ("teams: {a: {}}\npreemption: {grace: never}", 2, "grace cannot be never"),
+    ("teams: {a: {}}\nqueueing: {hold_after: 1h30}", 2, "not a duration such as"),
+    ("teams: {a: {}}\npriorities: {high: 1.5}", 2, "not a whole number"),
+    ("teams: {a: {}}\npriorities: {5: 10}", 2, "cannot be named 5"),
+    ("teams:\n\ta: {}", 2, "spaces, not tabs"),
+    ("teams:\n  a: {guarantee: 8\n  b: {}", 3, "from line 2"),
+    ("teams: {a: {}}\n---\nteams: {b: {}}", 3, "a second document"),
+    ("teams: &t\n  a: *t", 2, "needs an anchor &t that ends before it"),
+    ("teams:\n  a: {<<: 5}", 2, "must be a map"),
+    ("teams:\n  [a]: {}", 2, "a key must be a name"),
+    ('teams:\n  "a\\0b": {}', 2, "NUL"),
+    (b"teams:\n  caf\xe9: {}", 2, "save the file as UTF-8"),
+    (b"teams:\n  a\0: {}", 2, "NUL bytes"),
+    pytest.param("teams: " + "[" * 100000, 1, "nested more than 64 deep", id="deep"),
+    pytest.param(ALIAS_BOMB, 7, "counting what its aliases repeat", id="alias-bomb"),
+])
+def test_a_bad_policy_is_explained(check, policy, line, words):
+    message = check(policy, status=2)
+    assert message.startswith(f"gpuaas: p.yaml:{line}: ")
+    assert words in message
+
+
+@pytest.mark.parametrize("teams, line, words", [
+    ("a: {guarantee: {H10: 1}}", 2, "no GPU is of model 'H10'; did you mean 'H100'?"),
+    ("a: {limit: {A10: 1}}", 2, "did you mean 'A100'?"),
+    ("a: {guarantee: 4}", 2, "there are several models"),
+    ("a: {guarantee: {H100: 6}}\n  b: {guarantee: {H100: 4}}", 3,
+     "the hardware has 8, of which other guarantees leave 2"),
+    ("a: {guarantee: {H100: 4}}\n  b: {parent: a, guarantee: {A100: 2}}", 3, "its parent has 0"),
+    ("a: {guarantee: {H100: 4}, limit: {HBM3: 2}}", 2, "below the 4 that it owns"),
+])
+def test_a_policy_that_the_hardware_cannot_keep(check, teams, line, words):
+    message = check(f"teams:\n  {teams}", nodes=MIXED_NODES, status=2)
+    assert message.startswith(f"gpuaas: p.yaml:{line}: ")
+    assert words in message
+
+
+@pytest.mark.parametrize("arguments, words", [
+    ([], "gpuaas policy check FILE"),
+    (["p.yaml"], "gpuaas policy check FILE"),
+    (["check", "a", "b"], "gpuaas policy check FILE"),
+    (["check", "missing.yaml"], "cannot read missing.yaml: No such file"),
+    (["check", "."], "cannot read .: Is a directory"),
+    (["check", "/dev/zero"], "larger than 16 MiB"),
+])
+def test_wrong_usage(gpuaas, arguments, words):
+    assert words in gpuaas("policy", *arguments, status=2).stderr
+
+
+def test_the_example(gpuaas):
+    result = gpuaas("policy", "check", ROOT / "examples/policy.yaml",
+                    "--nodes", ROOT / "examples/nodes.csv")
+    assert "vision (H100): 2 whole nodes + 4 GPUs; largest guaranteed job 2 × 8" in result.stdout
