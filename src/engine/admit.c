@@ -71,15 +71,18 @@ static Reason check_policy(const Engine *engine, const Job *job, const Pool *poo
     return could_run ? reason_new(REASON_NONE) : reason;
 }
 
+Reason admit_check_in(const Engine *engine, const Job *job, const Pool *pool)
+{
+    Reason reason = check_hardware(engine, job, pool);
+    return reason.code ? reason : check_policy(engine, job, pool);
+}
+
 Reason admit_check(const Engine *engine, const Job *job)
 {
     /* The codes are listed in the order of the checks, so the highest came nearest to passing. */
     Reason nearest = job_reason(job, REASON_NO_SUCH_MODEL, NULL);
     for (size_t i = 0; i < job_pool_count(engine, job); i++) {
-        const Pool *pool = job_pool(engine, job, i);
-        Reason reason = check_hardware(engine, job, pool);
-        if (!reason.code)
-            reason = check_policy(engine, job, pool);
+        Reason reason = admit_check_in(engine, job, job_pool(engine, job, i));
         if (!reason.code)
             return reason_new(REASON_NONE);
         if (reason.code > nearest.code ||

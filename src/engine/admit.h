@@ -6,3 +6,4 @@
 
 /* REASON_NONE if the job could run in one of its pools. */
 Reason admit_check(const Engine *engine, const Job *job);
+Reason admit_check_in(const Engine *engine, const Job *job, const Pool *pool);

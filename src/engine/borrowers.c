@@ -1,5 +1,6 @@
 #include "engine/borrowers.h"
 
+#include "engine/admit.h"
 #include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/plan.h"
@@ -22,7 +23,13 @@ static bool is_large_enough(const Pool *pool, const Job *job)
                      job_set(job, 0)->each.gpu_milli <= pool->widest_gpus * MILLI);
 }
 
-/* Of several pools' refusals, the first that says more than that nothing is idle. */
+/* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. */
+static int weight_of(ReasonCode code)
+{
+    bool is_limit = code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT;
+    return is_limit ? REASON_HELD + 1 : (int)code;
+}
+
 static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
 {
     Reason telling = reason_new(REASON_NONE);
@@ -32,8 +39,7 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
         if (is_large_enough(pool, job) &&
             plan_try(engine, job, pool, TIER_BORROWED, MEANS_FREE, &reason))
             return true;
-        if (!telling.code || (telling.code == REASON_NO_IDLE_GPUS && reason.code &&
-                              reason.code != REASON_NO_IDLE_GPUS))
+        if (weight_of(reason.code) > weight_of(telling.code))
             telling = reason;
     }
     if (refusal)
@@ -107,7 +113,8 @@ static bool hold_for(Engine *engine, Job *job)
 {
     for (size_t i = 0; i < job_pool_count(engine, job); i++) {
         Pool *pool = job_pool(engine, job, i);
-        if (!pool->hold && plan_try(engine, job, pool, TIER_BORROWED, MEANS_HOLD, NULL))
+        if (!pool->hold && !admit_check_in(engine, job, pool).code &&
+            plan_try(engine, job, pool, TIER_BORROWED, MEANS_HOLD, NULL))
             return true;
     }
     return false;

@@ -123,17 +123,26 @@ static void extend_slice(Cells *slice, Cell *cell)
         slice->items = cell;
 }
 
+static void add_to_families(const Cell *cell, Occasion occasion)
+{
+    for (Team *team = cell->account->team; team->parent; team = team->parent)
+        account_of(team, cell->account->pool)->family_gpus[occasion] +=
+            cell->size.gpu_milli / MILLI;
+}
+
 static void hand_out_cells(Engine *engine, Pool *pool)
 {
     EACH(Team, team, engine->teams) {
         Account *account = account_of(team, pool);
-        account->owned_gpus = account->family_owned_gpus = 0;
+        account->owned_gpus = account->family_gpus[AT_PRESENT] = account->family_gpus[WHEN_IDLE] =
+            0;
         pool->promised_gpus += account->promised_gpus;
     }
     pool->promised_cells = deal_cells(engine, pool, true);
     for (size_t i = 0; i < pool->promised_cells.count; i++) {
         Cell *cell = &pool->promised_cells.items[i];
         extend_slice(&cell->account->promised_cells, cell);
+        add_to_families(cell, WHEN_IDLE);
     }
     pool->cells = deal_cells(engine, pool, false);
     for (size_t i = 0; i < pool->cells.count; i++) {
@@ -141,8 +150,7 @@ static void hand_out_cells(Engine *engine, Pool *pool)
         extend_slice(&cell->account->cells, cell);
         homes_set(engine, cell, g_steal_pointer(&cell->home));
         cell->account->owned_gpus += cell->size.gpu_milli / MILLI;
-        for (Team *team = cell->account->team; team->parent; team = team->parent)
-            account_of(team, pool)->family_owned_gpus += cell->size.gpu_milli / MILLI;
+        add_to_families(cell, AT_PRESENT);
     }
     EACH(Team, team, engine->teams) {
         usage_update_withheld(engine, account_of(team, pool), AT_PRESENT);

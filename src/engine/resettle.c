@@ -10,8 +10,16 @@ typedef struct {
     const Account *account;
     Bank *bank;
     Resources size;
+    bool shares_bank; /* with another team's */
     Cell *cell;
 } Footprint;
+
+/* The smallest cell that will do leaves a team the most room. But remainders that go their own
+ * ways may need more nodes than there are, and then whole nodes are used instead. */
+typedef enum {
+    SMALLEST_CELL,
+    LARGEST_CELL
+} Preference;
 
 static void demote_excess(Engine *engine, const Account *account)
 {
@@ -53,42 +61,83 @@ static void measure_bank(Engine *engine, Bank *bank, GArray *footprints)
         }
         resources_add(&engine->trail, &g_array_index(footprints, Footprint, at).size, size, 1);
     }
+    for (size_t i = first; i < footprints->len; i++)
+        g_array_index(footprints, Footprint, i).shares_bank = footprints->len - first > 1;
 }
 
-static int larger_footprint_first(const void *left, const void *right)
+/* Teams that share a bank must use their remainders there, so they choose first. */
+static int least_choice_first(const void *left, const void *right)
 {
     const Footprint *a = left;
     const Footprint *b = right;
-    int order = resources_compare(b->size, a->size);
+    int order = ORDER(b->shares_bank, a->shares_bank);
+    if (!order)
+        order = resources_compare(b->size, a->size);
     if (!order)
         order = ORDER(a->bank, b->bank);
     return order ? order : ORDER(a->account->team->id, b->account->team->id);
 }
 
-/* Job by job, a small job would bring a small cell to a node that its team fills. So cells first
- * go to whole footprints, the largest first, and are pinned there while the jobs enter. */
-void resettle_pool(Engine *engine, Pool *pool)
+static Cell *bring_cell(Engine *engine, const Footprint *footprint, Preference preference)
 {
-    EACH(Team, team, engine->teams)
-        demote_excess(engine, account_of(team, pool));
+    const Account *account = footprint->account;
+    bool largest = preference == LARGEST_CELL && !footprint->shares_bank;
+    for (size_t i = 0; largest && i < account->cells.count; i++) {
+        const Cell *cell = &account->cells.items[i];
+        Cell *brought = !cell->replica_count && resources_fit(footprint->size, cell->size)
+                            ? cells_bring(engine, account, footprint->bank, cell->size)
+                            : NULL;
+        if (brought)
+            return brought;
+    }
+    return cells_bring(engine, account, footprint->bank, footprint->size);
+}
 
-    g_autoptr(GArray) footprints = g_array_new(FALSE, FALSE, sizeof(Footprint));
-    for (size_t i = 0; i < pool->bank_count; i++)
-        measure_bank(engine, &pool->banks[i], footprints);
-    g_array_sort(footprints, larger_footprint_first);
+/* Job by job, a small job would bring a small cell to a node that its team fills. So cells first
+ * go to whole footprints, and are pinned there while the jobs enter. Returns how many can't. */
+static size_t settle(Engine *engine, const Pool *pool, GArray *footprints, Preference preference)
+{
     for (size_t i = 0; i < footprints->len; i++) {
         Footprint *footprint = &g_array_index(footprints, Footprint, i);
-        footprint->cell = cells_bring(engine, footprint->account, footprint->bank, footprint->size);
+        footprint->cell = bring_cell(engine, footprint, preference);
         if (footprint->cell)
             cells_pin(engine, footprint->cell, 1);
     }
-    EACH(Team, team, engine->teams)
-        team->has_jobs_outside_cells = true;
-    EACH(Team, team, engine->teams)
-        resettle_team(engine, team);
+    size_t outside = 0;
+    EACH(Team, team, engine->teams) {
+        Job *job;
+        EACH_JOB(job, team->placed[TIER_GUARANTEED])
+            outside += job->pool == pool && !cells_enter_in_place(engine, job);
+    }
     for (size_t i = 0; i < footprints->len; i++)
         if (g_array_index(footprints, Footprint, i).cell)
             cells_pin(engine, g_array_index(footprints, Footprint, i).cell, -1);
+    return outside;
+}
+
+static size_t try_settling(Engine *engine, const Pool *pool, GArray *footprints,
+                           Preference preference)
+{
+    TrailMark mark = trail_begin(&engine->trail);
+    size_t outside = settle(engine, pool, footprints, preference);
+    trail_end(&engine->trail, mark, false);
+    return outside;
+}
+
+void resettle_pool(Engine *engine, Pool *pool)
+{
+    EACH(Team, team, engine->teams) {
+        demote_excess(engine, account_of(team, pool));
+        team->has_jobs_outside_cells = true;
+    }
+    g_autoptr(GArray) footprints = g_array_new(FALSE, FALSE, sizeof(Footprint));
+    for (size_t i = 0; i < pool->bank_count; i++)
+        measure_bank(engine, &pool->banks[i], footprints);
+    g_array_sort(footprints, least_choice_first);
+
+    size_t outside = try_settling(engine, pool, footprints, SMALLEST_CELL);
+    bool largest = outside && try_settling(engine, pool, footprints, LARGEST_CELL) < outside;
+    settle(engine, pool, footprints, largest ? LARGEST_CELL : SMALLEST_CELL);
 }
 
 bool resettle_team(Engine *engine, Team *team)
@@ -98,7 +147,7 @@ bool resettle_team(Engine *engine, Team *team)
     team->has_jobs_outside_cells = false;
     Job *job;
     EACH_JOB(job, team->placed[TIER_GUARANTEED])
-        if (job->pool->stale || !cells_enter_in_place(engine, job))
+        if (!cells_enter_in_place(engine, job))
             team->has_jobs_outside_cells = true;
     return !team->has_jobs_outside_cells;
 }

@@ -91,7 +91,8 @@ int share_first_call(const Engine *engine, const Job *job)
     for (const Team *team = job->team; team->parent && job->gpu_milli; team = team->parent) {
         for (size_t i = 0; team->has_children && i < job_pool_count(engine, job); i++) {
             const Account *family = account_of(team, job_pool(engine, job, i));
-            if (family->family_used_milli + job->gpu_milli <= family->family_owned_gpus * MILLI)
+            if (family->family_used_milli + job->gpu_milli <=
+                family->family_gpus[AT_PRESENT] * MILLI)
                 return team->depth;
         }
     }

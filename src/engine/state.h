@@ -123,7 +123,7 @@ struct Account {
     Pool *pool;
     int64_t promised_gpus;
     int64_t owned_gpus;
-    int64_t family_owned_gpus;
+    int64_t family_gpus[OCCASION_COUNT]; /* owned now, and with every GPU healthy */
     int64_t lend_limit_milli;
     Cells cells; /* slices of the pool's, largest first */
     Cells promised_cells;

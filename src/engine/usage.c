@@ -23,7 +23,7 @@ void usage_update_withheld(Engine *engine, Account *account, Occasion occasion)
         Account *own = account_of(team, account->pool);
         Withheld *withheld = &own->withheld[occasion];
         int64_t used = occasion == WHEN_IDLE ? 0 : own->family_used_milli;
-        int64_t unlent = own->family_owned_gpus * MILLI - used - own->lend_limit_milli;
+        int64_t unlent = own->family_gpus[occasion] * MILLI - used - own->lend_limit_milli;
         int64_t change = MAX(withheld->by_children_milli, unlent) - withheld->by_family_milli;
         if (!change)
             continue;

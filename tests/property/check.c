@@ -210,6 +210,7 @@ static void on_preempt(World *world, Work *job, const Decision *decision)
     check_right_to_preempt(world, job, claimant, decision->reason.code);
     job->stage = STOPPING;
     job->noticed_at = world->now;
+    world->had_straggler |= job->stop_delay > world->config.rules.grace;
     if (decision->reason.code == REASON_RECLAIM)
         claimant->must_start_by = decision->reason.until;
 }
@@ -222,7 +223,8 @@ static void check_no_victim_is_needless(const World *world, Engine *engine, Deci
     for (size_t i = 0; i < decisions.count; i++)
         if (decisions.items[i].kind == DECISION_START)
             return;
-    if (has_limits(world) || world->had_trouble || count_claims(world, engine) != 1)
+    if (has_limits(world) || world->had_trouble || world->had_straggler ||
+        count_claims(world, engine) != 1)
         return;
     for (const Decision *at = decisions.items; at != decisions.items + decisions.count; at++) {
         if (at->kind != DECISION_PREEMPT)
@@ -294,7 +296,7 @@ static bool plainly_fits_alone(const World *world, Engine *engine, const Work *j
     const PodSet *set = &job->sets[0];
     if (job->replica_count > 1 || set->constraint || set->each.cpu_milli || set->each.memory_mib ||
         set->each.gpu_milli < MILLI || job->spec.class == CLASS_OPPORTUNISTIC ||
-        !accepts(job, pool) || world->had_trouble || has_limits(world))
+        !accepts(job, pool) || world->had_trouble || world->had_straggler || has_limits(world))
         return false;
     g_autoptr(GArray) holdings = engine_private_cluster(engine, job->spec.team, pool);
     return holdings->len && set->each.gpu_milli <= g_array_index(holdings, Holding, 0).gpus * MILLI;
@@ -345,8 +347,8 @@ void check_decisions(World *world, Engine *engine, Decisions decisions)
 void check_owners_have_started(const World *world)
 {
     EACH_WORK(job, world) {
-        bool excused =
-            world->had_trouble || world->restart_at < NEVER || world->reconfigure_at < NEVER;
+        bool excused = world->had_trouble || world->had_straggler || world->restart_at < NEVER ||
+                       world->reconfigure_at < NEVER;
         EACH_WORK(other, world)
             excused |= outranks_in_team(other, job);
         REQUIRE(world, job, job->stage != WAITING || world->now < job->must_start_by || excused,

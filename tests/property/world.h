@@ -72,7 +72,8 @@ typedef struct {
     Millis copy_at;
 
     Millis now;
-    bool had_trouble;
+    bool had_trouble;   /* a node or a GPU has been out of use */
+    bool had_straggler; /* a victim outlives its deadline */
 } World;
 
 void world_generate(World *world, uint32_t seed);
