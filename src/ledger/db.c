@@ -1,0 +1,163 @@
+#include "ledger/db.h"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+enum {
+    BUSY_TIMEOUT_MS = 5000
+};
+
+struct Db {
+    char *path;
+    sqlite3 *sqlite;
+    GHashTable *statements; /* by the address of their SQL */
+    char *failure;
+};
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+static void expect(Db *db, int result, int expected)
+{
+    if (result != expected)
+        db_fail(db, sqlite3_errmsg(db->sqlite));
+}
+
+Db *db_open(const char *path, GError **error)
+{
+    /* SQLite gives its side files the mode of the main one. */
+    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (file < 0) {
+        error_set_errno(error, ERROR_FAILED, "cannot open %s", path);
+        return NULL;
+    }
+    close(file);
+    g_autoptr(Db) db = g_new0(Db, 1);
+    db->path = g_strdup(path);
+    db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    expect(db, sqlite3_open_v2(path, &db->sqlite, SQLITE_OPEN_READWRITE, NULL), SQLITE_OK);
+    if (!db_check(db, error))
+        return NULL;
+    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    return g_steal_pointer(&db);
+}
+
+void db_close(Db *db)
+{
+    if (!db)
+        return;
+    g_hash_table_unref(db->statements);
+    sqlite3_close(db->sqlite);
+    g_free(db->failure);
+    g_free(db->path);
+    g_free(db);
+}
+
+bool db_check(const Db *db, GError **error)
+{
+    return !db->failure || error_set(error, ERROR_FAILED, "%s: %s", db->path, db->failure);
+}
+
+void db_fail(Db *db, const char *cause)
+{
+    if (!db->failure)
+        db->failure = g_strdup(cause);
+}
+
+DbValue db_int(int64_t number)
+{
+    return (DbValue){.type = DB_INT, .number = number};
+}
+
+DbValue db_int_or_null(int64_t number, int64_t null)
+{
+    return number == null ? (DbValue){.type = DB_NULL} : db_int(number);
+}
+
+DbValue db_text(const char *text)
+{
+    return (DbValue){.type = text ? DB_TEXT : DB_NULL, .text = text};
+}
+
+void db_script(Db *db, const char *sql)
+{
+    if (!db->failure)
+        expect(db, sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL), SQLITE_OK);
+}
+
+static sqlite3_stmt *prepare(Db *db, const char *sql)
+{
+    sqlite3_stmt *statement = g_hash_table_lookup(db->statements, sql);
+    if (statement || db->failure)
+        return statement;
+    expect(db, sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL), SQLITE_OK);
+    if (statement)
+        g_hash_table_insert(db->statements, (void *)sql, statement);
+    return statement;
+}
+
+static int bind_value(sqlite3_stmt *statement, int place, const DbValue *value)
+{
+    if (value->type == DB_INT)
+        return sqlite3_bind_int64(statement, place, value->number);
+    if (value->type == DB_TEXT)
+        return sqlite3_bind_text(statement, place, value->text, -1, SQLITE_TRANSIENT);
+    return sqlite3_bind_null(statement, place);
+}
+
+DbRows db_query(Db *db, const char *sql, const DbValue *values)
+{
+    sqlite3_stmt *statement = prepare(db, sql);
+    for (int i = 0; !db->failure && values && values[i].type != DB_END; i++)
+        expect(db, bind_value(statement, i + 1, &values[i]), SQLITE_OK);
+    return (DbRows){.db = db, .statement = statement};
+}
+
+bool db_step(DbRows *rows)
+{
+    rows->column = 0;
+    if (rows->db->failure)
+        return false;
+    int result = sqlite3_step(rows->statement);
+    if (result == SQLITE_ROW)
+        return true;
+    expect(rows->db, result, SQLITE_DONE);
+    sqlite3_reset(rows->statement);
+    sqlite3_clear_bindings(rows->statement);
+    return false;
+}
+
+void db_run(Db *db, const char *sql, const DbValue *values)
+{
+    DbRows rows = db_query(db, sql, values);
+    while (db_step(&rows))
+        continue;
+}
+
+int64_t db_number(Db *db, const char *sql)
+{
+    int64_t number = 0;
+    for (DbRows rows = db_query(db, sql, NULL); db_step(&rows);)
+        number = db_take_int(&rows);
+    return number;
+}
+
+int64_t db_take_int(DbRows *rows)
+{
+    return sqlite3_column_int64(rows->statement, rows->column++);
+}
+
+int64_t db_take_int_or(DbRows *rows, int64_t null)
+{
+    bool is_null = sqlite3_column_type(rows->statement, rows->column) == SQLITE_NULL;
+    int64_t number = db_take_int(rows);
+    return is_null ? null : number;
+}
+
+const char *db_take_text(DbRows *rows)
+{
+    return (const char *)sqlite3_column_text(rows->statement, rows->column++);
+}

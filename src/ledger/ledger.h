@@ -1,0 +1,32 @@
+/* The service's memory: one SQLite file with every job and its history.
+ *
+ * Writes gather in one transaction, which reads see too, until ledger_commit() makes them durable
+ * together. Once anything has failed, so does every later commit and every read. */
+#pragma once
+
+#include "base/error.h"
+#include "ledger/record.h"
+
+typedef struct Ledger Ledger;
+
+Ledger *ledger_open(const char *path, GError **error);
+void ledger_close(Ledger *ledger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_close)
+
+/* Gives the record an id that no job has had. `launch`, if not NULL, is what the backend needs to
+ * start it: it holds secrets, so it is kept apart and only until the job has ended. */
+void ledger_add(Ledger *ledger, Record *record, const char *launch);
+void ledger_save(Ledger *ledger, const Record *record);
+void ledger_add_event(Ledger *ledger, JobId job, const Event *event);
+bool ledger_commit(Ledger *ledger, GError **error);
+
+/* The caller frees what these return. */
+Record *ledger_job(Ledger *ledger, JobId id, GError **error);
+char *ledger_launch(Ledger *ledger, JobId id, GError **error);
+/* Up to `most` Records with ids above `after`, in order. */
+GPtrArray *ledger_jobs(Ledger *ledger, bool ended_too, JobId after, int64_t most, GError **error);
+
+typedef void (*EventVisitor)(void *context, const Event *event);
+/* Oldest first. */
+bool ledger_each_event(Ledger *ledger, JobId job, EventVisitor visit, void *context,
+                       GError **error);

@@ -1,0 +1,88 @@
+/* What is kept of a job. It holds names and never the engine's ids, so that it still means the
+ * same after the policy or the hardware has changed. A record owns its strings. */
+#pragma once
+
+#include <glib.h>
+
+#include "engine/types.h"
+
+typedef enum {
+    STATE_WAITING,
+    STATE_RUNNING,
+    STATE_STOPPING,
+    STATE_SUCCEEDED,
+    STATE_FAILED,
+    STATE_CANCELLED,
+} RecordState;
+
+enum {
+    NO_EXIT_STATUS = -1
+};
+
+typedef struct {
+    int index;
+    char *uuid;
+    char *model;
+} RecordGpu;
+
+typedef struct {
+    char *node;
+    GArray *gpus; /* of RecordGpu */
+} RecordReplica;
+
+typedef struct {
+    JobId id;
+
+    /* What was asked for. */
+    char *name; /* or NULL */
+    char *team;
+    char *user;
+    char *command; /* as a person would type it; not for everyone's eyes */
+    char *models;  /* "H100|A100", or NULL for any */
+    int64_t gpu_milli;
+    JobClass class;
+    int32_t priority;
+    Millis time_limit; /* or NEVER */
+    bool attached;     /* it runs in its client's terminal, and ends with that client */
+    bool retry;        /* it waits again after a preemption */
+
+    /* Where it stands. A moment that hasn't come is NEVER. */
+    RecordState state;
+    Millis submitted_at;
+    Millis queued_at;
+    Millis started_at; /* of the latest run, like the tier and the replicas */
+    Millis deadline;
+    Millis ended_at;
+    Tier tier;
+    GArray *replicas; /* of RecordReplica */
+    bool fake_gpus;
+    bool cancelled; /* it won't run again, though it may still be stopping */
+    int restarts;
+    int exit_status;
+    char *reason;  /* a stable name for why it is in this state, or NULL */
+    char *message; /* the same in words */
+    char *handle;  /* how the backend finds it again; or NULL */
+} Record;
+
+/* A step in a job's history. It borrows its strings. */
+typedef struct {
+    Millis at;
+    const char *kind;
+    const char *reason; /* or NULL */
+    JobId for_job;      /* who took its GPUs or its guarantee; or NO_ID */
+    const char *message;
+} Event;
+
+Record *record_create(void);
+void record_destroy(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_destroy)
+
+bool record_has_gpus(const Record *record); /* running or stopping */
+bool record_has_ended(const Record *record);
+
+void record_add_replica(Record *record, const char *node);
+/* To the replica that was added last. */
+void record_add_gpu(Record *record, int index, const char *uuid, const char *model);
+
+const char *record_state_name(RecordState state);
+bool record_parse_state(const char *name, RecordState *state);

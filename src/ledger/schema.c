@@ -1,0 +1,72 @@
+#include "ledger/schema.h"
+
+#include <inttypes.h>
+
+enum {
+    APPLICATION_ID = 0x47505553
+}; /* "GPUS" */
+
+/* Entry N leads from version N to N + 1. Add to the end, and never change one that is released.
+ * Times are milliseconds since 1970. */
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE jobs ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
+    "  name TEXT, team TEXT NOT NULL, user TEXT NOT NULL, command TEXT, models TEXT,"
+    "  gpu_milli INTEGER NOT NULL, class TEXT NOT NULL, priority INTEGER NOT NULL,"
+    "  time_limit_ms INTEGER, attached INTEGER NOT NULL, retry INTEGER NOT NULL,"
+    "  state TEXT NOT NULL, submitted_at INTEGER NOT NULL, queued_at INTEGER NOT NULL,"
+    "  started_at INTEGER, deadline INTEGER, ended_at INTEGER, tier TEXT NOT NULL,"
+    "  fake_gpus INTEGER NOT NULL, cancelled INTEGER NOT NULL, restarts INTEGER NOT NULL,"
+    "  exit_status INTEGER, reason TEXT, message TEXT, handle TEXT);"
+    "CREATE INDEX live_jobs ON jobs (id) WHERE ended_at IS NULL;"
+    /* A row for each GPU of a replica, or one with no GPU. */
+    "CREATE TABLE placements ("
+    "  job INTEGER NOT NULL, replica INTEGER NOT NULL, node TEXT NOT NULL,"
+    "  gpu_index INTEGER, gpu_uuid TEXT, gpu_model TEXT);"
+    "CREATE INDEX placements_by_job ON placements (job, replica, gpu_index);"
+    "CREATE TABLE events ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, job INTEGER NOT NULL, at INTEGER NOT NULL,"
+    "  kind TEXT NOT NULL, reason TEXT, for_job INTEGER, message TEXT NOT NULL);"
+    "CREATE INDEX events_by_job ON events (job);"
+    "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);",
+};
+
+static void migrate(Db *db, size_t from)
+{
+    g_autofree char *script = g_strdup_printf("BEGIN IMMEDIATE; %s PRAGMA application_id = %d;"
+                                              "PRAGMA user_version = %zu; COMMIT",
+                                              MIGRATIONS[from], APPLICATION_ID, from + 1);
+    db_script(db, script);
+}
+
+static void refuse_foreign(Db *db, int64_t version)
+{
+    const int64_t newest = G_N_ELEMENTS(MIGRATIONS);
+    int64_t application = db_number(db, "PRAGMA application_id");
+    bool empty = !application && !version && !db_number(db, "SELECT count(*) FROM sqlite_master");
+    if (!empty && (application != APPLICATION_ID || version < 0))
+        db_fail(db, "this is not a gpuaas ledger; move it away, or choose another --state");
+    if (version > newest) {
+        g_autofree char *cause = g_strdup_printf(
+            "a newer gpuaas wrote this ledger (format %" PRId64 ", and this one reads up to "
+            "%" PRId64 "); upgrade gpuaas, or choose another --state",
+            version, newest);
+        db_fail(db, cause);
+    }
+}
+
+bool schema_upgrade(Db *db, GError **error)
+{
+    int64_t version = db_number(db, "PRAGMA user_version");
+    g_autoptr(GError) unreadable = NULL;
+    if (!db_check(db, &unreadable))
+        return error_set(error, ERROR_FAILED,
+                         "%s; restore it, move it away, or choose another --state",
+                         unreadable->message);
+    refuse_foreign(db, version);
+    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                  "PRAGMA secure_delete = ON");
+    for (size_t from = (size_t)version; from < G_N_ELEMENTS(MIGRATIONS); from++)
+        migrate(db, from);
+    return db_check(db, error);
+}

@@ -1,0 +1,8 @@
+/* The ledger's tables, and the way from each earlier version of them to this one. */
+#pragma once
+
+#include "ledger/db.h"
+
+/* Sets up an empty file or upgrades an older ledger. A newer ledger, or a file of another kind, is
+ * refused and left as it is. */
+bool schema_upgrade(Db *db, GError **error);
