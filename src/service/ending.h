@@ -1,0 +1,18 @@
+/* How one run of a job came to its end, as a backend reports it. */
+#pragma once
+
+#include "ledger/record.h"
+
+typedef enum {
+    OUTCOME_EXITED,     /* by itself, before any notice reached it */
+    OUTCOME_STOPPED,    /* after notice, whatever its exit status */
+    OUTCOME_TIME_LIMIT, /* ended at its time limit */
+    OUTCOME_UNSTARTED,  /* the command never began, so it can safely be started again */
+    OUTCOME_LOST,       /* it is gone, and nobody saw how */
+} Outcome;
+
+typedef struct {
+    Outcome outcome;
+    int exit_status; /* or NO_EXIT_STATUS */
+    Millis at;
+} Ending;

@@ -1,0 +1,151 @@
+#include "service/http.h"
+
+#include <errno.h>
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/http.h>
+#include <event2/keyvalq_struct.h>
+#include <event2/listener.h>
+#include <sys/socket.h>
+
+#include "service/log.h"
+
+enum {
+    MOST_BODY_BYTES = 4 << 20, /* room for the 2 MiB of arguments and environment that exec takes */
+    MOST_HEADER_BYTES = 16 << 10,
+    IDLE_TIMEOUT_S = 60,
+    ACCEPT_PAUSE_S = 1,
+};
+
+struct Http {
+    struct evhttp *server;
+    HttpHandler handler;
+    void *context;
+};
+
+static void on_request(struct evhttp_request *request, void *context)
+{
+    Http *http = context;
+    http->handler(http->context, request);
+}
+
+static void resume_accepting(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
+                             void *listener)
+{
+    evconnlistener_enable(listener);
+}
+
+/* With no descriptor left the socket stays readable, and the loop would spin. */
+static void pause_accepting(struct evconnlistener *listener, void *context G_GNUC_UNUSED)
+{
+    log_line("warning: cannot accept a connection: %s", g_strerror(errno));
+    evconnlistener_disable(listener);
+    event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume_accepting, listener,
+                    &(struct timeval){.tv_sec = ACCEPT_PAUSE_S});
+}
+
+Http *http_create(struct event_base *loop, int listener, HttpHandler handler, void *context)
+{
+    Http *http = g_new(Http, 1);
+    *http = (Http){evhttp_new(loop), handler, context};
+    evhttp_set_max_body_size(http->server, MOST_BODY_BYTES);
+    evhttp_set_max_headers_size(http->server, MOST_HEADER_BYTES);
+    evhttp_set_timeout(http->server, IDLE_TIMEOUT_S);
+    evhttp_set_allowed_methods(http->server, EVHTTP_REQ_GET | EVHTTP_REQ_POST);
+    evhttp_set_gencb(http->server, on_request, http);
+    struct evconnlistener *accepting = evconnlistener_new(
+        loop, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, listener);
+    evconnlistener_set_error_cb(accepting, pause_accepting);
+    evhttp_bind_listener(http->server, accepting);
+    return http;
+}
+
+void http_destroy(Http *http)
+{
+    if (!http)
+        return;
+    evhttp_free(http->server);
+    g_free(http);
+}
+
+static GArray *peer_groups(int socket)
+{
+    socklen_t size = 0;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) != 0 && errno != ERANGE)
+        return NULL;
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(gid_t));
+    g_array_set_size(groups, size / sizeof(gid_t));
+    if (size && getsockopt(socket, SOL_SOCKET, SO_PEERGROUPS, groups->data, &size) != 0)
+        return NULL;
+    return g_steal_pointer(&groups);
+}
+
+bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error)
+{
+    struct evhttp_connection *connection = evhttp_request_get_connection(request);
+    int socket = bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
+    struct ucred credentials;
+    socklen_t size = sizeof credentials;
+    GArray *groups = NULL;
+    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) == 0)
+        groups = peer_groups(socket);
+    if (!groups)
+        return error_set_errno(error, ERROR_FAILED, "cannot tell who is calling");
+    *peer = (HttpPeer){credentials.pid, credentials.uid, credentials.gid, groups};
+    return true;
+}
+
+const char *http_method(HttpRequest *request)
+{
+    return evhttp_request_get_command(request) == EVHTTP_REQ_GET ? "GET" : "POST";
+}
+
+const char *http_path(HttpRequest *request)
+{
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    return path ? path : "";
+}
+
+char *http_parameter(HttpRequest *request, const char *name)
+{
+    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
+    struct evkeyvalq parameters;
+    if (!query || evhttp_parse_query_str(query, &parameters) != 0)
+        return NULL;
+    char *value = g_strdup(evhttp_find_header(&parameters, name));
+    evhttp_clear_headers(&parameters);
+    return value;
+}
+
+json_t *http_body(HttpRequest *request, GError **error)
+{
+    struct evbuffer *input = evhttp_request_get_input_buffer(request);
+    size_t length = evbuffer_get_length(input);
+    if (!length)
+        return json_object();
+    json_error_t fault;
+    const char *text = (const char *)evbuffer_pullup(input, -1);
+    g_autoptr(json_t) body = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
+    if (json_is_object(body))
+        return g_steal_pointer(&body);
+    error_set(error, ERROR_INPUT, "the request's body must be a JSON object: %s",
+              body ? "it is an array" : fault.text);
+    return NULL;
+}
+
+static int append_json(const char *text, size_t length, void *buffer)
+{
+    return evbuffer_add(buffer, text, length);
+}
+
+void http_reply(HttpRequest *request, int status, const json_t *body)
+{
+    struct evbuffer *output = evhttp_request_get_output_buffer(request);
+    json_dump_callback(body, append_json, output, JSON_OUTPUT_FLAGS | JSON_COMPACT);
+    evbuffer_add(output, "\n", 1);
+    struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
+    evhttp_add_header(headers, "Content-Type", "application/json");
+    /* One request a connection: a client that sends ahead, or never reads, has no queue to fill. */
+    evhttp_add_header(headers, "Connection", "close");
+    evhttp_send_reply(request, status, NULL, NULL);
+}

@@ -1,0 +1,38 @@
+/* The HTTP server on a Unix socket. Nothing else knows that it is evhttp. */
+#pragma once
+
+#include <event2/event.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/json.h"
+
+typedef struct Http Http;
+typedef struct evhttp_request HttpRequest;
+
+/* What the kernel says of the process that connected. */
+typedef struct {
+    pid_t pid; /* 0 if it is outside the service's pid namespace */
+    uid_t uid;
+    gid_t gid;
+    GArray *groups; /* of gid_t */
+} HttpPeer;
+
+/* Each request must get exactly one http_reply(), now or later, even if its client has gone. */
+typedef void (*HttpHandler)(void *context, HttpRequest *request);
+
+/* Takes over `listener`, a non-blocking Unix socket that is listening. */
+Http *http_create(struct event_base *loop, int listener, HttpHandler handler, void *context);
+void http_destroy(Http *http);
+
+/* Only during the handler, while the client is surely there. The caller frees `groups`. */
+bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error);
+
+const char *http_method(HttpRequest *request);
+const char *http_path(HttpRequest *request);
+/* A parameter of the query, or NULL. The caller frees it. */
+char *http_parameter(HttpRequest *request, const char *name);
+/* The body as a JSON object; an empty body counts as an empty object. */
+json_t *http_body(HttpRequest *request, GError **error);
+
+void http_reply(HttpRequest *request, int status, const json_t *body);

@@ -1,0 +1,106 @@
+#include "service/job_view.h"
+
+#include "policy/words.h"
+#include "service/clock.h"
+
+static json_t *seconds_or_null(Millis time)
+{
+    return time >= NEVER ? json_null() : json_milli(time);
+}
+
+static json_t *placement_view(const Record *record)
+{
+    json_t *replicas = json_array();
+    for (guint i = 0; i < record->replicas->len; i++) {
+        const RecordReplica *replica = &g_array_index(record->replicas, RecordReplica, i);
+        json_t *indexes = json_array();
+        json_t *uuids = json_array();
+        const char *model = NULL;
+        for (guint j = 0; j < replica->gpus->len; j++) {
+            const RecordGpu *gpu = &g_array_index(replica->gpus, RecordGpu, j);
+            json_array_append_new(indexes, json_integer(gpu->index));
+            json_array_append_new(uuids, json_text(gpu->uuid));
+            model = gpu->model;
+        }
+        json_array_append_new(replicas,
+                              json_pack("{so so so so}", "node", json_text(replica->node), "gpus",
+                                        indexes, "uuids", uuids, "model", json_text(model)));
+    }
+    return replicas;
+}
+
+static void add_request(json_t *view, const Caller *caller, const Record *record)
+{
+    json_object_set_new(view, "id", json_integer(record->id));
+    json_object_set_new(view, "name", json_text(record->name));
+    json_object_set_new(view, "team", json_text(record->team));
+    json_object_set_new(view, "user", json_text(record->user));
+    json_object_set_new(view, "command",
+                        json_text(access_controls(caller, record) ? record->command : NULL));
+    json_object_set_new(view, "gpus", json_milli(record->gpu_milli));
+    json_object_set_new(view, "model", json_text(record->models));
+    json_object_set_new(view, "class", json_string(words_class(record->class)));
+    json_object_set_new(view, "priority", json_integer(record->priority));
+    json_object_set_new(view, "time_limit", seconds_or_null(record->time_limit));
+    json_object_set_new(view, "attached", json_boolean(record->attached));
+    json_object_set_new(view, "retry", json_boolean(record->retry));
+}
+
+static void add_state(json_t *view, const Scheduler *scheduler, const Record *record)
+{
+    const char *reason = record->reason;
+    g_autofree char *wait = NULL;
+    if (record->state == STATE_WAITING)
+        wait = scheduler_explain_wait(scheduler, record->id, &reason, clock_now());
+    bool has_gpus = record_has_gpus(record);
+    json_object_set_new(view, "state", json_string(record_state_name(record->state)));
+    json_object_set_new(view, "tier", json_text(has_gpus ? words_tier(record->tier) : NULL));
+    json_object_set_new(view, "preemptible",
+                        json_boolean(has_gpus && scheduler_is_preemptible(scheduler, record)));
+    json_object_set_new(view, "reason", json_text(reason));
+    json_object_set_new(view, "message", json_text(wait ? wait : record->message));
+    json_object_set_new(view, "placement", placement_view(record));
+    json_object_set_new(view, "fake_gpus", json_boolean(record->fake_gpus));
+    json_object_set_new(view, "restarts", json_integer(record->restarts));
+    json_object_set_new(view, "exit_status",
+                        record->exit_status == NO_EXIT_STATUS ? json_null()
+                                                              : json_integer(record->exit_status));
+}
+
+static void add_times(json_t *view, const Record *record)
+{
+    json_object_set_new(view, "submitted_at", seconds_or_null(record->submitted_at));
+    json_object_set_new(view, "queued_at", seconds_or_null(record->queued_at));
+    json_object_set_new(view, "started_at", seconds_or_null(record->started_at));
+    json_object_set_new(view, "deadline", seconds_or_null(record->deadline));
+    json_object_set_new(view, "ended_at", seconds_or_null(record->ended_at));
+}
+
+json_t *job_view(const Service *service, const Caller *caller, const Record *record)
+{
+    json_t *view = json_object();
+    add_request(view, caller, record);
+    add_state(view, service_scheduler(service), record);
+    add_times(view, record);
+    return view;
+}
+
+static void add_event(void *events, const Event *event)
+{
+    json_t *claimant = event->for_job == NO_ID ? json_null() : json_integer(event->for_job);
+    json_array_append_new(events,
+                          json_pack("{so so so so so}", "time", json_milli(event->at), "event",
+                                    json_text(event->kind), "reason", json_text(event->reason),
+                                    "for", claimant, "message", json_text(event->message)));
+}
+
+json_t *job_view_in_full(const Service *service, const Caller *caller, JobId id, GError **error)
+{
+    g_autoptr(Record) record = ledger_job(service_ledger(service), id, error);
+    g_autoptr(json_t) events = json_array();
+    if (!record || !ledger_each_event(service_ledger(service), id, add_event, events, error))
+        return NULL;
+    json_t *view = job_view(service, caller, record);
+    json_object_set(view, "events", events);
+    return view;
+}

@@ -1,0 +1,11 @@
+/* A job as the API shows it to one caller. docs/api.md lists the fields. */
+#pragma once
+
+#include "base/json.h"
+#include "service/access.h"
+#include "service/service.h"
+
+json_t *job_view(const Service *service, const Caller *caller, const Record *record);
+
+/* The same with its history, under "events". */
+json_t *job_view_in_full(const Service *service, const Caller *caller, JobId id, GError **error);

@@ -1,0 +1,182 @@
+#include "service/roster.h"
+
+#define BIT(state) (1U << (state))
+#define ANY_END (BIT(STATE_SUCCEEDED) | BIT(STATE_FAILED) | BIT(STATE_CANCELLED))
+
+static const unsigned NEXT_STATES[STATE_CANCELLED + 1] = {
+    [STATE_WAITING] = BIT(STATE_WAITING) | BIT(STATE_RUNNING) | BIT(STATE_CANCELLED),
+    [STATE_RUNNING] = BIT(STATE_WAITING) | BIT(STATE_RUNNING) | BIT(STATE_STOPPING) | ANY_END,
+    [STATE_STOPPING] = BIT(STATE_WAITING) | BIT(STATE_STOPPING) | ANY_END,
+};
+
+/* What has happened since the last commit. */
+typedef struct {
+    GPtrArray *records; /* each once, in the order of their first change */
+    GHashTable *events; /* Record -> GArray of Event */
+    GStringChunk *strings;
+} Batch;
+
+struct Roster {
+    Ledger *ledger;
+    GTree *records; /* by id; with the ended ones until their effects are done */
+    Batch batch;
+};
+
+static Batch batch_create(void)
+{
+    return (Batch){
+        .records = g_ptr_array_new(),
+        .events = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .strings = g_string_chunk_new(1024),
+    };
+}
+
+static void batch_clear(Batch *batch)
+{
+    g_ptr_array_unref(batch->records);
+    g_hash_table_unref(batch->events);
+    g_string_chunk_free(batch->strings);
+}
+
+/* Returns the record's events in this batch. */
+static GArray *batch_add(Batch *batch, Record *record)
+{
+    GArray *events = g_hash_table_lookup(batch->events, record);
+    if (!events) {
+        events = g_array_new(FALSE, FALSE, sizeof(Event));
+        g_hash_table_insert(batch->events, record, events);
+        g_ptr_array_add(batch->records, record);
+    }
+    return events;
+}
+
+static void batch_add_event(Batch *batch, Record *record, Event event)
+{
+    event.kind = g_string_chunk_insert(batch->strings, event.kind);
+    event.message = g_string_chunk_insert(batch->strings, event.message);
+    if (event.reason)
+        event.reason = g_string_chunk_insert(batch->strings, event.reason);
+    g_array_append_val(batch_add(batch, record), event);
+}
+
+static int compare_ids(const void *a, const void *b, void *context G_GNUC_UNUSED)
+{
+    JobId first = *(const JobId *)a;
+    JobId second = *(const JobId *)b;
+    return (first > second) - (first < second);
+}
+
+static void insert(Roster *roster, Record *record)
+{
+    g_tree_insert(roster->records, &record->id, record);
+    batch_add(&roster->batch, record);
+}
+
+Roster *roster_load(Ledger *ledger, GError **error)
+{
+    g_autoptr(GPtrArray) live = ledger_jobs(ledger, false, 0, UNLIMITED, error);
+    if (!live)
+        return NULL;
+    Roster *roster = g_new(Roster, 1);
+    *roster = (Roster){
+        .ledger = ledger,
+        .records = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)record_destroy),
+        .batch = batch_create(),
+    };
+    g_ptr_array_set_free_func(live, NULL);
+    for (guint i = 0; i < live->len; i++)
+        insert(roster, live->pdata[i]);
+    return roster;
+}
+
+void roster_destroy(Roster *roster)
+{
+    if (!roster)
+        return;
+    batch_clear(&roster->batch);
+    g_tree_destroy(roster->records);
+    g_free(roster);
+}
+
+Record *roster_find(const Roster *roster, JobId id)
+{
+    Record *record = g_tree_lookup(roster->records, &id);
+    return record && !record_has_ended(record) ? record : NULL;
+}
+
+GPtrArray *roster_list(const Roster *roster)
+{
+    GPtrArray *records = g_ptr_array_new();
+    for (GTreeNode *at = g_tree_node_first(roster->records); at; at = g_tree_node_next(at))
+        if (!record_has_ended(g_tree_node_value(at)))
+            g_ptr_array_add(records, g_tree_node_value(at));
+    return records;
+}
+
+void roster_add(Roster *roster, Record *record, const char *launch)
+{
+    ledger_add(roster->ledger, record, launch);
+    insert(roster, record);
+}
+
+static void replace_text(char **field, const char *text)
+{
+    char *copy = g_strdup(text);
+    g_free(*field);
+    *field = copy;
+}
+
+static void enter_state(Record *record, RecordState state, Millis at)
+{
+    record->state = state;
+    if (state == STATE_WAITING) {
+        record->queued_at = at;
+        record->started_at = NEVER;
+        g_array_set_size(record->replicas, 0);
+    }
+    if (state == STATE_RUNNING)
+        record->started_at = at;
+    if (state != STATE_STOPPING)
+        record->deadline = NEVER;
+    if (record_has_ended(record))
+        record->ended_at = at;
+}
+
+void roster_change(Roster *roster, Record *record, RecordState state, const Event *event)
+{
+    g_assert(NEXT_STATES[record->state] & BIT(state));
+    if (state != record->state)
+        enter_state(record, state, event->at);
+    ledger_add_event(roster->ledger, record->id, event);
+    batch_add_event(&roster->batch, record, *event);
+    replace_text(&record->reason, event->reason);
+    replace_text(&record->message, event->message);
+    ledger_save(roster->ledger, record);
+}
+
+void roster_set_handle(Roster *roster, Record *record, const char *handle)
+{
+    replace_text(&record->handle, handle);
+    ledger_save(roster->ledger, record);
+    batch_add(&roster->batch, record);
+}
+
+bool roster_commit(Roster *roster, const RosterEffects *effects, GError **error)
+{
+    if (!ledger_commit(roster->ledger, error))
+        return false;
+    Batch durable = roster->batch;
+    roster->batch = batch_create();
+    for (guint i = 0; i < durable.records->len; i++) {
+        Record *record = durable.records->pdata[i];
+        const GArray *events = g_hash_table_lookup(durable.events, record);
+        bool ended = record_has_ended(record);
+        for (guint j = 0; j < events->len; j++)
+            effects->on_event(effects->context, record, &g_array_index(events, Event, j));
+        effects->on_change(effects->context, record);
+        if (ended)
+            g_tree_remove(roster->records, &record->id);
+    }
+    batch_clear(&durable);
+    return true;
+}

@@ -1,0 +1,198 @@
+#include "service/service.h"
+
+#include "service/clock.h"
+#include "service/log.h"
+
+enum {
+    /* The engine's timers are on the wall clock, which can be set. */
+    LONGEST_SLEEP_MS = 60000,
+    LAST_REPLIES_US = 200000,
+};
+
+typedef struct {
+    void (*done)(void *context);
+    void *context;
+} Waiter;
+
+struct Service {
+    Ledger *ledger;
+    Jobs jobs;
+    struct event *turn;
+    GArray *observers; /* of ServiceObserver */
+    GArray *waiters;   /* of Waiter */
+    GError *failure;
+};
+
+/* A timer, so that everything else that is ready joins the same turn. */
+static void ask_for_turn(Service *service)
+{
+    clock_set_timer(service->turn, 0);
+}
+
+static void pass_on_event(void *context, const Record *record, const Event *event)
+{
+    Service *service = context;
+    log_line("%s", event->message);
+    for (guint i = 0; i < service->observers->len; i++) {
+        const ServiceObserver *observer = &g_array_index(service->observers, ServiceObserver, i);
+        if (observer->on_event)
+            observer->on_event(observer->context, record, event);
+    }
+}
+
+static void pass_on_change(void *context, const Record *record)
+{
+    Service *service = context;
+    for (guint i = 0; i < service->observers->len; i++) {
+        const ServiceObserver *observer = &g_array_index(service->observers, ServiceObserver, i);
+        observer->on_change(observer->context, record);
+    }
+}
+
+static void decide(Service *service)
+{
+    Engine *engine = scheduler_engine(service->jobs.scheduler);
+    Millis now = clock_now();
+    Decisions decisions = engine_schedule(engine, now);
+    for (size_t i = 0; i < decisions.count; i++)
+        transition_follow(&service->jobs, &decisions.items[i], now);
+    clock_set_timer(service->turn, MIN(engine_next_timer(engine), now + LONGEST_SLEEP_MS));
+}
+
+/* After a failed commit, memory is ahead of the ledger; only a restart makes them agree. */
+static void commit(Service *service)
+{
+    RosterEffects effects = {pass_on_event, pass_on_change, service};
+    if (!roster_commit(service->jobs.roster, &effects, &service->failure))
+        event_base_loopexit(event_get_base(service->turn),
+                            &(struct timeval){.tv_usec = LAST_REPLIES_US});
+}
+
+static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
+{
+    Service *service = context;
+    if (!service->failure) {
+        decide(service);
+        commit(service);
+    }
+    g_autoptr(GArray) waiters = service->waiters;
+    service->waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
+    for (guint i = 0; i < waiters->len; i++) {
+        const Waiter *waiter = &g_array_index(waiters, Waiter, i);
+        waiter->done(waiter->context);
+    }
+}
+
+Service *service_create(struct event_base *loop, const char *ledger_path, Policy *policy,
+                        Inventory *inventory, GError **error)
+{
+    g_autoptr(Ledger) ledger = ledger_open(ledger_path, error);
+    Roster *roster = ledger ? roster_load(ledger, error) : NULL;
+    if (!roster) {
+        policy_destroy(policy);
+        inventory_destroy(inventory);
+        return NULL;
+    }
+    Service *service = g_new(Service, 1);
+    *service = (Service){
+        .ledger = g_steal_pointer(&ledger),
+        .jobs = {roster, scheduler_create(policy, inventory, roster)},
+        .turn = evtimer_new(loop, take_turn, service),
+        .observers = g_array_new(FALSE, FALSE, sizeof(ServiceObserver)),
+        .waiters = g_array_new(FALSE, FALSE, sizeof(Waiter)),
+    };
+    ask_for_turn(service);
+    return service;
+}
+
+void service_destroy(Service *service)
+{
+    if (!service)
+        return;
+    event_free(service->turn);
+    scheduler_destroy(service->jobs.scheduler);
+    roster_destroy(service->jobs.roster);
+    ledger_close(service->ledger);
+    g_array_unref(service->observers);
+    g_array_unref(service->waiters);
+    g_clear_error(&service->failure);
+    g_free(service);
+}
+
+void service_observe(Service *service, ServiceObserver observer)
+{
+    g_array_append_val(service->observers, observer);
+}
+
+const GError *service_failure(const Service *service)
+{
+    return service->failure;
+}
+
+void service_settle(Service *service, void (*done)(void *context), void *context)
+{
+    Waiter waiter = {done, context};
+    g_array_append_val(service->waiters, waiter);
+    ask_for_turn(service);
+}
+
+JobId service_submit(Service *service, Record *record, const char *launch, GError **error)
+{
+    record->submitted_at = record->queued_at = clock_now();
+    if (!scheduler_check(service->jobs.scheduler, record, error)) {
+        g_prefix_error(error, "the job could never run: ");
+        record_destroy(record);
+        return NO_ID;
+    }
+    transition_submit(&service->jobs, record, launch);
+    ask_for_turn(service);
+    return record->id;
+}
+
+static Record *job_to_change(Service *service, JobId id)
+{
+    Record *record = roster_find(service->jobs.roster, id);
+    g_assert(record);
+    ask_for_turn(service);
+    return record;
+}
+
+void service_cancel(Service *service, JobId id, const char *why)
+{
+    transition_cancel(&service->jobs, job_to_change(service, id), why, clock_now());
+}
+
+void service_end_run(Service *service, JobId id, Ending ending)
+{
+    transition_end_run(&service->jobs, job_to_change(service, id), ending, clock_now());
+}
+
+void service_set_handle(Service *service, JobId id, const char *handle)
+{
+    roster_set_handle(service->jobs.roster, job_to_change(service, id), handle);
+}
+
+const Record *service_job(const Service *service, JobId id)
+{
+    return roster_find(service->jobs.roster, id);
+}
+
+const Roster *service_roster(const Service *service)
+{
+    return service->jobs.roster;
+}
+
+const Scheduler *service_scheduler(const Service *service)
+{
+    return service->jobs.scheduler;
+}
+
+const Policy *service_policy(const Service *service)
+{
+    return catalog_policy(scheduler_catalog(service->jobs.scheduler));
+}
+
+Ledger *service_ledger(const Service *service)
+{
+    return service->ledger;
+}

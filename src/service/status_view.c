@@ -1,0 +1,161 @@
+#include "service/status_view.h"
+
+#include "service/access.h"
+#include "service/clock.h"
+
+GPtrArray *status_view_problems(const Service *service)
+{
+    const Scheduler *scheduler = service_scheduler(service);
+    const Inventory *inventory = scheduler_inventory(scheduler);
+    GPtrArray *problems = catalog_problems(scheduler_catalog(scheduler));
+    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
+        const InventoryNode *node = inventory_node(inventory, id);
+        for (int32_t i = 0; i < (int32_t)node->gpus->len; i++) {
+            const InventoryGpu *gpu = inventory_gpu(inventory, id, i);
+            if (gpu->fault)
+                g_ptr_array_add(problems, g_strdup_printf("GPU %d of %s is not used: %s",
+                                                          gpu->index, node->name, gpu->fault));
+        }
+    }
+    return problems;
+}
+
+static void add_shortfalls(GPtrArray *problems, const Scheduler *scheduler)
+{
+    for (PoolId id = 0; id < (PoolId)catalog_pool_count(scheduler_catalog(scheduler)); id++) {
+        PoolStatus pool = engine_pool(scheduler_engine(scheduler), id);
+        Reason shortfall = reason_new(REASON_SHORTFALL);
+        shortfall.pool = id;
+        shortfall.wanted = pool.promised_gpus * MILLI;
+        shortfall.available = pool.healthy_gpus * MILLI;
+        if (shortfall.available < shortfall.wanted)
+            g_ptr_array_add(problems, scheduler_explain(scheduler, &shortfall, clock_now()));
+    }
+}
+
+static json_t *warnings_view(const Service *service)
+{
+    g_autoptr(GPtrArray) problems = status_view_problems(service);
+    add_shortfalls(problems, service_scheduler(service));
+    json_t *warnings = json_array();
+    for (guint i = 0; i < problems->len; i++)
+        json_array_append_new(warnings, json_text(problems->pdata[i]));
+    return warnings;
+}
+
+static void add_holder(GHashTable *holders, const Record *record, const char *uuid)
+{
+    json_t *jobs = g_hash_table_lookup(holders, uuid);
+    if (!jobs) {
+        jobs = json_array();
+        g_hash_table_insert(holders, (void *)uuid, jobs);
+    }
+    json_array_append_new(jobs, json_pack("{sI so so so}", "id", (json_int_t)record->id, "team",
+                                          json_text(record->team), "user", json_text(record->user),
+                                          "share", json_milli(MIN(record->gpu_milli, MILLI))));
+}
+
+static void release_json(void *value)
+{
+    json_decref(value);
+}
+
+/* From a GPU's UUID to the JSON array of the jobs on it. */
+static GHashTable *find_holders(const GPtrArray *records)
+{
+    GHashTable *holders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release_json);
+    for (guint i = 0; i < records->len; i++) {
+        const Record *record = records->pdata[i];
+        for (guint j = 0; j < record->replicas->len; j++) {
+            const GArray *gpus = g_array_index(record->replicas, RecordReplica, j).gpus;
+            for (guint k = 0; k < gpus->len; k++)
+                add_holder(holders, record, g_array_index(gpus, RecordGpu, k).uuid);
+        }
+    }
+    return holders;
+}
+
+static json_t *gpus_view(const Inventory *inventory, const GPtrArray *records)
+{
+    g_autoptr(GHashTable) holders = find_holders(records);
+    json_t *gpus = json_array();
+    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
+        const InventoryNode *node = inventory_node(inventory, id);
+        for (int32_t i = 0; i < (int32_t)node->gpus->len; i++) {
+            const InventoryGpu *gpu = inventory_gpu(inventory, id, i);
+            json_t *jobs = gpu->uuid ? g_hash_table_lookup(holders, gpu->uuid) : NULL;
+            json_t *memory = gpu->memory_mib ? json_integer(gpu->memory_mib) : json_null();
+            json_array_append_new(
+                gpus,
+                json_pack("{so si so so so sb so so}", "node", json_text(node->name), "index",
+                          gpu->index, "uuid", json_text(gpu->uuid), "model", json_text(gpu->model),
+                          "memory_mib", memory, "fake", inventory->fake, "fault",
+                          json_text(gpu->fault), "jobs", jobs ? json_incref(jobs) : json_array()));
+        }
+    }
+    return gpus;
+}
+
+static json_t *use_view(const char *key, const char *name, TeamStatus use)
+{
+    return json_pack("{so sI so so}", key, json_text(name), "owned", (json_int_t)use.owned_gpus,
+                     "in_use", json_milli(use.guaranteed_milli + use.borrowed_milli), "borrowed",
+                     json_milli(use.borrowed_milli));
+}
+
+static json_t *team_view(const Scheduler *scheduler, TeamId team)
+{
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    TeamStatus total = {0};
+    json_t *pools = json_array();
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
+        TeamStatus use = engine_team(scheduler_engine(scheduler), team, pool);
+        json_array_append_new(pools, use_view("model", catalog_pool_name(catalog, pool), use));
+        total.owned_gpus += use.owned_gpus;
+        total.guaranteed_milli += use.guaranteed_milli;
+        total.borrowed_milli += use.borrowed_milli;
+    }
+    json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
+    json_object_set_new(view, "pools", pools);
+    return view;
+}
+
+typedef struct {
+    int64_t jobs;
+    int64_t waiting_jobs;
+    int64_t waiting_milli;
+} Demand;
+
+static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
+{
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    g_autofree Demand *demands = g_new0(Demand, catalog_team_count(catalog));
+    for (guint i = 0; i < records->len; i++) {
+        const Record *record = records->pdata[i];
+        Demand *demand = &demands[catalog_find_team(catalog, record->team, NULL)];
+        bool waits = record->state == STATE_WAITING;
+        demand->jobs++;
+        demand->waiting_jobs += waits;
+        demand->waiting_milli += waits * record->gpu_milli;
+    }
+    json_t *teams = json_array();
+    for (size_t team = 0; team < catalog_team_count(catalog); team++) {
+        if (!access_team_is_declared(catalog_team(catalog, (TeamId)team)) && !demands[team].jobs)
+            continue;
+        json_t *view = team_view(scheduler, (TeamId)team);
+        json_object_set_new(view, "waiting_jobs", json_integer(demands[team].waiting_jobs));
+        json_object_set_new(view, "waiting_gpus", json_milli(demands[team].waiting_milli));
+        json_array_append_new(teams, view);
+    }
+    return teams;
+}
+
+json_t *status_view(const Service *service)
+{
+    const Scheduler *scheduler = service_scheduler(service);
+    const Inventory *inventory = scheduler_inventory(scheduler);
+    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    return json_pack("{so sb so so so}", "policy", json_text(service_policy(service)->path),
+                     "fake_gpus", inventory->fake, "gpus", gpus_view(inventory, records), "teams",
+                     teams_view(scheduler, records), "warnings", warnings_view(service));
+}

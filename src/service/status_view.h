@@ -1,0 +1,10 @@
+/* The GPUs and the teams as the API shows them. docs/api.md lists the fields. */
+#pragma once
+
+#include "base/json.h"
+#include "service/service.h"
+
+json_t *status_view(const Service *service);
+
+/* What the admin should fix in the policy or the hardware. The array frees its strings. */
+GPtrArray *status_view_problems(const Service *service);

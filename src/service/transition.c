@@ -1,0 +1,220 @@
+#include "service/transition.h"
+
+#include <inttypes.h>
+
+#include "base/quantity.h"
+#include "policy/words.h"
+#include "service/log.h"
+
+static Event event_new(const char *kind, const char *reason, Millis at)
+{
+    return (Event){.at = at, .kind = kind, .reason = reason, .for_job = NO_ID};
+}
+
+static Event event_for(const char *kind, const Reason *reason, Millis at)
+{
+    Event event = event_new(kind, reason->code ? words_reason_code(reason->code) : NULL, at);
+    event.for_job = reason->job;
+    return event;
+}
+
+/* The message continues "job 7 ". */
+G_GNUC_PRINTF(5, 6)
+static void change(const Jobs *jobs, Record *record, RecordState state, Event event,
+                   const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *predicate = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = g_strdup_printf("job %" PRId64 " %s", record->id, predicate);
+    event.message = message;
+    roster_change(jobs->roster, record, state, &event);
+}
+
+static Millis grace(const Jobs *jobs)
+{
+    return catalog_policy(scheduler_catalog(jobs->scheduler))->rules.grace;
+}
+
+void transition_submit(const Jobs *jobs, Record *record, const char *launch)
+{
+    record->fake_gpus = scheduler_inventory(jobs->scheduler)->fake;
+    roster_add(jobs->roster, record, launch);
+    change(jobs, record, STATE_WAITING, event_new("submitted", NULL, record->submitted_at),
+           "was submitted by %s for team %s", record->user, record->team);
+    scheduler_submit(jobs->scheduler, record);
+}
+
+/* "fake GPUs 0,1 (H100)", "0.5 of GPU 3 (A100)" */
+static char *describe_gpus(const Record *record)
+{
+    const GArray *gpus = g_array_index(record->replicas, RecordReplica, 0).gpus;
+    if (!gpus->len)
+        return g_strdup("no GPU");
+    GString *text = g_string_new(NULL);
+    if (record->gpu_milli < MILLI)
+        g_string_printf(text, "%s of ", quantity_milli(record->gpu_milli).text);
+    g_string_append_printf(text, "%sGPU%s", record->fake_gpus ? "fake " : "",
+                           gpus->len > 1 ? "s" : "");
+    for (guint i = 0; i < gpus->len; i++)
+        g_string_append_printf(text, "%c%d", i ? ',' : ' ',
+                               g_array_index(gpus, RecordGpu, i).index);
+    g_string_append_printf(text, " (%s)", g_array_index(gpus, RecordGpu, 0).model);
+    return g_string_free(text, FALSE);
+}
+
+static const char *how_to_avoid_borrowing(ReasonCode ownership)
+{
+    switch (ownership) {
+    case REASON_OPPORTUNISTIC:
+        return "leave out --class opportunistic";
+    case REASON_OWNS_NONE:
+        return "use a --team that owns such GPUs, or ask the admin for a guarantee";
+    case REASON_LARGER_THAN_OWNED:
+        return "ask for no more GPUs than your team owns";
+    default:
+        return "add --class protected, which waits for your team's own GPUs";
+    }
+}
+
+/* What follows the GPUs in the message of a start. */
+static char *describe_tier(const Jobs *jobs, const Record *record, const Reason *ownership,
+                           Millis now)
+{
+    if (record->tier == TIER_GUARANTEED)
+        return g_strdup(", guaranteed");
+    if (!scheduler_is_preemptible(jobs->scheduler, record) || !record->gpu_milli)
+        return g_strdup("");
+    g_autofree char *why = scheduler_explain(jobs->scheduler, ownership, now);
+    return g_strdup_printf(", borrowed: %s. It can be preempted with %s of notice; to avoid "
+                           "that, %s",
+                           why, quantity_duration(grace(jobs)).text,
+                           how_to_avoid_borrowing(ownership->code));
+}
+
+static void start(const Jobs *jobs, Record *record, const Decision *decision, Millis now)
+{
+    record->tier = decision->tier;
+    scheduler_place(jobs->scheduler, record);
+    g_autofree char *gpus = describe_gpus(record);
+    g_autofree char *tier = describe_tier(jobs, record, &decision->ownership, now);
+    change(jobs, record, STATE_RUNNING, event_new("started", words_tier(record->tier), now),
+           "%s on %s%s", record->restarts ? "started again" : "started", gpus, tier);
+}
+
+static void preempt(const Jobs *jobs, Record *record, const Reason *reason, Millis now)
+{
+    /* The engine doesn't know of a cancellation until the job is gone. */
+    if (record->state == STATE_STOPPING)
+        return;
+    record->deadline = reason->until;
+    g_autofree char *why = scheduler_explain(jobs->scheduler, reason, now);
+    change(jobs, record, STATE_STOPPING, event_for("preempted", reason, now),
+           "is preempted: %s. It has %s to stop", why, quantity_duration(reason->until - now).text);
+}
+
+static void change_tier(const Jobs *jobs, Record *record, const Decision *decision, Millis now)
+{
+    /* After a restart, the engine may have decided this before it heard that the run is over. */
+    if (!record || record->state != STATE_RUNNING)
+        return;
+    record->tier = decision->tier;
+    if (record->tier == TIER_GUARANTEED) {
+        change(jobs, record, STATE_RUNNING, event_new("promoted", NULL, now),
+               "is now guaranteed: it runs on what team %s owns", record->team);
+        return;
+    }
+    g_autofree char *why = scheduler_explain(jobs->scheduler, &decision->reason, now);
+    change(jobs, record, STATE_RUNNING, event_for("demoted", &decision->reason, now),
+           "now runs on borrowed GPUs: %s", why);
+}
+
+static void report_shortfall(const Jobs *jobs, const Reason *reason, Millis now)
+{
+    g_autofree char *what = scheduler_explain(jobs->scheduler, reason, now);
+    log_line("%s%s", reason->available < reason->wanted ? "warning: " : "", what);
+}
+
+void transition_follow(const Jobs *jobs, const Decision *decision, Millis now)
+{
+    Record *record = roster_find(jobs->roster, decision->job);
+    switch (decision->kind) {
+    case DECISION_START:
+        start(jobs, record, decision, now);
+        break;
+    case DECISION_PREEMPT:
+        preempt(jobs, record, &decision->reason, now);
+        break;
+    case DECISION_TIER:
+        change_tier(jobs, record, decision, now);
+        break;
+    case DECISION_SHORTFALL:
+        report_shortfall(jobs, &decision->reason, now);
+        break;
+    case DECISION_WAIT: /* asked of the engine whenever someone wants to know */
+        break;
+    }
+}
+
+void transition_cancel(const Jobs *jobs, Record *record, const char *why, Millis now)
+{
+    if (record->cancelled)
+        return;
+    record->cancelled = true;
+    if (record->state == STATE_WAITING) {
+        scheduler_remove(jobs->scheduler, record, now);
+        change(jobs, record, STATE_CANCELLED, event_new("ended", "cancelled", now),
+               "was cancelled %s", why);
+        return;
+    }
+    record->deadline = MIN(record->deadline, now + grace(jobs));
+    change(jobs, record, STATE_STOPPING, event_new("cancelled", "cancelled", now),
+           "was cancelled %s, and has %s to stop", why,
+           quantity_duration(record->deadline - now).text);
+}
+
+static bool runs_again(const Record *record, Outcome outcome)
+{
+    bool interrupted =
+        record->state == STATE_STOPPING && (outcome == OUTCOME_STOPPED || outcome == OUTCOME_LOST);
+    return !record->cancelled && (outcome == OUTCOME_UNSTARTED || (interrupted && record->retry));
+}
+
+static void end(const Jobs *jobs, Record *record, Ending ending)
+{
+    Millis at = ending.at;
+    record->exit_status = ending.exit_status;
+    if (ending.outcome == OUTCOME_TIME_LIMIT)
+        change(jobs, record, STATE_FAILED, event_new("ended", "time-limit", at),
+               "was ended at its time limit of %s", quantity_duration(record->time_limit).text);
+    else if (ending.outcome != OUTCOME_EXITED && record->cancelled)
+        change(jobs, record, STATE_CANCELLED, event_new("ended", "cancelled", at),
+               "has stopped, as it was cancelled");
+    else if (ending.outcome != OUTCOME_EXITED && record->state == STATE_STOPPING)
+        change(jobs, record, STATE_FAILED, event_new("ended", "preempted", at),
+               "has stopped, as it was preempted; --retry would wait and run it again");
+    else if (ending.exit_status == NO_EXIT_STATUS)
+        change(jobs, record, STATE_FAILED, event_new("ended", "lost", at),
+               "failed with no exit status: its supervisor was killed, or the machine restarted");
+    else if (ending.exit_status != 0)
+        change(jobs, record, STATE_FAILED, event_new("ended", "exited", at),
+               "failed with exit status %d", ending.exit_status);
+    else
+        change(jobs, record, STATE_SUCCEEDED, event_new("ended", "exited", at), "succeeded");
+}
+
+void transition_end_run(const Jobs *jobs, Record *record, Ending ending, Millis now)
+{
+    if (!runs_again(record, ending.outcome)) {
+        ending.at = CLAMP(ending.at, record->started_at, now);
+        scheduler_remove(jobs->scheduler, record, now);
+        end(jobs, record, ending);
+        return;
+    }
+    bool ran = ending.outcome != OUTCOME_UNSTARTED;
+    record->restarts += ran;
+    change(jobs, record, STATE_WAITING, event_new("requeued", ran ? "preempted" : "unstarted", now),
+           "%s, and is back in the queue in its old place", ran ? "has stopped" : "had not begun");
+    scheduler_requeue(jobs->scheduler, record, now);
+}
