@@ -1,0 +1,128 @@
+/* gpuaas status: shows who holds each GPU, and what each team owns, uses and waits for. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "cli/client.h"
+#include "cli/command.h"
+#include "cli/table.h"
+
+enum {
+    KEY_JSON = 0x100
+};
+
+static const struct argp_option OPTIONS[] = {
+    {"json", KEY_JSON, NULL, 0, "Print JSON"},
+    {0},
+};
+
+static error_t parse_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
+{
+    *(bool *)state->input |= key == KEY_JSON;
+    return key == KEY_JSON ? 0 : ARGP_ERR_UNKNOWN;
+}
+
+static void add_holders(Table *table, const json_t *gpu)
+{
+    g_autoptr(GString) cell = g_string_new(*client_text(gpu, "fault") ? "out of use" : "");
+    const json_t *jobs = json_object_get(gpu, "jobs");
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        g_string_append(cell, cell->len ? "; " : "");
+        if (client_number(job, "share") < 1)
+            g_string_append_printf(cell, "%g for ", client_number(job, "share"));
+        g_string_append_printf(cell, "job %" PRId64 " (%s, %s)", client_integer(job, "id"),
+                               client_text(job, "team"), client_text(job, "user"));
+    }
+    table_add(table, "%s", cell->len ? cell->str : "idle");
+}
+
+static void print_gpus(const json_t *gpus)
+{
+    g_autoptr(Table) table = table_create((const char *[]){">GPU", "MODEL", "USED BY", NULL});
+    for (size_t i = 0; i < json_array_size(gpus); i++) {
+        const json_t *gpu = json_array_get(gpus, i);
+        const char *model = client_text(gpu, "model");
+        table_add(table, "%" PRId64, client_integer(gpu, "index"));
+        table_add(table, "%s%s", client_flag(gpu, "fake") ? "fake " : "",
+                  *model ? model : "unknown");
+        add_holders(table, gpu);
+    }
+    table_print(table);
+}
+
+/* "4", or where there are several models "4 H100, 2 A100". */
+static void add_amount(Table *table, const json_t *team, const char *key)
+{
+    const json_t *pools = json_object_get(team, "pools");
+    if (json_array_size(pools) < 2 || !client_number(team, key)) {
+        table_add(table, "%g", client_number(team, key));
+        return;
+    }
+    g_autoptr(GString) cell = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(pools); i++) {
+        const json_t *pool = json_array_get(pools, i);
+        if (client_number(pool, key))
+            g_string_append_printf(cell, "%s%g %s", cell->len ? ", " : "", client_number(pool, key),
+                                   client_text(pool, "model"));
+    }
+    table_add(table, "%s", cell->str);
+}
+
+static void print_teams(const json_t *teams)
+{
+    g_autoptr(Table) table =
+        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", "WAITING", NULL});
+    for (size_t i = 0; i < json_array_size(teams); i++) {
+        const json_t *team = json_array_get(teams, i);
+        table_add(table, "%s", client_text(team, "name"));
+        add_amount(table, team, "owned");
+        add_amount(table, team, "in_use");
+        add_amount(table, team, "borrowed");
+        int64_t jobs = client_integer(team, "waiting_jobs");
+        if (jobs)
+            table_add(table, "%g in %" PRId64 " job%s", client_number(team, "waiting_gpus"), jobs,
+                      jobs == 1 ? "" : "s");
+        else
+            table_add(table, "0");
+    }
+    table_print(table);
+}
+
+static void print_status(const json_t *status)
+{
+    print_gpus(json_object_get(status, "gpus"));
+    const json_t *teams = json_object_get(status, "teams");
+    if (json_array_size(teams)) {
+        putchar('\n');
+        print_teams(teams);
+    }
+    if (!*client_text(status, "policy"))
+        puts("\nThere is no policy: each user is a team, and standard jobs are never preempted.");
+    const json_t *warnings = json_object_get(status, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        g_autofree char *warning = text_printable(json_string_value(json_array_get(warnings, i)));
+        printf("%sWarning: %s\n", i ? "" : "\n", warning);
+    }
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct argp parser = {
+        OPTIONS, parse_option,
+        .doc = "Shows who holds each GPU, and how many GPUs each team owns, uses, borrows and "
+               "waits for."};
+    bool json = false;
+    command_parse(&parser, argc, argv, &json);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) status = client_get("/status", &error);
+    if (!status)
+        return command_fail(error);
+    if (json)
+        command_print_json(status);
+    else
+        print_status(status);
+    return EXIT_DONE;
+}
+
+const Command cmd_status = {"status", "Show the GPUs and the teams", run};

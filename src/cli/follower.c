@@ -1,0 +1,90 @@
+#include "cli/follower.h"
+
+#include <inttypes.h>
+#include <poll.h>
+
+#include "cli/client.h"
+#include "cli/command.h"
+
+enum {
+    RECONNECT_MS = 250
+};
+
+bool follower_is(const Follower *follower, const char *state)
+{
+    return g_str_equal(client_text(follower->job, "state"), state);
+}
+
+bool follower_has_ended(const Follower *follower)
+{
+    return client_number(follower->job, "ended_at") > 0;
+}
+
+static size_t event_count(const json_t *job)
+{
+    return json_array_size(json_object_get(job, "events"));
+}
+
+static void tell_event(Follower *follower, const json_t *event)
+{
+    const char *kind = client_text(event, "event");
+    follower->starts += g_str_equal(kind, "started");
+    /* The exit status says that the command has exited. */
+    if (!g_str_equal(kind, "submitted") && !g_str_equal(client_text(event, "reason"), "exited"))
+        command_say("%s", client_text(event, "message"));
+}
+
+static void take_news(Follower *follower, json_t *job)
+{
+    g_autoptr(json_t) before = follower->job;
+    follower->job = json_incref(job);
+    for (size_t i = event_count(before); i < event_count(job); i++)
+        tell_event(follower, json_array_get(json_object_get(job, "events"), i));
+    bool is_new = event_count(job) > event_count(before) ||
+                  !g_str_equal(client_text(job, "reason"), client_text(before, "reason"));
+    if (follower_is(follower, "waiting") && is_new)
+        command_say("job %" PRId64 " waits: %s", follower->id, client_text(job, "message"));
+}
+
+void follower_init(Follower *follower, json_t *job)
+{
+    *follower = (Follower){.id = client_integer(job, "id")};
+    take_news(follower, job);
+}
+
+void follower_clear(Follower *follower)
+{
+    g_clear_pointer(&follower->job, json_decref);
+}
+
+static void wait_for_service(Follower *follower, int interrupt)
+{
+    if (!follower->cut_off && follower_is(follower, "waiting"))
+        command_say("the service is down; job %" PRId64 " keeps its place until it is back",
+                    follower->id);
+    follower->cut_off = true;
+    poll(&(struct pollfd){interrupt, POLLIN}, 1, RECONNECT_MS);
+}
+
+bool follower_wait(Follower *follower, int interrupt, GError **error)
+{
+    g_autofree char *query = g_strdup_printf("?events_seen=%zu", event_count(follower->job));
+    g_autofree char *path = client_job_path(follower->id, query);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(json_t) job = client_get_unless(path, interrupt, &failure);
+    if (failure && error_code(failure) != ERROR_NOT_FOUND) {
+        wait_for_service(follower, interrupt);
+        return true;
+    }
+    /* A service with a new ledger may have given the id to another job. */
+    if (failure || (job && !json_equal(json_object_get(job, "submitted_at"),
+                                       json_object_get(follower->job, "submitted_at"))))
+        return error_set(error, ERROR_FAILED,
+                         "the service has lost its ledger, and job %" PRId64 " with it",
+                         follower->id);
+    if (job) {
+        follower->cut_off = false;
+        take_news(follower, job);
+    }
+    return true;
+}

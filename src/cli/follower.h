@@ -1,0 +1,24 @@
+/* Keeps up with one job across restarts of the service, and tells its user the news on stderr. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+#include "engine/types.h"
+
+typedef struct {
+    JobId id;
+    json_t *job;   /* as last heard */
+    size_t starts; /* how often the service has started it */
+    bool cut_off;  /* the service is down */
+} Follower;
+
+/* Starts from the answer to its submission. */
+void follower_init(Follower *follower, json_t *job);
+void follower_clear(Follower *follower);
+
+/* Returns when there is news, after a while, or once `interrupt` is readable. It is no error that
+ * the service is down, but it is that the service doesn't know the job. */
+bool follower_wait(Follower *follower, int interrupt, GError **error);
+
+bool follower_is(const Follower *follower, const char *state);
+bool follower_has_ended(const Follower *follower);

@@ -1,0 +1,122 @@
+#include "cli/job_options.h"
+
+#include "base/quantity.h"
+#include "local/bytes.h"
+
+enum {
+    KEY_TEAM = 0x100,
+    KEY_GPUS,
+    KEY_MODEL,
+    KEY_CLASS,
+    KEY_PRIORITY,
+    KEY_NAME,
+    KEY_TIME_LIMIT,
+    KEY_RETRY,
+    KEY_JSON,
+};
+
+static const struct argp_option REQUEST_OPTIONS[] = {
+    {"team", KEY_TEAM, "TEAM", 0, "Whose GPUs to use (default: your only team)"},
+    {"gpus", KEY_GPUS, "N", 0, "A whole number, or a fraction of one GPU (default: 1)"},
+    {"model", KEY_MODEL, "MODEL", 0, "Accepted models, best first: 'H100|A100' (default: any)"},
+    {"class", KEY_CLASS, "CLASS", 0,
+     "standard (the default) borrows if it must, protected never borrows, opportunistic only "
+     "borrows"},
+    {"priority", KEY_PRIORITY, "P", 0, "Within the team: a number, or a name from the policy"},
+    {"name", KEY_NAME, "NAME", 0, "A label that everyone sees"},
+    {"time-limit", KEY_TIME_LIMIT, "TIME", 0, "End the job after running this long: 90s, 1h30m"},
+    {0},
+};
+
+static const struct argp_option RUN_OPTIONS[] = {
+    {"retry", KEY_RETRY, NULL, 0, "If preempted, wait and run the command again"},
+    {0},
+};
+
+static const struct argp_option JSON_OPTIONS[] = {
+    {"json", KEY_JSON, NULL, 0, "Print JSON"},
+    {0},
+};
+
+static error_t parse_request_option(int key, char *value, struct argp_state *state)
+{
+    for (const struct argp_option *option = REQUEST_OPTIONS; option->name; option++) {
+        if (option->key == key) {
+            g_autofree char *field = g_strdelimit(g_strdup(option->name), "-", '_');
+            json_object_set_new(state->input, field, json_text(value));
+            return 0;
+        }
+    }
+    return ARGP_ERR_UNKNOWN;
+}
+
+static error_t parse_job_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
+{
+    JobOptions *options = state->input;
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = options->request;
+        return 0;
+    case KEY_RETRY:
+        json_object_set_new(options->request, "retry", json_true());
+        return 0;
+    case KEY_JSON:
+        options->json = true;
+        return 0;
+    case ARGP_KEY_ARG:
+        options->command = state->argv + state->next - 1;
+        state->next = state->argc;
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "the command is missing; give it last, as in: -- python train.py");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help)
+{
+    const struct argp request_parser = {REQUEST_OPTIONS, parse_request_option};
+    const struct argp_child children[] = {{&request_parser}, {0}};
+    const struct argp parser = {attached ? RUN_OPTIONS : JSON_OPTIONS, parse_job_option,
+                                "[--] COMMAND [ARGUMENT...]", help, children};
+    JobOptions options = {json_pack("{sb sb}", "attached", attached, "retry", !attached)};
+    command_parse(&parser, argc, argv, &options);
+    json_object_set_new(options.request, "command", bytes_list_to_json(options.command));
+    return options;
+}
+
+typedef struct {
+    JobId id;
+    bool json;
+} IdOptions;
+
+static error_t parse_id_option(int key, char *value, struct argp_state *state)
+{
+    IdOptions *options = state->input;
+    switch (key) {
+    case KEY_JSON:
+        options->json = true;
+        return 0;
+    case ARGP_KEY_ARG:
+        if (state->arg_num > 0)
+            argp_error(state, "give one job at a time");
+        if (!quantity_parse_integer(value, 0, UNLIMITED, &options->id, NULL))
+            argp_error(state, "a job's id is a number; 'gpuaas jobs' lists them");
+        return 0;
+    case ARGP_KEY_NO_ARGS:
+        argp_error(state, "the job's id is missing; 'gpuaas jobs' lists them");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+JobId job_options_parse_id(int argc, char **argv, const char *help, bool *json)
+{
+    IdOptions options = {0};
+    command_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", help}, argc, argv, &options);
+    *json = options.json;
+    return options.id;
+}

@@ -1,0 +1,11 @@
+/* Callers are Unix users, and belong to teams by their names and groups. */
+#pragma once
+
+#include "service/access.h"
+#include "service/http.h"
+
+/* The admin is the user that the service runs as; unless that is root, nobody else is served.
+ * May block on a directory server. */
+bool accounts_identify(const HttpPeer *peer, Caller *caller, GError **error);
+
+bool accounts_is_member(const Caller *caller, const PolicyTeam *team);

@@ -1,0 +1,16 @@
+/* A submitted job's log: its output over all its runs, and what the service has told it. Only the
+ * service and the supervisor open the file; its owner reads it through the API. */
+#pragma once
+
+#include "local/state_dir.h"
+
+/* For appending; -1 on failure. */
+int job_log_open(const StateDir *state, JobId job, GError **error);
+
+/* Adds "gpuaas: MESSAGE" on a line of its own. */
+bool job_log_tell(const StateDir *state, JobId job, const char *message, GError **error);
+
+/* A piece from `offset` on, and the size of the whole. A job that hasn't started has an empty log.
+ */
+GString *job_log_read(const StateDir *state, JobId job, int64_t offset, int64_t *size,
+                      GError **error);

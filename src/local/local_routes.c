@@ -1,0 +1,122 @@
+#include "local/local_routes.h"
+
+#include <inttypes.h>
+
+#include "local/accounts.h"
+#include "local/bytes.h"
+#include "local/handle.h"
+#include "local/job_log.h"
+#include "local/launch.h"
+#include "service/routes.h"
+#include "service/submission.h"
+
+enum {
+    MOST_COMMAND_LETTERS = 4096
+};
+
+/* The process that connected may have gone since, and its pid now be someone else's. */
+static bool find_calling_process(const Call *call, ProcessFacts *facts, GError **error)
+{
+    uid_t uid = 0;
+    if (process_look_up(call->peer.pid, facts) && process_real_uid(call->peer.pid, &uid) &&
+        uid == call->peer.uid && !process_is_gone(facts->id))
+        return true;
+    return error_set(error, ERROR_DENIED,
+                     "the service cannot see the calling process, so it could not stop the job; "
+                     "use 'gpuaas submit'");
+}
+
+/* For lists, which must stay small whatever was submitted. */
+static char *shorten(const char *line)
+{
+    g_autofree char *valid = g_utf8_make_valid(line, -1);
+    if (g_utf8_strlen(valid, -1) <= MOST_COMMAND_LETTERS)
+        return g_steal_pointer(&valid);
+    *g_utf8_offset_to_pointer(valid, MOST_COMMAND_LETTERS) = '\0';
+    return g_strconcat(valid, "…", NULL);
+}
+
+static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    const HttpPeer *peer = &call->peer;
+    g_autoptr(json_t) body = http_body(call->request, error);
+    if (!body)
+        return false;
+    g_autoptr(Record) record =
+        submission_read(body, LAUNCH_FIELDS, &call->caller, service_policy(call->service),
+                        accounts_is_member, error);
+    g_autoptr(Launch) launch =
+        record ? launch_read(body, peer->uid, peer->gid, peer->groups, error) : NULL;
+    ProcessFacts client = {0};
+    if (!launch || (record->attached && !find_calling_process(call, &client, error)))
+        return false;
+
+    g_autofree char *line = launch_command_line(launch);
+    record->command = shorten(line);
+    record->handle = handle_to_text((Handle){.uid = peer->uid, .client = client.id});
+    g_autofree char *stored = record->attached ? NULL : launch_to_text(launch);
+    call->job = service_submit(call->service, g_steal_pointer(&record), stored, error);
+    return call->job != NO_ID;
+}
+
+/* Being too early or too late is no error: the answer then has no terms. */
+static bool adopt_supervisor(void *context, Call *call, GError **error)
+{
+    const Local *local = context;
+    const Record *record = service_job(call->service, call->job);
+    ProcessFacts caller;
+    if (!record)
+        return true;
+    if (!find_calling_process(call, &caller, error))
+        return false;
+    Handle handle = handle_from_text(record->handle);
+    if (!record->attached || call->peer.uid != handle.uid || caller.parent != handle.client.pid)
+        return error_set(error, ERROR_DENIED,
+                         "only a child of the process that submitted job %" PRId64
+                         " as attached may supervise it",
+                         record->id);
+    if (record->state != STATE_RUNNING || handle.supervisor.pid)
+        return true;
+    return runner_adopt(local->runner, record, caller.id, error);
+}
+
+static json_t *show_terms(void *context, const Call *call, GError **error G_GNUC_UNUSED)
+{
+    const Local *local = context;
+    const Record *record = service_job(call->service, call->job);
+    bool adopted = record && handle_from_text(record->handle).supervisor.pid == call->peer.pid;
+    return json_pack("{so}", "terms", adopted ? runner_terms(local->runner, record) : json_null());
+}
+
+static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    g_autoptr(Record) record = ledger_job(service_ledger(call->service), call->job, error);
+    if (!record || !access_check(&call->caller, record, "read", error))
+        return false;
+    return !record->attached ||
+           error_set(error, ERROR_INPUT,
+                     "job %" PRId64 " has no log: 'gpuaas run' leaves the output in its terminal, "
+                     "and 'gpuaas submit' keeps it",
+                     record->id);
+}
+
+static json_t *show_log(void *context, const Call *call, GError **error)
+{
+    const Local *local = context;
+    int64_t offset = 0;
+    int64_t size = 0;
+    if (!api_read_number(call, "offset", &offset, error))
+        return NULL;
+    g_autoptr(GString) piece = job_log_read(local->state, call->job, offset, &size, error);
+    if (!piece)
+        return NULL;
+    return json_pack("{so sI sI}", "data", bytes_to_json(piece->str, piece->len), "next_offset",
+                     (json_int_t)offset + (json_int_t)piece->len, "size", (json_int_t)size);
+}
+
+const Route LOCAL_ROUTES[] = {
+    {"POST", "/api/v1/jobs", submit, routes_show_job},
+    {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
+    {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
+    {0},
+};

@@ -1,0 +1,88 @@
+#include "local/process_tree.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+/* Every process that we may see, or NULL if the list could be incomplete. */
+static GArray *list_processes(void)
+{
+    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+    if (!proc)
+        return NULL;
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ProcessFacts));
+    for (const char *name; (name = g_dir_read_name(proc));) {
+        if (!g_ascii_isdigit(*name))
+            continue;
+        ProcessFacts facts;
+        if (process_look_up((pid_t)g_ascii_strtoll(name, NULL, 10), &facts))
+            g_array_append_val(all, facts);
+        else if (errno != ESRCH && errno != EACCES && errno != EPERM)
+            return NULL;
+    }
+    return g_steal_pointer(&all);
+}
+
+static bool has_mark(pid_t pid, uid_t uid, const char *mark)
+{
+    uid_t owner = 0;
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
+    g_autofree char *variables = NULL;
+    gsize length = 0;
+    if (!process_real_uid(pid, &owner) || owner != uid ||
+        !g_file_get_contents(path, &variables, &length, NULL))
+        return false;
+    for (const char *at = variables; at < variables + length; at += strlen(at) + 1)
+        if (g_str_equal(at, mark))
+            return true;
+    return false;
+}
+
+static void move_entry(GArray *from, guint index, GArray *to)
+{
+    g_array_append_vals(to, &g_array_index(from, ProcessFacts, index), 1);
+    g_array_remove_index_fast(from, index);
+}
+
+/* Breadth first, so parents come before their children. */
+static void add_descendants(GArray *others, GArray *tree)
+{
+    for (guint i = 0; i < tree->len; i++)
+        for (guint j = others->len; j-- > 0;)
+            if (g_array_index(others, ProcessFacts, j).parent ==
+                g_array_index(tree, ProcessFacts, i).id.pid)
+                move_entry(others, j, tree);
+}
+
+static bool signal_tree(ProcessId root, uid_t uid, const char *mark, int signal)
+{
+    g_autoptr(GArray) others = list_processes();
+    if (!others)
+        return true;
+    g_autoptr(GArray) tree = g_array_new(FALSE, FALSE, sizeof(ProcessFacts));
+    for (guint i = others->len; i-- > 0;) {
+        ProcessId id = g_array_index(others, ProcessFacts, i).id;
+        if (process_same(id, root) || (mark && has_mark(id.pid, uid, mark)))
+            move_entry(others, i, tree);
+    }
+    add_descendants(others, tree);
+    bool any_alive = false;
+    for (guint i = 0; i < tree->len; i++) {
+        const ProcessFacts *member = &g_array_index(tree, ProcessFacts, i);
+        if (member->alive && !process_same(member->id, root)) {
+            process_signal(member->id, signal, 0);
+            any_alive = true;
+        }
+    }
+    return any_alive;
+}
+
+bool process_tree_signal(ProcessId root, int signal)
+{
+    return signal_tree(root, 0, NULL, signal);
+}
+
+bool process_tree_kill_marked(ProcessId root, uid_t uid, const char *mark)
+{
+    return signal_tree(root, uid, mark, SIGKILL);
+}

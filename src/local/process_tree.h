@@ -1,0 +1,12 @@
+/* Signals everything that a job has started. Its supervisor is a subreaper, so whatever the job
+ * does with sessions and double forks, its processes remain the supervisor's descendants. */
+#pragma once
+
+#include "local/process.h"
+
+/* Signals the descendants, parents first. Returns whether any might be alive. */
+bool process_tree_signal(ProcessId root, int signal);
+
+/* Kills the same, and also the user's processes that have `mark` in their environment, with their
+ * descendants: these are what is left if the root is gone. May block. */
+bool process_tree_kill_marked(ProcessId root, uid_t uid, const char *mark);

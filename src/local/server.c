@@ -1,0 +1,143 @@
+#include "local/server.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "local/accounts.h"
+#include "local/gpus.h"
+#include "local/local_routes.h"
+#include "local/spawn.h"
+#include "service/log.h"
+#include "service/status_view.h"
+
+typedef struct {
+    struct event_base *loop;
+    Workers *workers;
+    Service *service;
+    Local local;
+    Api *api;
+} Server;
+
+static void server_clear(Server *server)
+{
+    workers_destroy(server->workers);
+    api_destroy(server->api);
+    runner_destroy(server->local.runner);
+    service_destroy(server->service);
+    state_dir_close(server->local.state);
+    g_clear_pointer(&server->loop, event_base_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, server_clear)
+
+static Inventory *take_inventory(const char *fake_gpus, GError **error)
+{
+    g_autoptr(GArray) gpus = fake_gpus ? gpus_fake(fake_gpus, error) : gpus_discover(error);
+    if (!gpus)
+        return NULL;
+    Inventory *inventory = inventory_create(fake_gpus != NULL);
+    inventory_add_node(inventory, g_get_host_name());
+    for (guint i = 0; i < gpus->len; i++) {
+        const Gpu *gpu = &g_array_index(gpus, Gpu, i);
+        inventory_add_gpu(inventory, &(InventoryGpu){gpu->index, gpu->uuid, gpu->model,
+                                                     gpu->memory_mib, gpu->fault});
+    }
+    return inventory;
+}
+
+static bool check_kernel(GError **error)
+{
+    ProcessFacts self;
+    int pidfd = process_look_up(getpid(), &self) ? process_open(self.id) : -1;
+    if (pidfd < 0)
+        return error_set_errno(
+            error, ERROR_FAILED,
+            "following processes needs /proc and pidfd_open (Linux 5.4 or later)");
+    close(pidfd);
+    return true;
+}
+
+/* The input is read first, so that a mistake in it leaves nothing behind. */
+static bool open_service(Server *server, const ServerOptions *options, GError **error)
+{
+    g_autoptr(Policy) policy =
+        options->policy_path ? policy_read(options->policy_path, error) : policy_default();
+    Inventory *inventory = policy ? take_inventory(options->fake_gpus, error) : NULL;
+    server->local.state = inventory ? state_dir_open(options->state_path, error) : NULL;
+    if (!server->local.state) {
+        inventory_destroy(inventory);
+        return false;
+    }
+    g_autofree char *ledger = state_dir_ledger_path(server->local.state);
+    server->service =
+        service_create(server->loop, ledger, g_steal_pointer(&policy), inventory, error);
+    return server->service != NULL;
+}
+
+static void log_gpus(const Service *service)
+{
+    const Scheduler *scheduler = service_scheduler(service);
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++)
+        log_line("%sGPUs: %d × %s", scheduler_inventory(scheduler)->fake ? "fake " : "",
+                 (int)engine_pool(scheduler_engine(scheduler), pool).gpus,
+                 catalog_pool_name(catalog, pool));
+}
+
+static void log_start(const Server *server)
+{
+    log_gpus(server->service);
+    if (!service_policy(server->service)->path)
+        log_line("no policy: each user is a team, and standard jobs are never preempted");
+    g_autoptr(GPtrArray) problems = status_view_problems(server->service);
+    for (guint i = 0; i < problems->len; i++)
+        log_line("warning: %s", (const char *)problems->pdata[i]);
+    g_autofree char *barrier = state_dir_find_barrier(server->local.state);
+    if (geteuid() != 0)
+        log_line("not running as root, so serving only this user");
+    else if (barrier)
+        log_line("warning: other users cannot reach the socket; chmod o+x %s", barrier);
+    g_autofree char *socket = state_dir_socket_path(server->local.state);
+    log_line("listening on %s", socket);
+}
+
+static void on_stop_signal(evutil_socket_t signal G_GNUC_UNUSED, short what G_GNUC_UNUSED,
+                           void *loop)
+{
+    event_base_loopbreak(loop);
+}
+
+static void serve_until_stopped(const Server *server)
+{
+    struct event *stops[] = {evsignal_new(server->loop, SIGTERM, on_stop_signal, server->loop),
+                             evsignal_new(server->loop, SIGINT, on_stop_signal, server->loop)};
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++)
+        event_add(stops[i], NULL);
+    log_start(server);
+    event_base_dispatch(server->loop);
+    log_line("stopping; running jobs go on, and are found again at the next start");
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++)
+        event_free(stops[i]);
+}
+
+bool server_run(const ServerOptions *options, GError **error)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    spawn_raise_file_limit();
+    g_auto(Server) server = {.loop = event_base_new()};
+    server.workers = workers_create(server.loop, error);
+    if (!server.workers || !check_kernel(error) || !open_service(&server, options, error))
+        return false;
+    int listener = state_dir_listen(server.local.state, error);
+    if (listener < 0)
+        return false;
+    server.local.runner =
+        runner_create(server.loop, server.service, server.workers, server.local.state);
+    ApiBackend backend = {accounts_identify, LOCAL_ROUTES, &server.local};
+    server.api = api_create(server.loop, listener, server.service, server.workers, &backend);
+    serve_until_stopped(&server);
+    const GError *failure = service_failure(server.service);
+    return !failure ||
+           error_set(error, ERROR_FAILED, "cannot write the ledger: %s; fix that, and start again",
+                     failure->message);
+}

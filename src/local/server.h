@@ -1,0 +1,13 @@
+/* The service on one Linux server: its GPUs, its users and its processes. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *state_path;
+    const char *policy_path; /* or NULL */
+    const char *fake_gpus;   /* such as "4xH100"; NULL for the real ones */
+} ServerOptions;
+
+/* Serves until SIGTERM or SIGINT. Jobs keep running after that. */
+bool server_run(const ServerOptions *options, GError **error);

@@ -1,0 +1,33 @@
+/* The folder of one service, locked against a second:
+ *
+ *   gpuaas.sock   anyone may connect
+ *   ledger.db     private, like lock and logs/ID.log
+ *   runs/ID       the ending file of a running job; others can't list the folder */
+#pragma once
+
+#include "base/error.h"
+#include "engine/types.h"
+
+typedef struct StateDir StateDir;
+
+#define STATE_DIR_OF_SYSTEM "/var/lib/gpuaas"
+#define STATE_DIR_SOCKET "gpuaas.sock"
+
+/* $XDG_STATE_HOME/gpuaas or ~/.local/state/gpuaas. */
+char *state_dir_of_user(void);
+
+/* Creates it if need be. */
+StateDir *state_dir_open(const char *path, GError **error);
+void state_dir_close(StateDir *state);
+
+/* A non-blocking socket that is listening, or -1. Its file is removed on closing the folder. */
+int state_dir_listen(StateDir *state, GError **error);
+
+/* The folder, or one above it, that keeps other users from the socket; or NULL. */
+char *state_dir_find_barrier(const StateDir *state);
+
+/* Absolute paths, which the caller frees. */
+char *state_dir_socket_path(const StateDir *state);
+char *state_dir_ledger_path(const StateDir *state);
+char *state_dir_log_path(const StateDir *state, JobId job);
+char *state_dir_ending_path(const StateDir *state, JobId job);

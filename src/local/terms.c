@@ -1,0 +1,69 @@
+#include "local/terms.h"
+
+#include <inttypes.h>
+
+#include "base/quantity.h"
+#include "local/bytes.h"
+#include "policy/words.h"
+#include "service/clock.h"
+
+char *terms_mark(ProcessId supervisor)
+{
+    return g_strconcat("GPUAAS_RUN_ID=", process_to_text(supervisor).text, NULL);
+}
+
+static json_t *write_variables(const Record *record, ProcessId supervisor)
+{
+    const GArray *gpus = g_array_index(record->replicas, RecordReplica, 0).gpus;
+    g_autoptr(GString) indexes = g_string_new(NULL);
+    g_autoptr(GString) uuids = g_string_new(NULL);
+    for (guint i = 0; i < gpus->len; i++) {
+        const RecordGpu *gpu = &g_array_index(gpus, RecordGpu, i);
+        g_string_append_printf(indexes, "%s%d", i ? "," : "", gpu->index);
+        g_string_append_printf(uuids, "%s%s", i ? "," : "", gpu->uuid);
+    }
+    g_autofree char *mark = terms_mark(supervisor);
+    return json_pack("[o s o o o o o o s]", json_sprintf("CUDA_VISIBLE_DEVICES=%s", indexes->str),
+                     "CUDA_DEVICE_ORDER=PCI_BUS_ID",
+                     json_sprintf("GPUAAS_GPU_UUIDS=%s", uuids->str),
+                     json_sprintf("GPUAAS_GPUS=%s", quantity_milli(record->gpu_milli).text),
+                     json_sprintf("GPUAAS_FAKE_GPUS=%d", record->fake_gpus),
+                     json_sprintf("GPUAAS_JOB_ID=%" PRId64, record->id),
+                     json_sprintf("GPUAAS_TIER=%s", words_tier(record->tier)),
+                     json_sprintf("GPUAAS_RESTART_COUNT=%d", record->restarts), mark);
+}
+
+json_t *terms_write(const Record *record, ProcessId supervisor, const char *ending_path,
+                    Millis grace)
+{
+    Millis time_left = record->time_limit;
+    if (time_left < NEVER)
+        time_left -= MAX(clock_now() - record->started_at, 0);
+    return json_pack("{so so sI sI}", "variables", write_variables(record, supervisor),
+                     "ending_path", bytes_string_to_json(ending_path), "grace_ms",
+                     (json_int_t)grace, "time_left_ms", (json_int_t)time_left);
+}
+
+Terms *terms_read(const json_t *json, GError **error)
+{
+    g_autoptr(Terms) terms = g_new(Terms, 1);
+    *terms = (Terms){
+        .variables = bytes_list_from_json(json_object_get(json, "variables")),
+        .ending_path = bytes_string_from_json(json_object_get(json, "ending_path")),
+        .grace = json_integer_value(json_object_get(json, "grace_ms")),
+        .time_left = json_integer_value(json_object_get(json, "time_left_ms")),
+    };
+    if (terms->variables && terms->ending_path)
+        return g_steal_pointer(&terms);
+    error_set(error, ERROR_FAILED, "the service's orders make no sense to this version of gpuaas");
+    return NULL;
+}
+
+void terms_destroy(Terms *terms)
+{
+    if (!terms)
+        return;
+    g_strfreev(terms->variables);
+    g_free(terms->ending_path);
+    g_free(terms);
+}

@@ -1,0 +1,24 @@
+/* What the service tells the supervisor of one run. */
+#pragma once
+
+#include "base/json.h"
+#include "ledger/record.h"
+#include "local/process.h"
+
+typedef struct {
+    GStrv variables; /* NAME=VALUE, for the command */
+    char *ending_path;
+    Millis grace;
+    Millis time_left; /* until the time limit, or NEVER */
+} Terms;
+
+/* For a job that has its GPUs. */
+json_t *terms_write(const Record *record, ProcessId supervisor, const char *ending_path,
+                    Millis grace);
+
+Terms *terms_read(const json_t *json, GError **error);
+void terms_destroy(Terms *terms);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terms, terms_destroy)
+
+/* The variable by which a run's processes can be found even when its supervisor is gone. */
+char *terms_mark(ProcessId supervisor);
