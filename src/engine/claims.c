@@ -5,6 +5,7 @@
 #include "engine/lifecycle.h"
 #include "engine/plan.h"
 #include "engine/space.h"
+#include "engine/usage.h"
 
 static bool start_in_place(Engine *engine, Job *job)
 {
@@ -12,11 +13,29 @@ static bool start_in_place(Engine *engine, Job *job)
     space_take_all(engine, job, NOW, 1);
     if (!trail_end(&engine->trail, mark, !space_is_overdrawn(job, NOW)))
         return false;
+    /* What was a hold counts as borrowing from now on. */
+    usage_charge(engine, job, -1);
+    job->means = MEANS_FREE;
+    usage_charge(engine, job, 1);
     lifecycle_start(engine, job);
     return true;
 }
 
-static bool awaits_min_runtime(const Job *job)
+/* Jobs that filled the hold may have used up a limit meanwhile. */
+static bool is_complete(Engine *engine, const Job *hold)
+{
+    const Account *account = account_of(hold->team, hold->pool);
+    if (space_is_overdrawn(hold, SOON) ||
+        hold->pool->idle_milli[SOON] < usage_withheld_from(account, AT_PRESENT))
+        return false;
+    Breach breach;
+    usage_charge(engine, hold, -1);
+    bool breaches = usage_find_breach(engine, hold, hold->pool, AT_PRESENT, &breach);
+    usage_charge(engine, hold, 1);
+    return !breaches;
+}
+
+static bool is_deferred(const Job *job)
 {
     return !job->firm && !job_is_hold(job);
 }
@@ -40,7 +59,8 @@ static bool plan_again(Engine *engine, Job *job)
 static bool settle(Engine *engine, Job *job)
 {
     if (job_is_hold(job))
-        return borrowers_try(engine, job, NULL);
+        return (is_complete(engine, job) && start_in_place(engine, job)) ||
+               borrowers_try(engine, job, NULL);
     return (job->firm && start_in_place(engine, job)) ||
            plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL) ||
            (!job->firm && plan_again(engine, job));
@@ -50,7 +70,7 @@ bool claims_settle(Engine *engine, Tier tier)
 {
     bool changed = false;
     for (Job *job = NULL; (job = job_tree_next(engine->claims, job));) {
-        bool due = awaits_min_runtime(job) && job->ready_at <= engine->now;
+        bool due = is_deferred(job) && job->ready_at <= engine->now;
         if (job->tier != tier || (job->tried == engine->round && !due))
             continue;
         job->tried = engine->round;
@@ -59,21 +79,30 @@ bool claims_settle(Engine *engine, Tier tier)
     return changed;
 }
 
-static Millis overdue_at(const Engine *engine, const Job *victim)
+/* The claim keeps its place, in case there is no better one, but no longer has a date. */
+static void set_back_claims_on(const Node *node)
 {
-    return victim->overdue ? NEVER : victim->reason.until + engine->rules.teardown;
+    EACH(Replica, replica, node->replicas) {
+        Job *job = replica->job;
+        if (job->phase == PHASE_CLAIMING && job->firm && space_is_overdrawn(job, SOON)) {
+            job->firm = false;
+            job->ready_at = NEVER;
+            job->setbacks++;
+        }
+    }
 }
 
 void claims_give_up_on_overdue(Engine *engine)
 {
     Job *victim;
     EACH_JOB(victim, engine->stopping) {
-        if (overdue_at(engine, victim) > engine->now)
+        if (victim->overdue || victim->overdue_at > engine->now)
             continue;
         victim->overdue = true;
         space_take_all(engine, victim, SOON, 1);
         for (size_t i = 0; i < victim->replica_count; i++)
-            lifecycle_drop_claims_on(engine, victim->replicas[i].node);
+            set_back_claims_on(victim->replicas[i].node);
+        engine->round++;
     }
 }
 
@@ -82,9 +111,9 @@ Millis claims_next_timer(const Engine *engine)
     Millis next = NEVER;
     Job *job;
     EACH_JOB(job, engine->stopping)
-        next = MIN(next, overdue_at(engine, job));
+        next = MIN(next, job->overdue ? NEVER : job->overdue_at);
     EACH_JOB(job, engine->claims)
-        if (awaits_min_runtime(job))
+        if (is_deferred(job))
             next = MIN(next, job->ready_at);
     return next;
 }

@@ -7,7 +7,7 @@
  * False if nothing changed. */
 bool claims_settle(Engine *engine, Tier tier);
 
-/* Stops counting on victims that have outlived their deadline. Their claimants plan anew. */
+/* Stops counting on victims that have outlived their deadline. Their claimants look again. */
 void claims_give_up_on_overdue(Engine *engine);
 
 Millis claims_next_timer(const Engine *engine);

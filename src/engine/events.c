@@ -64,6 +64,7 @@ void engine_restore(Engine *engine, const JobSpec *spec, const Run *run)
     if (run->deadline < NEVER) {
         job->reason = reason_new(REASON_NONE);
         job->reason.until = run->deadline;
+        job->overdue_at = run->deadline + engine->rules.teardown;
         lifecycle_enter(engine, job, PHASE_STOPPING);
         return;
     }

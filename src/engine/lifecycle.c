@@ -7,6 +7,10 @@
 #include "engine/space.h"
 #include "engine/usage.h"
 
+enum {
+    MOST_SETBACKS = 10
+};
+
 void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 {
     if (phase == PHASE_QUEUED) {
@@ -92,6 +96,7 @@ void lifecycle_start(Engine *engine, Job *job)
 {
     job->started_at = job->saved_at = engine->now;
     job->told_code = REASON_NONE;
+    job->setbacks = 0;
     move_to(engine, job, PHASE_RUNNING);
     lifecycle_tell(engine, DECISION_START, job, reason_new(REASON_NONE));
     /* More borrowing by this team may be just what lets another rebalance. */
@@ -119,6 +124,9 @@ void lifecycle_give_notice(Engine *engine, Job *victim, Reason reason)
     reason.until = engine->now + engine->rules.grace;
     reason.lost_ms = engine->now - victim->saved_at;
     victim->reason = reason;
+    /* Patience doubles, or a claimant could go back and forth between slow victims for ever. */
+    int setbacks = MIN(job_find(engine, reason.job)->setbacks, MOST_SETBACKS);
+    victim->overdue_at = reason.until + (engine->rules.teardown << setbacks);
     /* If it was demoted for this very plan, nobody has heard of that. */
     victim->tier = victim->told_tier;
     move_to(engine, victim, PHASE_STOPPING);

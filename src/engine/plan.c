@@ -9,6 +9,11 @@
 #include "engine/usage.h"
 #include "engine/victims.h"
 
+/* In how many orders the unlike members of a gang are tried. */
+enum {
+    MOST_ORDERS = 3
+};
+
 Plan plan_create(Engine *engine, Job *job, Pool *pool, Tier tier, Means means)
 {
     return (Plan){.engine = engine,
@@ -65,25 +70,36 @@ static Replica *first_replica_of(const Job *job, const PodSet *set)
     return replica;
 }
 
-static bool place_replicas(Plan *plan, Pricing pricing)
+/* Places the set `lead` first, then the others from the largest down. Returns the set that found
+ * no place, or the number of sets. */
+static size_t place_sets(Plan *plan, Pricing pricing, size_t lead)
 {
     Job *job = plan->job;
-    int64_t idle_milli = plan->pool ? plan->pool->idle_milli[NOW] : 0;
     size_t left = job->replica_count;
-    for (size_t i = 0; i < job->spec.set_count; i++) {
-        const PodSet *set = job_set(job, i);
+    for (size_t turn = 0; turn < job->spec.set_count; turn++) {
+        size_t index = turn == 0 ? lead : turn - (turn <= lead);
+        const PodSet *set = job_set(job, index);
         Replica *replicas = first_replica_of(job, set);
-        for (int32_t n = 0; n < set->count; n++) {
-            if (spot_place(plan, &replicas[n], pricing, left--))
-                continue;
-            if (plan->tier == TIER_GUARANTEED || plan->means != MEANS_FREE)
-                return refuse(plan, job_reason(job, REASON_PLACE_NOT_AVAILABLE, plan->pool));
-            refuse(plan, explain_no_room(plan->engine, job, plan->pool, set));
-            plan->refusal.available = idle_milli;
-            return false;
-        }
+        for (int32_t n = 0; n < set->count; n++)
+            if (!spot_place(plan, &replicas[n], pricing, left--))
+                return index;
     }
-    return true;
+    return job->spec.set_count;
+}
+
+static bool place_replicas(Plan *plan, Pricing pricing, size_t *lead)
+{
+    const Job *job = plan->job;
+    int64_t idle_milli = plan->pool ? plan->pool->idle_milli[NOW] : 0;
+    size_t stuck = place_sets(plan, pricing, *lead);
+    if (stuck == job->spec.set_count)
+        return true;
+    *lead = stuck;
+    if (plan->tier == TIER_GUARANTEED || plan->means != MEANS_FREE)
+        return refuse(plan, job_reason(job, REASON_PLACE_NOT_AVAILABLE, plan->pool));
+    refuse(plan, explain_no_room(plan->engine, job, plan->pool, job_set(job, stuck)));
+    plan->refusal.available = idle_milli;
+    return false;
 }
 
 /* Once the job is placed, what other teams don't lend must still be idle. */
@@ -111,15 +127,21 @@ static bool leave_unlent_idle(Plan *plan, Pricing pricing)
 static bool attempt(Plan *plan, const GPtrArray *given, Pricing pricing, bool keep)
 {
     Trail *trail = &plan->engine->trail;
-    TrailMark mark = trail_begin(trail);
-    g_clear_pointer(&plan->victims, g_ptr_array_unref);
-    plan->ready_at = plan->engine->now;
-    for (size_t i = 0; given && i < given->len; i++)
-        victims_lift(plan, g_ptr_array_index(given, i));
-    bool placed = get_within_limits(plan, pricing) && has_enough(plan) &&
-                  place_replicas(plan, pricing) && leave_unlent_idle(plan, pricing);
-    trail_end(trail, mark, placed && keep);
-    return placed;
+    size_t lead = 0;
+    for (int orders = 1;; orders++) {
+        TrailMark mark = trail_begin(trail);
+        g_clear_pointer(&plan->victims, g_ptr_array_unref);
+        plan->ready_at = plan->engine->now;
+        for (size_t i = 0; given && i < given->len; i++)
+            victims_lift(plan, g_ptr_array_index(given, i));
+        size_t led = lead;
+        bool placed = get_within_limits(plan, pricing) && has_enough(plan) &&
+                      place_replicas(plan, pricing, &lead) && leave_unlent_idle(plan, pricing);
+        trail_end(trail, mark, placed && keep);
+        /* A member of a gang may have lost its only place to one that had a choice. */
+        if (placed || lead == led || orders == MOST_ORDERS)
+            return placed;
+    }
 }
 
 static GPtrArray *take_victims(Plan *plan)

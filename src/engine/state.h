@@ -217,9 +217,13 @@ struct Job {
     Millis ready_at; /* if not: when they can have it, or when a hold is expected to be complete */
     int64_t reach;
     Round tried;
+    int setbacks; /* how often its victims have outlived their deadline */
 
-    bool spared;   /* GPUs were held for it, so rebalancing leaves it alone */
-    bool overdue;  /* it is stopping, and nobody counts on that any more */
+    Millis overdue_at; /* while stopping: when others stop counting on that */
+    bool overdue;
+
+    bool spared; /* GPUs were held for it, so rebalancing leaves it alone */
+
     Reason reason; /* while claiming or stopping */
     ReasonCode told_code;
 };
