@@ -19,17 +19,17 @@ typedef struct {
 } Command;
 
 /* Each is defined in cmd_NAME.c. */
-extern const Command cmd_cancel __attribute__((weak));
-extern const Command cmd_jobs __attribute__((weak));
-extern const Command cmd_logs __attribute__((weak));
-extern const Command cmd_policy __attribute__((weak));
-extern const Command cmd_probe_gpus __attribute__((weak));
-extern const Command cmd_run __attribute__((weak));
-extern const Command cmd_serve __attribute__((weak));
-extern const Command cmd_simulate __attribute__((weak));
-extern const Command cmd_status __attribute__((weak));
-extern const Command cmd_submit __attribute__((weak));
-extern const Command cmd_supervise __attribute__((weak));
+extern const Command cmd_cancel;
+extern const Command cmd_jobs;
+extern const Command cmd_logs;
+extern const Command cmd_policy;
+extern const Command cmd_probe_gpus;
+extern const Command cmd_run;
+extern const Command cmd_serve;
+extern const Command cmd_simulate;
+extern const Command cmd_status;
+extern const Command cmd_submit;
+extern const Command cmd_supervise;
 
 /* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */
 void command_parse(const struct argp *parser, int argc, char **argv, void *arguments);

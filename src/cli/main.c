@@ -18,7 +18,7 @@ static void print_help(FILE *out)
           "Teams own GPUs, borrow what is idle, and get theirs back.\n\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (COMMANDS[i] && COMMANDS[i]->summary)
+        if (COMMANDS[i]->summary)
             fprintf(out, "  %-13s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\n'gpuaas COMMAND --help' describes one, and 'gpuaas --version' gives the version.\n",
           out);
@@ -29,7 +29,7 @@ static int refuse_unknown(const char *name)
     const char *listed[G_N_ELEMENTS(COMMANDS) + 1] = {NULL};
     size_t count = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (COMMANDS[i] && COMMANDS[i]->summary)
+        if (COMMANDS[i]->summary)
             listed[count++] = COMMANDS[i]->name;
     g_autofree char *suggestion = text_suggest(name, listed);
     command_say("unknown command '%s'; %s", name, suggestion);
@@ -52,7 +52,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_DONE;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (COMMANDS[i] && g_str_equal(name, COMMANDS[i]->name)) {
+        if (g_str_equal(name, COMMANDS[i]->name)) {
             g_autofree char *full_name = g_strconcat("gpuaas ", name, NULL);
             argv[1] = full_name;
             return COMMANDS[i]->run(argc - 1, argv + 1);

@@ -1,0 +1,142 @@
+/* What the simulator's files can't express: unlike gangs, constraints, slow victims, new policies.
+ */
+#include "unit.h"
+
+#include "engine/engine.h"
+
+enum {
+    OWNER,
+    GUEST,
+    NODE_GPUS = 8
+};
+
+static const Rules RULES = {.grace = MINUTE_MS,
+                            .teardown = 30 * SECOND_MS,
+                            .rebalance_after = NEVER,
+                            .hold_after = NEVER,
+                            .half_life = DAY_MS};
+
+static void configure(Engine *engine, int64_t owned)
+{
+    Guarantee guarantee = {0, owned, UNLIMITED};
+    TeamSpec teams[] = {{NO_ID, MILLI, &guarantee, 1}, {NO_ID, MILLI}};
+    engine_configure(engine, &(EngineConfig){RULES, 1, teams, 2});
+}
+
+/* A constraint of N + 1 means node N alone. */
+static bool only_that_node(void *context G_GNUC_UNUSED, int32_t constraint, NodeId node)
+{
+    return node == constraint - 1;
+}
+
+static Engine *cluster(NodeId node_count, int64_t owned)
+{
+    Engine *engine = engine_create(&(EngineConfig){RULES});
+    configure(engine, owned);
+    engine_set_node_filter(engine, only_that_node, NULL);
+    GpuSpec gpus[NODE_GPUS] = {0};
+    for (NodeId node = 0; node < node_count; node++)
+        engine_set_node(engine, node, &(NodeSpec){64 * MILLI, UNLIMITED, gpus, NODE_GPUS});
+    return engine;
+}
+
+static Decisions submit(Engine *engine, JobSpec spec, Millis now)
+{
+    spec.user = NO_ID;
+    spec.submitted_at = now;
+    spec.time_limit = NEVER;
+    spec.set_count = MAX(spec.set_count, 1);
+    assert_int_equal(engine_submit(engine, &spec, now).code, REASON_NONE);
+    return engine_schedule(engine, now);
+}
+
+#define GPUS(count, ...) (&(PodSet){1, {(count)*MILLI}, __VA_ARGS__})
+
+static void assert_runs(Engine *engine, JobId id, Tier tier)
+{
+    assert_int_equal(engine_job(engine, id).state, JOB_RUNNING);
+    assert_int_equal(engine_job(engine, id).tier, tier);
+}
+
+TEST(a_launcher_with_no_gpu_runs_inside_the_guarantee)
+{
+    g_autoptr(Engine) engine = cluster(3, 16);
+    PodSet sets[] = {{1, {0, 4 * MILLI}}, {2, {8 * MILLI, 60 * MILLI}}};
+    submit(engine, (JobSpec){1, OWNER, .sets = sets, .set_count = 2}, 0);
+    assert_runs(engine, 1, TIER_GUARANTEED);
+    NodeId launcher = engine_job_replica(engine, 1, 0).node;
+    assert_true(launcher == engine_job_replica(engine, 1, 1).node ||
+                launcher == engine_job_replica(engine, 1, 2).node);
+}
+
+TEST(a_gang_member_keeps_its_only_node_from_one_with_a_choice)
+{
+    g_autoptr(Engine) engine = cluster(2, 0);
+    PodSet sets[] = {{1, {8 * MILLI}}, {1, {6 * MILLI}, .constraint = 1}};
+    submit(engine, (JobSpec){1, GUEST, .sets = sets, .set_count = 2}, 0);
+    assert_runs(engine, 1, TIER_BORROWED);
+    assert_int_equal(engine_job_replica(engine, 1, 1).node, 0);
+}
+
+TEST(a_job_whose_constraints_leave_no_node_is_told_and_blocks_nothing)
+{
+    g_autoptr(Engine) engine = cluster(2, 16);
+    submit(engine, (JobSpec){1, OWNER, .sets = GPUS(8, 1)}, 0);
+    submit(engine, (JobSpec){2, OWNER, .sets = GPUS(8, 1)}, 1);
+    assert_int_equal(engine_job(engine, 2).reason.code, REASON_CONSTRAINTS);
+    assert_int_equal(engine_job(engine, 2).ownership.code, REASON_PLACE_NOT_AVAILABLE);
+    submit(engine, (JobSpec){3, OWNER, .sets = GPUS(8, 0)}, 2);
+    assert_runs(engine, 3, TIER_GUARANTEED);
+}
+
+TEST(an_owner_plans_anew_when_a_victim_outlives_its_deadline)
+{
+    g_autoptr(Engine) engine = cluster(2, 8);
+    submit(engine, (JobSpec){1, GUEST, .sets = GPUS(8, 0)}, 0);
+    submit(engine, (JobSpec){2, GUEST, .sets = GPUS(8, 0)}, 1);
+    submit(engine, (JobSpec){3, OWNER, .sets = GPUS(8, 0)}, 10);
+    assert_int_equal(engine_job(engine, 1).state, JOB_RUNNING);
+    assert_int_equal(engine_job(engine, 2).state, JOB_STOPPING);
+
+    Millis overdue = 10 + RULES.grace + RULES.teardown;
+    assert_int_equal(engine_next_timer(engine), overdue);
+    engine_schedule(engine, overdue);
+    assert_int_equal(engine_job(engine, 1).state, JOB_STOPPING);
+    engine_requeue(engine, 1, overdue);
+    engine_schedule(engine, overdue);
+    assert_runs(engine, 3, TIER_GUARANTEED);
+}
+
+TEST(a_lower_guarantee_demotes_standard_jobs_and_stops_none)
+{
+    g_autoptr(Engine) engine = cluster(2, 16);
+    submit(engine, (JobSpec){1, OWNER, .sets = GPUS(8, 0)}, 0);
+    submit(engine, (JobSpec){2, OWNER, .class = CLASS_PROTECTED, .sets = GPUS(8, 0)}, 1);
+    configure(engine, 8);
+    Decisions decisions = engine_schedule(engine, 2);
+    assert_int_equal(decisions.count, 1);
+    assert_int_equal(decisions.items[0].reason.code, REASON_GUARANTEE_LOWERED);
+    assert_runs(engine, 1, TIER_BORROWED);
+    assert_runs(engine, 2, TIER_GUARANTEED);
+}
+
+TEST(a_job_larger_than_any_cluster_is_refused_without_being_built)
+{
+    g_autoptr(Engine) engine = cluster(2, 16);
+    JobSpec spec = {1, OWNER, .sets = GPUS(1000000000000, 0), .set_count = 1};
+    assert_int_equal(engine_submit(engine, &spec, 0).code, REASON_LARGER_THAN_NODE);
+    assert_false(engine_has_job(engine, 1));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_launcher_with_no_gpu_runs_inside_the_guarantee),
+        cmocka_unit_test(a_gang_member_keeps_its_only_node_from_one_with_a_choice),
+        cmocka_unit_test(a_job_whose_constraints_leave_no_node_is_told_and_blocks_nothing),
+        cmocka_unit_test(an_owner_plans_anew_when_a_victim_outlives_its_deadline),
+        cmocka_unit_test(a_lower_guarantee_demotes_standard_jobs_and_stops_none),
+        cmocka_unit_test(a_job_larger_than_any_cluster_is_refused_without_being_built),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
