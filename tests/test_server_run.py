@@ -133,6 +133,18 @@ def test_retry_runs_the_command_again(server):
     assert status == 4 and "started again" in told
 
 
+def test_a_run_that_is_ended_during_its_notice_does_not_retry(server):
+    server.start(policy(grace="10m"))
+    client = run(server, "trap : TERM; trap exit USR2; echo > ready; while :; do sleep 0.1; done",
+                 "--team", "vision", "--gpus", 4, "--retry")
+    server.wait_lines("ready")
+    server.submit("true", "--team", "speech")
+    wait_for(lambda: "is preempted" in client.stderr.readline(), "the notice")
+    client.send_signal(signal.SIGUSR2)
+    assert finish(client)[0] == 128 + signal.SIGUSR2
+    server.wait_state(1, "cancelled")
+
+
 @pytest.mark.parametrize("number", [signal.SIGSTOP, signal.SIGKILL])
 @pytest.mark.parametrize("supervisor_too", [False, True])
 def test_a_stopped_or_killed_run_keeps_no_gpus(server, number, supervisor_too):

@@ -93,6 +93,8 @@ def test_gpus_are_taken_until_what_a_job_left_behind_is_gone(server):
     server.wait_lines("noticed")
     owner = reclaim(server)
     assert server.job(owner)["state"] == "waiting"
+    assert [(team["in_use"], team["borrowed"], team["waiting_gpus"])
+            for team in server.get("/status")["teams"]] == [(4, 4, 0), (0, 0, 2)]
     server.touch("leave")
     server.wait_state(owner, "succeeded")
     # It had ended by itself before the notice, so it doesn't run again.

@@ -25,7 +25,8 @@ typedef struct {
     char **command;
     sigset_t original_mask;
     int signals;
-    int signal; /* the last that we got, or 0 */
+    int signal;          /* the last that we got, or 0 */
+    bool signal_is_late; /* it came after notice, so the user doesn't want another turn */
     Follower follower;
     size_t starts_used;
     Ending ending; /* of the last attempt */
@@ -58,6 +59,7 @@ static void take_signals(Session *session, const Attempt *attempt)
         if (got.ssi_signo == SIGCHLD)
             continue;
         session->signal = (int)got.ssi_signo;
+        session->signal_is_late = follower_is(&session->follower, "stopping");
         if (attempt && (got.ssi_code != SI_KERNEL || got.ssi_signo == SIGHUP))
             attempt_pass_signal(attempt, session->signal);
     }
@@ -82,7 +84,8 @@ static bool make_attempt(Session *session, GError **error)
         return true;
     }
     session->starts_used = starts;
-    session->signal = 0; /* the command has had it */
+    if (!session->signal_is_late)
+        session->signal = 0; /* it was for the command */
     return true;
 }
 

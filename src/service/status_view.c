@@ -96,56 +96,80 @@ static json_t *gpus_view(const Inventory *inventory, const GPtrArray *records)
     return gpus;
 }
 
-static json_t *use_view(const char *key, const char *name, TeamStatus use)
-{
-    return json_pack("{so sI so so}", key, json_text(name), "owned", (json_int_t)use.owned_gpus,
-                     "in_use", json_milli(use.guaranteed_milli + use.borrowed_milli), "borrowed",
-                     json_milli(use.borrowed_milli));
-}
+typedef struct {
+    int64_t owned_gpus;
+    int64_t used_milli;
+    int64_t borrowed_milli;
+} Use;
 
-static json_t *team_view(const Scheduler *scheduler, TeamId team)
-{
-    const Catalog *catalog = scheduler_catalog(scheduler);
-    TeamStatus total = {0};
-    json_t *pools = json_array();
-    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
-        TeamStatus use = engine_team(scheduler_engine(scheduler), team, pool);
-        json_array_append_new(pools, use_view("model", catalog_pool_name(catalog, pool), use));
-        total.owned_gpus += use.owned_gpus;
-        total.guaranteed_milli += use.guaranteed_milli;
-        total.borrowed_milli += use.borrowed_milli;
-    }
-    json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
-    json_object_set_new(view, "pools", pools);
-    return view;
-}
-
+/* From the records, because the engine already counts a victim's GPUs as its claimant's. */
 typedef struct {
     int64_t jobs;
     int64_t waiting_jobs;
     int64_t waiting_milli;
-} Demand;
+    Use *pools; /* by PoolId */
+} Tally;
+
+static void tally_job(Tally *tally, Engine *engine, const Record *record)
+{
+    tally->jobs++;
+    if (record->state == STATE_WAITING) {
+        tally->waiting_jobs++;
+        tally->waiting_milli += record->gpu_milli;
+        return;
+    }
+    PoolId pool = engine_job(engine, record->id).pool;
+    if (pool == NO_ID)
+        return;
+    tally->pools[pool].used_milli += record->gpu_milli;
+    if (record->tier == TIER_BORROWED)
+        tally->pools[pool].borrowed_milli += record->gpu_milli;
+}
+
+static json_t *use_view(const char *key, const char *name, Use use)
+{
+    return json_pack("{so sI so so}", key, json_text(name), "owned", (json_int_t)use.owned_gpus,
+                     "in_use", json_milli(use.used_milli), "borrowed",
+                     json_milli(use.borrowed_milli));
+}
+
+static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *tally)
+{
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    Use total = {0};
+    json_t *pools = json_array();
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
+        Use use = tally->pools[pool];
+        use.owned_gpus = engine_team(scheduler_engine(scheduler), team, pool).owned_gpus;
+        json_array_append_new(pools, use_view("model", catalog_pool_name(catalog, pool), use));
+        total.owned_gpus += use.owned_gpus;
+        total.used_milli += use.used_milli;
+        total.borrowed_milli += use.borrowed_milli;
+    }
+    json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
+    json_object_set_new(view, "waiting_jobs", json_integer(tally->waiting_jobs));
+    json_object_set_new(view, "waiting_gpus", json_milli(tally->waiting_milli));
+    json_object_set_new(view, "pools", pools);
+    return view;
+}
 
 static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
 {
     const Catalog *catalog = scheduler_catalog(scheduler);
-    g_autofree Demand *demands = g_new0(Demand, catalog_team_count(catalog));
+    TeamId team_count = (TeamId)catalog_team_count(catalog);
+    g_autofree Tally *tallies = g_new0(Tally, team_count);
+    for (TeamId team = 0; team < team_count; team++)
+        tallies[team].pools = g_new0(Use, catalog_pool_count(catalog));
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
-        Demand *demand = &demands[catalog_find_team(catalog, record->team, NULL)];
-        bool waits = record->state == STATE_WAITING;
-        demand->jobs++;
-        demand->waiting_jobs += waits;
-        demand->waiting_milli += waits * record->gpu_milli;
+        TeamId team = catalog_find_team(catalog, record->team, NULL);
+        tally_job(&tallies[team], scheduler_engine(scheduler), record);
     }
     json_t *teams = json_array();
-    for (size_t team = 0; team < catalog_team_count(catalog); team++) {
-        if (!access_team_is_declared(catalog_team(catalog, (TeamId)team)) && !demands[team].jobs)
-            continue;
-        json_t *view = team_view(scheduler, (TeamId)team);
-        json_object_set_new(view, "waiting_jobs", json_integer(demands[team].waiting_jobs));
-        json_object_set_new(view, "waiting_gpus", json_milli(demands[team].waiting_milli));
-        json_array_append_new(teams, view);
+    for (TeamId team = 0; team < team_count; team++) {
+        if (tallies[team].jobs || access_team_is_declared(catalog_team(catalog, team)))
+            json_array_append_new(teams, team_view(scheduler, team, &tallies[team]));
+        g_free(tallies[team].pools);
     }
     return teams;
 }
