@@ -1,4 +1,5 @@
 # make           an optimised build/gpuaas
+# make demo      a one-minute story on the real service
 # make test      every test and linter, with JUnit XML under build/results/
 # make lint      only the linters
 # make format    formats the C sources
@@ -17,12 +18,16 @@ RESULTS := $(CURDIR)/build/results
 MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
-.PHONY: all test test-unit test-program lint format clean strict strict-configured
+.PHONY: all demo test test-unit test-program lint format clean strict strict-configured
 
+# The demo's packages come with the build's, so that there is only one installation.
 all:
-	@scripts/install-packages build
+	@scripts/install-packages build $(filter demo,$(MAKECMDGOALS))
 	@cmake -S . -B build --log-level=WARNING
 	@MAKEFLAGS=-s cmake --build build --parallel $(JOBS)
+
+demo: all
+	@scripts/demo build
 
 # One failure doesn't hide the others.
 test:

@@ -5,23 +5,16 @@ import os
 
 import pytest
 
+from standins.nvml import machine_with
+
 NOT_SUPPORTED, NO_PERMISSION, NOT_LOADED, LOST, MISMATCH, UNKNOWN = 3, 4, 9, 15, 18, 999
 
 
 @pytest.fixture
-def driver(build):
-    """The environment of a machine with these cards."""
-    def environment(*cards, start=""):
-        return os.environ | {"LD_LIBRARY_PATH": str(build / "tests/standins"),
-                             "NVML_STANDIN_GPUS": ";".join(cards),
-                             "NVML_STANDIN_DRIVER": str(start)}
-    return environment
-
-
-@pytest.fixture
-def probe(gpuaas, driver):
+def probe(gpuaas, build):
     def run(*cards, **options):
-        return json.loads(gpuaas("probe-gpus", env=driver(*cards, **options)).stdout)["gpus"]
+        result = gpuaas("probe-gpus", env=machine_with(build, *cards, **options))
+        return json.loads(result.stdout)["gpus"]
     return run
 
 
@@ -80,9 +73,36 @@ def test_a_name_that_is_not_utf8_is_kept(probe):
     assert column(probe(os.fsdecode(b"T4\xff,1,0:1")), "model") == ["T4\ufffd"]
 
 
-@pytest.mark.parametrize("start, advice", [
-    ("", "--fake-gpus"), (NOT_LOADED, "--fake-gpus"), (NOT_LOADED, "driver is not loaded"),
-    (MISMATCH, "reboot"), (NO_PERMISSION, "/dev/nvidia"), (UNKNOWN, "nvidia-smi")])
-def test_a_driver_with_no_gpus_to_give_is_explained(gpuaas, driver, start, advice):
-    result = gpuaas("probe-gpus", env=driver(start=start), status=1)
-    assert advice in json.loads(result.stdout)["error"]
+def refusal(gpuaas, environment, status=1):
+    """What a service says when it can't start on this machine."""
+    return gpuaas("serve", "--state", "state", env=environment, status=status).stderr
+
+
+@pytest.mark.parametrize("start, words", [
+    ("", ["no GPU", "--fake-gpus"]),
+    (NOT_LOADED, ["not loaded", "--fake-gpus"]),
+    (MISMATCH, ["upgraded", "reboot"]),
+    (NO_PERMISSION, ["/dev/nvidia"]),
+    (UNKNOWN, [f"error {UNKNOWN}", "nvidia-smi"]),
+    ("crash", ["crashed (Aborted)", "dmesg"])])
+def test_a_driver_with_no_gpus_to_give_is_explained(gpuaas, build, start, words):
+    message = refusal(gpuaas, machine_with(build, start=start))
+    assert all(word in message for word in words), message
+
+
+def test_no_driver_points_to_fake_gpus(gpuaas, tmp_path):
+    # A library that can't be loaded ends the search, also on a machine that has a real one.
+    (tmp_path / "libnvidia-ml.so.1").touch()
+    message = refusal(gpuaas, os.environ | {"LD_LIBRARY_PATH": str(tmp_path)})
+    assert "no NVIDIA driver" in message and "--fake-gpus" in message
+
+
+def test_a_driver_that_hangs_costs_only_an_error(gpuaas, build):
+    # The probe shares stderr, so this returns only once the probe is gone too.
+    hanging = machine_with(build, start="hang") | {"GPUAAS_PROBE_TIMEOUT": "0.5"}
+    assert "did not answer within 0.5s" in refusal(gpuaas, hanging)
+
+
+def test_a_bad_time_limit_is_refused(gpuaas, build):
+    environment = machine_with(build, "T4,15360,0:1") | {"GPUAAS_PROBE_TIMEOUT": "soon"}
+    assert "GPUAAS_PROBE_TIMEOUT: 'soon'" in refusal(gpuaas, environment, status=2)
