@@ -207,6 +207,7 @@ def test_runs_survive_a_restart_of_the_service(server):
     gives_up = run(server, "touch never", "--gpus", 2)
     assert "waits" in gives_up.stderr.readline()
     server.kill()
+    assert "the service is down; job 3 keeps its place" in waits.stderr.readline()
     server.touch("first")
     gives_up.terminate()
     assert (finish(ends_meanwhile)[0], finish(gives_up)[0]) == (3, 143)

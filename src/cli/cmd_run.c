@@ -118,7 +118,7 @@ static bool follow(Session *session, GError **error)
         expects = expects_another_turn(session);
         if (!follower_wait(follower, session->signals, expects ? error : NULL))
             return !expects;
-        if (!expects && follower->cut_off)
+        if (!expects && follower->failures > 1)
             return true;
     }
     return true;

@@ -59,10 +59,10 @@ void follower_clear(Follower *follower)
 
 static void wait_for_service(Follower *follower, int interrupt)
 {
-    if (!follower->cut_off && follower_is(follower, "waiting"))
+    /* One failure proves nothing: a request also times out while we are suspended. */
+    if (++follower->failures == 2 && follower_is(follower, "waiting"))
         command_say("the service is down; job %" PRId64 " keeps its place until it is back",
                     follower->id);
-    follower->cut_off = true;
     poll(&(struct pollfd){interrupt, POLLIN}, 1, RECONNECT_MS);
 }
 
@@ -83,7 +83,7 @@ bool follower_wait(Follower *follower, int interrupt, GError **error)
                          "the service has lost its ledger, and job %" PRId64 " with it",
                          follower->id);
     if (job) {
-        follower->cut_off = false;
+        follower->failures = 0;
         take_news(follower, job);
     }
     return true;

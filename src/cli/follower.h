@@ -9,7 +9,7 @@ typedef struct {
     JobId id;
     json_t *job;   /* as last heard */
     size_t starts; /* how often the service has started it */
-    bool cut_off;  /* the service is down */
+    int failures;  /* in a row, to reach the service */
 } Follower;
 
 /* Starts from the answer to its submission. */
