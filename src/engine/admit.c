@@ -20,7 +20,7 @@ static Reason check_sets(const Engine *engine, const Job *job, const Pool *pool)
 {
     g_auto(Packing) packing = packing_create(job);
     for (size_t set = 0; set < job->spec.set_count; set++) {
-        bool has_gpus = job_set(job, set)->each.gpu_milli;
+        bool has_gpus = pool && job_set(job, set)->each.gpu_milli;
         for (size_t i = 0; has_gpus && packing.left[set] && i < pool->bank_count; i++)
             fill_node(engine, &packing, set, pool->banks[i].node, pool->banks[i].installed_gpus);
         for (size_t i = 0; !has_gpus && packing.left[set] && i < engine->nodes->len; i++)

@@ -40,8 +40,8 @@ static bool is_deferred(const Job *job)
     return !job->firm && !job_is_hold(job);
 }
 
-/* Nobody has had notice yet, so the plan can still change for one that is ready sooner. When its
- * time has come, the place that it kept is there to be found again. */
+/* A claim that waits for min_runtime or for an overdue victim takes any plan that is ready sooner.
+ * When its time has come, the place that it kept is there to be found again. */
 static bool plan_again(Engine *engine, Job *job)
 {
     bool due = job->ready_at <= engine->now;
@@ -63,7 +63,7 @@ static bool settle(Engine *engine, Job *job)
                borrowers_try(engine, job, NULL);
     return (job->firm && start_in_place(engine, job)) ||
            plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL) ||
-           (!job->firm && plan_again(engine, job));
+           ((!job->firm || job->ready_at >= NEVER) && plan_again(engine, job));
 }
 
 bool claims_settle(Engine *engine, Tier tier)
@@ -84,8 +84,8 @@ static void set_back_claims_on(const Node *node)
 {
     EACH(Replica, replica, node->replicas) {
         Job *job = replica->job;
-        if (job->phase == PHASE_CLAIMING && job->firm && space_is_overdrawn(job, SOON)) {
-            job->firm = false;
+        if (job->phase == PHASE_CLAIMING && job->firm && job->ready_at < NEVER &&
+            space_is_overdrawn(job, SOON)) {
             job->ready_at = NEVER;
             job->setbacks++;
         }

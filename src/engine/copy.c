@@ -44,7 +44,7 @@ static void copy_place(Engine *copy, Job *twin, const Job *job)
         Replica *own = &twin->replicas[i];
         own->node = node_at(copy, replica->node->id);
         memcpy(own->cards, replica->cards, replica->card_count * sizeof *own->cards);
-        if (replica->cell)
+        if (job->pool && replica->cell)
             cells_enter(copy, own,
                         &twin->pool->cells.items[replica->cell - job->pool->cells.items]);
     }

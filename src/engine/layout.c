@@ -178,6 +178,7 @@ void layout_refresh(Engine *engine)
         if (!pool->stale)
             continue;
         pool->stale = false;
+        pool->bank_count = 0;
         pool->banks = g_new(Bank, engine->nodes->len + 1);
         pool->idle_banks = g_new0(uint64_t, engine->nodes->len / 64 + 1);
         EACH(Node, node, engine->nodes)

@@ -214,7 +214,7 @@ struct Job {
 
     /* While claiming. */
     bool firm;       /* its victims have had notice */
-    Millis ready_at; /* if not: when they can have it, or when a hold is expected to be complete */
+    Millis ready_at; /* when they can have it, or a hold should be complete; NEVER if unknown */
     int64_t reach;
     Round tried;
     int setbacks; /* how often its victims have outlived their deadline */
@@ -264,6 +264,7 @@ struct Engine {
 };
 
 /* Loops over a GPtrArray, and over a tree of jobs in rank order. Neither may change meanwhile. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): they declare their arguments */
 #define EACH(Type, item, array) \
     for (Type **item##_cursor = (Type **)(array)->pdata, \
               **item##_end = item##_cursor ? item##_cursor + (array)->len : NULL, *item = NULL; \
@@ -272,6 +273,7 @@ struct Engine {
     for (GTreeNode *job##_cursor = g_tree_node_first(tree); \
          job##_cursor && ((job) = g_tree_node_key(job##_cursor)); \
          job##_cursor = g_tree_node_next(job##_cursor))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* For comparators: `return ORDER(a, b)` sorts the smaller first. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -296,6 +298,7 @@ static inline Team *team_at(const Engine *engine, size_t id)
 
 static inline Account *account_of(const Team *team, const Pool *pool)
 {
+    g_assert(pool);
     return &team->accounts[pool->id];
 }
 

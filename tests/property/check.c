@@ -1,8 +1,10 @@
 /* The promises of docs/scheduling.md, judged from outside. */
 #include "world.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument */
 #define EACH_WORK(job, world) \
     for (const Work *job = (world)->jobs; job < (world)->jobs + JOBS; job++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- The test's own arithmetic ---- */
 
@@ -318,10 +320,12 @@ void check_decisions(World *world, Engine *engine, Decisions decisions)
 {
     const Decision *end = decisions.items + decisions.count;
     for (const Decision *at = decisions.items; at != end; at++) {
-        Work *job = at->job == NO_ID ? NULL : &world->jobs[at->job];
-        if (at->kind == DECISION_SHORTFALL || !job)
-            REQUIRE(world, job, world->had_trouble, "a shortfall with all GPUs healthy (rule 6)");
-        else if (at->kind == DECISION_START)
+        if (at->kind == DECISION_SHORTFALL) {
+            REQUIRE(world, NULL, world->had_trouble, "a shortfall with all GPUs healthy (rule 6)");
+            continue;
+        }
+        Work *job = &world->jobs[at->job];
+        if (at->kind == DECISION_START)
             on_start(world, engine, job, at);
         else if (at->kind == DECISION_TIER)
             on_tier(world, job, at);
@@ -329,7 +333,7 @@ void check_decisions(World *world, Engine *engine, Decisions decisions)
             on_preempt(world, job, at);
         else
             job->told = at->reason.code;
-        if (job && at->kind == DECISION_WAIT)
+        if (at->kind == DECISION_WAIT)
             job->told_of_a_place |= has_a_place(at->reason.code);
     }
     check_no_victim_is_needless(world, engine, decisions);

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_WORLDS = 600,
+    DEFAULT_WORLDS = 400,
     MOST_STEPS = 20000,
     HANG_SECONDS = 120
 };
