@@ -1,6 +1,7 @@
 #include "engine/admit.h"
 
 #include "engine/cells.h"
+#include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/room.h"
 #include "engine/usage.h"
@@ -8,7 +9,7 @@
 static void fill_node(const Engine *engine, Packing *packing, size_t set, const Node *node,
                       int64_t gpus)
 {
-    if (!node_allows(engine, node, job_set(packing->job, set)))
+    if (!filter_ever_allows(engine, node, job_set(packing->job, set)))
         return;
     Room room;
     room_of_size(&room, (Resources){gpus * MILLI, node->size.cpu_milli, node->size.memory_mib});

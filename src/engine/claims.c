@@ -1,6 +1,7 @@
 #include "engine/claims.h"
 
 #include "engine/borrowers.h"
+#include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/plan.h"
@@ -11,7 +12,8 @@ static bool start_in_place(Engine *engine, Job *job)
 {
     TrailMark mark = trail_begin(&engine->trail);
     space_take_all(engine, job, NOW, 1);
-    if (!trail_end(&engine->trail, mark, !space_is_overdrawn(job, NOW)))
+    bool is_free = !space_is_overdrawn(job, NOW) && filter_allows_claim(engine, job, true);
+    if (!trail_end(&engine->trail, mark, is_free))
         return false;
     /* What was a hold counts as borrowing from now on. */
     usage_charge(engine, job, -1);

@@ -25,6 +25,7 @@ static Engine *copy_cluster(const Engine *from)
         NodeSpec spec = {node->size.cpu_milli, node->size.memory_mib, gpus, node->card_count,
                          node->closed};
         engine_set_node(copy, node->id, &spec);
+        engine_set_node_load(copy, node->id, node->load.cpu_milli, node->load.memory_mib);
     }
     layout_refresh(copy);
     EACH(Pool, pool, from->pools) {
@@ -42,7 +43,9 @@ static void copy_place(Engine *copy, Job *twin, const Job *job)
     for (size_t i = 0; i < job->replica_count; i++) {
         const Replica *replica = &job->replicas[i];
         Replica *own = &twin->replicas[i];
+        twin->placing_order[i] = job->placing_order[i];
         own->node = node_at(copy, replica->node->id);
+        own->card_count = replica->card_count;
         memcpy(own->cards, replica->cards, replica->card_count * sizeof *own->cards);
         if (job->pool && replica->cell)
             cells_enter(copy, own,
@@ -102,7 +105,9 @@ Engine *engine_copy(Engine *engine)
     g_hash_table_foreach(engine->jobs, copy_job, copy);
     EACH(Team, team, engine->teams)
         copy_progress(copy, team);
+    copy->paused = engine->paused;
     copy->now = engine->now;
+    copy->pass = engine->pass;
     copy->round = engine->round;
     copy->settled_round = engine->settled_round;
     copy->retry_at = engine->retry_at;

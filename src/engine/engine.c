@@ -1,8 +1,10 @@
 /* The engine's life, and changes to the cluster: its policy and its nodes. */
+#include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
 #include "engine/queue.h"
+#include "engine/resources.h"
 #include "engine/team.h"
 #include "engine/usage.h"
 
@@ -32,6 +34,7 @@ Engine *engine_create(const EngineConfig *config)
     engine->claims = job_tree_create();
     engine->stopping = job_tree_create();
     engine->retry_at = NEVER;
+    engine->pass = 1;
     engine->untold = g_array_new(FALSE, FALSE, sizeof(JobId));
     engine->decisions = g_array_new(FALSE, FALSE, sizeof(Decision));
     engine->returned = g_array_new(FALSE, FALSE, sizeof(Decision));
@@ -160,12 +163,34 @@ void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context)
     engine->filter = filter;
     engine->filter_context = context;
     g_autoptr(GPtrArray) claims = job_tree_list(engine->claims);
-    EACH(Job, claim, claims) {
-        bool allowed = true;
-        for (size_t i = 0; allowed && i < claim->replica_count; i++)
-            allowed = node_allows(engine, claim->replicas[i].node, claim->replicas[i].set);
-        if (!allowed)
+    /* One that isn't firm rests on jobs that haven't had notice, and is planned again anyway. */
+    EACH(Job, claim, claims)
+        if (claim->firm && !filter_allows_claim(engine, claim, false))
             lifecycle_drop_claim(engine, claim);
+    EACH(Team, team, engine->teams)
+        team->changed = true;
+    engine->round++;
+}
+
+void engine_set_node_load(Engine *engine, NodeId id, int64_t cpu_milli, int64_t memory_mib)
+{
+    Node *node = node_at(engine, id);
+    Resources load = {0, cpu_milli, memory_mib};
+    for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++) {
+        node->used_cpu_milli[horizon] += cpu_milli - node->load.cpu_milli;
+        node->used_memory_mib[horizon] += memory_mib - node->load.memory_mib;
     }
+    engine->round += !resources_fit(node->load, load);
+    if (node->used_cpu_milli[SOON] > node->size.cpu_milli ||
+        node->used_memory_mib[SOON] > node->size.memory_mib)
+        lifecycle_drop_claims_on(engine, node);
+    node->load = load;
+}
+
+void engine_set_paused(Engine *engine, bool paused)
+{
+    engine->paused = paused;
+    EACH(Team, team, engine->teams)
+        team->changed = true;
     engine->round++;
 }

@@ -34,6 +34,12 @@ void engine_set_node(Engine *engine, NodeId id, const NodeSpec *spec);
 /* Needed only if pod sets have constraints. Set it again whenever its answers change. */
 void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context);
 
+/* The CPUs and memory that work outside the engine takes on a node. Cheap, unlike a new spec. */
+void engine_set_node_load(Engine *engine, NodeId id, int64_t cpu_milli, int64_t memory_mib);
+
+/* While paused, nothing is preempted. Notice that has been given stands. */
+void engine_set_paused(Engine *engine, bool paused);
+
 /* ---- Events ---- */
 
 /* Why the job could never run, even with every node idle and healthy; or REASON_NONE. */
@@ -52,11 +58,21 @@ typedef struct {
 } Run;
 
 /* Takes the placement as a fact, whatever the policy says. Rebuilding an engine is this for each
- * running job and engine_submit() for each waiting one. */
+ * running job and engine_submit() for each waiting one.
+ *
+ * Where Placement.gpus is NULL, the engine picks the freest GPUs of the first accepted pool that
+ * the node has. A protected job that is restored as borrowed is charged to its team, promoted when
+ * it can be, and never preempted: that suits work which someone else has placed. */
 void engine_restore(Engine *engine, const JobSpec *spec, const Run *run);
 
 /* A running job has saved its work, which makes it a cheaper victim. */
 void engine_checkpoint(Engine *engine, JobId id, Millis now);
+
+/* Changes a job's class and priority. One that becomes opportunistic loses its guarantee. */
+void engine_amend(Engine *engine, JobId id, JobClass class, int32_t priority);
+
+/* A job that is costly to disturb is preempted only if no plan does without it. */
+void engine_set_costly(Engine *engine, JobId id, bool costly);
 
 /* A running or stopping job is gone from its GPUs and wants to run again, from its old place in
  * line. */
@@ -108,6 +124,7 @@ typedef struct {
     Tier tier;   /* unless waiting */
     PoolId pool; /* unless waiting; NO_ID for a job with no GPU */
     size_t replica_count;
+    bool has_place;   /* it waits, but for a place that is kept for it */
     Reason reason;    /* why it waits or is stopping, as of the last engine_schedule() */
     Reason ownership; /* as in Decision */
 } JobStatus;
@@ -115,7 +132,7 @@ typedef struct {
 bool engine_has_job(const Engine *engine, JobId id);
 JobStatus engine_job(Engine *engine, JobId id);
 
-/* For a running or stopping job; valid until it is requeued or removed. */
+/* For a job that runs, is stopping or `has_place`; valid until the next event or pass. */
 Placement engine_job_replica(const Engine *engine, JobId id, size_t replica);
 
 typedef struct {

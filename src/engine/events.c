@@ -1,5 +1,6 @@
 /* What happens to jobs: they arrive, save their work, stop and end. */
 #include "engine/admit.h"
+#include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
@@ -36,18 +37,53 @@ Reason engine_submit(Engine *engine, const JobSpec *spec, Millis queued_at)
     return refusal;
 }
 
+/* A node may have fewer GPUs by now than its jobs hold. Those that are gone are then picked too. */
+static int32_t freest_card(const Replica *replica, size_t picked, PoolId pool)
+{
+    const Node *node = replica->node;
+    int32_t best = 0;
+    int64_t most = INT64_MIN;
+    for (int32_t i = 0; i < (int32_t)node->card_count; i++) {
+        const Card *card = &node->cards[i];
+        int64_t worth = card->free_milli[NOW] * 2 - card->spec.failed;
+        if (card->spec.pool != pool)
+            worth -= card->spec.pool == NO_ID ? MILLI : UNLIMITED;
+        for (size_t other = 0; other < picked; other++)
+            worth -= replica->cards[other] == i ? 2 * MILLI : 0;
+        if (worth > most) {
+            most = worth;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static PoolId first_accepted_pool_on(const Engine *engine, const Job *job, const Node *node)
+{
+    for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
+        for (size_t card = 0; card < node->card_count; card++)
+            if (node->cards[card].spec.pool == job_pool(engine, job, i)->id)
+                return node->cards[card].spec.pool;
+    return NO_ID;
+}
+
 static void restore_replica(Engine *engine, Replica *replica, const Placement *placement)
 {
-    g_assert(placement->gpu_count == replica->card_count);
-    replica->node = node_at(engine, placement->node);
-    lifecycle_drop_claims_on(engine, replica->node);
+    Job *job = replica->job;
+    Node *node = replica->node = node_at(engine, placement->node);
+    lifecycle_drop_claims_on(engine, node);
+    g_assert(!placement->gpus || placement->gpu_count == replica->card_count);
+    if (!placement->gpus && !node->card_count)
+        replica->card_count = 0;
+    PoolId wanted = first_accepted_pool_on(engine, job, node);
     for (size_t i = 0; i < replica->card_count; i++) {
-        g_assert((size_t)placement->gpus[i] < replica->node->card_count);
-        replica->cards[i] = placement->gpus[i];
-        PoolId pool = replica->node->cards[replica->cards[i]].spec.pool;
+        replica->cards[i] = placement->gpus ? placement->gpus[i] : freest_card(replica, i, wanted);
+        g_assert((size_t)replica->cards[i] < node->card_count);
+        PoolId pool = placement->gpus ? node->cards[replica->cards[i]].spec.pool : wanted;
         if (pool != NO_ID)
-            replica->job->pool = pool_at(engine, pool);
+            job->pool = pool_at(engine, pool);
     }
+    space_take(engine, replica, NOW, 1);
 }
 
 void engine_restore(Engine *engine, const JobSpec *spec, const Run *run)
@@ -60,7 +96,6 @@ void engine_restore(Engine *engine, const JobSpec *spec, const Run *run)
     job->started_at = run->started_at;
     job->saved_at = run->saved_at;
     engine->now = MAX(engine->now, MAX(run->started_at, run->saved_at));
-    space_take_all(engine, job, NOW, 1);
     if (run->deadline < NEVER) {
         job->reason = reason_new(REASON_NONE);
         job->reason.until = run->deadline;
@@ -70,7 +105,8 @@ void engine_restore(Engine *engine, const JobSpec *spec, const Run *run)
     }
     usage_put_back(engine, job);
     lifecycle_enter(engine, job, PHASE_RUNNING);
-    if (job->tier == TIER_GUARANTEED)
+    if (job->pool && job->tier == TIER_GUARANTEED && !job->pool->stale &&
+        !cells_enter_in_place(engine, job))
         layout_dissolve(engine, job->pool);
     engine->round++;
 }
@@ -88,6 +124,32 @@ void engine_checkpoint(Engine *engine, JobId id, Millis now)
     Job *job = job_at_time(engine, id, now);
     job->saved_at = engine->now;
     engine->round += engine->rebalancing_waits && job->tier == TIER_BORROWED;
+}
+
+void engine_amend(Engine *engine, JobId id, JobClass class, int32_t priority)
+{
+    Job *job = job_at_time(engine, id, engine->now);
+    if (job->phase == PHASE_CLAIMING)
+        lifecycle_drop_claim(engine, job);
+    bool demoted = job->counted && job->tier == TIER_GUARANTEED && class == CLASS_OPPORTUNISTIC;
+    if (demoted)
+        cells_demote(engine, job);
+    lifecycle_leave(engine, job);
+    if (job->counted)
+        usage_charge(engine, job, -1);
+    job->spec.class = class;
+    job->spec.priority = priority;
+    if (job->counted)
+        usage_charge(engine, job, 1);
+    lifecycle_enter(engine, job, job->phase);
+    if (demoted)
+        lifecycle_tell(engine, DECISION_TIER, job, job_reason(job, REASON_OPPORTUNISTIC, NULL));
+    engine->round++;
+}
+
+void engine_set_costly(Engine *engine, JobId id, bool costly)
+{
+    job_at_time(engine, id, engine->now)->costly = costly;
 }
 
 void engine_requeue(Engine *engine, JobId id, Millis now)

@@ -1,6 +1,7 @@
 #include "engine/explain.h"
 
 #include "engine/cells.h"
+#include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/room.h"
 #include "engine/space.h"
@@ -41,7 +42,7 @@ static Reason nearest_to_owning(const Engine *engine, const Job *job)
         return job_reason(job, REASON_NO_GPUS_ASKED, NULL);
     if (job->spec.class == CLASS_OPPORTUNISTIC)
         return job_reason(job, REASON_OPPORTUNISTIC, NULL);
-    if (job->phase == PHASE_RUNNING)
+    if (job->phase == PHASE_RUNNING && job->pool)
         return ownership_in(engine, job, job->pool);
     /* The codes are listed from the furthest to the nearest. */
     Reason nearest = job_reason(job, REASON_OWNS_NONE, NULL);
@@ -87,8 +88,8 @@ static JobId first_claim_on(const Node *node)
 }
 
 /* Raises `reason` to the obstacle on this node, if that is nearer to success than those seen. */
-static void note_obstacle(const Engine *engine, const Node *node, const Bank *bank,
-                          const PodSet *set, Reason *reason)
+static void note_obstacle(const Trial *trial, const Node *node, const Bank *bank, const PodSet *set,
+                          Reason *reason)
 {
     Room room;
     room_on_node(&room, node, bank, NOW);
@@ -98,7 +99,7 @@ static void note_obstacle(const Engine *engine, const Node *node, const Bank *ba
     JobId claim = NO_ID;
     if (room_fits(&room, set->each)) {
         claim = first_claim_on(node);
-        if (!node_allows(engine, node, set))
+        if (!filter_allows(trial, node, set))
             code = REASON_CONSTRAINTS;
         else if (claim != NO_ID)
             code = REASON_HELD;
@@ -111,15 +112,16 @@ static void note_obstacle(const Engine *engine, const Node *node, const Bank *ba
 
 Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, const PodSet *set)
 {
+    Trial trial = {engine, job, .starts_now = true};
     Reason reason = job_reason(job, REASON_FRAGMENTED, pool);
     if (set->each.gpu_milli) {
         for (const Bank *bank = NULL; (bank = space_next_idle_bank(pool, bank));)
-            note_obstacle(engine, bank->node, bank, set, &reason);
+            note_obstacle(&trial, bank->node, bank, set, &reason);
         return reason;
     }
     reason.code = REASON_CPU_OR_MEMORY;
     EACH(Node, node, engine->nodes)
         if (!node->closed && job_accepts_node(job, node))
-            note_obstacle(engine, node, NULL, set, &reason);
+            note_obstacle(&trial, node, NULL, set, &reason);
     return reason;
 }

@@ -38,6 +38,7 @@ void job_create_replicas(Job *job)
         card_count += job->spec.sets[i].count * resources_card_count(job->spec.sets[i].each);
     job->cards = g_new0(int32_t, card_count + 1);
     job->replicas = g_new(Replica, job->replica_count);
+    job->placing_order = g_new0(size_t, job->replica_count);
 
     Replica *replica = job->replicas;
     int32_t *cards = job->cards;
@@ -58,6 +59,7 @@ void job_destroy(Job *job)
     g_free(job->largest_first);
     g_free(job->replicas);
     g_free(job->cards);
+    g_free(job->placing_order);
     g_free(job);
 }
 

@@ -40,7 +40,7 @@ static bool may_lack_only_a_place(const Job *job)
 static void promote(Walk *walk, Job *job)
 {
     Engine *engine = walk->engine;
-    if (!is_open(walk, job, job->pool))
+    if (!job->pool || !is_open(walk, job, job->pool))
         return;
     if (cells_promote(engine, job))
         lifecycle_change_tier(engine, job, reason_new(REASON_NONE));

@@ -75,13 +75,13 @@ static Replica *first_replica_of(const Job *job, const PodSet *set)
 static size_t place_sets(Plan *plan, Pricing pricing, size_t lead)
 {
     Job *job = plan->job;
-    size_t left = job->replica_count;
+    TRAIL_SET(&plan->engine->trail, job->placed_count, 0);
     for (size_t turn = 0; turn < job->spec.set_count; turn++) {
         size_t index = turn == 0 ? lead : turn - (turn <= lead);
         const PodSet *set = job_set(job, index);
         Replica *replicas = first_replica_of(job, set);
         for (int32_t n = 0; n < set->count; n++)
-            if (!spot_place(plan, &replicas[n], pricing, left--))
+            if (!spot_place(plan, &replicas[n], pricing))
                 return index;
     }
     return job->spec.set_count;

@@ -16,6 +16,7 @@ JobStatus engine_job(Engine *engine, JobId id)
     JobStatus status = {.state = JOB_WAITING,
                         .pool = NO_ID,
                         .replica_count = job->replica_count,
+                        .has_place = job->phase == PHASE_CLAIMING,
                         .reason = explain_wait(engine, job),
                         .ownership = explain_ownership(engine, job)};
     if (job->phase == PHASE_RUNNING || job->phase == PHASE_STOPPING) {
@@ -29,7 +30,7 @@ JobStatus engine_job(Engine *engine, JobId id)
 Placement engine_job_replica(const Engine *engine, JobId id, size_t replica)
 {
     const Job *job = job_find(engine, id);
-    g_assert(job && job->phase >= PHASE_RUNNING && replica < job->replica_count);
+    g_assert(job && job->phase != PHASE_QUEUED && replica < job->replica_count);
     const Replica *placed = &job->replicas[replica];
     return (Placement){placed->node->id, placed->cards, placed->card_count};
 }

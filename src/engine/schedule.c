@@ -51,6 +51,7 @@ Decisions engine_schedule(Engine *engine, Millis now)
         continue;
     engine->settled_round = engine->round;
     tell_new_reasons(engine);
+    engine->pass++;
     return hand_over_decisions(engine);
 }
 

@@ -1,6 +1,7 @@
 #include "engine/spot.h"
 
 #include "engine/cells.h"
+#include "engine/filter.h"
 #include "engine/homes.h"
 #include "engine/job.h"
 #include "engine/resources.h"
@@ -83,7 +84,8 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
         if (!victims || !is_better(&spot, &search->best))
             return;
     }
-    if (!node_allows(plan->engine, node, search->set) || (cell && !can_move(search, cell, bank)))
+    Trial trial = {plan->engine, plan->job, plan->means == MEANS_FREE, victims};
+    if (!filter_allows(&trial, node, search->set) || (cell && !can_move(search, cell, bank)))
         return;
     g_clear_pointer(&search->best.victims, g_ptr_array_unref);
     search->best = spot;
@@ -171,6 +173,9 @@ static void occupy(Plan *plan, Replica *replica, const Spot *spot)
         victims_lift(plan, g_ptr_array_index(spot->victims, i));
     int32_t cards[MOST_GPUS_PER_NODE] = {0};
     pick_cards(plan, spot, replica->set->each, cards);
+    Job *job = plan->job;
+    TRAIL_SET(&engine->trail, job->placing_order[job->placed_count], replica - job->replicas);
+    TRAIL_ADD(&engine->trail, job->placed_count, 1);
     TRAIL_SET(&engine->trail, replica->node, spot->node);
     for (size_t i = 0; i < replica->card_count; i++)
         TRAIL_SET(&engine->trail, replica->cards[i], cards[i]);
@@ -184,8 +189,9 @@ static void occupy(Plan *plan, Replica *replica, const Spot *spot)
     }
 }
 
-bool spot_place(Plan *plan, Replica *replica, Pricing pricing, size_t left)
+bool spot_place(Plan *plan, Replica *replica, Pricing pricing)
 {
+    size_t left = plan->job->replica_count - plan->job->placed_count;
     Search search = {
         .plan = plan, .set = replica->set, .sharers = pricing == SHARED_PRICE ? left : 1};
     search_everywhere(&search);

@@ -3,6 +3,5 @@
 
 #include "engine/victims.h"
 
-/* Lifts victims if nothing is free and `pricing` allows. `left` counts the job's replicas that
- * have no place yet, this one included. */
-bool spot_place(Plan *plan, Replica *replica, Pricing pricing, size_t left);
+/* Lifts victims if nothing is free and `pricing` allows. */
+bool spot_place(Plan *plan, Replica *replica, Pricing pricing);

@@ -53,6 +53,7 @@ typedef struct {
     Resources size;
     int64_t used_cpu_milli[HORIZON_COUNT];  /* trail */
     int64_t used_memory_mib[HORIZON_COUNT]; /* trail */
+    Resources load;                         /* from outside the engine; part of what is used */
     Card *cards;
     size_t card_count;
     GPtrArray *replicas; /* of all jobs with a place here; those of one job are adjacent */
@@ -196,7 +197,8 @@ struct Job {
     size_t replica_count;
     size_t *largest_first; /* indexes into spec.sets */
     Replica *replicas;
-    int32_t *cards; /* the storage of Replica.cards */
+    int32_t *cards;        /* the storage of Replica.cards */
+    size_t *placing_order; /* trail: indexes into `replicas` */
 
     Line *line;   /* while queued */
     Pool *pool;   /* trail; NULL for a job with no GPU */
@@ -208,9 +210,12 @@ struct Job {
     Millis started_at;
     Millis saved_at;
 
-    Tier tier;   /* trail */
-    Means means; /* trail: by which it got its place */
+    Tier tier;           /* trail */
+    Means means;         /* trail: by which it got its place */
+    size_t placed_count; /* trail: of placing_order */
     Tier told_tier;
+    int64_t started_in_pass;
+    bool costly;
 
     /* While claiming. */
     bool firm;       /* its victims have had notice */
@@ -239,7 +244,9 @@ struct Engine {
     Rules rules;
     NodeFilter filter;
     void *filter_context;
+    bool paused;
     Millis now;
+    int64_t pass; /* counts from 1 */
     Trail trail;
 
     GPtrArray *pools;
@@ -305,9 +312,4 @@ static inline Account *account_of(const Team *team, const Pool *pool)
 static inline PoolId pool_id(const Pool *pool)
 {
     return pool ? pool->id : NO_ID;
-}
-
-static inline bool node_allows(const Engine *engine, const Node *node, const PodSet *set)
-{
-    return !set->constraint || engine->filter(engine->filter_context, set->constraint, node->id);
 }

@@ -113,6 +113,7 @@ typedef struct {
     size_t pool_count;   /* 0: any */
     const PodSet *sets;
     size_t set_count;
+    bool never_preempts; /* it waits for free GPUs, even for those that its team owns */
 } JobSpec;
 
 /* Where one replica runs. A job's replicas are numbered through its sets, in order. */
@@ -122,5 +123,9 @@ typedef struct {
     size_t gpu_count;
 } Placement;
 
-/* Whether replicas with this constraint may run on this node. */
-typedef bool (*NodeFilter)(void *context, int32_t constraint, NodeId node);
+/* A question to the NodeFilter, with the plan that it is part of: see trial.h. */
+typedef struct Trial Trial;
+
+/* Whether a replica with this constraint may run on this node. `trial` is NULL when the question
+ * is whether it ever could, whatever runs anywhere. */
+typedef bool (*NodeFilter)(void *context, int32_t constraint, NodeId node, const Trial *trial);

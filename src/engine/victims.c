@@ -41,6 +41,8 @@ static bool may_displace(const Plan *plan, const Job *victim)
         return false;
     if (plan->means == MEANS_HOLD)
         return victim->phase == PHASE_RUNNING;
+    if (victim->phase == PHASE_RUNNING && (job->spec.never_preempts || plan->engine->paused))
+        return false;
     if (victim->tier == TIER_GUARANTEED || victim->spec.class == CLASS_PROTECTED)
         return false;
     if (plan->tier == TIER_GUARANTEED)
@@ -82,6 +84,7 @@ static Cost cost_of(const Plan *plan, const Job *victim)
     bool cheap = holds ? victim->tier == TIER_BORROWED : victim->spec.class == CLASS_OPPORTUNISTIC;
     Millis unsaved = holds ? 0 : cost.ready_at - victim->saved_at;
     int64_t work = MIN(unsaved, INT64_MAX / 2 / MAX(victim->gpu_milli, 1)) * victim->gpu_milli;
+    cost.parts[COST_COSTLY_JOBS] = victim->costly && !holds;
     cost.parts[cheap ? COST_OPPORTUNISTIC_WORK : COST_STANDARD_WORK] = work;
     cost.parts[cheap ? COST_OPPORTUNISTIC_GPUS : COST_STANDARD_GPUS] = victim->gpu_milli;
     cost.parts[cheap ? COST_OPPORTUNISTIC_JOBS : COST_STANDARD_JOBS] = 1;

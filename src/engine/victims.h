@@ -7,6 +7,7 @@
 
 /* In order of importance: a cost is lower if the first part that differs is. */
 typedef enum {
+    COST_COSTLY_JOBS,
     COST_STANDARD_WORK, /* GPUs × time since the start or last checkpoint */
     COST_STANDARD_GPUS,
     COST_STANDARD_JOBS,

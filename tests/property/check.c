@@ -58,7 +58,7 @@ static bool fits(const World *world, const Work *job, NodeId node, PoolId pool, 
     for (size_t i = 0; i < spec->gpu_count; i++)
         cards += spec->gpus[i].pool == pool && !spec->gpus[i].failed &&
                  left->gpu_milli[i] >= MIN(need.gpu_milli, MILLI);
-    return !spec->closed && world_allows(NULL, job->sets[0].constraint, node) && cards &&
+    return !spec->closed && world_allows(job->sets[0].constraint, node) && cards &&
            cards >= card_count(need) && need.cpu_milli <= left->cpu_milli &&
            need.memory_mib <= left->memory_mib;
 }
@@ -125,7 +125,7 @@ static void record_replica(World *world, Work *job, size_t replica, Placement pl
 {
     const NodeSpec *node = &world->machines[placement.node].spec;
     int32_t constraint = job->sets[replica >= (size_t)job->sets[0].count].constraint;
-    REQUIRE(world, job, !node->closed && world_allows(NULL, constraint, placement.node),
+    REQUIRE(world, job, !node->closed && world_allows(constraint, placement.node),
             "starts on a node that it may not use");
     REQUIRE(world, job, placement.gpu_count == card_count(work_replica(job, replica)),
             "gets another number of GPUs than it asked for");

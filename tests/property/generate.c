@@ -154,15 +154,21 @@ void world_generate(World *world, uint32_t seed)
     world->copy_at = minutes(&dice, 0, 300);
 }
 
-bool world_allows(void *world G_GNUC_UNUSED, int32_t constraint, NodeId node)
+bool world_allows(int32_t constraint, NodeId node)
 {
     return !constraint || node % constraint == 0;
+}
+
+static bool filter(void *context G_GNUC_UNUSED, int32_t constraint, NodeId node,
+                   const Trial *trial G_GNUC_UNUSED)
+{
+    return world_allows(constraint, node);
 }
 
 Engine *world_create_engine(World *world)
 {
     Engine *engine = engine_create(&world->config);
-    engine_set_node_filter(engine, world_allows, world);
+    engine_set_node_filter(engine, filter, NULL);
     for (size_t node = 0; node < world->machine_count; node++)
         engine_set_node(engine, (NodeId)node, &world->machines[node].spec);
     return engine;

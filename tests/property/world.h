@@ -78,7 +78,7 @@ typedef struct {
 
 void world_generate(World *world, uint32_t seed);
 Engine *world_create_engine(World *world);
-bool world_allows(void *world, int32_t constraint, NodeId node);
+bool world_allows(int32_t constraint, NodeId node);
 
 Resources work_replica(const Work *job, size_t replica);
 int64_t work_gpu_milli(const Work *job);

@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "engine/engine.h"
+#include "engine/trial.h"
 
 enum {
     OWNER,
@@ -23,10 +24,25 @@ static void configure(Engine *engine, int64_t owned)
     engine_configure(engine, &(EngineConfig){RULES, 1, teams, 2});
 }
 
-/* A constraint of N + 1 means node N alone. */
-static bool only_that_node(void *context G_GNUC_UNUSED, int32_t constraint, NodeId node)
+/* A constraint of N + 1 means node N alone; ALONE means no other such replica on the node. */
+enum {
+    ALONE = 100
+};
+
+static void count_arrival(void *count, const Arrival *arrival)
 {
-    return node == constraint - 1;
+    *(int *)count += arrival->constraint == ALONE;
+}
+
+static bool only_that_node(void *context G_GNUC_UNUSED, int32_t constraint, NodeId node,
+                           const Trial *trial)
+{
+    if (constraint != ALONE)
+        return node == constraint - 1;
+    int others = 0;
+    if (trial)
+        trial_each_arrival(trial, node, count_arrival, &others);
+    return !others;
 }
 
 static Engine *cluster(NodeId node_count, int64_t owned)
@@ -128,6 +144,57 @@ TEST(a_job_larger_than_any_cluster_is_refused_without_being_built)
     assert_false(engine_has_job(engine, 1));
 }
 
+TEST(the_filter_sees_what_the_same_pass_has_placed)
+{
+    g_autoptr(Engine) engine = cluster(3, 0);
+    PodSet pair = {2, {MILLI}, ALONE};
+    engine_submit(engine, &(JobSpec){1, GUEST, NO_ID, .sets = &pair, .set_count = 1}, 0);
+    submit(engine, (JobSpec){2, GUEST, .sets = GPUS(1, ALONE)}, 0);
+    assert_int_equal(engine_job_replica(engine, 1, 0).node, 0);
+    assert_int_equal(engine_job_replica(engine, 1, 1).node, 1);
+    assert_int_equal(engine_job_replica(engine, 2, 0).node, 2);
+}
+
+TEST(a_costly_victim_goes_last_and_none_while_paused)
+{
+    g_autoptr(Engine) engine = cluster(2, 8);
+    submit(engine, (JobSpec){1, GUEST, .sets = GPUS(8, 0)}, 0);
+    submit(engine, (JobSpec){2, GUEST, .sets = GPUS(8, 0)}, 1);
+    engine_set_costly(engine, 2, true);
+    engine_set_paused(engine, true);
+    submit(engine, (JobSpec){3, OWNER, .sets = GPUS(8, 0)}, 10);
+    assert_false(engine_job(engine, 3).has_place);
+    engine_set_paused(engine, false);
+    engine_schedule(engine, 20);
+    assert_int_equal(engine_job(engine, 1).state, JOB_STOPPING);
+    assert_int_equal(engine_job(engine, 2).state, JOB_RUNNING);
+    assert_int_equal(engine_job_replica(engine, 3, 0).node, engine_job_replica(engine, 1, 0).node);
+}
+
+TEST(work_placed_by_others_takes_its_room_and_is_never_preempted)
+{
+    g_autoptr(Engine) engine = cluster(2, 8);
+    JobSpec foreign = {1, GUEST, NO_ID, CLASS_PROTECTED, .sets = GPUS(1, 0), .set_count = 1};
+    engine_restore(engine, &foreign, &(Run){TIER_BORROWED, &(Placement){0}, .deadline = NEVER});
+    engine_set_node_load(engine, 1, 60 * MILLI, 0);
+    submit(engine, (JobSpec){2, OWNER, .sets = &(PodSet){1, {8 * MILLI, 8 * MILLI}}}, 1);
+    assert_int_equal(engine_job(engine, 1).state, JOB_RUNNING);
+    assert_int_equal(engine_job(engine, 2).reason.code, REASON_CPU_OR_MEMORY);
+    engine_set_node_load(engine, 1, 0, 0);
+    engine_schedule(engine, 2);
+    assert_runs(engine, 2, TIER_GUARANTEED);
+}
+
+TEST(a_job_made_opportunistic_yields_its_guarantee)
+{
+    g_autoptr(Engine) engine = cluster(1, 8);
+    submit(engine, (JobSpec){1, OWNER, .sets = GPUS(8, 0)}, 0);
+    submit(engine, (JobSpec){2, OWNER, .sets = GPUS(8, 0)}, 1);
+    engine_amend(engine, 1, CLASS_OPPORTUNISTIC, 0);
+    engine_schedule(engine, 2);
+    assert_int_equal(engine_job(engine, 1).state, JOB_STOPPING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +204,10 @@ int main(void)
         cmocka_unit_test(an_owner_plans_anew_when_a_victim_outlives_its_deadline),
         cmocka_unit_test(a_lower_guarantee_demotes_standard_jobs_and_stops_none),
         cmocka_unit_test(a_job_larger_than_any_cluster_is_refused_without_being_built),
+        cmocka_unit_test(the_filter_sees_what_the_same_pass_has_placed),
+        cmocka_unit_test(a_costly_victim_goes_last_and_none_while_paused),
+        cmocka_unit_test(work_placed_by_others_takes_its_room_and_is_never_preempted),
+        cmocka_unit_test(a_job_made_opportunistic_yields_its_guarantee),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
