@@ -46,6 +46,7 @@ gpuaas_library(sim policy)
 gpuaas_library(ledger policy PkgConfig::sqlite)
 gpuaas_library(service ledger PkgConfig::event)
 gpuaas_library(local service ${CMAKE_DL_LIBS})
+gpuaas_library(kubeapi service PkgConfig::curl)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gpuaas ${cli_sources})
