@@ -8,7 +8,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "local/state_dir.h"
+#include "service/state_dir.h"
 
 enum {
     TIMEOUT_S = 60,

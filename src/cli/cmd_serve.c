@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "local/server.h"
-#include "local/state_dir.h"
+#include "service/state_dir.h"
 
 enum {
     KEY_POLICY = 0x100,

@@ -2,7 +2,7 @@
  * service and the supervisor open the file; its owner reads it through the API. */
 #pragma once
 
-#include "local/state_dir.h"
+#include "service/state_dir.h"
 
 /* For appending; -1 on failure. */
 int job_log_open(const StateDir *state, JobId job, GError **error);

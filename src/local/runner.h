@@ -7,8 +7,8 @@
 
 #include "base/json.h"
 #include "local/process.h"
-#include "local/state_dir.h"
 #include "service/service.h"
+#include "service/state_dir.h"
 #include "service/workers.h"
 
 typedef struct Runner Runner;

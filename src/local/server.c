@@ -63,7 +63,7 @@ static bool open_service(Server *server, const ServerOptions *options, GError **
         options->policy_path ? policy_read(options->policy_path, error) : policy_default();
     Inventory *inventory = policy ? take_inventory(options->fake_gpus, error) : NULL;
     server->local.state = inventory ? state_dir_open(options->state_path, error) : NULL;
-    if (!server->local.state) {
+    if (!server->local.state || !state_dir_prepare_for_processes(server->local.state, error)) {
         inventory_destroy(inventory);
         return false;
     }

@@ -2,6 +2,7 @@
  *
  *   gpuaas.sock   anyone may connect
  *   ledger.db     private, like lock and logs/ID.log
+ *   tls.pem       the self-signed certificate and its key, if one is needed; private
  *   runs/ID       the ending file of a running job; others can't list the folder */
 #pragma once
 
@@ -20,6 +21,9 @@ char *state_dir_of_user(void);
 StateDir *state_dir_open(const char *path, GError **error);
 void state_dir_close(StateDir *state);
 
+/* Creates logs/ and runs/. */
+bool state_dir_prepare_for_processes(const StateDir *state, GError **error);
+
 /* A non-blocking socket that is listening, or -1. Its file is removed on closing the folder. */
 int state_dir_listen(StateDir *state, GError **error);
 
@@ -29,5 +33,6 @@ char *state_dir_find_barrier(const StateDir *state);
 /* Absolute paths, which the caller frees. */
 char *state_dir_socket_path(const StateDir *state);
 char *state_dir_ledger_path(const StateDir *state);
+char *state_dir_certificate_path(const StateDir *state);
 char *state_dir_log_path(const StateDir *state, JobId job);
 char *state_dir_ending_path(const StateDir *state, JobId job);

@@ -1,4 +1,4 @@
-#include "local/state_dir.h"
+#include "service/state_dir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,10 +90,14 @@ StateDir *state_dir_open(const char *path, GError **error)
 {
     g_autoptr(StateDir) state = g_new(StateDir, 1);
     *state = (StateDir){.folder = -1, .lock = -1};
-    bool ready = open_folder(state, path, error) && check_ownership(state, error) &&
-                 take_lock(state, error) && make_subfolder(state, "logs", 0700, error) &&
-                 make_subfolder(state, "runs", 0711, error);
+    bool ready =
+        open_folder(state, path, error) && check_ownership(state, error) && take_lock(state, error);
     return ready ? g_steal_pointer(&state) : NULL;
+}
+
+bool state_dir_prepare_for_processes(const StateDir *state, GError **error)
+{
+    return make_subfolder(state, "logs", 0700, error) && make_subfolder(state, "runs", 0711, error);
 }
 
 void state_dir_close(StateDir *state)
@@ -150,6 +154,11 @@ char *state_dir_socket_path(const StateDir *state)
 char *state_dir_ledger_path(const StateDir *state)
 {
     return g_build_filename(state->path, "ledger.db", NULL);
+}
+
+char *state_dir_certificate_path(const StateDir *state)
+{
+    return g_build_filename(state->path, "tls.pem", NULL);
 }
 
 char *state_dir_log_path(const StateDir *state, JobId job)
