@@ -14,6 +14,7 @@
 struct Ledger {
     Db *db;
     JobId last_id;
+    bool paused;
     bool writing;
 };
 
@@ -23,10 +24,11 @@ Ledger *ledger_open(const char *path, GError **error)
     if (!db || !schema_upgrade(db, error))
         return NULL;
     JobId last_id = db_number(db, "SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
+    bool paused = db_number(db, "SELECT value FROM settings WHERE name = 'paused'");
     if (!db_check(db, error))
         return NULL;
     Ledger *ledger = g_new(Ledger, 1);
-    *ledger = (Ledger){.db = g_steal_pointer(&db), .last_id = last_id};
+    *ledger = (Ledger){.db = g_steal_pointer(&db), .last_id = last_id, .paused = paused};
     return ledger;
 }
 
@@ -111,6 +113,18 @@ void ledger_add_event(Ledger *ledger, JobId job, const Event *event)
            "INSERT INTO events (job, at, kind, reason, for_job, message) VALUES (?, ?, ?, ?, ?, ?)",
            DB_VALUES(db_int(job), db_int(event->at), db_text(event->kind), db_text(event->reason),
                      db_int_or_null(event->for_job, NO_ID), db_text(event->message)));
+}
+
+void ledger_set_paused(Ledger *ledger, bool paused)
+{
+    ledger->paused = paused;
+    change(ledger, "REPLACE INTO settings (name, value) VALUES ('paused', ?)",
+           DB_VALUES(db_int(paused)));
+}
+
+bool ledger_is_paused(const Ledger *ledger)
+{
+    return ledger->paused;
 }
 
 static void read_replicas(Db *db, Record *record)

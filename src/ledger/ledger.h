@@ -18,7 +18,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_close)
 void ledger_add(Ledger *ledger, Record *record, const char *launch);
 void ledger_save(Ledger *ledger, const Record *record);
 void ledger_add_event(Ledger *ledger, JobId job, const Event *event);
+void ledger_set_paused(Ledger *ledger, bool paused);
 bool ledger_commit(Ledger *ledger, GError **error);
+
+bool ledger_is_paused(const Ledger *ledger);
 
 /* The caller frees what these return. */
 Record *ledger_job(Ledger *ledger, JobId id, GError **error);

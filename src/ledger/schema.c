@@ -28,7 +28,8 @@ static const char *const MIGRATIONS[] = {
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, job INTEGER NOT NULL, at INTEGER NOT NULL,"
     "  kind TEXT NOT NULL, reason TEXT, for_job INTEGER, message TEXT NOT NULL);"
     "CREATE INDEX events_by_job ON events (job);"
-    "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);",
+    "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);"
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value INTEGER NOT NULL);",
 };
 
 static void migrate(Db *db, size_t from)

@@ -101,6 +101,7 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
         .observers = g_array_new(FALSE, FALSE, sizeof(ServiceObserver)),
         .waiters = g_array_new(FALSE, FALSE, sizeof(Waiter)),
     };
+    engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
     ask_for_turn(service);
     return service;
 }
@@ -170,6 +171,20 @@ void service_end_run(Service *service, JobId id, Ending ending)
 void service_set_handle(Service *service, JobId id, const char *handle)
 {
     roster_set_handle(service->jobs.roster, job_to_change(service, id), handle);
+}
+
+void service_set_paused(Service *service, bool paused)
+{
+    if (paused != service_is_paused(service))
+        log_line("preemption is %s", paused ? "paused" : "resumed");
+    ledger_set_paused(service->ledger, paused);
+    engine_set_paused(scheduler_engine(service->jobs.scheduler), paused);
+    ask_for_turn(service);
+}
+
+bool service_is_paused(const Service *service)
+{
+    return ledger_is_paused(service->ledger);
 }
 
 const Record *service_job(const Service *service, JobId id)

@@ -44,7 +44,12 @@ void service_cancel(Service *service, JobId id, const char *why);
 void service_end_run(Service *service, JobId id, Ending ending);
 void service_set_handle(Service *service, JobId id, const char *handle);
 
+/* While paused, no job is given notice; notice already given stands. A restart keeps it. */
+void service_set_paused(Service *service, bool paused);
+
 /* ---- Questions ---- */
+
+bool service_is_paused(const Service *service);
 
 /* NULL unless the job is live. */
 const Record *service_job(const Service *service, JobId id);
