@@ -1,0 +1,131 @@
+/* What the API server has shown of the cluster, and what we have decided but not yet seen there.
+ * Give it every node and every pod, ours or not. It has no I/O and no clock. */
+#pragma once
+
+#include "engine/types.h"
+#include "kubemodel/node.h"
+#include "kubemodel/pod.h"
+#include "kubemodel/selector.h"
+
+typedef struct Mirror Mirror;
+
+/* Takes over `nodes`, which confines our pods to the nodes that it selects; NULL doesn't. */
+Mirror *mirror_create(Selector *nodes);
+void mirror_destroy(Mirror *mirror);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_destroy)
+
+/* What the updates since the last call have changed. A heartbeat changes nothing. */
+typedef struct {
+    bool filter;  /* its answers: call engine_set_node_filter() again */
+    bool keys;    /* take each waiting pod's constraint anew, and resubmit those that differ */
+    bool budgets; /* mirror_may_disrupt(), for pods that haven't changed themselves */
+    bool volumes; /* mirror_volume_state() */
+    /* Of NodeId, in no order and each once; valid until the next call. */
+    const GArray *inventories; /* new, gone, or with other GPUs, size, health or confinement */
+    const GArray *loads;       /* mirror_node_load() */
+} MirrorChanges;
+
+MirrorChanges mirror_take_changes(Mirror *mirror);
+
+/* ---- Objects ---- */
+
+typedef enum {
+    KUBE_NODE,
+    KUBE_POD,
+    KUBE_NAMESPACE,
+    KUBE_CLAIM,
+    KUBE_VOLUME,
+    KUBE_STORAGE_CLASS,
+    KUBE_CSI_NODE,
+    KUBE_BUDGET,
+    KUBE_KIND_COUNT,
+} KubeKind;
+
+/* Where to list and watch it, such as "/api/v1/nodes". */
+const char *kube_kind_path(KubeKind kind);
+
+/* What the mirror knows an object by: a pod's uid, otherwise "name" or "namespace/name". NULL if
+ * it has none. The caller frees it. */
+char *kube_object_key(KubeKind kind, const json_t *object);
+
+/* Adds or replaces an object. One with no key is ignored. */
+void mirror_put(Mirror *mirror, KubeKind kind, const json_t *object);
+void mirror_remove(Mirror *mirror, KubeKind kind, const char *key);
+
+/* To find what went while no watch was open: call the first before a list, put what is listed,
+ * and remove the keys that the second returns. The array frees them. */
+void mirror_begin_list(Mirror *mirror, KubeKind kind);
+GPtrArray *mirror_unlisted(const Mirror *mirror, KubeKind kind);
+
+/* The latest version, or NULL. Take a reference to keep it past the pod's next update. */
+const KubePod *mirror_pod(const Mirror *mirror, const char *uid);
+
+/* NULL if it has none, or is unknown. */
+const Labels *mirror_namespace_labels(const Mirror *mirror, const char *name);
+
+/* ---- Nodes. A name gets the next id when a node or a pod first shows it, and keeps it. ---- */
+
+size_t mirror_node_count(const Mirror *mirror);
+NodeId mirror_find_node(const Mirror *mirror, const char *name); /* or NO_ID */
+const char *mirror_node_name(const Mirror *mirror, NodeId id);
+
+/* NULL while there is no such Node, or it is not among those that we are confined to. */
+const KubeNode *mirror_node(const Mirror *mirror, NodeId id);
+
+/* The CPUs and memory of the node's pods that have no job, for engine_set_node_load(). */
+Resources mirror_node_load(const Mirror *mirror, NodeId id);
+
+/* ---- What we have decided. Each ignores a uid that is unknown. ---- */
+
+/* The engine's job that counts this pod, or NO_ID as at first. */
+void mirror_set_job(Mirror *mirror, const char *uid, JobId job);
+
+/* Counts an unbound pod on a node, and sets volumes aside for it, until it is seen bound or is
+ * removed. Call it for each pod of a DECISION_START before the next pass. NO_ID takes it back. */
+void mirror_assume(Mirror *mirror, const char *uid, NodeId node);
+
+/* ---- Constraints ---- */
+
+/* A PodSet.constraint for an unbound pod with no `problem`: never 0, and equal for pods that the
+ * filter can't tell apart. Release each one taken, once the engine no longer has the job. An
+ * update of the pod may give it another. Releasing 0 does nothing. */
+int32_t mirror_take_constraint(Mirror *mirror, const KubePod *pod);
+void mirror_release_constraint(Mirror *mirror, int32_t constraint);
+
+/* The NodeFilter, whose context is the Mirror. CPUs, memory, the number of GPUs, cordons and
+ * readiness are left to the engine. */
+bool mirror_filter(void *mirror, int32_t constraint, NodeId node, const Trial *trial);
+
+typedef struct {
+    size_t allowed; /* nodes that pass */
+    char *text;     /* "3 nodes have the taint x, 1 doesn't match nodeSelector", or NULL; free it */
+} Exclusions;
+
+/* Why nodes are excluded as things stand, or if `ever`, whatever runs anywhere. For a pod that
+ * asks for GPUs, nodes without that resource are mentioned only if no node has it. */
+Exclusions mirror_explain(Mirror *mirror, int32_t constraint, bool ever);
+
+/* ---- Before binding an assumed pod ---- */
+
+typedef enum {
+    VOLUMES_READY,   /* bind it */
+    VOLUMES_PENDING, /* send mirror_volume_writes() once, and ask again when `volumes` change */
+    VOLUMES_LOST,    /* a claim went, or went elsewhere: take the decision back */
+} VolumeState;
+
+VolumeState mirror_volume_state(const Mirror *mirror, const char *uid);
+
+/* A JSON merge patch, which fails with 409 if the object has changed since we saw it. */
+typedef struct {
+    char *path;
+    json_t *patch;
+} VolumeWrite;
+
+/* Of VolumeWrite: the node for each claim to provision on, and the claim for each volume that was
+ * set aside. The array frees them. */
+GPtrArray *mirror_volume_writes(const Mirror *mirror, const char *uid);
+
+/* ---- Before evicting ---- */
+
+/* Whether the PodDisruptionBudgets that cover this pod would let it be evicted now. */
+bool mirror_may_disrupt(const Mirror *mirror, const KubePod *pod);

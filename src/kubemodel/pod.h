@@ -1,0 +1,88 @@
+/* One version of a Pod, as far as scheduling cares. It never changes, and is reference-counted.
+ * Text that is absent or empty is NULL, and a time that is absent is NEVER. */
+#pragma once
+
+#include <glib.h>
+
+#include "base/units.h"
+#include "kubemodel/labels.h"
+
+typedef enum {
+    POD_PENDING,
+    POD_RUNNING, /* or Unknown */
+    POD_SUCCEEDED,
+    POD_FAILED,
+} PodPhase;
+
+/* The owner that is its controller. All NULL for a bare pod. */
+typedef struct {
+    const char *api_version;
+    const char *kind;
+    const char *name;
+    const char *uid;
+} PodOwner;
+
+typedef struct {
+    bool is_true;
+    const char *reason;
+    const char *message;
+    Millis since;
+} PodCondition;
+
+typedef struct PodNeeds PodNeeds;
+
+typedef struct {
+    const char *uid; /* these three are never NULL */
+    const char *namespace;
+    const char *name;
+    const char *resource_version;
+    Labels *labels;
+    Labels *annotations; /* only gpuaas.io/, the autoscalers' and a Job's completion index */
+    PodOwner owner;
+    const char **finalizers; /* ends with NULL; NULL if there are none */
+    Millis created_at;
+    Millis deleted_at; /* when its termination period ends; NEVER unless it is terminating */
+
+    const char *scheduler_name;
+    const char *service_account;
+    const char *node_name;
+    const char *gate; /* the first of its scheduling gates */
+    const char *priority_class;
+    int32_t priority;
+    bool never_preempts;
+    Millis termination_grace;
+    Millis active_deadline; /* a span, or NEVER */
+
+    int64_t cpu_milli;
+    int64_t memory_mib;       /* rounded up */
+    const char *gpu_resource; /* as in KubeGpus; of several kinds, the first in order of name */
+    int64_t gpus;
+
+    PodPhase phase;
+    Millis started_at;
+    int exit_code; /* the first that isn't 0 among its containers that have ended, else 0 */
+    const char *nominated_node;
+    const char *status_reason;
+    const char *status_message;
+    PodCondition scheduled;  /* PodScheduled */
+    PodCondition disruption; /* DisruptionTarget */
+    bool ready;
+
+    /* Why we can't place this unbound pod, naming the field; it must stay pending. */
+    const char *problem;
+    PodNeeds *needs;
+} KubePod;
+
+/* NULL if it lacks a uid, a namespace or a name. */
+KubePod *kube_pod_read(const json_t *object);
+KubePod *kube_pod_ref(const KubePod *pod);
+void kube_pod_unref(KubePod *pod);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(KubePod, kube_pod_unref)
+
+/* The annotation gpuaas.io/NAME, else the label, else NULL: unchecked text from a user. */
+const char *kube_pod_setting(const KubePod *pod, const char *name);
+
+bool kube_pod_has_finalizer(const KubePod *pod, const char *finalizer);
+
+/* Succeeded or Failed, and so holding nothing. */
+bool kube_pod_has_ended(const KubePod *pod);
