@@ -30,10 +30,10 @@ def finish(client):
 class Terminal:
     """`gpuaas run` in the foreground of a terminal of its own."""
 
-    def __init__(self, server, script):
+    def __init__(self, server, script, *arguments):
         self.master, slave = pty.openpty()
         self.seen = ""
-        self.client = run(server, script, stdin=slave, stdout=slave, stderr=slave,
+        self.client = run(server, script, *arguments, stdin=slave, stdout=slave, stderr=slave,
                           start_new_session=True, preexec_fn=self.take_terminal)
         os.close(slave)
 
@@ -90,6 +90,26 @@ exit(9 if signal.sigpending() else 5)'""")
     terminal.expect("interrupted")
     terminal.client.send_signal(signal.SIGUSR1)
     assert terminal.client.wait(PATIENCE_S) == 5
+    os.close(terminal.master)
+
+
+@pytest.mark.parametrize("script, echoes", [
+    ("stty raw -echo; exec sleep 600", True),
+    ("exec bash --norc -ic 'stty raw -echo; sleep 600; :'", True),
+    ("stty raw -echo; kill -9 $$", True),
+    ("stty raw -echo", False),
+])
+def test_the_terminal_is_put_back_after_a_command_that_was_cut_short(server, script, echoes):
+    server.start(policy(grace="0.2s"))
+    terminal = Terminal(server, script, "--team", "vision", "--gpus", 4)
+
+    def is_echoing():
+        return bool(termios.tcgetattr(terminal.master)[3] & termios.ECHO)
+    if "sleep" in script:
+        wait_for(lambda: not is_echoing(), "the command to change the terminal")
+        server.cli("run", "--team", "speech", "true")
+    terminal.client.wait(PATIENCE_S)
+    assert is_echoing() == echoes
     os.close(terminal.master)
 
 

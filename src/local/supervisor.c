@@ -11,6 +11,7 @@
 
 #include "local/ending_file.h"
 #include "local/process_tree.h"
+#include "local/terminal.h"
 #include "service/clock.h"
 
 #define NOTICE_SIGNAL SIGRTMIN
@@ -34,6 +35,7 @@ typedef struct {
     int output[2];
 
     pid_t main_pid; /* 0 once it has been reaped */
+    bool main_was_signalled;
     bool stopping;
     Millis due; /* the time limit, and once stopping the deadline */
     Ending ending;
@@ -86,6 +88,7 @@ static bool reap(Supervisor *run)
     while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
         if (pid == run->main_pid) {
             run->main_pid = 0;
+            run->main_was_signalled = WIFSIGNALED(status);
             run->ending.exit_status = supervisor_exit_status(status);
         }
     }
@@ -224,7 +227,10 @@ bool supervisor_run_attached(const Terms *terms, char *const *command, const sig
                              Ending *ending, GError **error)
 {
     Supervisor run = {.terms = terms, .command = command, .command_mask = *mask};
+    Terminal terminal = terminal_save();
     bool supervised = supervise(&run, error);
+    if (run.main_was_signalled || run.ending.outcome != OUTCOME_EXITED)
+        terminal_restore(&terminal);
     *ending = run.ending;
     return supervised;
 }
