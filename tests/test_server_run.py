@@ -125,7 +125,9 @@ def test_ctrl_c_or_a_closed_terminal_ends_the_job(server, waiting, number):
         terminal.type("\x03")
         terminal.client.wait(PATIENCE_S)
     os.close(terminal.master)
-    assert terminal.client.wait(PATIENCE_S) == 128 + number
+    # Dying of SIGINT is what makes a shell leave its loop; it shows as 130 there.
+    status = -number if number == signal.SIGINT else 128 + number
+    assert terminal.client.wait(PATIENCE_S) == status
     server.wait_state(*((2, "cancelled") if waiting else (1, "failed")))
 
 

@@ -27,6 +27,7 @@ typedef struct {
     int signals;
     int signal;          /* the last that we got, or 0 */
     bool signal_is_late; /* it came after notice, so the user doesn't want another turn */
+    bool interrupted;    /* we have had SIGINT */
     Follower follower;
     size_t starts_used;
     Ending ending; /* of the last attempt */
@@ -59,6 +60,7 @@ static void take_signals(Session *session, const Attempt *attempt)
         if (got.ssi_signo == SIGCHLD)
             continue;
         session->signal = (int)got.ssi_signo;
+        session->interrupted |= got.ssi_signo == SIGINT;
         session->signal_is_late = follower_is(&session->follower, "stopping");
         if (attempt && (got.ssi_code != SI_KERNEL || got.ssi_signo == SIGHUP))
             attempt_pass_signal(attempt, session->signal);
@@ -146,6 +148,14 @@ static int exit_status(const Session *session)
     return ending->outcome == OUTCOME_STOPPED && !cancelled ? EXIT_PREEMPTED : EXIT_FAILED;
 }
 
+/* A shell leaves its loop or script on Ctrl-C only if the command died of the signal. */
+static void die_of_interrupt(const Session *session)
+{
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+    sigprocmask(SIG_SETMASK, &session->original_mask, NULL);
+}
+
 static int run(int argc, char **argv)
 {
     JobOptions options = job_options_parse(
@@ -162,6 +172,8 @@ static int run(int argc, char **argv)
     follower_init(&session.follower, job);
     int status = follow(&session, &error) ? exit_status(&session) : command_fail(error);
     follower_clear(&session.follower);
+    if (session.interrupted && status == EXIT_BY_SIGNAL + SIGINT)
+        die_of_interrupt(&session);
     return status;
 }
 

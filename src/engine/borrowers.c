@@ -2,6 +2,7 @@
 
 #include "engine/admit.h"
 #include "engine/cells.h"
+#include "engine/choice.h"
 #include "engine/job.h"
 #include "engine/plan.h"
 #include "engine/priority.h"
@@ -17,12 +18,6 @@ static bool has_waited(Engine *engine, const Job *job, Millis span)
     return due <= engine->now;
 }
 
-static bool is_large_enough(const Pool *pool, const Job *job)
-{
-    return !pool || (job->gpu_milli <= pool->gpus * MILLI &&
-                     job_set(job, 0)->each.gpu_milli <= pool->widest_gpus * MILLI);
-}
-
 /* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. */
 static int weight_of(ReasonCode code)
 {
@@ -32,27 +27,16 @@ static int weight_of(ReasonCode code)
 
 static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
 {
-    Reason telling = reason_new(REASON_NONE);
-    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
-        Pool *pool = job_pool(engine, job, i);
-        Reason reason = reason_new(REASON_NONE);
-        if (is_large_enough(pool, job) &&
-            plan_try(engine, job, pool, TIER_BORROWED, MEANS_FREE, &reason))
-            return true;
-        if (weight_of(reason.code) > weight_of(telling.code))
-            telling = reason;
-    }
-    if (refusal)
-        *refusal = telling.code ? telling : job_reason(job, REASON_NO_NODE_FITS, NULL);
-    return false;
-}
-
-static bool try_in_each_pool(Engine *engine, Job *job, Means means)
-{
-    for (size_t i = 0; i < job_pool_count(engine, job); i++)
-        if (is_large_enough(job_pool(engine, job, i), job) &&
-            plan_try(engine, job, job_pool(engine, job, i), TIER_BORROWED, means, NULL))
-            return true;
+    size_t count = job_pool_count(engine, job);
+    g_autofree Reason *refusals = g_new0(Reason, count);
+    if (choice_try(engine, job, TIER_BORROWED, MEANS_FREE, refusals))
+        return true;
+    if (!refusal)
+        return false;
+    *refusal = job_reason(job, REASON_NO_NODE_FITS, NULL);
+    for (size_t i = 0; i < count; i++)
+        if (weight_of(refusals[i].code) > weight_of(refusal->code))
+            *refusal = refusals[i];
     return false;
 }
 
@@ -71,7 +55,7 @@ static bool rebalance(Engine *engine, Job *job)
     engine->rebalancing_waits = true;
     EACH(Team, other, engine->teams)
         if (other != job->team && other->own.standard_milli && share_excess(job, other, NULL) > 0)
-            return try_in_each_pool(engine, job, MEANS_REBALANCE);
+            return choice_try(engine, job, TIER_BORROWED, MEANS_REBALANCE, NULL);
     return false;
 }
 
@@ -80,8 +64,21 @@ bool borrowers_try(Engine *engine, Job *job, Reason *refusal)
     bool standard = job->spec.class == CLASS_STANDARD;
     return start_on_free(engine, job, refusal) ||
            (standard && engine->opportunistic_count &&
-            try_in_each_pool(engine, job, MEANS_PREEMPT)) ||
+            choice_try(engine, job, TIER_BORROWED, MEANS_PREEMPT, NULL)) ||
            displace_own_team(engine, job) || (standard && rebalance(engine, job));
+}
+
+bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
+{
+    Job *head;
+    EACH_JOB(head, job->team->heads) {
+        if (head->spec.priority <= job->spec.priority)
+            break;
+        if (head->spec.class == job->spec.class && head->line->tried != engine->round &&
+            borrowers_try(engine, head, NULL))
+            return true;
+    }
+    return false;
 }
 
 /* ---- Holds ---- */

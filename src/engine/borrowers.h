@@ -9,3 +9,6 @@ bool borrowers_serve(Engine *engine);
 
 /* Tries every way in which a job may borrow. `refusal` may be NULL. */
 bool borrowers_try(Engine *engine, Job *job, Reason *refusal);
+
+/* Serves one waiting job that would preempt this one as soon as it started. */
+bool borrowers_serve_ahead_of(Engine *engine, const Job *job);

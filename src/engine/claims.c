@@ -75,6 +75,8 @@ bool claims_settle(Engine *engine, Tier tier)
         bool due = is_deferred(job) && job->ready_at <= engine->now;
         if (job->tier != tier || (job->tried == engine->round && !due))
             continue;
+        if (tier == TIER_BORROWED && borrowers_serve_ahead_of(engine, job))
+            return true;
         job->tried = engine->round;
         changed |= settle(engine, job);
     }

@@ -102,11 +102,16 @@ typedef struct {
 typedef struct {
     const Decision *items;
     size_t count;
+    bool unfinished;
 } Decisions;
 
 /* Decides until nothing changes. The result is in order, and stays valid until the next call of
  * this function; events may be reported while going through it. */
 Decisions engine_schedule(Engine *engine, Millis now);
+
+/* For a caller whose victims may stop in no time. Returns `unfinished` once notice is given, so
+ * that they can be back in line before others are served. Call it again in the same instant. */
+Decisions engine_schedule_until_notice(Engine *engine, Millis now);
 
 /* When engine_schedule() may decide something with no new event, or NEVER. */
 Millis engine_next_timer(const Engine *engine);

@@ -1,6 +1,7 @@
 #include "engine/owners.h"
 
 #include "engine/cells.h"
+#include "engine/choice.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/plan.h"
@@ -18,12 +19,6 @@ typedef struct {
     bool left_waiting;
 } Walk;
 
-static bool is_open(const Walk *walk, const Job *job, const Pool *pool)
-{
-    const Account *account = account_of(walk->team, pool);
-    return account->blocker == NO_ID && job->gpu_milli <= account->owned_gpus * MILLI;
-}
-
 static void await_place(const Walk *walk)
 {
     walk->team->awaits_place_since = walk->engine->round;
@@ -40,7 +35,7 @@ static bool may_lack_only_a_place(const Job *job)
 static void promote(Walk *walk, Job *job)
 {
     Engine *engine = walk->engine;
-    if (!job->pool || !is_open(walk, job, job->pool))
+    if (!job->pool || !choice_is_open(job, job->pool, TIER_GUARANTEED))
         return;
     if (cells_promote(engine, job))
         lifecycle_change_tier(engine, job, reason_new(REASON_NONE));
@@ -68,31 +63,29 @@ static void keep_turn(Walk *walk, const Job *job, const Pool *pool, ReasonCode r
     }
 }
 
+static bool take_by_priority(Engine *engine, Job *job, Reason *refusals)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        Pool *pool = job_pool(engine, job, i);
+        if (choice_is_open(job, pool, TIER_GUARANTEED) &&
+            priority_try(engine, job, pool, TIER_GUARANTEED, &refusals[i]))
+            return true;
+    }
+    return false;
+}
+
 /* Free GPUs of any owned model come before preempting for a better one. */
 static void start(Walk *walk, Job *job)
 {
-    enum {
-        FREE,
-        RECLAIM,
-        BY_PRIORITY
-    };
     Engine *engine = walk->engine;
     size_t pool_count = job_pool_count(engine, job);
     g_autofree Reason *refusals = g_new0(Reason, pool_count);
-    for (int step = FREE; step <= (walk->may_preempt ? BY_PRIORITY : FREE); step++) {
-        for (size_t i = 0; i < pool_count; i++) {
-            Pool *pool = job_pool(engine, job, i);
-            if (!is_open(walk, job, pool))
-                continue;
-            Means means = step == FREE ? MEANS_FREE : MEANS_PREEMPT;
-            if (step == BY_PRIORITY
-                    ? priority_try(engine, job, pool, TIER_GUARANTEED, &refusals[i])
-                    : plan_try(engine, job, pool, TIER_GUARANTEED, means, &refusals[i]))
-                return;
-        }
-    }
+    if (choice_try(engine, job, TIER_GUARANTEED, MEANS_FREE, NULL) ||
+        (walk->may_preempt && (choice_try(engine, job, TIER_GUARANTEED, MEANS_PREEMPT, refusals) ||
+                               take_by_priority(engine, job, refusals))))
+        return;
     for (size_t i = 0; i < pool_count; i++)
-        if (is_open(walk, job, job_pool(engine, job, i)))
+        if (choice_is_open(job, job_pool(engine, job, i), TIER_GUARANTEED))
             keep_turn(walk, job, job_pool(engine, job, i),
                       walk->may_preempt ? refusals[i].code : REASON_GUARANTEE_IN_USE);
     if (job->spec.class == CLASS_PROTECTED)

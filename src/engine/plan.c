@@ -132,6 +132,7 @@ static bool attempt(Plan *plan, const GPtrArray *given, Pricing pricing, bool ke
         TrailMark mark = trail_begin(trail);
         g_clear_pointer(&plan->victims, g_ptr_array_unref);
         plan->ready_at = plan->engine->now;
+        plan->worth_lost = 0;
         for (size_t i = 0; given && i < given->len; i++)
             victims_lift(plan, g_ptr_array_index(given, i));
         size_t led = lead;
@@ -171,7 +172,9 @@ static bool make_room(Plan *plan)
         return false;
     if (plan->job->replica_count > 1 && victims->len) {
         g_autoptr(GPtrArray) others = fewest_victims(plan, SHARED_PRICE);
-        if (others && victims_cost_less(plan, others, victims) &&
+        Cost full = victims_total_cost(plan, victims);
+        Cost shared = victims_total_cost(plan, others);
+        if (others && cost_compare(&shared, &full) < 0 &&
             attempt(plan, others, NO_NEW_VICTIMS, true))
             return true;
     }
@@ -179,13 +182,31 @@ static bool make_room(Plan *plan)
     return attempt(plan, victims, NO_NEW_VICTIMS, true) || attempt(plan, NULL, FULL_PRICE, true);
 }
 
-static bool may_fill(const Plan *plan, const Job *hold)
+/* GPUs that are kept for a claim whose victims have had no notice may be used until then. */
+static bool may_fill(const Plan *plan, const Job *claim)
 {
     const JobSpec *spec = &plan->job->spec;
     bool ends_in_time =
-        hold->ready_at < NEVER && plan->engine->now + spec->time_limit <= hold->ready_at;
-    return spec->class == CLASS_OPPORTUNISTIC ||
-           (ends_in_time && plan->tier == TIER_BORROWED && plan->means == MEANS_FREE);
+        claim->ready_at < NEVER && plan->engine->now + spec->time_limit <= claim->ready_at;
+    return claim->counted && !claim->firm && claim->pool == plan->pool &&
+           (ends_in_time ||
+            (spec->class == CLASS_OPPORTUNISTIC && claim->spec.class != CLASS_OPPORTUNISTIC));
+}
+
+static GPtrArray *lift_fillable_claims(const Plan *plan)
+{
+    if (plan->tier == TIER_GUARANTEED || plan->means != MEANS_FREE)
+        return NULL;
+    GPtrArray *lifted = NULL;
+    Job *claim;
+    EACH_JOB(claim, plan->engine->claims) {
+        if (!may_fill(plan, claim))
+            continue;
+        lifted = lifted ? lifted : g_ptr_array_new();
+        g_ptr_array_add(lifted, claim);
+        usage_lift(plan->engine, claim);
+    }
+    return lifted;
 }
 
 bool plan_make(Plan *plan)
@@ -198,16 +219,13 @@ bool plan_make(Plan *plan)
         cells_leave(engine, job);
         usage_lift(engine, job);
     }
-    Job *hold = plan->pool ? plan->pool->hold : NULL;
-    bool fills_hold = hold && hold->counted && may_fill(plan, hold);
-    if (fills_hold)
-        usage_lift(engine, hold);
+    g_autoptr(GPtrArray) filled = lift_fillable_claims(plan);
 
     if (!(plan->means == MEANS_FREE ? attempt(plan, NULL, NO_NEW_VICTIMS, true) : make_room(plan)))
         return trail_end(trail, mark, false);
 
-    if (fills_hold)
-        usage_put_back(engine, hold);
+    for (size_t i = 0; filled && i < filled->len; i++)
+        usage_put_back(engine, g_ptr_array_index(filled, i));
     TRAIL_SET(trail, job->pool, plan->pool);
     TRAIL_SET(trail, job->tier, plan->tier);
     TRAIL_SET(trail, job->means, plan->means);

@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *victims; /* lifted; NULL until there is one */
     GPtrArray *demoted; /* likewise */
     Millis ready_at;    /* when all the victims can have notice, or are expected to end */
+    int64_t worth_lost; /* to the jobs still to come */
     Reason refusal;
 } Plan;
 

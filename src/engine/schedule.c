@@ -32,27 +32,48 @@ static void tell_new_reasons(Engine *engine)
     g_array_set_size(engine->untold, 0);
 }
 
-static Decisions hand_over_decisions(Engine *engine)
+static Decisions hand_over_decisions(Engine *engine, bool unfinished)
 {
     GArray *made = engine->decisions;
     engine->decisions = g_array_set_size(engine->returned, 0);
     engine->returned = made;
-    return (Decisions){(const Decision *)(void *)made->data, made->len};
+    return (Decisions){(const Decision *)(void *)made->data, made->len, unfinished};
 }
 
-Decisions engine_schedule(Engine *engine, Millis now)
+/* Whenever a step changes something, those before it get to go first again. */
+static bool take_step(Engine *engine)
+{
+    return claims_settle(engine, TIER_GUARANTEED) || owners_serve(engine) ||
+           claims_settle(engine, TIER_BORROWED) || borrowers_serve(engine);
+}
+
+static Decisions run_pass(Engine *engine, Millis now, bool until_notice)
 {
     engine->now = MAX(engine->now, now);
     layout_refresh(engine);
     expire_timers(engine);
-    /* Whenever a step changes something, those before it get to go first again. */
-    while (claims_settle(engine, TIER_GUARANTEED) || owners_serve(engine) ||
-           claims_settle(engine, TIER_BORROWED) || borrowers_serve(engine))
-        continue;
-    engine->settled_round = engine->round;
-    tell_new_reasons(engine);
+    int stopping = g_tree_nnodes(engine->stopping);
+    bool unfinished = false;
+    while (!unfinished && take_step(engine))
+        unfinished = until_notice && g_tree_nnodes(engine->stopping) > stopping;
+    if (unfinished) {
+        engine->round++;
+    } else {
+        engine->settled_round = engine->round;
+        tell_new_reasons(engine);
+    }
     engine->pass++;
-    return hand_over_decisions(engine);
+    return hand_over_decisions(engine, unfinished);
+}
+
+Decisions engine_schedule(Engine *engine, Millis now)
+{
+    return run_pass(engine, now, false);
+}
+
+Decisions engine_schedule_until_notice(Engine *engine, Millis now)
+{
+    return run_pass(engine, now, true);
 }
 
 Millis engine_next_timer(const Engine *engine)

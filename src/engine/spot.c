@@ -191,9 +191,9 @@ static void occupy(Plan *plan, Replica *replica, const Spot *spot)
 
 bool spot_place(Plan *plan, Replica *replica, Pricing pricing)
 {
-    size_t left = plan->job->replica_count - plan->job->placed_count;
-    Search search = {
-        .plan = plan, .set = replica->set, .sharers = pricing == SHARED_PRICE ? left : 1};
+    Search search = {.plan = plan,
+                     .set = replica->set,
+                     .sharers = pricing == SHARED_PRICE ? plan->job->replica_count : 1};
     search_everywhere(&search);
     if (!search.best.node && pricing != NO_NEW_VICTIMS) {
         search.with_victims = true;

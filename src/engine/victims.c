@@ -1,5 +1,6 @@
 #include "engine/victims.h"
 
+#include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/share.h"
 
@@ -34,6 +35,14 @@ static bool may_rebalance(const Plan *plan, const Job *victim)
            victim->gpu_milli <= share_excess(plan->job, victim->team, NULL);
 }
 
+/* Only its place keeps it from being guaranteed. Once stopped, it would take its GPUs back. */
+static bool would_return_as_owner(const Plan *plan, const Job *victim)
+{
+    return victim->spec.class == CLASS_STANDARD && victim->pool &&
+           account_of(victim->team, victim->pool)->blocker == NO_ID &&
+           cells_have_room(plan->engine, account_of(victim->team, victim->pool), victim);
+}
+
 static bool may_displace(const Plan *plan, const Job *victim)
 {
     const Job *job = plan->job;
@@ -46,11 +55,11 @@ static bool may_displace(const Plan *plan, const Job *victim)
     if (victim->tier == TIER_GUARANTEED || victim->spec.class == CLASS_PROTECTED)
         return false;
     if (plan->tier == TIER_GUARANTEED)
-        return true;
+        return victim->told_tier == TIER_BORROWED || victim->spec.priority <= plan->reach;
     if (victim->spec.class != job->spec.class)
         return victim->spec.class == CLASS_OPPORTUNISTIC;
     if (victim->team == job->team)
-        return victim->spec.priority <= plan->reach;
+        return victim->spec.priority <= plan->reach && !would_return_as_owner(plan, victim);
     return is_rebalanced(plan, victim) && may_rebalance(plan, victim);
 }
 
@@ -114,21 +123,14 @@ void victims_sort(const Plan *plan, GPtrArray *victims)
     g_ptr_array_sort_with_data(victims, cheaper_job_first, (void *)plan);
 }
 
-static Cost total_cost(const Plan *plan, const GPtrArray *victims)
+Cost victims_total_cost(const Plan *plan, const GPtrArray *victims)
 {
     Cost total = {.ready_at = plan->engine->now};
-    EACH(Job, victim, victims) {
-        Cost cost = cost_of(plan, victim);
+    for (size_t i = 0; victims && i < victims->len; i++) {
+        Cost cost = cost_of(plan, g_ptr_array_index(victims, i));
         total = cost_plus(total, &cost);
     }
     return total;
-}
-
-bool victims_cost_less(const Plan *plan, const GPtrArray *a, const GPtrArray *b)
-{
-    Cost cost_a = total_cost(plan, a);
-    Cost cost_b = total_cost(plan, b);
-    return cost_compare(&cost_a, &cost_b) < 0;
 }
 
 void victims_lift(Plan *plan, Job *victim)

@@ -29,7 +29,7 @@ int cost_compare(const Cost *a, const Cost *b);
 typedef enum {
     NO_NEW_VICTIMS,
     FULL_PRICE,
-    SHARED_PRICE, /* split among the replicas yet to be placed that could use the rest */
+    SHARED_PRICE, /* split among the replicas that could use the rest */
 } Pricing;
 
 typedef struct {
@@ -50,4 +50,6 @@ bool victims_lift_for_limit(Plan *plan, const Breach *breach);
 
 /* Cheapest first. */
 void victims_sort(const Plan *plan, GPtrArray *victims);
-bool victims_cost_less(const Plan *plan, const GPtrArray *a, const GPtrArray *b);
+
+/* `victims` may be NULL. */
+Cost victims_total_cost(const Plan *plan, const GPtrArray *victims);

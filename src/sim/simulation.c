@@ -240,12 +240,13 @@ static void carry_out(Simulation *sim, const Decision *decision)
 
 static void schedule(Simulation *sim)
 {
-    Decisions decisions = engine_schedule(sim->engine, sim->now);
+    Decisions decisions = engine_schedule_until_notice(sim->engine, sim->now);
     for (size_t i = 0; i < decisions.count; i++)
         carry_out(sim, &decisions.items[i]);
     agenda_cancel(sim->agenda, sim->timer);
-    sim->timer = (Appointment){engine_next_timer(sim->engine), STEP_SCHEDULE};
-    g_assert(sim->timer.time > sim->now);
+    sim->timer = (Appointment){decisions.unfinished ? sim->now : engine_next_timer(sim->engine),
+                               STEP_SCHEDULE};
+    g_assert(decisions.unfinished || sim->timer.time > sim->now);
     agenda_add(sim->agenda, sim->timer);
 }
 

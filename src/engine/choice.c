@@ -1,0 +1,59 @@
+#include "engine/choice.h"
+
+#include "engine/job.h"
+#include "engine/victims.h"
+
+bool choice_is_open(const Job *job, const Pool *pool, Tier tier)
+{
+    if (tier == TIER_GUARANTEED) {
+        const Account *account = account_of(job->team, pool);
+        return account->blocker == NO_ID && job->gpu_milli <= account->owned_gpus * MILLI;
+    }
+    return !pool || (job->gpu_milli <= pool->gpus * MILLI &&
+                     job_set(job, 0)->each.gpu_milli <= pool->widest_gpus * MILLI);
+}
+
+typedef struct {
+    Pool *pool;
+    Cost cost;
+    int64_t worth_lost;
+} Offer;
+
+static bool get_offer(Engine *engine, Job *job, Tier tier, Means means, Offer *offer,
+                      Reason *refusal)
+{
+    g_auto(Plan) plan = plan_create(engine, job, offer->pool, tier, means);
+    TrailMark mark = trail_begin(&engine->trail);
+    bool made = plan_make(&plan);
+    trail_end(&engine->trail, mark, false);
+    if (!made && refusal)
+        *refusal = plan.refusal;
+    offer->cost = victims_total_cost(&plan, plan.victims);
+    offer->worth_lost = plan.worth_lost;
+    return made;
+}
+
+static bool is_better(const Offer *offer, const Offer *best)
+{
+    int order = cost_compare(&offer->cost, &best->cost);
+    return order ? order < 0 : offer->worth_lost < best->worth_lost;
+}
+
+bool choice_try(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals)
+{
+    size_t count = job_pool_count(engine, job);
+    bool in_order = job->spec.pool_count || count == 1;
+    Offer best = {NULL};
+    for (size_t i = 0; i < count; i++) {
+        Offer offer = {job_pool(engine, job, i)};
+        Reason *refusal = refusals ? &refusals[i] : NULL;
+        if (!choice_is_open(job, offer.pool, tier))
+            continue;
+        if (in_order && plan_try(engine, job, offer.pool, tier, means, refusal))
+            return true;
+        if (!in_order && get_offer(engine, job, tier, means, &offer, refusal) &&
+            (!best.pool || is_better(&offer, &best)))
+            best = offer;
+    }
+    return best.pool && plan_try(engine, job, best.pool, tier, means, NULL);
+}
