@@ -40,7 +40,9 @@ test-unit: strict
 	ctest --test-dir $(STRICT) --parallel $(JOBS) --output-on-failure --no-tests=error \
 	    --timeout 600 --test-output-size-passed 1000000 --output-junit "$(RESULTS)/ctest.xml"
 
+# Without the Kubernetes programs their tests are skipped, loudly; under CI=true they fail.
 test-program: strict
+	@scripts/kubernetes-tools --install >/dev/null || true
 	$(PYTHON) -m pytest tests --numprocesses 2 --junitxml "$(RESULTS)/pytest.xml"
 
 lint: strict-configured

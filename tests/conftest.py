@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["cluster"]
+
 ROOT = Path(__file__).resolve().parent.parent
 # GLib's slice allocator would hide leaks from the sanitizer.
 os.environ["G_SLICE"] = "always-malloc"
