@@ -90,10 +90,10 @@ void mirror_assume(Mirror *mirror, const char *uid, NodeId node);
  * filter can't tell apart. Release each one taken, once the engine no longer has the job. An
  * update of the pod may give it another. Releasing 0 does nothing. */
 int32_t mirror_take_constraint(Mirror *mirror, const KubePod *pod);
-void mirror_release_constraint(Mirror *mirror, int32_t constraint);
+void mirror_release_constraint(Mirror *mirror, int32_t key);
 
-/* The NodeFilter, whose context is the Mirror. CPUs, memory, the number of GPUs, cordons and
- * readiness are left to the engine. */
+/* The NodeFilter, whose context is the Mirror. CPUs, memory and the number of GPUs are left to
+ * the engine. */
 bool mirror_filter(void *mirror, int32_t constraint, NodeId node, const Trial *trial);
 
 typedef struct {
@@ -115,7 +115,7 @@ typedef enum {
 
 VolumeState mirror_volume_state(const Mirror *mirror, const char *uid);
 
-/* A JSON merge patch, which fails with 409 if the object has changed since we saw it. */
+/* A JSON merge patch, which the API server refuses if someone else got there first. */
 typedef struct {
     char *path;
     json_t *patch;

@@ -25,9 +25,9 @@ typedef struct {
     int64_t cpu_milli; /* allocatable, as are the rest */
     int64_t memory_mib;
     int64_t most_pods;
-    GArray *gpus;   /* of KubeGpus, in order of resource; none has a capacity of 0 */
-    GArray *others; /* of Amount: every other resource */
-    GArray *taints; /* of Taint: those that keep pods away */
+    GArray *gpus;        /* of KubeGpus, in order of resource; none has a capacity of 0 */
+    GArray *allocatable; /* a list of Amount: every resource */
+    GArray *taints;      /* a list of Taint: those that keep pods away */
 } KubeNode;
 
 /* NULL if it has no name. Anything else that is missing or malformed counts as absent. */

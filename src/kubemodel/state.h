@@ -1,0 +1,70 @@
+/* The inside of a Mirror, for the files that keep it and question it. */
+#pragma once
+
+#include "kubemodel/mirror.h"
+#include "kubemodel/needs.h"
+
+/* A pod, and where it counts. */
+typedef struct {
+    KubePod *pod;
+    JobId job;
+    NodeId assumed; /* or NO_ID */
+    NodeId node;    /* where it is bound or assumed; NO_ID if neither, or once it has ended */
+} Resident;
+
+/* A node's name, and what is there. Pods may name a node that doesn't exist. */
+typedef struct {
+    NodeId id;
+    const char *name;     /* interned */
+    const KubeNode *node; /* or NULL */
+    bool is_ours;         /* it exists, and we are not confined to others */
+    GPtrArray *residents;
+    Resources load;
+    bool inventory_changed;
+    bool load_changed;
+} Host;
+
+typedef struct {
+    GHashTable *entries; /* by key */
+    guint listing;       /* counts the lists begun */
+} Store;
+
+struct Mirror {
+    Store stores[KUBE_KIND_COUNT];
+    Selector *confinement;
+
+    GPtrArray *hosts; /* by NodeId */
+    GHashTable *hosts_by_name;
+    GHashTable *repellers;   /* the Residents on a node that have anti-affinity */
+    GHashTable *claim_users; /* by claim key, a GPtrArray of the Residents on a node */
+
+    struct Constraints *constraints;
+    GArray *holds;            /* a list of Hold: see volumes.h */
+    GPtrArray *spare_volumes; /* worked out when needed; NULL until then */
+
+    /* Rises with every change to what is where, so that what was worked out can be reused. */
+    uint64_t generation;
+    MirrorChanges changes; /* only its flags */
+    GArray *changed_hosts; /* of Host pointers */
+    GArray *inventories;   /* as last returned */
+    GArray *loads;
+};
+
+/* A Resident, KubeNode, Labels, Claim, Volume, StorageClass, list of attach limits or Budget. NULL
+ * if there is none, or `key` is NULL. */
+void *mirror_find(const Mirror *mirror, KubeKind kind, const char *key);
+
+/* All of one kind, in no order. The caller frees the array. */
+GPtrArray *mirror_all(const Mirror *mirror, KubeKind kind);
+
+static inline Host *mirror_host(const Mirror *mirror, NodeId id)
+{
+    return g_ptr_array_index(mirror->hosts, id);
+}
+
+/* The filter's answers may have changed. */
+static inline void mirror_touch(Mirror *mirror)
+{
+    mirror->generation++;
+    mirror->changes.filter = true;
+}
