@@ -11,8 +11,8 @@ requirements:
     meaning: One view shows what hardware there is, and nobody types it in.
     rationale: A list that is kept by hand is wrong after the first repair.
     acceptance: >-
-      Install on 4 GPUs of model X and 4 of model Y, without describing them. One view shows all 8,
-      with the right machine and model.
+      Install on 4 GPUs of model X and 4 of model Y, without typing in their models. One view shows
+      all 8, with the right machine and model.
 
   - number: INV-02
     title: Choice of model
@@ -28,13 +28,14 @@ requirements:
     title: Models in order of preference
     keyword: SHOULD
     requirement: >-
-      The service SHOULD accept an ordered list of models for a job and use the first that is
-      available.
-    meaning: A job can say "the new model if possible, otherwise the old one".
+      The service SHOULD try the models that a job accepts in a stated order of preference.
+    meaning: >-
+      A job, or the queue that it joins, can say "the new model if one is free, otherwise the old
+      one".
     rationale: Jobs that can run anywhere shouldn't queue for the scarcest GPUs.
     acceptance: >-
-      With 1 GPU each of models X, Y and Z, submit three 1-GPU jobs that list Z, X, Y. They run on
-      Z, X and Y, in that order.
+      With 1 GPU each of models X, Y and Z, submit three 1-GPU jobs with the preference Z, X, Y.
+      They run on Z, X and Y, in that order.
 
   - number: INV-04
     title: Choice by GPU memory
