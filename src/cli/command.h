@@ -24,6 +24,7 @@ extern const Command cmd_jobs;
 extern const Command cmd_logs;
 extern const Command cmd_policy;
 extern const Command cmd_probe_gpus;
+extern const Command cmd_requirements;
 extern const Command cmd_run;
 extern const Command cmd_serve;
 extern const Command cmd_simulate;
