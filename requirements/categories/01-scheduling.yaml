@@ -6,7 +6,7 @@ requirements:
     title: Jobs wait their turn
     keyword: MUST
     requirement: >-
-      The service MUST keep a job that finds no free GPU waiting, and start it when its turn comes.
+      The service MUST queue a job that finds no free GPU until its turn comes to start.
     meaning: Users submit once. They don't watch for a free GPU or try again.
     rationale: Without a queue, GPUs go to whoever is awake, and stand idle at night.
     acceptance: >-
