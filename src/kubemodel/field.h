@@ -32,9 +32,11 @@ void intern_release(const char *text);
 
 /* ---- Lists: GArrays that are NULL while empty, since most pods have most of them empty ---- */
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares `item`
 #define EACH_ITEM(Type, item, list) \
     for (Type *item = (list) ? (Type *)(void *)(list)->data : NULL; \
          item && item < (Type *)(void *)(list)->data + (list)->len; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* `clear`, which may be NULL, is called on each item when the list is freed. */
 #define LIST_ADD(list, item, clear) list_add(&(list), &(item), sizeof(item), clear)

@@ -20,9 +20,9 @@ typedef enum {
 typedef struct Member {
     const char *name;
     Form form;
+    bool required;
     const struct Member *members;
     const char *const *choices; /* of a text; ends with NULL */
-    bool required;
 } Member;
 
 #define CHOICES(...) \
@@ -41,7 +41,7 @@ static const Member label_expression[] = {
 };
 static const Member label_selector[] = {
     {"matchLabels", FORM_MAP},
-    {"matchExpressions", FORM_OBJECTS, label_expression},
+    {"matchExpressions", FORM_OBJECTS, .members = label_expression},
     {0},
 };
 static const Member node_expression[] = {
@@ -57,34 +57,37 @@ static const Member node_field[] = {
     {0},
 };
 static const Member node_term[] = {
-    {"matchExpressions", FORM_OBJECTS, node_expression},
-    {"matchFields", FORM_OBJECTS, node_field},
+    {"matchExpressions", FORM_OBJECTS, .members = node_expression},
+    {"matchFields", FORM_OBJECTS, .members = node_field},
     {0},
 };
 static const Member node_selector[] = {
-    {"nodeSelectorTerms", FORM_OBJECTS, node_term},
+    {"nodeSelectorTerms", FORM_OBJECTS, .members = node_term},
     {0},
 };
 static const Member node_affinity[] = {
-    {REQUIRED, FORM_OBJECT, node_selector},
+    {REQUIRED, FORM_OBJECT, .members = node_selector},
     {PREFERRED, FORM_IGNORED},
     {0},
 };
 static const Member pod_term[] = {
-    {"topologyKey", .required = true},   {"labelSelector", FORM_OBJECT, label_selector},
-    {"namespaces", FORM_TEXTS},          {"namespaceSelector", FORM_OBJECT, label_selector},
+    {"topologyKey", .required = true},
+    {"labelSelector", FORM_OBJECT, .members = label_selector},
+    {"namespaces", FORM_TEXTS},
+    {"namespaceSelector", FORM_OBJECT, .members = label_selector},
     {"matchLabelKeys", FORM_IGNORED}, /* the API server merges both into labelSelector */
-    {"mismatchLabelKeys", FORM_IGNORED}, {0},
+    {"mismatchLabelKeys", FORM_IGNORED},
+    {0},
 };
 static const Member pod_affinity[] = {
-    {REQUIRED, FORM_OBJECTS, pod_term},
+    {REQUIRED, FORM_OBJECTS, .members = pod_term},
     {PREFERRED, FORM_IGNORED},
     {0},
 };
 static const Member affinity[] = {
-    {"nodeAffinity", FORM_OBJECT, node_affinity},
-    {"podAffinity", FORM_OBJECT, pod_affinity},
-    {"podAntiAffinity", FORM_OBJECT, pod_affinity},
+    {"nodeAffinity", FORM_OBJECT, .members = node_affinity},
+    {"podAffinity", FORM_OBJECT, .members = pod_affinity},
+    {"podAntiAffinity", FORM_OBJECT, .members = pod_affinity},
     {0},
 };
 static const Member toleration[] = {
@@ -95,7 +98,7 @@ static const Member spread[] = {
     {"topologyKey", .required = true},
     {"maxSkew", FORM_INTEGER, .required = true},
     {"whenUnsatisfiable", CHOICES("DoNotSchedule", "ScheduleAnyway"), .required = true},
-    {"labelSelector", FORM_OBJECT, label_selector},
+    {"labelSelector", FORM_OBJECT, .members = label_selector},
     {"matchLabelKeys", FORM_TEXTS},
     {"minDomains", FORM_INTEGER},
     {"nodeAffinityPolicy", CHOICES("Honor", "Ignore")},
@@ -104,9 +107,9 @@ static const Member spread[] = {
 };
 static const Member constraints[] = {
     {"nodeSelector", FORM_MAP},
-    {"affinity", FORM_OBJECT, affinity},
-    {"tolerations", FORM_OBJECTS, toleration},
-    {"topologySpreadConstraints", FORM_OBJECTS, spread},
+    {"affinity", FORM_OBJECT, .members = affinity},
+    {"tolerations", FORM_OBJECTS, .members = toleration},
+    {"topologySpreadConstraints", FORM_OBJECTS, .members = spread},
     {0},
 };
 
