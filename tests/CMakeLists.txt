@@ -25,3 +25,6 @@ foreach(source ${standins})
   target_include_directories(${name} PRIVATE ../src)
   set_target_properties(${name} PROPERTIES SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY standins)
 endforeach()
+
+add_executable(kube_driver kube_driver.c)
+target_link_libraries(kube_driver PRIVATE kubeapi)

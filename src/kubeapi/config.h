@@ -4,6 +4,8 @@
 #include "base/error.h"
 
 #define KUBE_SERVICE_ACCOUNT_DIR "/var/run/secrets/kubernetes.io/serviceaccount"
+/* Of a token, a key or a bundle of certificates. */
+#define KUBE_MOST_FILE_MIB 4
 
 /* A program that prints an ExecCredential. */
 typedef struct {

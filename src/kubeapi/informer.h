@@ -18,6 +18,7 @@ typedef struct {
     const char *path;           /* of the collection, with no query: "/api/v1/pods" */
     const char *label_selector; /* or NULL */
     const char *field_selector; /* or NULL */
+    int watch_s;                /* a watch is renewed this often, which shows a stall; 0 is 45 */
 
     /* The object is new, or has a new version. */
     void (*changed)(void *context, json_t *object);

@@ -48,6 +48,7 @@ typedef struct {
     const char *problem; /* a sentence for people; NULL if and only if the status is 2xx */
     const char *text;    /* the body; never NULL */
     size_t length;
+    Millis retry_after_ms; /* how long the server asked us to wait, or 0 */
 } KubeReply;
 
 /* The body as a new reference, or NULL if it isn't JSON. */

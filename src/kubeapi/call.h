@@ -1,0 +1,74 @@
+/* The insides of the client, which client.c (who goes next) and call.c (one request's attempts)
+ * share. A call is always in one list of its queue: `waiting`, or `under_way`, where it stays
+ * during a back-off too, so that a struggling server slows the whole queue. */
+#pragma once
+
+#include "kubeapi/complaints.h"
+#include "kubeapi/exchange.h"
+#include "kubeapi/keyring.h"
+#include "kubeapi/pool.h"
+#include "kubeapi/timing.h"
+#include "kubeapi/upkeep.h"
+
+typedef struct {
+    GQueue waiting;
+    GQueue under_way;
+    guint most_under_way;
+} KubeQueue;
+
+struct KubeClient {
+    struct event_base *loop;
+    const KubeConfig *config;
+    KubeKeyring *keyring;
+    KubeComplaints *complaints;
+    KubePool *pools[KUBE_LANES]; /* NULL until needed */
+    GPtrArray *retired_pools;
+    KubeQueue upkeep;
+    KubeQueue queues[KUBE_PRIORITIES];
+    struct event *dispatch;
+    Millis writable_until;
+};
+
+struct KubeCall {
+    KubeClient *client;
+    KubeLane lane;
+    KubeQueue *queue;
+    GQueue *list; /* NULL once it is being answered */
+    GList link;
+
+    KubeVerb verb;
+    char *path;
+    char *body;
+    bool repeatable;
+    bool fenced;
+    Millis timeout_ms;
+    KubeLine *line;
+    KubeDone *done;
+    void *context;
+    GDestroyNotify release;
+
+    Millis deadline; /* 0 until it first leaves */
+    int failures;
+    bool was_unauthorized;
+    struct event *wake; /* after a back-off, or when lines have come */
+
+    /* The attempt on its way, if any. */
+    KubeExchange *exchange;
+    KubePool *pool;
+    unsigned credential_serial;
+    bool sent;
+};
+
+/* Has the queues looked at in the loop's next turn, so that a chain of calls can't starve it. */
+static inline void kube_client_wake(KubeClient *client)
+{
+    if (!evtimer_pending(client->dispatch, NULL))
+        timing_set_timer(client->dispatch, 0);
+}
+
+/* Both take it from the list that it is in. */
+void kube_call_enqueue(KubeCall *call);
+void kube_call_start(KubeCall *call, const KubeCredential *credential);
+
+/* Tells its owner, unless `reply` is NULL, and destroys it. */
+void kube_call_answer(KubeCall *call, const KubeReply *reply);
