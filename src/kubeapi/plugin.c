@@ -2,6 +2,7 @@
  * running (a browser, an agent) can't keep us waiting for the end of its output. */
 #include "kubeapi/plugin.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -43,19 +44,23 @@ static char **make_environment(const KubeConfig *config, bool on_terminal)
     return g_environ_setenv(env, "KUBERNETES_EXEC_INFO", text, true);
 }
 
-/* False if it had to be killed. */
+static bool has_printed_too_much(int out, int err)
+{
+    return MAX(lseek(out, 0, SEEK_CUR), lseek(err, 0, SEEK_CUR)) > MOST_OUTPUT_BYTES;
+}
+
+/* False if it took too long, or printed too much. */
 static bool await_exit(GPid pid, int out, int err, Millis deadline, int *status)
 {
     while (waitpid(pid, status, WNOHANG) == 0) {
-        off_t written = MAX(lseek(out, 0, SEEK_CUR), lseek(err, 0, SEEK_CUR));
-        if (timing_now() >= deadline || written > MOST_OUTPUT_BYTES) {
+        if (timing_now() >= deadline || has_printed_too_much(out, err)) {
             kill(pid, SIGKILL);
             waitpid(pid, status, 0);
             return false;
         }
         g_usleep(5000);
     }
-    return true;
+    return !has_printed_too_much(out, err);
 }
 
 static char *read_start(int file, size_t most_bytes)
@@ -124,11 +129,24 @@ static bool read_answer(int out, const char *api_version, KubeCredential *creden
     return true;
 }
 
+/* It can't grow: a child of the plugin that prints for ever would otherwise fill the memory, even
+ * after the plugin has been killed. */
+static int create_output_file(const char *name)
+{
+    int file = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (file >= 0 && (ftruncate(file, (off_t)2 * MOST_OUTPUT_BYTES) != 0 ||
+                      fcntl(file, F_ADD_SEALS, F_SEAL_GROW) != 0)) {
+        close(file);
+        return -1;
+    }
+    return file;
+}
+
 bool kube_plugin_run(const KubeConfig *config, bool interactive, KubeCredential *credential,
                      GError **error)
 {
-    int out = memfd_create("plugin-out", MFD_CLOEXEC);
-    int err = memfd_create("plugin-err", MFD_CLOEXEC);
+    int out = create_output_file("plugin-out");
+    int err = create_output_file("plugin-err");
     bool done = out < 0 || err < 0
                     ? error_set_errno(error, ERROR_FAILED, "cannot make a file for its output")
                     : execute(config, interactive, out, err, error) &&
