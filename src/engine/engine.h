@@ -140,6 +140,9 @@ JobStatus engine_job(Engine *engine, JobId id);
 /* For a job that runs, is stopping or `has_place`; valid until the next event or pass. */
 Placement engine_job_replica(const Engine *engine, JobId id, size_t replica);
 
+/* Whether no job that runs or is stopping has any of this GPU. */
+bool engine_gpu_is_idle(const Engine *engine, NodeId node, size_t gpu);
+
 typedef struct {
     int64_t gpus;
     int64_t healthy_gpus;

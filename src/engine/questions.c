@@ -35,6 +35,12 @@ Placement engine_job_replica(const Engine *engine, JobId id, size_t replica)
     return (Placement){placed->node->id, placed->cards, placed->card_count};
 }
 
+bool engine_gpu_is_idle(const Engine *engine, NodeId node, size_t gpu)
+{
+    const Node *found = node_at(engine, node);
+    return gpu >= found->card_count || found->cards[gpu].free_milli[NOW] == MILLI;
+}
+
 PoolStatus engine_pool(Engine *engine, PoolId id)
 {
     layout_refresh(engine);

@@ -195,6 +195,17 @@ TEST(a_job_made_opportunistic_yields_its_guarantee)
     assert_int_equal(engine_job(engine, 1).state, JOB_STOPPING);
 }
 
+static void a_gpu_is_idle_once_its_job_has_gone(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(Engine) engine = cluster(1, 8);
+    submit(engine, (JobSpec){1, OWNER, .sets = GPUS(1, 0)}, 0);
+    size_t taken = (size_t)engine_job_replica(engine, 1, 0).gpus[0];
+    for (size_t gpu = 0; gpu <= NODE_GPUS; gpu++)
+        assert_int_equal(engine_gpu_is_idle(engine, 0, gpu), gpu != taken);
+    engine_remove(engine, 1, 1);
+    assert_true(engine_gpu_is_idle(engine, 0, taken));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +219,7 @@ int main(void)
         cmocka_unit_test(a_costly_victim_goes_last_and_none_while_paused),
         cmocka_unit_test(work_placed_by_others_takes_its_room_and_is_never_preempted),
         cmocka_unit_test(a_job_made_opportunistic_yields_its_guarantee),
+        cmocka_unit_test(a_gpu_is_idle_once_its_job_has_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
