@@ -256,8 +256,11 @@ static bool build_root(Builder *builder, GError **error)
 Document *document_read(const char *path, GError **error)
 {
     g_autofree char *text = file_read_text(path, MOST_MIB, error);
-    if (!text)
-        return NULL;
+    return text ? document_parse(path, text, error) : NULL;
+}
+
+Document *document_parse(const char *path, const char *text, GError **error)
+{
     g_autoptr(Document) document = g_new0(Document, 1);
     document->blocks = g_ptr_array_new_with_free_func(g_free);
     document->path = keep(document, g_strdup(path));

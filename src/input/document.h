@@ -30,6 +30,8 @@ struct Value {
 typedef struct Document Document;
 
 Document *document_read(const char *path, GError **error);
+/* From valid UTF-8; `path` only says where it came from. */
+Document *document_parse(const char *path, const char *text, GError **error);
 void document_destroy(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_destroy)
 

@@ -39,6 +39,9 @@ void record_destroy(Record *record)
     if (!record)
         return;
     g_free(record->name);
+    g_free(record->namespace);
+    g_free(record->demand.hold);
+    g_clear_pointer(&record->demand.sets, g_array_unref);
     g_free(record->team);
     g_free(record->user);
     g_free(record->command);

@@ -30,21 +30,35 @@ typedef struct {
     GArray *gpus; /* of RecordGpu */
 } RecordReplica;
 
+/* What pods say of themselves. It isn't stored, since they say it again after a restart. */
+typedef struct {
+    GArray *sets;           /* of PodSet; NULL for a process, and for pods that aren't all there */
+    const char *resource;   /* as in InventoryGpu */
+    int64_t gpu_memory_mib; /* the least for each GPU */
+    bool never_preempts;
+    bool costly;
+    char *hold;            /* why the backend keeps it out of the queue, with no sets; or NULL */
+    const char *hold_code; /* a stable name for that, which is not freed */
+} Demand;
+
 typedef struct {
     JobId id;
 
     /* What was asked for. */
-    char *name; /* or NULL */
+    char *name;      /* or NULL */
+    char *namespace; /* of its pods; NULL for a process */
     char *team;
     char *user;
-    char *command; /* as a person would type it; not for everyone's eyes */
-    char *models;  /* "H100|A100", or NULL for any */
-    int64_t gpu_milli;
+    char *command;     /* as a person would type it; not for everyone's eyes */
+    char *models;      /* "H100|A100", or NULL for any */
+    int64_t gpu_milli; /* of all its replicas */
     JobClass class;
     int32_t priority;
     Millis time_limit; /* or NEVER */
     bool attached;     /* it runs in its client's terminal, and ends with that client */
     bool retry;        /* it waits again after a preemption */
+    bool unmanaged;    /* another scheduler has placed it: it is charged, and never touched */
+    Demand demand;
 
     /* Where it stands. A moment that hasn't come is NEVER. */
     RecordState state;

@@ -35,12 +35,13 @@ static Inventory *take_inventory(const char *fake_gpus, GError **error)
     if (!gpus)
         return NULL;
     Inventory *inventory = inventory_create(fake_gpus != NULL);
-    inventory_add_node(inventory, g_get_host_name());
+    InventoryNode *node = inventory_node_create(g_get_host_name());
     for (guint i = 0; i < gpus->len; i++) {
         const Gpu *gpu = &g_array_index(gpus, Gpu, i);
-        inventory_add_gpu(inventory, &(InventoryGpu){gpu->index, gpu->uuid, gpu->model,
-                                                     gpu->memory_mib, gpu->fault});
+        inventory_node_add_gpu(
+            node, &(InventoryGpu){gpu->index, gpu->uuid, gpu->model, gpu->memory_mib, gpu->fault});
     }
+    inventory_put_node(inventory, node);
     return inventory;
 }
 

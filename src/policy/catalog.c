@@ -95,6 +95,11 @@ int64_t catalog_pool_gpus(const Catalog *catalog, PoolId pool)
     return pool_at(catalog, pool)->gpus;
 }
 
+int64_t catalog_pool_memory_mib(const Catalog *catalog, PoolId pool)
+{
+    return pool_at(catalog, pool)->gpu_memory_mib;
+}
+
 const char *catalog_pool_model(const Catalog *catalog, PoolId pool)
 {
     return pool_at(catalog, pool)->model;

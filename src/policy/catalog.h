@@ -17,10 +17,12 @@ const Policy *catalog_policy(const Catalog *catalog);
 
 /* ---- Hardware ---- */
 
-/* Counts `gpus` more GPUs of this model and memory (0: unknown), and returns their pool. */
+/* Counts `gpus` more (or fewer) GPUs of this model and memory (0: unknown), and returns their pool.
+ */
 PoolId catalog_add_gpus(Catalog *catalog, const char *model, int64_t gpu_memory_mib, int64_t gpus);
 size_t catalog_pool_count(const Catalog *catalog);
 int64_t catalog_pool_gpus(const Catalog *catalog, PoolId pool);
+int64_t catalog_pool_memory_mib(const Catalog *catalog, PoolId pool);
 const char *catalog_pool_model(const Catalog *catalog, PoolId pool);
 
 /* The model, with its memory where another pool has the same model. */

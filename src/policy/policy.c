@@ -78,6 +78,7 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
         .name = g_strdup(name),
         .parent = NO_ID,
         .weight_milli = MILLI,
+        .service_class = CLASS_PROTECTED,
         .guarantee = new_array(sizeof(PolicyAmount), clear_amount),
         .limit = new_array(sizeof(PolicyAmount), clear_amount),
         .lend_limit = new_array(sizeof(PolicyAmount), clear_amount),

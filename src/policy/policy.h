@@ -17,6 +17,7 @@ typedef struct {
     int line;
     TeamId parent; /* an index into Policy.teams, or NO_ID */
     int64_t weight_milli;
+    JobClass service_class; /* of pods that are no batch work, where it owns their model */
     /* Of PolicyAmount; empty if the key is absent. */
     GArray *guarantee;
     GArray *limit;
@@ -42,6 +43,8 @@ typedef struct {
 } Policy;
 
 Policy *policy_read(const char *path, GError **error);
+/* From valid UTF-8; `path` only says where it came from. */
+Policy *policy_parse(const char *path, const char *text, GError **error);
 
 /* No teams yet, and the default rules. */
 Policy *policy_create(const char *path);

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "input/document.h"
 #include "policy/consistency.h"
+#include "policy/words.h"
 
 enum {
     MOST_GPUS = 10000000,
@@ -130,6 +131,13 @@ static bool read_weight(const Setting *setting, GError **error)
                       MOST_WEIGHT, setting->value->text);
 }
 
+static bool read_class(const Setting *setting, GError **error)
+{
+    return expect(setting, VALUE_TEXT, "a class such as standard", error) &&
+           (words_parse_class(setting->value->text, setting->field, error) ||
+            blame(setting, error));
+}
+
 /* A list of names, or one by itself. */
 static bool read_names(const Setting *setting, GError **error)
 {
@@ -191,6 +199,7 @@ static const Key TEAM_KEYS[] = {
     {"users", read_names, offsetof(PolicyTeam, users)},
     {"groups", read_names, offsetof(PolicyTeam, groups)},
     {"namespaces", read_names, offsetof(PolicyTeam, namespaces)},
+    {"service_class", read_class, offsetof(PolicyTeam, service_class)},
     {NULL},
 };
 
@@ -254,13 +263,24 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
                        "the policy has no teams; add one, as in teams: {vision: {guarantee: 8}}"));
 }
 
-Policy *policy_read(const char *path, GError **error)
+static Policy *read_document(const char *path, const Document *document, GError **error)
 {
-    g_autoptr(Document) document = document_read(path, error);
     if (!document)
         return NULL;
     g_autoptr(Policy) policy = policy_create(path);
     if (!read_root(policy, document_root(document), error) || !consistency_check(policy, error))
         return NULL;
     return g_steal_pointer(&policy);
+}
+
+Policy *policy_read(const char *path, GError **error)
+{
+    g_autoptr(Document) document = document_read(path, error);
+    return read_document(path, document, error);
+}
+
+Policy *policy_parse(const char *path, const char *text, GError **error)
+{
+    g_autoptr(Document) document = document_parse(path, text, error);
+    return read_document(path, document, error);
 }

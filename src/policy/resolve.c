@@ -69,20 +69,23 @@ static const GArray *find_pools(Resolution *resolution, TeamId team, const Polic
     return keep(resolution, pools);
 }
 
-static bool check_model_is_clear(Resolution *resolution, TeamId team, const PolicyAmount *amount)
+/* The guarantee is dealt all the same, so that a node of a new model takes away nobody's. */
+static void check_model_is_clear(Resolution *resolution, TeamId team, const PolicyAmount *amount)
 {
-    for (PoolId pool = 1; !amount->model && pool < resolution->pool_count; pool++) {
-        const char *first = catalog_pool_model(resolution->catalog, 0);
+    const char *first = NULL;
+    for (PoolId pool = 0; !amount->model && pool < resolution->pool_count; pool++) {
+        if (!catalog_pool_gpus(resolution->catalog, pool))
+            continue;
         const char *other = catalog_pool_model(resolution->catalog, pool);
+        first = first ? first : other;
         if (amount->gpu_milli && g_ascii_strcasecmp(first, other) != 0) {
             complain(resolution, team, amount,
                      "there are several models (such as %s and %s), so say which it owns, as in "
                      "guarantee: {%s: %s}",
                      first, other, first, quantity_milli(amount->gpu_milli).text);
-            return false;
+            return;
         }
     }
-    return true;
 }
 
 static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
@@ -94,7 +97,8 @@ static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
     for (guint i = 0; i < team->guarantee->len; i++) {
         claim.amount = &g_array_index(team->guarantee, PolicyAmount, i);
         claim.pools = find_pools(resolution, id, claim.amount);
-        if (claim.pools && check_model_is_clear(resolution, id, claim.amount))
+        check_model_is_clear(resolution, id, claim.amount);
+        if (claim.pools)
             g_array_append_val(claims, claim);
     }
 }

@@ -9,6 +9,7 @@ typedef enum {
     OUTCOME_TIME_LIMIT, /* ended at its time limit */
     OUTCOME_UNSTARTED,  /* the command never began, so it can safely be started again */
     OUTCOME_LOST,       /* it is gone, and nobody saw how */
+    OUTCOME_DELETED,    /* someone else took its pods away */
 } Outcome;
 
 typedef struct {

@@ -1,5 +1,10 @@
 #include "service/inventory.h"
 
+typedef struct {
+    const char *resource;
+    PoolId pool;
+} Offer;
+
 static void clear_gpu(void *item)
 {
     InventoryGpu *gpu = item;
@@ -8,37 +13,29 @@ static void clear_gpu(void *item)
     g_free(gpu->fault);
 }
 
-static void clear_node(void *item)
+InventoryNode *inventory_node_create(const char *name)
 {
-    InventoryNode *node = item;
+    InventoryNode *node = g_new(InventoryNode, 1);
+    *node = (InventoryNode){
+        .name = g_strdup(name),
+        .gpus = g_array_new(FALSE, FALSE, sizeof(InventoryGpu)),
+        .cpu_milli = UNLIMITED,
+        .memory_mib = UNLIMITED,
+    };
+    g_array_set_clear_func(node->gpus, clear_gpu);
+    return node;
+}
+
+void inventory_node_destroy(InventoryNode *node)
+{
+    if (!node)
+        return;
     g_free(node->name);
     g_array_unref(node->gpus);
+    g_free(node);
 }
 
-Inventory *inventory_create(bool fake)
-{
-    Inventory *inventory = g_new(Inventory, 1);
-    *inventory = (Inventory){g_array_new(FALSE, FALSE, sizeof(InventoryNode)), fake};
-    g_array_set_clear_func(inventory->nodes, clear_node);
-    return inventory;
-}
-
-void inventory_destroy(Inventory *inventory)
-{
-    if (!inventory)
-        return;
-    g_array_unref(inventory->nodes);
-    g_free(inventory);
-}
-
-void inventory_add_node(Inventory *inventory, const char *name)
-{
-    InventoryNode node = {g_strdup(name), g_array_new(FALSE, FALSE, sizeof(InventoryGpu))};
-    g_array_set_clear_func(node.gpus, clear_gpu);
-    g_array_append_val(inventory->nodes, node);
-}
-
-void inventory_add_gpu(Inventory *inventory, const InventoryGpu *gpu)
+void inventory_node_add_gpu(InventoryNode *node, const InventoryGpu *gpu)
 {
     InventoryGpu copy = {
         .index = gpu->index,
@@ -46,14 +43,63 @@ void inventory_add_gpu(Inventory *inventory, const InventoryGpu *gpu)
         .model = g_strdup(gpu->model),
         .memory_mib = gpu->memory_mib,
         .fault = g_strdup(gpu->fault),
+        .resource = gpu->resource,
         .pool = NO_ID,
     };
-    g_array_append_val(inventory_node(inventory, (NodeId)inventory->nodes->len - 1)->gpus, copy);
+    g_array_append_val(node->gpus, copy);
+}
+
+bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b)
+{
+    for (guint i = 0; i < a->gpus->len && a->gpus->len == b->gpus->len; i++) {
+        const InventoryGpu *first = &g_array_index(a->gpus, InventoryGpu, i);
+        const InventoryGpu *second = &g_array_index(b->gpus, InventoryGpu, i);
+        if (first->resource != second->resource || first->memory_mib != second->memory_mib ||
+            g_strcmp0(first->model, second->model) != 0)
+            return false;
+    }
+    return a->gpus->len == b->gpus->len;
+}
+
+Inventory *inventory_create(bool fake)
+{
+    Inventory *inventory = g_new(Inventory, 1);
+    *inventory = (Inventory){
+        .nodes = g_ptr_array_new_with_free_func((GDestroyNotify)inventory_node_destroy),
+        .fake = fake,
+        .node_ids = g_hash_table_new(g_str_hash, g_str_equal),
+        .offers = g_array_new(FALSE, FALSE, sizeof(Offer)),
+    };
+    return inventory;
+}
+
+void inventory_destroy(Inventory *inventory)
+{
+    if (!inventory)
+        return;
+    g_array_unref(inventory->offers);
+    g_hash_table_unref(inventory->node_ids);
+    g_ptr_array_unref(inventory->nodes);
+    g_free(inventory);
+}
+
+NodeId inventory_put_node(Inventory *inventory, InventoryNode *node)
+{
+    NodeId id = inventory_find_node(inventory, node->name);
+    if (id == NO_ID) {
+        id = (NodeId)inventory->nodes->len;
+        g_ptr_array_add(inventory->nodes, NULL);
+    }
+    g_hash_table_replace(inventory->node_ids, node->name, GINT_TO_POINTER(id));
+    inventory_node_destroy(inventory->nodes->pdata[id]);
+    inventory->nodes->pdata[id] = node;
+    return id;
 }
 
 InventoryNode *inventory_node(const Inventory *inventory, NodeId node)
 {
-    return &g_array_index(inventory->nodes, InventoryNode, node);
+    g_assert(node >= 0 && (guint)node < inventory->nodes->len);
+    return inventory->nodes->pdata[node];
 }
 
 InventoryGpu *inventory_gpu(const Inventory *inventory, NodeId node, int32_t position)
@@ -61,42 +107,48 @@ InventoryGpu *inventory_gpu(const Inventory *inventory, NodeId node, int32_t pos
     return &g_array_index(inventory_node(inventory, node)->gpus, InventoryGpu, position);
 }
 
-static void find_pools(InventoryNode *node, Catalog *catalog)
+void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int sign)
 {
-    for (guint i = 0; i < node->gpus->len; i++) {
-        InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, i);
+    const GArray *gpus = inventory_node(inventory, id)->gpus;
+    for (guint i = 0; i < gpus->len; i++) {
+        InventoryGpu *gpu = &g_array_index(gpus, InventoryGpu, i);
         if (gpu->model)
-            gpu->pool = catalog_add_gpus(catalog, gpu->model, gpu->memory_mib, 1);
+            gpu->pool = catalog_add_gpus(catalog, gpu->model, gpu->memory_mib, sign);
+        Offer offer = {gpu->resource, gpu->pool};
+        if (!inventory_offers(inventory, offer.resource, offer.pool))
+            g_array_append_val(inventory->offers, offer);
     }
 }
 
-static void set_node(Engine *engine, NodeId id, const InventoryNode *node)
+void inventory_tell_engine(const Inventory *inventory, NodeId id, Engine *engine)
 {
+    const InventoryNode *node = inventory_node(inventory, id);
     g_autofree GpuSpec *gpus = g_new(GpuSpec, node->gpus->len);
     for (guint i = 0; i < node->gpus->len; i++) {
         const InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, i);
         gpus[i] = (GpuSpec){.pool = gpu->pool, .failed = gpu->fault != NULL};
     }
-    NodeSpec spec = {UNLIMITED, UNLIMITED, .gpus = gpus, .gpu_count = node->gpus->len};
+    NodeSpec spec = {node->cpu_milli, node->memory_mib, gpus, node->gpus->len, node->closed};
     engine_set_node(engine, id, &spec);
+    engine_set_node_load(engine, id, node->load.cpu_milli, node->load.memory_mib);
 }
 
 Engine *inventory_create_engine(Inventory *inventory, Catalog *catalog)
 {
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++)
-        find_pools(inventory_node(inventory, id), catalog);
+        inventory_count_node(inventory, id, catalog, 1);
     Engine *engine = catalog_create_engine(catalog);
+    engine_set_node_filter(engine, inventory->filter, inventory->filter_context);
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++)
-        set_node(engine, id, inventory_node(inventory, id));
+        inventory_tell_engine(inventory, id, engine);
     return engine;
 }
 
 NodeId inventory_find_node(const Inventory *inventory, const char *name)
 {
-    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++)
-        if (g_str_equal(inventory_node(inventory, id)->name, name))
-            return id;
-    return NO_ID;
+    void *id = NULL;
+    bool is_known = g_hash_table_lookup_extended(inventory->node_ids, name, NULL, &id);
+    return is_known ? GPOINTER_TO_INT(id) : NO_ID;
 }
 
 int32_t inventory_find_gpu(const Inventory *inventory, NodeId node, const char *uuid)
@@ -105,6 +157,29 @@ int32_t inventory_find_gpu(const Inventory *inventory, NodeId node, const char *
         if (g_strcmp0(inventory_gpu(inventory, node, i)->uuid, uuid) == 0)
             return i;
     return NO_ID;
+}
+
+PoolId inventory_find_pool(const Inventory *inventory, NodeId node, const char *resource)
+{
+    for (int32_t i = 0; i < (int32_t)inventory_node(inventory, node)->gpus->len; i++)
+        if (inventory_gpu(inventory, node, i)->resource == resource)
+            return inventory_gpu(inventory, node, i)->pool;
+    return NO_ID;
+}
+
+bool inventory_offers(const Inventory *inventory, const char *resource, PoolId pool)
+{
+    for (guint i = 0; i < inventory->offers->len; i++) {
+        const Offer *offer = &g_array_index(inventory->offers, Offer, i);
+        if (offer->resource == resource && offer->pool == pool)
+            return true;
+    }
+    return false;
+}
+
+guint inventory_offer_count(const Inventory *inventory)
+{
+    return inventory->offers->len;
 }
 
 guint inventory_most_gpus_per_node(const Inventory *inventory)

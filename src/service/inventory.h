@@ -6,30 +6,50 @@
 typedef struct {
     int index; /* as people and programs on the node count it */
     char *uuid;
-    char *model;        /* NULL if unknown */
-    int64_t memory_mib; /* 0: unknown */
-    char *fault;        /* why it can't be used, or NULL */
-    PoolId pool;        /* NO_ID if its model is unknown */
+    char *model;          /* NULL if unknown */
+    int64_t memory_mib;   /* 0: unknown */
+    char *fault;          /* why it can't be used, or NULL */
+    const char *resource; /* the name that pods ask for it by, interned; or NULL */
+    PoolId pool;          /* NO_ID if its model is unknown */
 } InventoryGpu;
 
 typedef struct {
     char *name;
     GArray *gpus; /* of InventoryGpu */
+    int64_t cpu_milli;
+    int64_t memory_mib;
+    bool closed;    /* as in NodeSpec */
+    Resources load; /* of work that is no job */
 } InventoryNode;
 
 typedef struct {
-    GArray *nodes; /* of InventoryNode, by NodeId */
-    bool fake;     /* the GPUs are made up */
+    GPtrArray *nodes;  /* of InventoryNode, by NodeId; one that has gone stays, empty and closed */
+    bool fake;         /* the GPUs are made up */
+    NodeFilter filter; /* or NULL */
+    void *filter_context;
+    GHashTable *node_ids;
+    GArray *offers; /* each pool with each resource name that it has had */
 } Inventory;
+
+/* It has no GPUs yet, and CPUs and memory without limit. */
+InventoryNode *inventory_node_create(const char *name);
+void inventory_node_destroy(InventoryNode *node);
+/* Copies it. */
+void inventory_node_add_gpu(InventoryNode *node, const InventoryGpu *gpu);
+/* Whether they are of the same kinds, healthy or not. */
+bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b);
 
 Inventory *inventory_create(bool fake);
 void inventory_destroy(Inventory *inventory);
 
-void inventory_add_node(Inventory *inventory, const char *name);
-/* Copies it to the node that was added last. */
-void inventory_add_gpu(Inventory *inventory, const InventoryGpu *gpu);
+/* Takes the node over. It replaces the one of its name, or else gets the next id. */
+NodeId inventory_put_node(Inventory *inventory, InventoryNode *node);
 
-/* Sorts the GPUs into the catalog's pools, and returns an engine that has the nodes. */
+/* Adds the node's GPUs to the catalog's pools, or with a `sign` of -1 takes them out. */
+void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int sign);
+void inventory_tell_engine(const Inventory *inventory, NodeId id, Engine *engine);
+
+/* Counts every node, and returns an engine that has them. */
 Engine *inventory_create_engine(Inventory *inventory, Catalog *catalog);
 
 InventoryNode *inventory_node(const Inventory *inventory, NodeId node);
@@ -38,5 +58,8 @@ InventoryGpu *inventory_gpu(const Inventory *inventory, NodeId node, int32_t pos
 /* Each returns NO_ID if there is none. */
 NodeId inventory_find_node(const Inventory *inventory, const char *name);
 int32_t inventory_find_gpu(const Inventory *inventory, NodeId node, const char *uuid);
+PoolId inventory_find_pool(const Inventory *inventory, NodeId node, const char *resource);
 
+bool inventory_offers(const Inventory *inventory, const char *resource, PoolId pool);
+guint inventory_offer_count(const Inventory *inventory);
 guint inventory_most_gpus_per_node(const Inventory *inventory);

@@ -157,6 +157,11 @@ void roster_change(Roster *roster, Record *record, RecordState state, const Even
 void roster_set_handle(Roster *roster, Record *record, const char *handle)
 {
     replace_text(&record->handle, handle);
+    roster_save(roster, record);
+}
+
+void roster_save(Roster *roster, Record *record)
+{
     ledger_save(roster->ledger, record);
     batch_add(&roster->batch, record);
 }

@@ -23,6 +23,8 @@ void roster_add(Roster *roster, Record *record, const char *launch);
 void roster_change(Roster *roster, Record *record, RecordState state, const Event *event);
 
 void roster_set_handle(Roster *roster, Record *record, const char *handle);
+/* For a change that is no event in the job's history. */
+void roster_save(Roster *roster, Record *record);
 
 typedef struct {
     void (*on_event)(void *context, const Record *record, const Event *event);

@@ -6,30 +6,29 @@
 #include "policy/words.h"
 #include "service/access.h"
 #include "service/log.h"
+#include "service/phrases.h"
+#include "service/restore.h"
 
 struct Scheduler {
     Catalog *catalog;
     Engine *engine;
     Inventory *inventory;
     const Roster *roster;
-    GHashTable *set_aside; /* JobId -> why it can't run */
+    GHashTable *set_aside; /* JobId -> Obstacle */
     GHashTable *restored;  /* JobIds that the engine took as facts, unchecked */
 };
 
-/* A JobSpec with what it points to. */
+/* Why a job can't run. */
 typedef struct {
-    JobSpec job;
-    PodSet set;
-    GArray *pools;
-} Spec;
+    ReasonCode cause;
+    GError *error;
+} Obstacle;
 
-static void spec_destroy(Spec *spec)
+static void obstacle_destroy(void *obstacle)
 {
-    if (spec->pools)
-        g_array_unref(spec->pools);
-    g_free(spec);
+    g_clear_error(&((Obstacle *)obstacle)->error);
+    g_free(obstacle);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_destroy)
 
 static void *job_key(JobId id)
 {
@@ -58,7 +57,7 @@ bool scheduler_has_policy(const Scheduler *scheduler)
 
 bool scheduler_is_preemptible(const Scheduler *scheduler, const Record *record)
 {
-    return record->tier == TIER_BORROWED &&
+    return record->tier == TIER_BORROWED && record->class != CLASS_PROTECTED &&
            (scheduler_has_policy(scheduler) || record->class == CLASS_OPPORTUNISTIC);
 }
 
@@ -67,6 +66,8 @@ static char *name_job(const void *roster, JobId id)
     const Record *record = roster_find(roster, id);
     if (!record)
         return g_strdup_printf("job %" PRId64, id);
+    if (record->namespace)
+        return g_strdup_printf("job %" PRId64 " (%s/%s)", id, record->namespace, record->name);
     return g_strdup_printf("job %" PRId64 " of %s", id, record->user);
 }
 
@@ -75,15 +76,32 @@ char *scheduler_explain(const Scheduler *scheduler, const Reason *reason, Millis
     return words_reason(&(Names){scheduler->catalog, name_job, scheduler->roster}, reason, now);
 }
 
+static JobStatus status_of(const Scheduler *scheduler, JobId id)
+{
+    if (engine_has_job(scheduler->engine, id))
+        return engine_job(scheduler->engine, id);
+    return (JobStatus){.reason = reason_new(REASON_NONE), .ownership = reason_new(REASON_NONE)};
+}
+
+ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id)
+{
+    const Obstacle *obstacle = g_hash_table_lookup(scheduler->set_aside, job_key(id));
+    return obstacle ? obstacle->cause : status_of(scheduler, id).reason.code;
+}
+
 char *scheduler_explain_wait(const Scheduler *scheduler, JobId id, const char **code, Millis now)
 {
-    const char *obstacle = g_hash_table_lookup(scheduler->set_aside, job_key(id));
+    const Record *record = roster_find(scheduler->roster, id);
+    if (record->demand.hold) {
+        *code = record->demand.hold_code;
+        return g_strdup(record->demand.hold);
+    }
+    const Obstacle *obstacle = g_hash_table_lookup(scheduler->set_aside, job_key(id));
     if (obstacle) {
         *code = "cannot-run";
-        return g_strdup_printf("the policy or the GPUs have changed, and it cannot run: %s",
-                               obstacle);
+        return g_strconcat(phrases_for(record)->cannot_run, ": ", obstacle->error->message, NULL);
     }
-    JobStatus status = engine_job(scheduler->engine, id);
+    JobStatus status = status_of(scheduler, id);
     /* That nobody owns anything goes without saying where there is no policy. */
     if (!scheduler_has_policy(scheduler))
         status.ownership = reason_new(REASON_NONE);
@@ -92,162 +110,248 @@ char *scheduler_explain_wait(const Scheduler *scheduler, JobId id, const char **
     return words_wait(&names, &status.reason, &status.ownership, now);
 }
 
-/* A name that the catalog lacks is a user's own team, or one that the policy has dropped. */
-static TeamId find_or_add_team(Scheduler *scheduler, const char *name)
+TeamStatus scheduler_ownership(const Scheduler *scheduler, const Record *record)
 {
-    TeamId team = catalog_find_team(scheduler->catalog, name, NULL);
+    TeamStatus total = {0};
+    TeamId team = catalog_find_team(scheduler->catalog, record->team, NULL);
+    g_autoptr(GArray) pools =
+        spec_find_pools(record, scheduler->catalog, scheduler->inventory, NULL);
+    for (guint i = 0; team != NO_ID && pools && i < pools->len; i++) {
+        TeamStatus status = engine_team(scheduler->engine, team, g_array_index(pools, PoolId, i));
+        total.promised_gpus += status.promised_gpus;
+        total.guaranteed_milli += status.guaranteed_milli;
+    }
+    return total;
+}
+
+/* ---- Jobs ---- */
+
+/* A team that the catalog lacks is a user's own, or one that the policy has dropped. */
+static Spec *spec_for(Scheduler *scheduler, const Record *record)
+{
+    TeamId team = catalog_find_team(scheduler->catalog, record->team, NULL);
     if (team == NO_ID) {
-        team = catalog_add_team(scheduler->catalog, name);
+        team = catalog_add_team(scheduler->catalog, record->team);
         catalog_configure(scheduler->catalog, scheduler->engine);
     }
-    return team;
+    return spec_create(record, team, scheduler->catalog);
 }
 
-/* Accepts any pool. */
-static Spec *spec_create(Scheduler *scheduler, const Record *record)
+static bool check_gpus_flag(const Scheduler *scheduler, const Record *record, GError **error)
 {
-    Spec *spec = g_new0(Spec, 1);
-    spec->set = (PodSet){.count = 1, .each.gpu_milli = record->gpu_milli};
-    spec->job = (JobSpec){
-        .id = record->id,
-        .team = find_or_add_team(scheduler, record->team),
-        .user = catalog_user(scheduler->catalog, record->user),
-        .class = record->class,
-        /* A job may have its priority from an earlier policy, and would preempt with it. */
-        .priority = scheduler_has_policy(scheduler) ? record->priority : 0,
-        .submitted_at = record->submitted_at,
-        .time_limit = record->time_limit,
-        .sets = &spec->set,
-        .set_count = 1,
-    };
-    return spec;
+    guint most = inventory_most_gpus_per_node(scheduler->inventory);
+    return record->gpu_milli <= most * MILLI ||
+           error_set(error, ERROR_INPUT,
+                     "it asks for %s GPUs, and no node has more than %u; lower --gpus",
+                     quantity_milli(record->gpu_milli).text, most);
 }
 
-static bool spec_set_models(Spec *spec, const Catalog *catalog, const char *models, GError **error)
-{
-    if (!models)
-        return true;
-    spec->pools = catalog_find_pools(catalog, models, error);
-    if (!spec->pools)
-        return false;
-    spec->job.pools = &g_array_index(spec->pools, PoolId, 0);
-    spec->job.pool_count = spec->pools->len;
-    return true;
-}
-
-static bool check_spec(Scheduler *scheduler, Spec *spec, const Record *record, GError **error)
+/* Narrows the spec to its pools, too. */
+static bool check_spec(Scheduler *scheduler, Spec *spec, const Record *record, ReasonCode *cause,
+                       GError **error)
 {
     if (scheduler_has_policy(scheduler) &&
         !access_team_is_declared(catalog_team(scheduler->catalog, spec->job.team)))
-        return error_set(error, ERROR_INPUT, "the policy has no team '%s'; submit it for another",
-                         record->team);
-    guint most = inventory_most_gpus_per_node(scheduler->inventory);
-    if (record->gpu_milli > most * MILLI)
-        return error_set(error, ERROR_INPUT,
-                         "it asks for %s GPUs, and no node has more than %u; lower --gpus",
-                         quantity_milli(record->gpu_milli).text, most);
-    if (!spec_set_models(spec, scheduler->catalog, record->models, error))
+        return error_set(error, ERROR_INPUT, "the policy has no team '%s'; %s", record->team,
+                         phrases_for(record)->use_other_team);
+    if (!record->demand.sets && !check_gpus_flag(scheduler, record, error))
         return false;
+    *cause = REASON_NO_SUCH_MODEL;
+    if (record->models || record->demand.resource) {
+        GArray *pools = spec_find_pools(record, scheduler->catalog, scheduler->inventory, error);
+        if (!pools)
+            return false;
+        spec_set_pools(spec, pools);
+    }
     Reason reason = engine_check(scheduler->engine, &spec->job);
+    *cause = reason.code;
     if (reason.code == REASON_NONE)
         return true;
     Names names = {scheduler->catalog, name_job, scheduler->roster};
-    g_autofree char *cause = words_rejection(&names, &reason);
-    return error_set(error, ERROR_INPUT, "%s", cause);
+    g_autofree char *words = words_rejection(&names, &reason);
+    return error_set(error, ERROR_INPUT, "%s", words);
 }
 
 bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error)
 {
-    g_autoptr(Spec) spec = spec_create(scheduler, record);
-    return check_spec(scheduler, spec, record, error);
+    g_autoptr(Spec) spec = spec_for(scheduler, record);
+    ReasonCode cause = REASON_NONE;
+    return check_spec(scheduler, spec, record, &cause, error);
 }
 
-void scheduler_submit(Scheduler *scheduler, const Record *record)
+/* Puts a waiting job in the engine's queue or aside, whichever is right now. */
+static void consider(Scheduler *scheduler, const Record *record)
 {
-    g_autoptr(Spec) spec = spec_create(scheduler, record);
-    g_autoptr(GError) obstacle = NULL;
-    if (check_spec(scheduler, spec, record, &obstacle)) {
-        Reason refusal = engine_submit(scheduler->engine, &spec->job, record->queued_at);
-        g_assert(refusal.code == REASON_NONE);
+    g_autoptr(Spec) spec = spec_for(scheduler, record);
+    Obstacle obstacle = {REASON_NONE};
+    bool can_run = check_spec(scheduler, spec, record, &obstacle.cause, &obstacle.error);
+    if (can_run && engine_has_job(scheduler->engine, record->id))
+        return;
+    if (!can_run && !g_hash_table_contains(scheduler->set_aside, job_key(record->id)))
+        log_line("warning: job %" PRId64 " cannot run, and stays in the queue: %s", record->id,
+                 obstacle.error->message);
+    scheduler_remove(scheduler, record, 0);
+    if (!can_run) {
+        g_hash_table_insert(scheduler->set_aside, job_key(record->id),
+                            g_memdup2(&obstacle, sizeof obstacle));
         return;
     }
-    log_line("warning: job %" PRId64 " cannot run, and stays in the queue: %s", record->id,
-             obstacle->message);
-    g_hash_table_insert(scheduler->set_aside, job_key(record->id), g_strdup(obstacle->message));
+    Reason refusal = engine_submit(scheduler->engine, &spec->job, record->queued_at);
+    g_assert(refusal.code == REASON_NONE);
+}
+
+static void restore(Scheduler *scheduler, Record *record)
+{
+    g_autoptr(Spec) spec = spec_for(scheduler, record);
+    if (record->class == CLASS_OPPORTUNISTIC)
+        record->tier = TIER_BORROWED;
+    restore_run(scheduler->engine, scheduler->inventory, record, spec);
+    engine_set_costly(scheduler->engine, record->id, record->demand.costly);
+    g_hash_table_add(scheduler->restored, job_key(record->id));
+    if (record->demand.sets)
+        scheduler_place(scheduler, record);
+}
+
+void scheduler_add(Scheduler *scheduler, Record *record)
+{
+    if (record->namespace && !record->demand.sets)
+        return;
+    if (record_has_gpus(record))
+        restore(scheduler, record);
+    else
+        consider(scheduler, record);
 }
 
 void scheduler_remove(Scheduler *scheduler, const Record *record, Millis now)
 {
     g_hash_table_remove(scheduler->restored, job_key(record->id));
-    if (!g_hash_table_remove(scheduler->set_aside, job_key(record->id)))
+    g_hash_table_remove(scheduler->set_aside, job_key(record->id));
+    if (engine_has_job(scheduler->engine, record->id))
         engine_remove(scheduler->engine, record->id, now);
 }
 
-void scheduler_requeue(Scheduler *scheduler, const Record *record, Millis now)
+void scheduler_revise(Scheduler *scheduler, Record *record, Revision revision, Millis now)
 {
-    if (!g_hash_table_contains(scheduler->restored, job_key(record->id))) {
+    bool waits = !record_has_gpus(record);
+    if (revision.shape || (waits && revision.rank))
+        scheduler_remove(scheduler, record, now);
+    if (revision.shape || waits) {
+        scheduler_add(scheduler, record);
+        return;
+    }
+    if (revision.rank)
+        engine_amend(scheduler->engine, record->id, record->class, record->priority);
+    engine_set_costly(scheduler->engine, record->id, record->demand.costly);
+}
+
+void scheduler_requeue(Scheduler *scheduler, Record *record, Millis now)
+{
+    if (!record->namespace && !g_hash_table_contains(scheduler->restored, job_key(record->id))) {
         engine_requeue(scheduler->engine, record->id, now);
         return;
     }
+    /* Its next pods may be different ones. */
+    g_clear_pointer(&record->demand.sets, g_array_unref);
     scheduler_remove(scheduler, record, now);
-    scheduler_submit(scheduler, record);
+    scheduler_add(scheduler, record);
 }
 
 void scheduler_place(const Scheduler *scheduler, Record *record)
 {
     size_t replica_count = engine_job(scheduler->engine, record->id).replica_count;
+    g_array_set_size(record->replicas, 0);
     for (size_t i = 0; i < replica_count; i++) {
         Placement place = engine_job_replica(scheduler->engine, record->id, i);
-        record_add_replica(record, inventory_node(scheduler->inventory, place.node)->name);
+        const InventoryNode *node = inventory_node(scheduler->inventory, place.node);
+        record_add_replica(record, node->name);
         for (size_t j = 0; j < place.gpu_count; j++) {
-            const InventoryGpu *gpu =
-                inventory_gpu(scheduler->inventory, place.node, place.gpus[j]);
+            if ((guint)place.gpus[j] >= node->gpus->len)
+                continue;
+            const InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, place.gpus[j]);
             record_add_gpu(record, gpu->index, gpu->uuid, gpu->model);
         }
     }
     record->fake_gpus = scheduler->inventory->fake;
 }
 
-/* The positions of those of a replica's GPUs that the node still has, all in one pool. */
-static GArray *find_remaining_gpus(const Inventory *inventory, NodeId node,
-                                   const RecordReplica *replica, PoolId *pool)
+/* ---- The cluster ---- */
+
+static void start_engine(Scheduler *scheduler)
 {
-    GArray *positions = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    for (guint i = 0; i < replica->gpus->len; i++) {
-        const char *uuid = g_array_index(replica->gpus, RecordGpu, i).uuid;
-        int32_t position = inventory_find_gpu(inventory, node, uuid);
-        PoolId found = position == NO_ID ? NO_ID : inventory_gpu(inventory, node, position)->pool;
-        if (found != NO_ID && (*pool == NO_ID || *pool == found)) {
-            *pool = found;
-            g_array_append_val(positions, position);
-        }
-    }
-    return positions;
+    scheduler->engine = inventory_create_engine(scheduler->inventory, scheduler->catalog);
+    g_autoptr(GPtrArray) records = roster_list(scheduler->roster);
+    for (guint i = 0; i < records->len; i++)
+        scheduler_add(scheduler, records->pdata[i]);
 }
 
-static void restore(Scheduler *scheduler, const Record *record)
+void scheduler_set_policy(Scheduler *scheduler, Policy *policy)
 {
-    const RecordReplica *replica = &g_array_index(record->replicas, RecordReplica, 0);
-    /* A server that has been renamed is still the first node. */
-    NodeId node = MAX(inventory_find_node(scheduler->inventory, replica->node), 0);
-    PoolId pool = NO_ID;
-    g_autoptr(GArray) gpus = find_remaining_gpus(scheduler->inventory, node, replica, &pool);
-    if (gpus->len < replica->gpus->len)
-        log_line("warning: job %" PRId64 " is left running, though %u of its GPUs are gone",
-                 record->id, replica->gpus->len - gpus->len);
+    g_autoptr(Catalog) old = scheduler->catalog;
+    scheduler->catalog = catalog_create(policy);
+    /* The order of the pools decides which of them a guarantee is filled from. */
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(old); pool++)
+        catalog_add_gpus(scheduler->catalog, catalog_pool_model(old, pool),
+                         catalog_pool_memory_mib(old, pool), 0);
+    engine_destroy(scheduler->engine);
+    start_engine(scheduler);
+}
 
-    g_autoptr(Spec) spec = spec_create(scheduler, record);
-    spec->set.each.gpu_milli = MIN(record->gpu_milli, gpus->len * MILLI);
-    Placement placement = {node, (const int32_t *)(void *)gpus->data, gpus->len};
-    Run run = {
-        .tier = gpus->len ? record->tier : TIER_BORROWED,
-        .placement = &placement,
-        .started_at = record->started_at,
-        .saved_at = record->started_at,
-        .deadline = record->deadline,
-    };
-    engine_restore(scheduler->engine, &spec->job, &run);
-    g_hash_table_add(scheduler->restored, job_key(record->id));
+/* Adds its name to `refitted` if it has other GPUs than before. */
+static NodeId put_node(Scheduler *scheduler, InventoryNode *node, GHashTable *refitted)
+{
+    Inventory *inventory = scheduler->inventory;
+    NodeId id = inventory_find_node(inventory, node->name);
+    if (id == NO_ID ? node->gpus->len
+                    : !inventory_node_same_gpus(inventory_node(inventory, id), node))
+        g_hash_table_add(refitted, node->name);
+    if (id != NO_ID)
+        inventory_count_node(inventory, id, scheduler->catalog, -1);
+    id = inventory_put_node(inventory, node);
+    inventory_count_node(inventory, id, scheduler->catalog, 1);
+    return id;
+}
+
+static bool runs_on_any(const Record *record, GHashTable *nodes)
+{
+    for (guint i = 0; i < record->replicas->len; i++)
+        if (g_hash_table_contains(nodes, g_array_index(record->replicas, RecordReplica, i).node))
+            return true;
+    return false;
+}
+
+/* A job on a refitted node takes its GPUs anew, and a new pool may suit any job that waits. */
+static void review_jobs(Scheduler *scheduler, GHashTable *refitted, bool has_new_pools, Millis now)
+{
+    g_autoptr(GPtrArray) records = roster_list(scheduler->roster);
+    for (guint i = 0; i < records->len; i++) {
+        Record *record = records->pdata[i];
+        bool anew = record_has_gpus(record) ? runs_on_any(record, refitted) : has_new_pools;
+        if (anew)
+            scheduler_remove(scheduler, record, now);
+        if (anew || g_hash_table_contains(scheduler->set_aside, job_key(record->id)))
+            scheduler_add(scheduler, record);
+    }
+}
+
+void scheduler_set_nodes(Scheduler *scheduler, const GPtrArray *nodes, Millis now)
+{
+    guint offers = inventory_offer_count(scheduler->inventory);
+    g_autoptr(GHashTable) refitted = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autofree NodeId *ids = g_new(NodeId, nodes->len);
+    for (guint i = 0; i < nodes->len; i++)
+        ids[i] = put_node(scheduler, nodes->pdata[i], refitted);
+    if (g_hash_table_size(refitted))
+        catalog_configure(scheduler->catalog, scheduler->engine);
+    for (guint i = 0; i < nodes->len; i++)
+        inventory_tell_engine(scheduler->inventory, ids[i], scheduler->engine);
+    if (g_hash_table_size(refitted) || g_hash_table_size(scheduler->set_aside))
+        review_jobs(scheduler, refitted, inventory_offer_count(scheduler->inventory) > offers, now);
+}
+
+void scheduler_set_load(Scheduler *scheduler, NodeId node, Resources load)
+{
+    inventory_node(scheduler->inventory, node)->load = load;
+    engine_set_node_load(scheduler->engine, node, load.cpu_milli, load.memory_mib);
 }
 
 Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster)
@@ -257,17 +361,10 @@ Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *
         .catalog = catalog_create(policy),
         .inventory = inventory,
         .roster = roster,
-        .set_aside = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .set_aside = g_hash_table_new_full(NULL, NULL, NULL, obstacle_destroy),
         .restored = g_hash_table_new(NULL, NULL),
     };
-    scheduler->engine = inventory_create_engine(inventory, scheduler->catalog);
-    g_autoptr(GPtrArray) records = roster_list(roster);
-    for (guint i = 0; i < records->len; i++) {
-        if (record_has_gpus(records->pdata[i]))
-            restore(scheduler, records->pdata[i]);
-        else
-            scheduler_submit(scheduler, records->pdata[i]);
-    }
+    start_engine(scheduler);
     return scheduler;
 }
 

@@ -1,12 +1,13 @@
 /* The engine in terms of records: names become ids on the way in, and ids become names and words
  * on the way out.
  *
- * A job from the ledger may no longer make sense under today's policy and hardware. If it runs it
- * is left running, on whatever remains of its GPUs. If it waits it is set aside with the cause,
- * until it is cancelled or a restart brings back what it needs. */
+ * A job may make no sense under today's policy and hardware. If it runs it is left running, on
+ * whatever remains of its GPUs. If it waits it is set aside with the cause, and looked at again
+ * when the nodes or the policy change. */
 #pragma once
 
 #include "service/inventory.h"
+#include "service/revision.h"
 #include "service/roster.h"
 
 typedef struct Scheduler Scheduler;
@@ -15,7 +16,8 @@ typedef struct Scheduler Scheduler;
 Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster);
 void scheduler_destroy(Scheduler *scheduler);
 
-/* For questions; jobs come and go through the functions below. */
+/* For questions; jobs come and go through the functions below. A new policy replaces the engine
+ * and the catalog. */
 Engine *scheduler_engine(const Scheduler *scheduler);
 const Catalog *scheduler_catalog(const Scheduler *scheduler);
 const Inventory *scheduler_inventory(const Scheduler *scheduler);
@@ -23,18 +25,39 @@ const Inventory *scheduler_inventory(const Scheduler *scheduler);
 /* False if the service was given no policy file, so that each user is a team. */
 bool scheduler_has_policy(const Scheduler *scheduler);
 
+/* ---- The cluster ---- */
+
+/* Takes it over. */
+void scheduler_set_policy(Scheduler *scheduler, Policy *policy);
+/* Takes over each InventoryNode, as inventory_put_node() does. */
+void scheduler_set_nodes(Scheduler *scheduler, const GPtrArray *nodes, Millis now);
+void scheduler_set_load(Scheduler *scheduler, NodeId node, Resources load);
+
+/* ---- Jobs ---- */
+
 /* Whether the job could ever run. The error gives the cause and the fix. */
 bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error);
 
-void scheduler_submit(Scheduler *scheduler, const Record *record);
-void scheduler_requeue(Scheduler *scheduler, const Record *record, Millis now);
+/* Queues the job, or if it has GPUs takes it as a fact. Pods that have no Demand yet are left out
+ * until scheduler_revise(). */
+void scheduler_add(Scheduler *scheduler, Record *record);
+void scheduler_revise(Scheduler *scheduler, Record *record, Revision revision, Millis now);
+void scheduler_requeue(Scheduler *scheduler, Record *record, Millis now);
 void scheduler_remove(Scheduler *scheduler, const Record *record, Millis now);
 
 /* Copies the place that the engine has given the job into its record. */
 void scheduler_place(const Scheduler *scheduler, Record *record);
 
+/* ---- Questions ---- */
+
 /* Whether a job that has GPUs could lose them to another team. */
 bool scheduler_is_preemptible(const Scheduler *scheduler, const Record *record);
+
+/* What the record's team is promised, and uses of that, in the pools that the record accepts. */
+TeamStatus scheduler_ownership(const Scheduler *scheduler, const Record *record);
+
+/* What keeps a waiting job from running; REASON_NONE if that is no business of the engine's. */
+ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id);
 
 /* Both return a clause that the caller frees. */
 char *scheduler_explain(const Scheduler *scheduler, const Reason *reason, Millis now);

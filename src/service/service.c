@@ -20,13 +20,19 @@ struct Service {
     struct event *turn;
     GArray *observers; /* of ServiceObserver */
     GArray *waiters;   /* of Waiter */
+    GTree *warnings;   /* by topic */
     GError *failure;
 };
 
 /* A timer, so that everything else that is ready joins the same turn. */
-static void ask_for_turn(Service *service)
+void service_ask_for_turn(Service *service)
 {
     clock_set_timer(service->turn, 0);
+}
+
+static const ServiceObserver *observer_at(const Service *service, guint index)
+{
+    return &g_array_index(service->observers, ServiceObserver, index);
 }
 
 static void pass_on_event(void *context, const Record *record, const Event *event)
@@ -34,7 +40,7 @@ static void pass_on_event(void *context, const Record *record, const Event *even
     Service *service = context;
     log_line("%s", event->message);
     for (guint i = 0; i < service->observers->len; i++) {
-        const ServiceObserver *observer = &g_array_index(service->observers, ServiceObserver, i);
+        const ServiceObserver *observer = observer_at(service, i);
         if (observer->on_event)
             observer->on_event(observer->context, record, event);
     }
@@ -44,8 +50,36 @@ static void pass_on_change(void *context, const Record *record)
 {
     Service *service = context;
     for (guint i = 0; i < service->observers->len; i++) {
-        const ServiceObserver *observer = &g_array_index(service->observers, ServiceObserver, i);
+        const ServiceObserver *observer = observer_at(service, i);
         observer->on_change(observer->context, record);
+    }
+}
+
+static void pass_on_wait(const Service *service, JobId id)
+{
+    for (guint i = 0; i < service->observers->len; i++) {
+        const ServiceObserver *observer = observer_at(service, i);
+        if (observer->on_wait)
+            observer->on_wait(observer->context, service_job(service, id));
+    }
+}
+
+static bool gather_reports(const Service *service)
+{
+    bool is_complete = true;
+    for (guint i = 0; i < service->observers->len; i++) {
+        const ServiceObserver *observer = observer_at(service, i);
+        is_complete &= !observer->before_turn || observer->before_turn(observer->context);
+    }
+    return is_complete;
+}
+
+static void finish_turn(const Service *service)
+{
+    for (guint i = 0; i < service->observers->len; i++) {
+        const ServiceObserver *observer = observer_at(service, i);
+        if (observer->after_turn)
+            observer->after_turn(observer->context);
     }
 }
 
@@ -54,8 +88,11 @@ static void decide(Service *service)
     Engine *engine = scheduler_engine(service->jobs.scheduler);
     Millis now = clock_now();
     Decisions decisions = engine_schedule(engine, now);
-    for (size_t i = 0; i < decisions.count; i++)
+    for (size_t i = 0; i < decisions.count; i++) {
         transition_follow(&service->jobs, &decisions.items[i], now);
+        if (decisions.items[i].kind == DECISION_WAIT)
+            pass_on_wait(service, decisions.items[i].job);
+    }
     clock_set_timer(service->turn, MIN(engine_next_timer(engine), now + LONGEST_SLEEP_MS));
 }
 
@@ -72,15 +109,23 @@ static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
 {
     Service *service = context;
     if (!service->failure) {
-        decide(service);
+        if (gather_reports(service))
+            decide(service);
         commit(service);
     }
+    if (!service->failure)
+        finish_turn(service);
     g_autoptr(GArray) waiters = service->waiters;
     service->waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
     for (guint i = 0; i < waiters->len; i++) {
         const Waiter *waiter = &g_array_index(waiters, Waiter, i);
         waiter->done(waiter->context);
     }
+}
+
+static int compare_topics(const void *a, const void *b, void *context G_GNUC_UNUSED)
+{
+    return g_strcmp0(a, b);
 }
 
 Service *service_create(struct event_base *loop, const char *ledger_path, Policy *policy,
@@ -100,9 +145,10 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
         .turn = evtimer_new(loop, take_turn, service),
         .observers = g_array_new(FALSE, FALSE, sizeof(ServiceObserver)),
         .waiters = g_array_new(FALSE, FALSE, sizeof(Waiter)),
+        .warnings = g_tree_new_full(compare_topics, NULL, g_free, g_free),
     };
     engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
-    ask_for_turn(service);
+    service_ask_for_turn(service);
     return service;
 }
 
@@ -116,6 +162,7 @@ void service_destroy(Service *service)
     ledger_close(service->ledger);
     g_array_unref(service->observers);
     g_array_unref(service->waiters);
+    g_tree_destroy(service->warnings);
     g_clear_error(&service->failure);
     g_free(service);
 }
@@ -134,7 +181,7 @@ void service_settle(Service *service, void (*done)(void *context), void *context
 {
     Waiter waiter = {done, context};
     g_array_append_val(service->waiters, waiter);
-    ask_for_turn(service);
+    service_ask_for_turn(service);
 }
 
 JobId service_submit(Service *service, Record *record, const char *launch, GError **error)
@@ -146,16 +193,76 @@ JobId service_submit(Service *service, Record *record, const char *launch, GErro
         return NO_ID;
     }
     transition_submit(&service->jobs, record, launch);
-    ask_for_turn(service);
+    service_ask_for_turn(service);
     return record->id;
+}
+
+JobId service_add(Service *service, Record *record)
+{
+    record->queued_at = clock_now();
+    transition_submit(&service->jobs, record, NULL);
+    service_ask_for_turn(service);
+    return record->id;
+}
+
+void service_set_policy(Service *service, Policy *policy)
+{
+    scheduler_set_policy(service->jobs.scheduler, policy);
+    service_set_paused(service, service_is_paused(service));
+}
+
+void service_set_nodes(Service *service, const GPtrArray *nodes)
+{
+    scheduler_set_nodes(service->jobs.scheduler, nodes, clock_now());
+    service_ask_for_turn(service);
+}
+
+void service_set_load(Service *service, NodeId node, Resources load)
+{
+    scheduler_set_load(service->jobs.scheduler, node, load);
+    service_ask_for_turn(service);
+}
+
+void service_refilter(Service *service)
+{
+    const Inventory *inventory = scheduler_inventory(service->jobs.scheduler);
+    engine_set_node_filter(scheduler_engine(service->jobs.scheduler), inventory->filter,
+                           inventory->filter_context);
+    service_ask_for_turn(service);
+}
+
+void service_set_warning(Service *service, const char *topic, const char *warning)
+{
+    if (warning && g_strcmp0(warning, g_tree_lookup(service->warnings, topic)) != 0)
+        log_line("warning: %s", warning);
+    if (warning)
+        g_tree_replace(service->warnings, g_strdup(topic), g_strdup(warning));
+    else
+        g_tree_remove(service->warnings, topic);
+}
+
+void service_list_warnings(const Service *service, GPtrArray *warnings)
+{
+    for (GTreeNode *at = g_tree_node_first(service->warnings); at; at = g_tree_node_next(at))
+        g_ptr_array_add(warnings, g_strdup(g_tree_node_value(at)));
 }
 
 static Record *job_to_change(Service *service, JobId id)
 {
     Record *record = roster_find(service->jobs.roster, id);
     g_assert(record);
-    ask_for_turn(service);
+    service_ask_for_turn(service);
     return record;
+}
+
+void service_revise(Service *service, JobId id, Record *seen)
+{
+    transition_revise(&service->jobs, job_to_change(service, id), seen, clock_now());
+}
+
+void service_stop(Service *service, JobId id, Stop stop)
+{
+    transition_stop(&service->jobs, job_to_change(service, id), stop, clock_now());
 }
 
 void service_cancel(Service *service, JobId id, const char *why)
@@ -179,7 +286,7 @@ void service_set_paused(Service *service, bool paused)
         log_line("preemption is %s", paused ? "paused" : "resumed");
     ledger_set_paused(service->ledger, paused);
     engine_set_paused(scheduler_engine(service->jobs.scheduler), paused);
-    ask_for_turn(service);
+    service_ask_for_turn(service);
 }
 
 bool service_is_paused(const Service *service)

@@ -17,6 +17,13 @@ typedef struct {
      * every live job after a restart. It may report on this job, and on no other. */
     void (*on_change)(void *context, const Record *record);
     void *context;
+    /* The rest may be NULL. */
+    /* The job has joined the queue, or is next in line and waits for a new reason. */
+    void (*on_wait)(void *context, const Record *record);
+    /* The last moment to report. If it returns false, the engine isn't asked in this turn. */
+    bool (*before_turn)(void *context);
+    /* All that was reported is durable, and every on_change has been called. */
+    void (*after_turn)(void *context);
 } ServiceObserver;
 
 /* Takes the policy and the inventory over, even if it fails. Nothing happens until the loop runs.
@@ -34,12 +41,34 @@ const GError *service_failure(const Service *service);
  * decided on, unless there is a service_failure(). */
 void service_settle(Service *service, void (*done)(void *context), void *context);
 
+/* Every report does this too. */
+void service_ask_for_turn(Service *service);
+
 /* ---- Reports ---- */
+
+/* Takes it over, and stops no job. */
+void service_set_policy(Service *service, Policy *policy);
+
+/* As in scheduler.h. */
+void service_set_nodes(Service *service, const GPtrArray *nodes);
+void service_set_load(Service *service, NodeId node, Resources load);
+/* The answers of the inventory's filter have changed. */
+void service_refilter(Service *service);
+
+/* Something that the admin should fix, logged when it changes and shown in the status until it is
+ * set to NULL. */
+void service_set_warning(Service *service, const char *topic, const char *warning);
+
+/* For a job that exists whether or not it can run: takes the record over, with its own submit time,
+ * and returns its id. */
+JobId service_add(Service *service, Record *record);
 
 /* Takes the record over, and returns its id; or NO_ID, if the job could never run. */
 JobId service_submit(Service *service, Record *record, const char *launch, GError **error);
 
 /* These are for live jobs, as in transition.h and roster.h. */
+void service_revise(Service *service, JobId id, Record *seen);
+void service_stop(Service *service, JobId id, Stop stop);
 void service_cancel(Service *service, JobId id, const char *why);
 void service_end_run(Service *service, JobId id, Ending ending);
 void service_set_handle(Service *service, JobId id, const char *handle);
@@ -50,6 +79,8 @@ void service_set_paused(Service *service, bool paused);
 /* ---- Questions ---- */
 
 bool service_is_paused(const Service *service);
+/* Adds copies, in order of topic. */
+void service_list_warnings(const Service *service, GPtrArray *warnings);
 
 /* NULL unless the job is live. */
 const Record *service_job(const Service *service, JobId id);

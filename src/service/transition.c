@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "policy/words.h"
 #include "service/log.h"
+#include "service/phrases.h"
 
 static Event event_new(const char *kind, const char *reason, Millis at)
 {
@@ -37,13 +38,73 @@ static Millis grace(const Jobs *jobs)
     return catalog_policy(scheduler_catalog(jobs->scheduler))->rules.grace;
 }
 
+/* "node a", "node a and 3 more" */
+static char *describe_nodes(const Record *record)
+{
+    g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < record->replicas->len; i++)
+        g_hash_table_add(nodes, g_array_index(record->replicas, RecordReplica, i).node);
+    const char *first = g_array_index(record->replicas, RecordReplica, 0).node;
+    if (g_hash_table_size(nodes) == 1)
+        return g_strconcat("node ", first, NULL);
+    return g_strdup_printf("node %s and %u more", first, g_hash_table_size(nodes) - 1);
+}
+
 void transition_submit(const Jobs *jobs, Record *record, const char *launch)
 {
     record->fake_gpus = scheduler_inventory(jobs->scheduler)->fake;
     roster_add(jobs->roster, record, launch);
-    change(jobs, record, STATE_WAITING, event_new("submitted", NULL, record->submitted_at),
-           "was submitted by %s for team %s", record->user, record->team);
-    scheduler_submit(jobs->scheduler, record);
+    Event submitted = event_new("submitted", NULL, record->submitted_at);
+    if (record->namespace)
+        change(jobs, record, STATE_WAITING, submitted, "was submitted as %s/%s for team %s",
+               record->namespace, record->name, record->team);
+    else
+        change(jobs, record, STATE_WAITING, submitted, "was submitted by %s for team %s",
+               record->user, record->team);
+    if (record->replicas->len) {
+        g_autofree char *nodes = describe_nodes(record);
+        change(jobs, record, STATE_RUNNING,
+               event_new("found", words_tier(record->tier), record->started_at),
+               "was found running on %s%s", nodes,
+               record->unmanaged ? "; it is not ours, so it is counted and left alone" : "");
+    }
+    scheduler_add(jobs->scheduler, record);
+    if (record->replicas->len)
+        roster_save(jobs->roster, record);
+}
+
+void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis now)
+{
+    /* Time spent outside the queue earns no hold and no rebalancing. */
+    bool joins_queue = record->demand.hold && !seen->demand.hold;
+    if (joins_queue)
+        record->queued_at = now;
+    Revision revision = revision_apply(record, seen);
+    scheduler_revise(jobs->scheduler, record, revision, now);
+    if (revision.stored || joins_queue)
+        roster_save(jobs->roster, record);
+}
+
+void transition_stop(const Jobs *jobs, Record *record, Stop stop, Millis now)
+{
+    record->deadline = stop.deadline;
+    if (record->state == STATE_STOPPING)
+        roster_save(jobs->roster, record);
+    else
+        change(jobs, record, STATE_STOPPING, event_new("stopping", stop.reason, now),
+               "is stopping: %s", stop.why);
+    scheduler_revise(jobs->scheduler, record, (Revision){.shape = true}, now);
+}
+
+/* "8 GPUs (H100) of node a and 1 more" */
+static char *describe_pods_place(const Jobs *jobs, const Record *record)
+{
+    g_autofree char *nodes = describe_nodes(record);
+    PoolId pool = engine_job(scheduler_engine(jobs->scheduler), record->id).pool;
+    if (pool == NO_ID)
+        return g_steal_pointer(&nodes);
+    return g_strdup_printf("%s (%s) of %s", words_gpus(record->gpu_milli).text,
+                           catalog_pool_name(scheduler_catalog(jobs->scheduler), pool), nodes);
 }
 
 /* "fake GPUs 0,1 (H100)", "0.5 of GPU 3 (A100)" */
@@ -64,17 +125,17 @@ static char *describe_gpus(const Record *record)
     return g_string_free(text, FALSE);
 }
 
-static const char *how_to_avoid_borrowing(ReasonCode ownership)
+static const char *how_to_avoid_borrowing(const Record *record, ReasonCode ownership)
 {
     switch (ownership) {
     case REASON_OPPORTUNISTIC:
-        return "leave out --class opportunistic";
+        return phrases_for(record)->use_other_class;
     case REASON_OWNS_NONE:
-        return "use a --team that owns such GPUs, or ask the admin for a guarantee";
+        return phrases_for(record)->use_owning_team;
     case REASON_LARGER_THAN_OWNED:
         return "ask for no more GPUs than your team owns";
     default:
-        return "add --class protected, which waits for your team's own GPUs";
+        return phrases_for(record)->use_protected_class;
     }
 }
 
@@ -90,14 +151,15 @@ static char *describe_tier(const Jobs *jobs, const Record *record, const Reason 
     return g_strdup_printf(", borrowed: %s. It can be preempted with %s of notice; to avoid "
                            "that, %s",
                            why, quantity_duration(grace(jobs)).text,
-                           how_to_avoid_borrowing(ownership->code));
+                           how_to_avoid_borrowing(record, ownership->code));
 }
 
 static void start(const Jobs *jobs, Record *record, const Decision *decision, Millis now)
 {
     record->tier = decision->tier;
     scheduler_place(jobs->scheduler, record);
-    g_autofree char *gpus = describe_gpus(record);
+    g_autofree char *gpus =
+        record->namespace ? describe_pods_place(jobs, record) : describe_gpus(record);
     g_autofree char *tier = describe_tier(jobs, record, &decision->ownership, now);
     change(jobs, record, STATE_RUNNING, event_new("started", words_tier(record->tier), now),
            "%s on %s%s", record->restarts ? "started again" : "started", gpus, tier);
@@ -191,12 +253,15 @@ static void end(const Jobs *jobs, Record *record, Ending ending)
     else if (ending.outcome != OUTCOME_EXITED && record->cancelled)
         change(jobs, record, STATE_CANCELLED, event_new("ended", "cancelled", at),
                "has stopped, as it was cancelled");
+    else if (ending.outcome == OUTCOME_DELETED)
+        change(jobs, record, STATE_CANCELLED, event_new("ended", "deleted", at),
+               "has ended, as its pod was deleted");
     else if (ending.outcome != OUTCOME_EXITED && record->state == STATE_STOPPING)
         change(jobs, record, STATE_FAILED, event_new("ended", "preempted", at),
-               "has stopped, as it was preempted; --retry would wait and run it again");
+               "has stopped, as it was preempted; %s", phrases_for(record)->not_retried);
     else if (ending.exit_status == NO_EXIT_STATUS)
         change(jobs, record, STATE_FAILED, event_new("ended", "lost", at),
-               "failed with no exit status: its supervisor was killed, or the machine restarted");
+               "failed with no exit status: %s", phrases_for(record)->no_exit_status);
     else if (ending.exit_status != 0)
         change(jobs, record, STATE_FAILED, event_new("ended", "exited", at),
                "failed with exit status %d", ending.exit_status);

@@ -10,8 +10,19 @@ typedef struct {
     Scheduler *scheduler;
 } Jobs;
 
-/* Takes over a record that scheduler_check() has accepted. */
+/* Why a job must stop, when the engine has nothing to do with it. */
+typedef struct {
+    const char *reason; /* a stable name */
+    const char *why;
+    Millis deadline;
+} Stop;
+
+/* Takes the record over. One that has replicas was found running there, since its `started_at`. */
 void transition_submit(const Jobs *jobs, Record *record, const char *launch);
+/* As revision_apply(). */
+void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis now);
+/* For a job that has GPUs. If it is stopping already, only the deadline changes. */
+void transition_stop(const Jobs *jobs, Record *record, Stop stop, Millis now);
 void transition_follow(const Jobs *jobs, const Decision *decision, Millis now);
 
 /* `why` continues "job 7 is cancelled", as in "by ana". */

@@ -1,0 +1,19 @@
+/* The parts of a message that differ between a process, which has flags, and a pod, which has
+ * labels. */
+#pragma once
+
+#include "ledger/record.h"
+
+typedef struct {
+    const char *cannot_run; /* before the cause */
+    const char *use_other_team;
+    /* To avoid borrowing. */
+    const char *use_other_class;
+    const char *use_owning_team;
+    const char *use_protected_class;
+    /* After the way in which it ended. */
+    const char *not_retried;
+    const char *no_exit_status;
+} Phrases;
+
+const Phrases *phrases_for(const Record *record);

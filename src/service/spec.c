@@ -1,0 +1,98 @@
+#include "service/spec.h"
+
+#include <inttypes.h>
+
+void spec_set_sets(Spec *spec, GArray *sets)
+{
+    g_clear_pointer(&spec->sets, g_array_unref);
+    spec->sets = sets;
+    spec->job.sets = (const PodSet *)(void *)sets->data;
+    spec->job.set_count = sets->len;
+}
+
+void spec_set_pools(Spec *spec, GArray *pools)
+{
+    g_clear_pointer(&spec->pools, g_array_unref);
+    spec->pools = pools;
+    spec->job.pools = (const PoolId *)(void *)pools->data;
+    spec->job.pool_count = pools->len;
+}
+
+static GArray *sets_of(const Record *record)
+{
+    if (record->demand.sets)
+        return g_array_ref(record->demand.sets);
+    PodSet only = {.count = 1, .each.gpu_milli = record->gpu_milli};
+    return g_array_append_val(g_array_new(FALSE, FALSE, sizeof(PodSet)), only);
+}
+
+Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
+{
+    Spec *spec = g_new0(Spec, 1);
+    spec->job = (JobSpec){
+        .id = record->id,
+        .team = team,
+        .user = catalog_user(catalog, record->user),
+        .class = record->class,
+        /* A job may have its priority from an earlier policy, and would preempt with it. */
+        .priority = catalog_policy(catalog)->path ? record->priority : 0,
+        .submitted_at = record->submitted_at,
+        .time_limit = record->time_limit,
+        .never_preempts = record->demand.never_preempts,
+    };
+    spec_set_sets(spec, sets_of(record));
+    return spec;
+}
+
+void spec_destroy(Spec *spec)
+{
+    if (!spec)
+        return;
+    g_clear_pointer(&spec->pools, g_array_unref);
+    g_array_unref(spec->sets);
+    g_free(spec);
+}
+
+static GArray *all_pools(const Catalog *catalog)
+{
+    GArray *pools = g_array_new(FALSE, FALSE, sizeof(PoolId));
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++)
+        g_array_append_val(pools, pool);
+    return pools;
+}
+
+static bool keep_resource(GArray *pools, const Record *record, const Inventory *inventory,
+                          GError **error)
+{
+    const char *resource = record->demand.resource;
+    for (guint i = pools->len; resource && i-- > 0;)
+        if (!inventory_offers(inventory, resource, g_array_index(pools, PoolId, i)))
+            g_array_remove_index(pools, i);
+    return !resource || pools->len ||
+           error_set(error, ERROR_INPUT, "no node offers %s%s", resource,
+                     record->models ? " of a model that it accepts" : "");
+}
+
+/* A card reports a little less than it is sold as. */
+static bool keep_memory(GArray *pools, int64_t wanted_mib, const Catalog *catalog, GError **error)
+{
+    const int64_t least_mib = wanted_mib - wanted_mib / 50;
+    for (guint i = pools->len; i-- > 0;)
+        if (catalog_pool_memory_mib(catalog, g_array_index(pools, PoolId, i)) < least_mib)
+            g_array_remove_index(pools, i);
+    return !wanted_mib || pools->len ||
+           error_set(error, ERROR_INPUT,
+                     "no GPU that it accepts is known to have %" PRId64 " MiB; ask for less",
+                     wanted_mib);
+}
+
+GArray *spec_find_pools(const Record *record, const Catalog *catalog, const Inventory *inventory,
+                        GError **error)
+{
+    g_autoptr(GArray) pools =
+        record->models ? catalog_find_pools(catalog, record->models, error) : all_pools(catalog);
+    if (!pools || !keep_resource(pools, record, inventory, error) ||
+        !keep_memory(pools, record->demand.gpu_memory_mib, catalog, error))
+        return NULL;
+    return g_steal_pointer(&pools);
+}
