@@ -5,6 +5,7 @@
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
+#include "engine/mix.h"
 #include "engine/space.h"
 #include "engine/usage.h"
 
@@ -105,6 +106,10 @@ Engine *engine_copy(Engine *engine)
     g_hash_table_foreach(engine->jobs, copy_job, copy);
     EACH(Team, team, engine->teams)
         copy_progress(copy, team);
+    EACH(Pool, pool, engine->pools)
+        pool_at(copy, pool->id)->taste = pool->taste;
+    mix_destroy(copy->mix);
+    copy->mix = mix_copy(engine->mix);
     copy->paused = engine->paused;
     copy->now = engine->now;
     copy->pass = engine->pass;

@@ -3,6 +3,7 @@
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
+#include "engine/mix.h"
 #include "engine/queue.h"
 #include "engine/resources.h"
 #include "engine/team.h"
@@ -33,6 +34,7 @@ Engine *engine_create(const EngineConfig *config)
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
     engine->claims = job_tree_create();
     engine->stopping = job_tree_create();
+    engine->mix = mix_create();
     engine->retry_at = NEVER;
     engine->pass = 1;
     engine->untold = g_array_new(FALSE, FALSE, sizeof(JobId));
@@ -69,6 +71,7 @@ void engine_destroy(Engine *engine)
     g_array_unref(engine->untold);
     g_array_unref(engine->decisions);
     g_array_unref(engine->returned);
+    mix_destroy(engine->mix);
     trail_free(&engine->trail);
     g_free(engine);
 }

@@ -16,7 +16,10 @@ void layout_free(Pool *pool)
     g_free(pool->idle_banks);
     g_free(pool->cells.items);
     g_free(pool->promised_cells.items);
-    *pool = (Pool){.id = pool->id, .stale = true, .told_shortfall = pool->told_shortfall};
+    *pool = (Pool){.id = pool->id,
+                   .stale = true,
+                   .told_shortfall = pool->told_shortfall,
+                   .taste = pool->taste};
 }
 
 void layout_dissolve(Engine *engine, Pool *pool)
@@ -66,11 +69,11 @@ static void add_bank(Engine *engine, Pool *pool, Node *node)
 typedef struct {
     Bank *bank;
     Resources size;
-} Stock;
+} Lot;
 
-static int larger_stock_first(const void *a, const void *b)
+static int larger_lot_first(const void *a, const void *b)
 {
-    return resources_compare(((const Stock *)b)->size, ((const Stock *)a)->size);
+    return resources_compare(((const Lot *)b)->size, ((const Lot *)a)->size);
 }
 
 static int by_team_then_larger_first(const void *left, const void *right,
@@ -86,16 +89,16 @@ static int by_team_then_larger_first(const void *left, const void *right,
  * that it was cut from as its home, but isn't housed there yet. */
 static Cells deal_cells(const Engine *engine, const Pool *pool, bool all_well)
 {
-    g_autoptr(GArray) stock = g_array_new(FALSE, FALSE, sizeof(Stock));
+    g_autoptr(GArray) lots = g_array_new(FALSE, FALSE, sizeof(Lot));
     for (Bank *bank = pool->banks; bank != pool->banks + pool->bank_count; bank++) {
         Resources installed = resources_share(bank->node->size, bank->installed_gpus);
-        Stock item = {bank, all_well ? installed : bank->size};
-        g_array_append_val(stock, item);
+        Lot item = {bank, all_well ? installed : bank->size};
+        g_array_append_val(lots, item);
     }
-    g_array_sort(stock, larger_stock_first);
+    g_array_sort(lots, larger_lot_first);
     g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    for (size_t i = 0; i < stock->len; i++) {
-        int64_t gpus = g_array_index(stock, Stock, i).size.gpu_milli / MILLI;
+    for (size_t i = 0; i < lots->len; i++) {
+        int64_t gpus = g_array_index(lots, Lot, i).size.gpu_milli / MILLI;
         g_array_append_val(sizes, gpus);
     }
     g_autoptr(GArray) owned = g_array_new(FALSE, FALSE, sizeof(int64_t));
@@ -107,7 +110,7 @@ static Cells deal_cells(const Engine *engine, const Pool *pool, bool all_well)
     Cells cells = {g_new0(Cell, pieces->len + 1), pieces->len};
     for (size_t i = 0; i < cells.count; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
-        const Stock *from = &g_array_index(stock, Stock, piece->node);
+        const Lot *from = &g_array_index(lots, Lot, piece->node);
         cells.items[i] = (Cell){.account = account_of(team_at(engine, piece->owner), pool),
                                 .size = resources_share(from->size, piece->gpus),
                                 .whole_node = piece->gpus * MILLI == from->size.gpu_milli,

@@ -1,18 +1,12 @@
 #include "engine/score.h"
 
-#include "engine/cells.h"
+#include <math.h>
 
-static int64_t tightest_card_milli(const Bank *bank, const Cell *cell, int64_t fraction)
-{
-    int64_t tightest = MILLI;
-    for (size_t i = 0; i < bank->node->card_count; i++) {
-        const Card *card = &bank->node->cards[i];
-        if (card->bank == bank && card->free_milli[SOON] >= fraction &&
-            (!cell || card->cell == cell))
-            tightest = MIN(tightest, card->free_milli[SOON]);
-    }
-    return tightest;
-}
+#include "engine/cells.h"
+#include "engine/mix.h"
+
+/* Worth is compared to a tenth of its unit, so that rounding errors leave ties as ties. */
+static const double WORTH_STEPS = 10;
 
 /* The borrowed GPUs of other teams that the cell's later jobs would have to take. */
 static int64_t owner_conflict(const Team *team, const Bank *bank, const Cell *cell)
@@ -39,30 +33,77 @@ static int64_t borrower_conflict(const Team *team, const Bank *bank, Resources n
     return wanted_milli > 0 && bank->idle_milli[SOON] - need.gpu_milli < wanted_milli;
 }
 
-static int64_t idle_on_node(const Node *node)
+/* A fraction comes out of a card that has `card_milli` free. */
+static double worth_after(const Mix *mix, Stock stock, Resources need, int64_t card_milli)
 {
-    int64_t milli = 0;
-    for (size_t i = 0; i < node->card_count; i++)
-        milli += node->cards[i].bank ? MAX(node->cards[i].free_milli[SOON], 0) : 0;
-    return milli;
+    stock.cpu_milli = MAX(stock.cpu_milli - (double)need.cpu_milli, STOCK_TRACE);
+    stock.memory_mib = MAX(stock.memory_mib - (double)need.memory_mib, STOCK_TRACE);
+    if (need.gpu_milli % MILLI) {
+        stock.cards_milli -= mix_card_worth(mix, card_milli);
+        stock.cards_milli += mix_card_worth(mix, card_milli - need.gpu_milli);
+        stock.whole_cards -= card_milli == MILLI;
+    } else {
+        stock.cards_milli = MAX(stock.cards_milli - (double)need.gpu_milli, 0);
+        stock.whole_cards -= need.gpu_milli / MILLI;
+    }
+    return mix_worth(mix, &stock);
+}
+
+/* A guaranteed fraction fills the cards that its cell has before it takes another. */
+static bool has_shared_card(const Bank *bank, const Cell *cell, Resources need)
+{
+    for (size_t i = 0; cell && i < bank->node->card_count; i++)
+        if (bank->node->cards[i].cell == cell &&
+            bank->node->cards[i].free_milli[SOON] >= need.gpu_milli)
+            return true;
+    return false;
+}
+
+/* Returns the worth that the best card leaves. */
+static double choose_card(const Mix *mix, Stock stock, Resources need, const Bank *bank,
+                          const Cell *cell, Score *score)
+{
+    bool shares = has_shared_card(bank, cell, need);
+    score->parts[SCORE_NEW_CARD] = cell && !shares;
+    double most = 0;
+    const Card *best = NULL;
+    for (size_t i = 0; i < bank->node->card_count; i++) {
+        const Card *card = &bank->node->cards[i];
+        int64_t free_milli = card->free_milli[SOON];
+        if (card->bank != bank || free_milli < need.gpu_milli ||
+            (best && free_milli == best->free_milli[SOON]) ||
+            (cell && (shares ? card->cell != cell : !cells_may_use_card(cell, card))))
+            continue;
+        double worth = worth_after(mix, stock, need, free_milli);
+        if (!best || worth > most || (worth == most && free_milli < best->free_milli[SOON])) {
+            most = worth;
+            best = card;
+            score->card = (int32_t)i;
+        }
+    }
+    return most;
 }
 
 Score score_spot(const Plan *plan, Resources need, const Node *node, const Bank *bank,
                  const Cell *cell)
 {
-    Score score = {0};
-    if (!bank) {
-        /* With no GPU of its own, it goes where its CPUs leave the fewest GPUs unfed. */
-        score.parts[SCORE_NODE_LEFT] = node->size.gpu_milli ? 1 + idle_on_node(node) : 0;
-        return score;
-    }
+    const Mix *mix = plan->engine->mix;
     const Team *team = plan->job->team;
-    if (need.gpu_milli % MILLI)
-        score.parts[SCORE_CARD_LEFT] = tightest_card_milli(bank, cell, need.gpu_milli);
-    score.parts[SCORE_CELL_LEFT] = cell ? 1 + cells_spare(cell).gpu_milli : 0;
-    score.parts[SCORE_CONFLICT] =
-        cell ? owner_conflict(team, bank, cell) : borrower_conflict(team, bank, need);
-    score.parts[SCORE_NODE_LEFT] = bank->idle_milli[SOON];
+    Stock stock = mix_stock(mix, node, bank);
+    Score score = {.card = NO_ID};
+    double lost = mix_worth(mix, &stock) - (bank && need.gpu_milli % MILLI
+                                                ? choose_card(mix, stock, need, bank, cell, &score)
+                                                : worth_after(mix, stock, need, MILLI));
+    if (bank) {
+        lost += (double)need.gpu_milli * bank->pool->taste.scarcity;
+        score.parts[SCORE_CELL_LEFT] = cell ? 1 + cells_spare(cell).gpu_milli : 0;
+        score.parts[SCORE_CONFLICT] =
+            cell ? owner_conflict(team, bank, cell) : borrower_conflict(team, bank, need);
+        score.parts[SCORE_NODE_LEFT] = bank->idle_milli[SOON];
+    } else {
+        score.parts[SCORE_NODE_LEFT] = node->size.gpu_milli ? 1 + llround(stock.cards_milli) : 0;
+    }
+    score.parts[SCORE_WORTH_LOST] = llround(lost * WORTH_STEPS);
     return score;
 }
 

@@ -5,15 +5,17 @@
 
 /* In order of importance. Lower is better. */
 typedef enum {
-    SCORE_CARD_LEFT, /* of the card that a fraction would share */
-    SCORE_CELL_LEFT, /* of the cell, so that the team's whole nodes stay whole */
-    SCORE_CONFLICT,  /* owners and borrowers who would want the same GPUs later */
-    SCORE_NODE_LEFT, /* idle GPUs, so that the cluster's whole nodes stay whole */
+    SCORE_NEW_CARD,   /* a guaranteed fraction would take a further card of its cell */
+    SCORE_CELL_LEFT,  /* of the cell, so that the team's whole nodes stay whole */
+    SCORE_CONFLICT,   /* owners and borrowers who would want the same GPUs later */
+    SCORE_WORTH_LOST, /* see mix.h */
+    SCORE_NODE_LEFT,  /* idle GPUs, so that the cluster's whole nodes stay whole */
     SCORE_PART_COUNT,
 } ScorePart;
 
 typedef struct {
     int64_t parts[SCORE_PART_COUNT];
+    int32_t card; /* the one that a fraction should take, or NO_ID */
 } Score;
 
 /* `bank` and `cell` may be NULL. */

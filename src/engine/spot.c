@@ -71,9 +71,7 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
     Resources need = search->set->each;
     if (bank && !search->with_victims && bank->idle_milli[SOON] < need.gpu_milli)
         return;
-    Spot spot = {node, bank, cell, {plan->ready_at}, score_spot(plan, need, node, bank, cell)};
-    if (!is_better(&spot, &search->best))
-        return;
+    Spot spot = {node, bank, cell, {plan->ready_at}};
     Room room;
     room_at(&room, plan, &spot);
     g_autoptr(GPtrArray) victims = NULL;
@@ -81,9 +79,15 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
         Shortage shortage = {node, need, search->sharers,
                              search->best.node ? &search->best.cost : NULL};
         victims = search->with_victims ? victims_choose(plan, &shortage, &room, &spot.cost) : NULL;
-        if (!victims || !is_better(&spot, &search->best))
+        if (!victims)
             return;
     }
+    spot.score = score_spot(plan, need, node, bank, cell);
+    /* What victims have is not part of the stock, so its worth would mislead. */
+    if (victims)
+        spot.score.parts[SCORE_WORTH_LOST] = 0;
+    if (!is_better(&spot, &search->best))
+        return;
     Trial trial = {plan->engine, plan->job, plan->means == MEANS_FREE, victims};
     if (!filter_allows(&trial, node, search->set) || (cell && !can_move(search, cell, bank)))
         return;
@@ -153,17 +157,16 @@ static void search_everywhere(Search *search)
     }
 }
 
-/* A guaranteed fraction fills the cards that its cell has before it takes another. */
 static void pick_cards(const Plan *plan, const Spot *spot, Resources need, int32_t *cards)
 {
     Room room;
     room_at(&room, plan, spot);
-    for (size_t i = 0; spot->cell && i < room.card_count; i++)
-        if (!spot->node->cards[i].cell)
-            room.free_milli[i] = CARD_BARRED;
-    if (!room_has_gpus(&room, need))
-        room_at(&room, plan, spot);
-    room_take(&room, need, cards);
+    /* Scored again, now that the victims are lifted. */
+    int32_t best = score_spot(plan, need, spot->node, spot->bank, spot->cell).card;
+    if (best != NO_ID && room.free_milli[best] >= need.gpu_milli)
+        cards[0] = best;
+    else
+        room_take(&room, need, cards);
 }
 
 static void occupy(Plan *plan, Replica *replica, const Spot *spot)
@@ -171,6 +174,7 @@ static void occupy(Plan *plan, Replica *replica, const Spot *spot)
     Engine *engine = plan->engine;
     for (size_t i = 0; spot->victims && i < spot->victims->len; i++)
         victims_lift(plan, g_ptr_array_index(spot->victims, i));
+    plan->worth_lost += spot->score.parts[SCORE_WORTH_LOST];
     int32_t cards[MOST_GPUS_PER_NODE] = {0};
     pick_cards(plan, spot, replica->set->each, cards);
     Job *job = plan->job;

@@ -21,6 +21,7 @@ typedef struct Bank Bank;
 typedef struct Cell Cell;
 typedef struct Job Job;
 typedef struct Line Line;
+typedef struct Mix Mix;
 typedef struct Pool Pool;
 typedef struct Team Team;
 
@@ -87,6 +88,12 @@ typedef struct {
     size_t count;
 } Cells;
 
+/* How much jobs insist on a pool: see mix.h. */
+typedef struct {
+    double insisted_milli;
+    double scarcity; /* what each GPU of it costs extra */
+} Taste;
+
 struct Pool {
     PoolId id;
     bool stale; /* has no banks or cells until layout_refresh() */
@@ -101,6 +108,7 @@ struct Pool {
     int64_t widest_gpus;
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
     int64_t told_shortfall;
+    Taste taste;
     Job *hold;
 };
 
@@ -258,6 +266,7 @@ struct Engine {
     GHashTable *jobs; /* by id; its order decides nothing */
     GTree *claims;
     GTree *stopping;
+    Mix *mix;
     int64_t opportunistic_count; /* claiming or running */
 
     Round round;
