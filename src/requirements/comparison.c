@@ -31,7 +31,7 @@ void comparison_destroy(Comparison *comparison)
         return;
     g_ptr_array_unref(comparison->technologies);
     g_ptr_array_unref(comparison->requirements);
-    spec_destroy(comparison->spec);
+    spec_free(comparison->spec);
     g_free(comparison);
 }
 

@@ -126,7 +126,7 @@ Spec *spec_read(const char *folder, Problems *problems)
     return spec;
 }
 
-void spec_destroy(Spec *spec)
+void spec_free(Spec *spec)
 {
     if (!spec)
         return;

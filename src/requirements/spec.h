@@ -31,8 +31,8 @@ typedef struct {
 
 /* Never NULL; `problems` says whether it can be relied on. See folder.h for `folder`. */
 Spec *spec_read(const char *folder, Problems *problems);
-void spec_destroy(Spec *spec);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_destroy)
+void spec_free(Spec *spec);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
 /* Whatever the case and the dash of `number`. NULL, with an error, if there is none. */
 const Requirement *spec_find(const Spec *spec, const char *number, GError **error);
