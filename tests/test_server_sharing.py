@@ -156,7 +156,11 @@ def test_status_shows_gpus_and_teams(server):
     assert "B200" in status["warnings"][0] and status["warnings"][0] in server.log()
     text = server.cli("status").stdout
     assert "fake A100  0.25 for job 2" in text and "2 in 1 job" in text and "Warning:" in text
-    assert "1 fake H100" in server.cli("jobs").stdout
+    heading, *teams = text.split("\n\n")[1].splitlines()
+    assert heading.endswith("WAITING") and {len(row.rstrip()) for row in teams} == {len(heading)}
+    heading, *rows, why = server.cli("jobs").stdout.splitlines()
+    assert "1 fake H100" in rows[0] and {len(row) for row in rows} == {len(heading)}
+    assert "waiting" in rows[-1] and why.startswith("    a job ") and "it needs 2 GPUs" in why
     assert "fake GPUs: 2 × H100" in server.log()
 
 
@@ -174,3 +178,28 @@ def test_with_no_policy_users_are_teams_and_only_opportunists_yield(server):
                                          status=2).stderr
     assert "leave out --team" in server.cli("submit", "--team", RAJ, "true", user=ANA,
                                             status=1).stderr
+
+
+def test_a_pause_stops_preemption_across_a_restart_until_it_is_resumed(server):
+    server.start(policy())
+    borrower = borrow_all(server, "sleep 600")
+    assert "paused" in server.cli("pause").stderr
+    owner = reclaim(server)
+    server.kill()
+    server.start(policy())
+    assert "Preemption is paused" in server.cli("status").stdout
+    assert [server.job(job)["state"] for job in (borrower, owner)] == ["running", "waiting"]
+    assert json.loads(server.cli("resume", "--json").stdout) == {"paused": False}
+    server.wait_state(owner, "succeeded")
+    assert "preempted" in server.history(borrower)
+    assert "paused" not in server.cli("status").stdout
+
+
+@needs_root
+def test_only_the_admin_pauses_and_resumes(server):
+    server.start(policy())
+    assert "only the admin may pause" in server.cli("pause", user=ANA, status=1).stderr
+    assert not server.get("/status")["paused"]
+    server.cli("pause")
+    assert "only the admin may resume" in server.cli("resume", user=ANA, status=1).stderr
+    assert server.get("/status")["paused"]

@@ -6,10 +6,12 @@
 #include <stdbool.h>
 
 typedef enum {
-    ERROR_FAILED,    /* the work could not be done */
-    ERROR_INPUT,     /* wrong usage or input */
-    ERROR_DENIED,    /* the caller may not do this */
-    ERROR_NOT_FOUND, /* no such job or route */
+    ERROR_FAILED,       /* the work could not be done */
+    ERROR_INPUT,        /* wrong usage or input */
+    ERROR_DENIED,       /* the caller may not do this */
+    ERROR_NOT_FOUND,    /* no such job or route */
+    ERROR_UNIDENTIFIED, /* the caller has not proved who they are */
+    ERROR_UNAVAILABLE,  /* trying later may help */
 } ErrorCode;
 
 GQuark error_domain(void);

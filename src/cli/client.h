@@ -1,13 +1,25 @@
-/* Calls the service's API. Each call finds the socket anew, and leaves no descriptor open. */
+/* Calls the service's API. No call leaves a descriptor open. */
 #pragma once
+
+#include <argp.h>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "engine/types.h"
 
+/* Like command_parse(), with --kubeconfig and --context added. */
+void client_parse(const struct argp *parser, int argc, char **argv, void *arguments);
+/* The same for a command whose only option is --json. Returns whether that was given. */
+bool client_parse_json_flag(int argc, char **argv, const char *help);
+
+/* Calls go to the cluster of the current context, and not to this machine's socket. */
+void client_prefer_cluster(void);
+void client_close(void);
+
 /* `path` follows /api/v1. The service's refusals come back as our own errors. */
 json_t *client_get(const char *path, GError **error);
 json_t *client_post(const char *path, const json_t *body, GError **error);
+json_t *client_submit(const json_t *request, GError **error);
 
 /* Like client_get(), but gives NULL with no error as soon as `interrupt` is readable. */
 json_t *client_get_unless(const char *path, int interrupt, GError **error);

@@ -81,7 +81,7 @@ static void add_time(Table *table, const json_t *job, bool waits)
     table_add(table, "%s", from ? quantity_duration((Millis)(to - from) * SECOND_MS).text : "-");
 }
 
-static void add_job(Table *table, const json_t *job)
+static void add_job(Table *table, const json_t *job, const char *owner_key)
 {
     const char *state = client_text(job, "state");
     const char *tier = client_text(job, "tier");
@@ -90,7 +90,7 @@ static void add_job(Table *table, const json_t *job)
     table_add(table, "%" PRId64, client_integer(job, "id"));
     add_name(table, job);
     table_add(table, "%s", client_text(job, "team"));
-    table_add(table, "%s", client_text(job, "user"));
+    table_add(table, "%s", client_text(job, owner_key));
     add_gpus(table, job);
     table_add(table, "%s", state);
     table_add(table, "%s", tier_matters ? tier : "-");
@@ -98,15 +98,18 @@ static void add_job(Table *table, const json_t *job)
     bool is_plain = g_strv_contains((const char *[]){"running", "succeeded", NULL}, state);
     g_autofree char *subject = g_strdup_printf("job %" PRId64 " ", client_integer(job, "id"));
     const char *message = is_plain ? "" : client_text(job, "message");
-    table_add(table, "%s", message + (g_str_has_prefix(message, subject) ? strlen(subject) : 0));
+    if (*message)
+        table_add_note(table, message + (g_str_has_prefix(message, subject) ? strlen(subject) : 0));
 }
 
 static void print_table(const json_t *jobs)
 {
-    g_autoptr(Table) table = table_create((const char *[]){">ID", "NAME", "TEAM", "USER", "GPUS",
-                                                           "STATE", "TIER", ">TIME", "WHY", NULL});
+    bool has_namespaces = *client_text(json_array_get(jobs, 0), "namespace");
+    g_autoptr(Table) table =
+        table_create((const char *[]){">ID", "NAME", "TEAM", has_namespaces ? "NAMESPACE" : "USER",
+                                      "GPUS", "STATE", "TIER", ">TIME", NULL});
     for (size_t i = 0; i < json_array_size(jobs); i++)
-        add_job(table, json_array_get(jobs, i));
+        add_job(table, json_array_get(jobs, i), has_namespaces ? "namespace" : "user");
     table_print(table);
 }
 
@@ -115,7 +118,7 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         OPTIONS, parse_option, .doc = "Lists the jobs that wait or run, and why they wait."};
     Options options = {0};
-    command_parse(&parser, argc, argv, &options);
+    client_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) jobs = fetch(options.all, &error);
     if (!jobs)

@@ -165,7 +165,7 @@ static int run(int argc, char **argv)
         "124 if it reached its time limit, 1 if it was cancelled.");
     g_autoptr(json_t) request = options.request;
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) job = client_post("/jobs", request, &error);
+    g_autoptr(json_t) job = client_submit(request, &error);
     Session session = {.command = options.command, .ending.outcome = OUTCOME_UNSTARTED};
     if (!job || !catch_signals(&session, &error))
         return command_fail(error);

@@ -5,22 +5,8 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/status_nodes.h"
 #include "cli/table.h"
-
-enum {
-    KEY_JSON = 0x100
-};
-
-static const struct argp_option OPTIONS[] = {
-    {"json", KEY_JSON, NULL, 0, "Print JSON"},
-    {0},
-};
-
-static error_t parse_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
-{
-    *(bool *)state->input |= key == KEY_JSON;
-    return key == KEY_JSON ? 0 : ARGP_ERR_UNKNOWN;
-}
 
 static void add_holders(Table *table, const json_t *gpu)
 {
@@ -72,7 +58,7 @@ static void add_amount(Table *table, const json_t *team, const char *key)
 static void print_teams(const json_t *teams)
 {
     g_autoptr(Table) table =
-        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", "WAITING", NULL});
+        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", ">WAITING", NULL});
     for (size_t i = 0; i < json_array_size(teams); i++) {
         const json_t *team = json_array_get(teams, i);
         table_add(table, "%s", client_text(team, "name"));
@@ -91,7 +77,10 @@ static void print_teams(const json_t *teams)
 
 static void print_status(const json_t *status)
 {
-    print_gpus(json_object_get(status, "gpus"));
+    if (g_str_equal(client_text(status, "backend"), "kubernetes"))
+        status_nodes_print(json_object_get(status, "gpus"));
+    else
+        print_gpus(json_object_get(status, "gpus"));
     const json_t *teams = json_object_get(status, "teams");
     if (json_array_size(teams)) {
         putchar('\n');
@@ -99,6 +88,8 @@ static void print_status(const json_t *status)
     }
     if (!*client_text(status, "policy"))
         puts("\nThere is no policy: each user is a team, and standard jobs are never preempted.");
+    if (client_flag(status, "paused"))
+        puts("\nPreemption is paused: owners wait for borrowers to finish, until 'gpuaas resume'.");
     const json_t *warnings = json_object_get(status, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         g_autofree char *warning = text_printable(json_string_value(json_array_get(warnings, i)));
@@ -108,12 +99,10 @@ static void print_status(const json_t *status)
 
 static int run(int argc, char **argv)
 {
-    static const struct argp parser = {
-        OPTIONS, parse_option,
-        .doc = "Shows who holds each GPU, and how many GPUs each team owns, uses, borrows and "
-               "waits for."};
-    bool json = false;
-    command_parse(&parser, argc, argv, &json);
+    bool json = client_parse_json_flag(
+        argc, argv,
+        "Shows who holds each GPU, and how many GPUs each team owns, uses, borrows and "
+        "waits for.");
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) status = client_get("/status", &error);
     if (!status)

@@ -16,7 +16,7 @@ static int run(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!launch_capture_surroundings(request, &error))
         return command_fail(error);
-    g_autoptr(json_t) job = client_post("/jobs", request, &error);
+    g_autoptr(json_t) job = client_submit(request, &error);
     if (!job)
         return command_fail(error);
     if (options.json) {

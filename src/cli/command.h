@@ -18,13 +18,15 @@ typedef struct {
     int (*run)(int argc, char **argv); /* argv[0] is "gpuaas NAME"; returns the exit status */
 } Command;
 
-/* Each is defined in cmd_NAME.c. */
+/* Each is defined in cmd_NAME.c, and `resume` beside `pause`. */
 extern const Command cmd_cancel;
 extern const Command cmd_jobs;
 extern const Command cmd_logs;
+extern const Command cmd_pause;
 extern const Command cmd_policy;
 extern const Command cmd_probe_gpus;
 extern const Command cmd_requirements;
+extern const Command cmd_resume;
 extern const Command cmd_run;
 extern const Command cmd_serve;
 extern const Command cmd_simulate;

@@ -1,6 +1,7 @@
 #include "cli/job_options.h"
 
 #include "base/quantity.h"
+#include "cli/client.h"
 #include "local/bytes.h"
 
 enum {
@@ -82,7 +83,7 @@ JobOptions job_options_parse(int argc, char **argv, bool attached, const char *h
     const struct argp parser = {attached ? RUN_OPTIONS : JSON_OPTIONS, parse_job_option,
                                 "[--] COMMAND [ARGUMENT...]", help, children};
     JobOptions options = {json_pack("{sb sb}", "attached", attached, "retry", !attached)};
-    command_parse(&parser, argc, argv, &options);
+    client_parse(&parser, argc, argv, &options);
     json_object_set_new(options.request, "command", bytes_list_to_json(options.command));
     return options;
 }
@@ -116,7 +117,7 @@ static error_t parse_id_option(int key, char *value, struct argp_state *state)
 JobId job_options_parse_id(int argc, char **argv, const char *help, bool *json)
 {
     IdOptions options = {0};
-    command_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", help}, argc, argv, &options);
+    client_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", help}, argc, argv, &options);
     *json = options.json;
     return options.id;
 }

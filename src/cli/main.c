@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/client.h"
 #include "cli/command.h"
 
 static const Command *const COMMANDS[] = {
-    &cmd_run,   &cmd_submit, &cmd_status,   &cmd_jobs,         &cmd_logs,      &cmd_cancel,
-    &cmd_serve, &cmd_policy, &cmd_simulate, &cmd_requirements, &cmd_supervise, &cmd_probe_gpus,
+    &cmd_run,      &cmd_submit,       &cmd_status,    &cmd_jobs,       &cmd_logs,
+    &cmd_cancel,   &cmd_pause,        &cmd_resume,    &cmd_serve,      &cmd_policy,
+    &cmd_simulate, &cmd_requirements, &cmd_supervise, &cmd_probe_gpus,
 };
 
 static void print_help(FILE *out)
@@ -36,9 +38,31 @@ static int refuse_unknown(const char *name)
     return EXIT_USAGE;
 }
 
+/* How many words an option that kubectl's users put before the command takes up; 0 for any other.
+ */
+static int leading_option_words(const char *word)
+{
+    if (g_str_equal(word, "--kubeconfig") || g_str_equal(word, "--context"))
+        return 2;
+    return g_str_has_prefix(word, "--kubeconfig=") || g_str_has_prefix(word, "--context=");
+}
+
+static void put_command_first(int argc, char **argv)
+{
+    int at = 1;
+    while (at < argc && leading_option_words(argv[at]))
+        at += leading_option_words(argv[at]);
+    if (at >= argc)
+        return;
+    char *command = argv[at];
+    memmove(argv + 2, argv + 1, (size_t)(at - 1) * sizeof *argv);
+    argv[1] = command;
+}
+
 static int dispatch(int argc, char **argv)
 {
-    if (argc < 2) {
+    put_command_first(argc, argv);
+    if (argc < 2 || leading_option_words(argv[1])) {
         print_help(stderr);
         return EXIT_USAGE;
     }
@@ -65,7 +89,10 @@ int main(int argc, char **argv)
 {
     /* Only the width of characters follows the locale; numbers and messages never do. */
     setlocale(LC_CTYPE, "");
+    if (g_str_equal(program_invocation_short_name, "kubectl-gpuaas"))
+        client_prefer_cluster();
     int status = dispatch(argc, argv);
+    client_close();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         command_say("cannot write the output: %s", strerror(errno));
         return status == EXIT_DONE ? EXIT_FAILED : status;

@@ -80,7 +80,7 @@ static bool adopt_supervisor(void *context, Call *call, GError **error)
     return runner_adopt(local->runner, record, caller.id, error);
 }
 
-static json_t *show_terms(void *context, const Call *call, GError **error G_GNUC_UNUSED)
+static json_t *show_terms(void *context, Call *call, GError **error G_GNUC_UNUSED)
 {
     const Local *local = context;
     const Record *record = service_job(call->service, call->job);
@@ -90,7 +90,7 @@ static json_t *show_terms(void *context, const Call *call, GError **error G_GNUC
 
 static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
-    g_autoptr(Record) record = ledger_job(service_ledger(call->service), call->job, error);
+    g_autoptr(Record) record = routes_find_job(call, error);
     if (!record || !access_check(&call->caller, record, "read", error))
         return false;
     return !record->attached ||
@@ -100,7 +100,7 @@ static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **e
                      record->id);
 }
 
-static json_t *show_log(void *context, const Call *call, GError **error)
+static json_t *show_log(void *context, Call *call, GError **error)
 {
     const Local *local = context;
     int64_t offset = 0;
@@ -114,9 +114,34 @@ static json_t *show_log(void *context, const Call *call, GError **error)
                      (json_int_t)offset + (json_int_t)piece->len, "size", (json_int_t)size);
 }
 
-const Route LOCAL_ROUTES[] = {
+static const Route ROUTES[] = {
     {"POST", "/api/v1/jobs", submit, routes_show_job},
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
     {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
     {0},
 };
+
+static void look_up_account(void *context)
+{
+    Call *call = context;
+    accounts_identify(&call->peer, &call->caller, &call->error);
+}
+
+static void resume(void *call)
+{
+    api_resume(call);
+}
+
+static void identify(void *context, Call *call)
+{
+    const Local *local = context;
+    if (http_peer(call->request, &call->peer, &call->error))
+        workers_run(local->workers, look_up_account, resume, call);
+    else
+        api_resume(call);
+}
+
+ApiBackend local_routes_backend(Local *local)
+{
+    return (ApiBackend){"server", identify, .routes = ROUTES, .context = local};
+}

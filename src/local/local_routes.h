@@ -1,4 +1,5 @@
-/* The routes that only a server has: submitting a command, supervising it, and reading its log. */
+/* The routes that only a server has: submitting a command, supervising it, and reading its log.
+ * And how it knows its callers. */
 #pragma once
 
 #include "local/runner.h"
@@ -8,6 +9,7 @@
 typedef struct {
     Runner *runner;
     StateDir *state;
+    Workers *workers;
 } Local;
 
-extern const Route LOCAL_ROUTES[];
+ApiBackend local_routes_backend(Local *local);

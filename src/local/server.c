@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "local/accounts.h"
 #include "local/gpus.h"
 #include "local/local_routes.h"
 #include "local/spawn.h"
@@ -12,7 +11,6 @@
 
 typedef struct {
     struct event_base *loop;
-    Workers *workers;
     Service *service;
     Local local;
     Api *api;
@@ -20,7 +18,7 @@ typedef struct {
 
 static void server_clear(Server *server)
 {
-    workers_destroy(server->workers);
+    workers_destroy(server->local.workers);
     api_destroy(server->api);
     runner_destroy(server->local.runner);
     service_destroy(server->service);
@@ -126,16 +124,17 @@ bool server_run(const ServerOptions *options, GError **error)
     signal(SIGXFSZ, SIG_IGN);
     spawn_raise_file_limit();
     g_auto(Server) server = {.loop = event_base_new()};
-    server.workers = workers_create(server.loop, error);
-    if (!server.workers || !check_kernel(error) || !open_service(&server, options, error))
+    server.local.workers = workers_create(server.loop, error);
+    if (!server.local.workers || !check_kernel(error) || !open_service(&server, options, error))
         return false;
     int listener = state_dir_listen(server.local.state, error);
     if (listener < 0)
         return false;
     server.local.runner =
-        runner_create(server.loop, server.service, server.workers, server.local.state);
-    ApiBackend backend = {accounts_identify, LOCAL_ROUTES, &server.local};
-    server.api = api_create(server.loop, listener, server.service, server.workers, &backend);
+        runner_create(server.loop, server.service, server.local.workers, server.local.state);
+    ApiBackend backend = local_routes_backend(&server.local);
+    server.api = api_create(server.loop, listener, NULL, &backend);
+    api_attach(server.api, server.service);
     serve_until_stopped(&server);
     const GError *failure = service_failure(server.service);
     return !failure ||

@@ -8,18 +8,74 @@ void access_clear_caller(Caller *caller)
 {
     g_free(caller->user);
     g_strfreev(caller->groups);
+    rights_destroy(caller->rights);
+    json_decref(caller->identity);
     *caller = (Caller){0};
 }
 
-bool access_controls(const Caller *caller, const Record *record)
+bool access_is_in_doubt(const Caller *caller)
 {
+    return caller->rights && rights_have_questions(caller->rights);
+}
+
+bool access_check_admin(const Caller *caller, const char *verb, GError **error)
+{
+    if (!caller->rights)
+        return caller->admin || error_set(error, ERROR_DENIED, "only the admin may %s", verb);
+    return rights_allow(caller->rights, RIGHT_ADMINISTER, EVERY_NAMESPACE) ||
+           error_set(error, ERROR_DENIED,
+                     "only an admin may %s: %s would need the right to update schedulers.gpuaas.io "
+                     "in the whole cluster",
+                     verb, caller->user);
+}
+
+static bool has_right(const Caller *caller, Right right, const Record *record)
+{
+    return rights_allow(caller->rights, right,
+                        record->namespace ? record->namespace : EVERY_NAMESPACE);
+}
+
+static bool controls(const Caller *caller, const Record *record)
+{
+    if (caller->rights)
+        return has_right(caller, RIGHT_CANCEL, record);
     return caller->admin || g_str_equal(caller->user, record->user);
+}
+
+bool access_sees(const Caller *caller, const Record *record)
+{
+    return !caller->rights || has_right(caller, RIGHT_SEE, record);
+}
+
+bool access_sees_command(const Caller *caller, const Record *record)
+{
+    return caller->rights ? access_sees(caller, record) : controls(caller, record);
+}
+
+Record *access_find_job(const Caller *caller, Ledger *ledger, JobId id, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(Record) record = ledger_job(ledger, id, &fault);
+    if (record && (access_sees(caller, record) || controls(caller, record)))
+        return g_steal_pointer(&record);
+    if (caller->rights && (record || error_code(fault) == ERROR_NOT_FOUND))
+        error_set(error, ERROR_NOT_FOUND,
+                  "there is no job %" PRId64 " in the namespaces where %s may list pods", id,
+                  caller->user);
+    else
+        g_propagate_error(error, g_steal_pointer(&fault));
+    return NULL;
 }
 
 bool access_check(const Caller *caller, const Record *record, const char *verb, GError **error)
 {
-    return access_controls(caller, record) ||
-           error_set(error, ERROR_DENIED,
+    if (controls(caller, record))
+        return true;
+    if (caller->rights && record->namespace)
+        return error_set(error, ERROR_DENIED,
+                         "%s may not delete pods in namespace %s, and so may not %s job %" PRId64,
+                         caller->user, record->namespace, verb, record->id);
+    return error_set(error, ERROR_DENIED,
                      "job %" PRId64 " belongs to %s; only they or the admin may %s it", record->id,
                      record->user, verb);
 }

@@ -8,7 +8,6 @@
 
 enum {
     STATUS_OK = 200,
-    STATUS_UNAVAILABLE = 503,
     LONGEST_AWAIT_MS = 5000,
 };
 
@@ -20,74 +19,106 @@ static const struct {
     [ERROR_INPUT] = {400, "input"},
     [ERROR_DENIED] = {403, "denied"},
     [ERROR_NOT_FOUND] = {404, "not-found"},
+    [ERROR_UNIDENTIFIED] = {401, "unidentified"},
+    [ERROR_UNAVAILABLE] = {503, "unavailable"},
 };
 
 struct Api {
     struct event_base *loop;
     Http *http;
-    Service *service;
-    Workers *workers;
+    Service *service; /* NULL until it is attached */
     ApiBackend backend;
     GHashTable *exchanges; /* all that are unanswered */
     GHashTable *awaiting;  /* those that wait for a job to change */
 };
 
 typedef struct {
+    Call call; /* first, for api_resume() */
     Api *api;
     const Route *route;
-    Call call;
-    GError *error;
+    void (*next_step)(void *exchange); /* once the backend has resumed it */
     struct event *patience;
 } Exchange;
 
 static void finish(Exchange *exchange, int status, const json_t *body)
 {
-    http_reply(exchange->call.request, status, body);
+    Call *call = &exchange->call;
+    http_reply(call->request, status, body);
     g_hash_table_remove(exchange->api->exchanges, exchange);
     if (exchange->patience)
         event_free(exchange->patience);
-    if (exchange->call.peer.groups)
-        g_array_unref(exchange->call.peer.groups);
-    access_clear_caller(&exchange->call.caller);
-    g_clear_error(&exchange->error);
+    if (call->peer.groups)
+        g_array_unref(call->peer.groups);
+    access_clear_caller(&call->caller);
+    g_clear_error(&call->error);
+    json_decref(call->draft);
     g_free(exchange);
 }
 
-static void refuse_with(Exchange *exchange, int status, const char *name, const char *message)
+static void refuse_with(Exchange *exchange, ErrorCode code, const char *message)
 {
-    g_autoptr(json_t) body = json_pack("{ss so}", "error", name, "message", json_text(message));
-    finish(exchange, status, body);
+    g_autoptr(json_t) body =
+        json_pack("{ss so}", "error", ERRORS[code].name, "message", json_text(message));
+    finish(exchange, ERRORS[code].status, body);
 }
 
 static void refuse(Exchange *exchange)
 {
-    ErrorCode code = error_code(exchange->error);
-    refuse_with(exchange, ERRORS[code].status, ERRORS[code].name, exchange->error->message);
+    refuse_with(exchange, error_code(exchange->call.error), exchange->call.error->message);
 }
+
+void api_resume(Call *call)
+{
+    Exchange *exchange = (Exchange *)call;
+    if (call->error)
+        refuse(exchange);
+    else
+        exchange->next_step(exchange);
+}
+
+/* What a step has made of rights that it didn't know is void. */
+static void look_up_rights(Exchange *exchange, void (*repeat)(void *exchange))
+{
+    g_clear_error(&exchange->call.error);
+    exchange->next_step = repeat;
+    exchange->api->backend.look_up_rights(exchange->api->backend.context, &exchange->call);
+}
+
+static void answer_when_durable(void *exchange);
 
 static void answer(void *context)
 {
     Exchange *exchange = context;
-    const GError *failure = service_failure(exchange->api->service);
+    Call *call = &exchange->call;
+    const GError *failure = service_failure(call->service);
     if (failure) {
         g_autofree char *message = g_strdup_printf(
             "the service cannot write its ledger, and stops; tell the admin: %s", failure->message);
-        refuse_with(exchange, STATUS_UNAVAILABLE, "unavailable", message);
+        refuse_with(exchange, ERROR_UNAVAILABLE, message);
         return;
     }
     g_autoptr(json_t) body =
-        exchange->route->answer(exchange->api->backend.context, &exchange->call, &exchange->error);
-    if (body)
+        exchange->route->answer(exchange->api->backend.context, call, &call->error);
+    if (access_is_in_doubt(&call->caller))
+        look_up_rights(exchange, answer_when_durable);
+    else if (body)
         finish(exchange, STATUS_OK, body);
-    else
+    else if (call->error)
         refuse(exchange);
+    else
+        answer_when_durable(exchange);
+}
+
+static void answer_when_durable(void *exchange)
+{
+    service_settle(((Exchange *)exchange)->call.service, answer, exchange);
 }
 
 static void stop_awaiting(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Exchange *exchange = context;
     g_hash_table_remove(exchange->api->awaiting, exchange);
-    service_settle(exchange->api->service, answer, exchange);
+    answer_when_durable(exchange);
 }
 
 static void on_change(void *context, const Record *record)
@@ -106,23 +137,19 @@ static void act(void *context)
 {
     Exchange *exchange = context;
     Api *api = exchange->api;
-    if (!exchange->error && exchange->route->act)
-        exchange->route->act(api->backend.context, &exchange->call, &exchange->error);
-    if (exchange->error) {
+    if (exchange->route->act)
+        exchange->route->act(api->backend.context, &exchange->call, &exchange->call.error);
+    if (access_is_in_doubt(&exchange->call.caller)) {
+        look_up_rights(exchange, act);
+    } else if (exchange->call.error) {
         refuse(exchange);
     } else if (exchange->call.await_change) {
         exchange->patience = evtimer_new(api->loop, stop_awaiting, exchange);
         clock_set_timer(exchange->patience, clock_now() + LONGEST_AWAIT_MS);
         g_hash_table_add(api->awaiting, exchange);
     } else {
-        service_settle(api->service, answer, exchange);
+        answer_when_durable(exchange);
     }
-}
-
-static void identify(void *context)
-{
-    Exchange *exchange = context;
-    exchange->api->backend.identify(&exchange->call.peer, &exchange->call.caller, &exchange->error);
 }
 
 static bool path_matches(const char *pattern, const char *path, JobId *job)
@@ -148,45 +175,66 @@ static const Route *find_route(const Route *routes, Call *call)
     return NULL;
 }
 
+static void answer_while_starting(Exchange *exchange)
+{
+    if (!g_str_equal(http_path(exchange->call.request), ROUTES_LIVENESS_PATH)) {
+        refuse_with(exchange, ERROR_UNAVAILABLE,
+                    "the service is starting, or standing by for another instance; try again soon");
+        return;
+    }
+    g_autoptr(json_t) body = routes_show_health(NULL, &exchange->call, NULL);
+    finish(exchange, STATUS_OK, body);
+}
+
+static void start_for_user(Exchange *exchange)
+{
+    const ApiBackend *backend = &exchange->api->backend;
+    Call *call = &exchange->call;
+    exchange->route = find_route(ROUTES_FOR_USERS, call);
+    if (!exchange->route)
+        exchange->route = find_route(backend->routes, call);
+    if (exchange->route) {
+        exchange->next_step = act;
+        backend->identify(backend->context, call);
+        return;
+    }
+    error_set(&call->error, ERROR_NOT_FOUND, "there is no route %s %.200s",
+              http_method(call->request), http_path(call->request));
+    refuse(exchange);
+}
+
 static void on_request(void *context, HttpRequest *request)
 {
     Api *api = context;
     Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){api, .call = {api->service, request, .job = NO_ID}};
+    *exchange = (Exchange){{api->service, api->backend.name, request, .job = NO_ID}, api};
     g_hash_table_add(api->exchanges, exchange);
-
     exchange->route = find_route(ROUTES_FOR_ANYONE, &exchange->call);
-    if (exchange->route) {
+    if (!api->service)
+        answer_while_starting(exchange);
+    else if (exchange->route)
         act(exchange);
-        return;
-    }
-    exchange->route = find_route(ROUTES_FOR_USERS, &exchange->call);
-    if (!exchange->route)
-        exchange->route = find_route(api->backend.routes, &exchange->call);
-    if (!exchange->route)
-        error_set(&exchange->error, ERROR_NOT_FOUND, "there is no route %s %.200s",
-                  http_method(request), http_path(request));
-    if (exchange->route && http_peer(request, &exchange->call.peer, &exchange->error))
-        workers_run(api->workers, identify, act, exchange);
     else
-        refuse(exchange);
+        start_for_user(exchange);
 }
 
-Api *api_create(struct event_base *loop, int listener, Service *service, Workers *workers,
-                const ApiBackend *backend)
+Api *api_create(struct event_base *loop, int listener, const Tls *tls, const ApiBackend *backend)
 {
     Api *api = g_new(Api, 1);
     *api = (Api){
         .loop = loop,
-        .http = http_create(loop, listener, on_request, api),
-        .service = service,
-        .workers = workers,
+        .http = http_create(loop, listener, tls, on_request, api),
         .backend = *backend,
         .exchanges = g_hash_table_new(NULL, NULL),
         .awaiting = g_hash_table_new(NULL, NULL),
     };
-    service_observe(service, (ServiceObserver){.on_change = on_change, .context = api});
     return api;
+}
+
+void api_attach(Api *api, Service *service)
+{
+    api->service = service;
+    service_observe(service, (ServiceObserver){.on_change = on_change, .context = api});
 }
 
 void api_destroy(Api *api)
@@ -196,7 +244,7 @@ void api_destroy(Api *api)
     /* Only a reply frees a request whose client has gone. */
     g_autoptr(GList) unanswered = g_hash_table_get_keys(api->exchanges);
     for (GList *item = unanswered; item; item = item->next)
-        refuse_with(item->data, STATUS_UNAVAILABLE, "unavailable", "the service is stopping");
+        refuse_with(item->data, ERROR_UNAVAILABLE, "the service is stopping");
     http_destroy(api->http);
     g_hash_table_unref(api->exchanges);
     g_hash_table_unref(api->awaiting);

@@ -5,38 +5,51 @@
 #include "service/access.h"
 #include "service/http.h"
 #include "service/service.h"
-#include "service/workers.h"
 
 typedef struct Api Api;
 
 typedef struct {
     Service *service;
+    const char *backend; /* its name */
     HttpRequest *request;
-    HttpPeer peer;
+    HttpPeer peer; /* on a Unix socket */
     Caller caller;
+    GError *error;     /* set by the backend: refuse the call */
     JobId job;         /* the one in the path; an action may set it */
     bool await_change; /* set by an action: answer when that job changes, or after a while */
+    json_t *draft;     /* of an answer that takes several turns */
 } Call;
 
-/* `context` is the backend's. */
+/* `context` is the backend's. Either step is repeated if it meets rights that aren't known yet, so
+ * an action checks them before it changes anything. An answer that gives neither a result nor an
+ * error is called again in the next turn. */
 typedef struct {
     const char *method;
     const char *path;                                       /* "{id}" stands for a job's id */
     bool (*act)(void *context, Call *call, GError **error); /* or NULL */
-    json_t *(*answer)(void *context, const Call *call, GError **error);
+    json_t *(*answer)(void *context, Call *call, GError **error);
 } Route;
 
+/* Each function ends in one api_resume(), now or later. */
 typedef struct {
-    /* May block: it runs on a worker thread. */
-    bool (*identify)(const HttpPeer *peer, Caller *caller, GError **error);
+    const char *name;
+    /* Fills in the call's caller, or its error. */
+    void (*identify)(void *context, Call *call);
+    /* Answers the questions in the caller's rights. NULL if callers have none. */
+    void (*look_up_rights)(void *context, Call *call);
     const Route *routes; /* besides the common ones; ends with an empty route */
     void *context;
 } ApiBackend;
 
-/* Takes over `listener`, as http_create() does. Destroy the workers before the API. */
-Api *api_create(struct event_base *loop, int listener, Service *service, Workers *workers,
-                const ApiBackend *backend);
+/* Takes over `listener`, as http_create() does. Before destroying the API, destroy whatever might
+ * still call api_resume(). */
+Api *api_create(struct event_base *loop, int listener, const Tls *tls, const ApiBackend *backend);
 void api_destroy(Api *api);
+
+/* Until this, the API is alive but not ready. */
+void api_attach(Api *api, Service *service);
+
+void api_resume(Call *call);
 
 /* A whole number from the query, which leaves *value alone if it is absent. */
 bool api_read_number(const Call *call, const char *name, int64_t *value, GError **error);

@@ -9,19 +9,51 @@
 #include <sys/socket.h>
 
 #include "service/log.h"
+#include "service/tls_connections.h"
 
 enum {
-    MOST_BODY_BYTES = 4 << 20, /* room for the 2 MiB of arguments and environment that exec takes */
     MOST_HEADER_BYTES = 16 << 10,
-    IDLE_TIMEOUT_S = 60,
     ACCEPT_PAUSE_S = 1,
+    STATUS_UNIDENTIFIED = 401,
 };
+
+typedef struct {
+    size_t body_bytes;
+    int idle_s;
+} Limits;
+
+/* A job's arguments and environment, of which exec takes 2 MiB, come only over the Unix socket. */
+static const Limits UNIX_LIMITS = {4 << 20, 60};
+static const Limits TCP_LIMITS = {64 << 10, 10};
 
 struct Http {
     struct evhttp *server;
+    Limits limits;
+    TlsConnections *secured; /* or NULL */
     HttpHandler handler;
     void *context;
 };
+
+static bool is_unix(int socket)
+{
+    int domain = AF_UNSPEC;
+    getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){sizeof domain});
+    return domain == AF_UNIX;
+}
+
+static struct bufferevent *open_stream(struct event_base *loop, void *context)
+{
+    const Http *http = context;
+    struct bufferevent *stream = http->secured
+                                     ? tls_connections_open(http->secured)
+                                     : bufferevent_socket_new(loop, -1, BEV_OPT_CLOSE_ON_FREE);
+    /* Given NULL, evhttp would carry on without TLS. */
+    if (!stream)
+        g_error("out of memory for a connection");
+    /* Its own limits miss a chunk's size line that never ends. */
+    bufferevent_setwatermark(stream, EV_READ, 0, http->limits.body_bytes + MOST_HEADER_BYTES);
+    return stream;
+}
 
 static void on_request(struct evhttp_request *request, void *context)
 {
@@ -44,19 +76,23 @@ static void pause_accepting(struct evconnlistener *listener, void *context G_GNU
                     &(struct timeval){.tv_sec = ACCEPT_PAUSE_S});
 }
 
-Http *http_create(struct event_base *loop, int listener, HttpHandler handler, void *context)
+Http *http_create(struct event_base *loop, int listener, const Tls *tls, HttpHandler handler,
+                  void *context)
 {
     Http *http = g_new(Http, 1);
-    *http = (Http){evhttp_new(loop), handler, context};
-    evhttp_set_max_body_size(http->server, MOST_BODY_BYTES);
+    *http = (Http){evhttp_new(loop), is_unix(listener) ? UNIX_LIMITS : TCP_LIMITS,
+                   .handler = handler, .context = context};
+    evhttp_set_max_body_size(http->server, (ev_ssize_t)http->limits.body_bytes);
     evhttp_set_max_headers_size(http->server, MOST_HEADER_BYTES);
-    evhttp_set_timeout(http->server, IDLE_TIMEOUT_S);
+    evhttp_set_timeout(http->server, http->limits.idle_s);
     evhttp_set_allowed_methods(http->server, EVHTTP_REQ_GET | EVHTTP_REQ_POST);
+    evhttp_set_bevcb(http->server, open_stream, http);
     evhttp_set_gencb(http->server, on_request, http);
     struct evconnlistener *accepting = evconnlistener_new(
         loop, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, listener);
     evconnlistener_set_error_cb(accepting, pause_accepting);
     evhttp_bind_listener(http->server, accepting);
+    http->secured = tls ? tls_connections_create(tls, accepting) : NULL;
     return http;
 }
 
@@ -64,6 +100,7 @@ void http_destroy(Http *http)
 {
     if (!http)
         return;
+    tls_connections_destroy(http->secured);
     evhttp_free(http->server);
     g_free(http);
 }
@@ -87,7 +124,8 @@ bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error)
     struct ucred credentials;
     socklen_t size = sizeof credentials;
     GArray *groups = NULL;
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) == 0)
+    /* On TCP it would succeed too, with credentials that mean nothing. */
+    if (is_unix(socket) && getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &credentials, &size) == 0)
         groups = peer_groups(socket);
     if (!groups)
         return error_set_errno(error, ERROR_FAILED, "cannot tell who is calling");
@@ -104,6 +142,11 @@ const char *http_path(HttpRequest *request)
 {
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     return path ? path : "";
+}
+
+const char *http_header(HttpRequest *request, const char *name)
+{
+    return evhttp_find_header(evhttp_request_get_input_headers(request), name);
 }
 
 char *http_parameter(HttpRequest *request, const char *name)
@@ -145,6 +188,8 @@ void http_reply(HttpRequest *request, int status, const json_t *body)
     evbuffer_add(output, "\n", 1);
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
     evhttp_add_header(headers, "Content-Type", "application/json");
+    if (status == STATUS_UNIDENTIFIED)
+        evhttp_add_header(headers, "WWW-Authenticate", "Bearer");
     /* One request a connection: a client that sends ahead, or never reads, has no queue to fill. */
     evhttp_add_header(headers, "Connection", "close");
     evhttp_send_reply(request, status, NULL, NULL);

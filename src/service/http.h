@@ -1,4 +1,4 @@
-/* The HTTP server on a Unix socket. Nothing else knows that it is evhttp. */
+/* The HTTP server on one listener. Nothing else knows that it is evhttp. */
 #pragma once
 
 #include <event2/event.h>
@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "service/tls.h"
 
 typedef struct Http Http;
 typedef struct evhttp_request HttpRequest;
@@ -21,15 +22,19 @@ typedef struct {
 /* Each request must get exactly one http_reply(), now or later, even if its client has gone. */
 typedef void (*HttpHandler)(void *context, HttpRequest *request);
 
-/* Takes over `listener`, a non-blocking Unix socket that is listening. */
-Http *http_create(struct event_base *loop, int listener, HttpHandler handler, void *context);
+/* Takes over `listener`, a non-blocking Unix or TCP socket that is listening. `tls` may be NULL. */
+Http *http_create(struct event_base *loop, int listener, const Tls *tls, HttpHandler handler,
+                  void *context);
 void http_destroy(Http *http);
 
-/* Only during the handler, while the client is surely there. The caller frees `groups`. */
+/* Only on a Unix socket, and during the handler, while the client is surely there. The caller
+ * frees `groups`. */
 bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error);
 
 const char *http_method(HttpRequest *request);
 const char *http_path(HttpRequest *request);
+/* NULL if there is none. */
+const char *http_header(HttpRequest *request, const char *name);
 /* A parameter of the query, or NULL. The caller frees it. */
 char *http_parameter(HttpRequest *request, const char *name);
 /* The body as a JSON object; an empty body counts as an empty object. */

@@ -33,10 +33,11 @@ static void add_request(json_t *view, const Caller *caller, const Record *record
 {
     json_object_set_new(view, "id", json_integer(record->id));
     json_object_set_new(view, "name", json_text(record->name));
+    json_object_set_new(view, "namespace", json_text(record->namespace));
     json_object_set_new(view, "team", json_text(record->team));
     json_object_set_new(view, "user", json_text(record->user));
     json_object_set_new(view, "command",
-                        json_text(access_controls(caller, record) ? record->command : NULL));
+                        json_text(access_sees_command(caller, record) ? record->command : NULL));
     json_object_set_new(view, "gpus", json_milli(record->gpu_milli));
     json_object_set_new(view, "model", json_text(record->models));
     json_object_set_new(view, "class", json_string(words_class(record->class)));
@@ -96,7 +97,7 @@ static void add_event(void *events, const Event *event)
 
 json_t *job_view_in_full(const Service *service, const Caller *caller, JobId id, GError **error)
 {
-    g_autoptr(Record) record = ledger_job(service_ledger(service), id, error);
+    g_autoptr(Record) record = access_find_job(caller, service_ledger(service), id, error);
     g_autoptr(json_t) events = json_array();
     if (!record || !ledger_each_event(service_ledger(service), id, add_event, events, error))
         return NULL;

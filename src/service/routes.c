@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "service/job_view.h"
+#include "service/log.h"
 #include "service/status_view.h"
 
 enum {
@@ -10,19 +11,36 @@ enum {
 };
 
 /* Like every answer it follows a turn, which shows that the loop and the ledger work. */
-static json_t *show_health(void *context G_GNUC_UNUSED, const Call *call G_GNUC_UNUSED,
+json_t *routes_show_health(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED,
                            GError **error G_GNUC_UNUSED)
 {
     return json_pack("{ss}", "status", "ok");
 }
 
-static json_t *show_status(void *context G_GNUC_UNUSED, const Call *call,
-                           GError **error G_GNUC_UNUSED)
+static json_t *show_status(void *context G_GNUC_UNUSED, Call *call, GError **error G_GNUC_UNUSED)
 {
-    return status_view(call->service);
+    json_t *status = status_view(call->service, &call->caller);
+    json_object_set_new(status, "backend", json_string(call->backend));
+    return status;
 }
 
-static json_t *list_jobs(void *context G_GNUC_UNUSED, const Call *call, GError **error)
+static bool start_listing(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    call->draft = json_array();
+    call->job = 0;
+    return api_read_number(call, "after", &call->job, error);
+}
+
+static bool knows_which_are_seen(const Caller *caller, const GPtrArray *records)
+{
+    for (guint i = 0; i < records->len; i++)
+        access_sees(caller, records->pdata[i]);
+    return !access_is_in_doubt(caller);
+}
+
+/* Reads one stretch of the ledger in a turn, from the call's job on, until the page is full. So a
+ * caller who sees few jobs of many gets whole pages, and doesn't hold up the scheduler. */
+static json_t *list_jobs(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     g_autofree char *all = http_parameter(call->request, "all");
     bool ended_too = g_strcmp0(all, "true") == 0;
@@ -30,20 +48,26 @@ static json_t *list_jobs(void *context G_GNUC_UNUSED, const Call *call, GError *
         error_set(error, ERROR_INPUT, "all: '%.40s' is neither true nor false", all);
         return NULL;
     }
-    JobId after = 0;
-    if (!api_read_number(call, "after", &after, error))
-        return NULL;
     g_autoptr(GPtrArray) records =
-        ledger_jobs(service_ledger(call->service), ended_too, after, JOBS_PER_PAGE, error);
-    if (!records)
+        ledger_jobs(service_ledger(call->service), ended_too, call->job, JOBS_PER_PAGE, error);
+    if (!records || !knows_which_are_seen(&call->caller, records))
         return NULL;
-    json_t *jobs = json_array();
-    for (guint i = 0; i < records->len; i++)
-        json_array_append_new(jobs, job_view(call->service, &call->caller, records->pdata[i]));
-    return jobs;
+    for (guint i = 0; i < records->len && json_array_size(call->draft) < JOBS_PER_PAGE; i++) {
+        const Record *record = records->pdata[i];
+        call->job = record->id;
+        if (access_sees(&call->caller, record))
+            json_array_append_new(call->draft, job_view(call->service, &call->caller, record));
+    }
+    bool is_done = records->len < JOBS_PER_PAGE || json_array_size(call->draft) == JOBS_PER_PAGE;
+    return is_done ? json_incref(call->draft) : NULL;
 }
 
-json_t *routes_show_job(void *context G_GNUC_UNUSED, const Call *call, GError **error)
+Record *routes_find_job(const Call *call, GError **error)
+{
+    return access_find_job(&call->caller, service_ledger(call->service), call->job, error);
+}
+
+json_t *routes_show_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     return job_view_in_full(call->service, &call->caller, call->job, error);
 }
@@ -57,7 +81,8 @@ static bool await_news(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     int64_t seen = 0;
     int64_t count = 0;
-    if (!api_read_number(call, "events_seen", &seen, error) ||
+    g_autoptr(Record) record = routes_find_job(call, error);
+    if (!record || !api_read_number(call, "events_seen", &seen, error) ||
         !ledger_each_event(service_ledger(call->service), call->job, count_event, &count, error))
         return false;
     call->await_change = service_job(call->service, call->job) && seen >= count;
@@ -66,7 +91,7 @@ static bool await_news(void *context G_GNUC_UNUSED, Call *call, GError **error)
 
 static bool cancel_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
-    g_autoptr(Record) record = ledger_job(service_ledger(call->service), call->job, error);
+    g_autoptr(Record) record = routes_find_job(call, error);
     if (!record || !access_check(&call->caller, record, "cancel", error))
         return false;
     if (record->state == STATE_CANCELLED)
@@ -79,16 +104,43 @@ static bool cancel_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
     return true;
 }
 
+static bool set_paused(const Call *call, bool paused, GError **error)
+{
+    const char *verb = paused ? "pause preemption" : "resume preemption";
+    if (!access_check_admin(&call->caller, verb, error))
+        return false;
+    log_line("%s asks to %s", call->caller.user, verb);
+    service_set_paused(call->service, paused);
+    return true;
+}
+
+static bool pause_preemption(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    return set_paused(call, true, error);
+}
+
+static bool resume_preemption(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    return set_paused(call, false, error);
+}
+
+static json_t *show_pause(void *context G_GNUC_UNUSED, Call *call, GError **error G_GNUC_UNUSED)
+{
+    return json_pack("{sb}", "paused", service_is_paused(call->service));
+}
+
 const Route ROUTES_FOR_ANYONE[] = {
-    {"GET", "/healthz", NULL, show_health},
-    {"GET", "/readyz", NULL, show_health},
+    {"GET", ROUTES_LIVENESS_PATH, NULL, routes_show_health},
+    {"GET", "/readyz", NULL, routes_show_health},
     {0},
 };
 
 const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/status", NULL, show_status},
-    {"GET", "/api/v1/jobs", NULL, list_jobs},
+    {"GET", "/api/v1/jobs", start_listing, list_jobs},
     {"GET", "/api/v1/jobs/{id}", await_news, routes_show_job},
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
+    {"POST", "/api/v1/pause", pause_preemption, show_pause},
+    {"POST", "/api/v1/resume", resume_preemption, show_pause},
     {0},
 };

@@ -1,6 +1,5 @@
 #include "service/status_view.h"
 
-#include "service/access.h"
 #include "service/clock.h"
 
 GPtrArray *status_view_problems(const Service *service)
@@ -37,22 +36,29 @@ static json_t *warnings_view(const Service *service)
 {
     g_autoptr(GPtrArray) problems = status_view_problems(service);
     add_shortfalls(problems, service_scheduler(service));
+    service_list_warnings(service, problems);
     json_t *warnings = json_array();
     for (guint i = 0; i < problems->len; i++)
         json_array_append_new(warnings, json_text(problems->pdata[i]));
     return warnings;
 }
 
-static void add_holder(GHashTable *holders, const Record *record, const char *uuid)
+static json_t *holder_view(const Caller *caller, const Record *record)
+{
+    bool seen = access_sees(caller, record);
+    return json_pack("{so so so so}", "id", seen ? json_integer(record->id) : json_null(), "team",
+                     json_text(record->team), "user", json_text(seen ? record->user : NULL),
+                     "share", json_milli(MIN(record->gpu_milli, MILLI)));
+}
+
+static void add_holder(GHashTable *holders, json_t *holder, const char *uuid)
 {
     json_t *jobs = g_hash_table_lookup(holders, uuid);
     if (!jobs) {
         jobs = json_array();
         g_hash_table_insert(holders, (void *)uuid, jobs);
     }
-    json_array_append_new(jobs, json_pack("{sI so so so}", "id", (json_int_t)record->id, "team",
-                                          json_text(record->team), "user", json_text(record->user),
-                                          "share", json_milli(MIN(record->gpu_milli, MILLI))));
+    json_array_append(jobs, holder);
 }
 
 static void release_json(void *value)
@@ -61,23 +67,24 @@ static void release_json(void *value)
 }
 
 /* From a GPU's UUID to the JSON array of the jobs on it. */
-static GHashTable *find_holders(const GPtrArray *records)
+static GHashTable *find_holders(const Caller *caller, const GPtrArray *records)
 {
     GHashTable *holders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release_json);
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
         for (guint j = 0; j < record->replicas->len; j++) {
+            g_autoptr(json_t) holder = holder_view(caller, record);
             const GArray *gpus = g_array_index(record->replicas, RecordReplica, j).gpus;
             for (guint k = 0; k < gpus->len; k++)
-                add_holder(holders, record, g_array_index(gpus, RecordGpu, k).uuid);
+                add_holder(holders, holder, g_array_index(gpus, RecordGpu, k).uuid);
         }
     }
     return holders;
 }
 
-static json_t *gpus_view(const Inventory *inventory, const GPtrArray *records)
+static json_t *gpus_view(const Inventory *inventory, const Caller *caller, const GPtrArray *records)
 {
-    g_autoptr(GHashTable) holders = find_holders(records);
+    g_autoptr(GHashTable) holders = find_holders(caller, records);
     json_t *gpus = json_array();
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
         const InventoryNode *node = inventory_node(inventory, id);
@@ -174,12 +181,13 @@ static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
     return teams;
 }
 
-json_t *status_view(const Service *service)
+json_t *status_view(const Service *service, const Caller *caller)
 {
     const Scheduler *scheduler = service_scheduler(service);
     const Inventory *inventory = scheduler_inventory(scheduler);
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
-    return json_pack("{so sb so so so}", "policy", json_text(service_policy(service)->path),
-                     "fake_gpus", inventory->fake, "gpus", gpus_view(inventory, records), "teams",
-                     teams_view(scheduler, records), "warnings", warnings_view(service));
+    return json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
+                     "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
+                     gpus_view(inventory, caller, records), "teams", teams_view(scheduler, records),
+                     "warnings", warnings_view(service));
 }

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/json.h"
+#include "service/access.h"
 #include "service/service.h"
 
-json_t *status_view(const Service *service);
+json_t *status_view(const Service *service, const Caller *caller);
 
 /* What the admin should fix in the policy or the hardware. The array frees its strings. */
 GPtrArray *status_view_problems(const Service *service);

@@ -1,0 +1,7 @@
+/* The GPUs of a cluster for `gpuaas status`: one row to a node, since one to a GPU is too many. */
+#pragma once
+
+#include "base/json.h"
+
+/* `gpus` is that member of the status, in which a node's GPUs follow each other. */
+void status_nodes_print(const json_t *gpus);

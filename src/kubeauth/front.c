@@ -1,0 +1,121 @@
+#include "kubeauth/front.h"
+
+#include <unistd.h>
+
+#include "kubeauth/identity.h"
+#include "kubeauth/kube_routes.h"
+#include "kubeauth/rbac.h"
+#include "kubeauth/signpost.h"
+#include "service/log.h"
+
+#define BACKEND "kubernetes"
+
+struct Front {
+    struct event_base *loop;
+    KubeClient *client;
+    Api *on_socket;
+
+    /* With --listen. */
+    TcpListener listener;
+    Tls *tls; /* NULL for plain HTTP */
+    Reviews *reviews;
+    Api *on_network;
+    Signpost *signpost;
+};
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Front, front_destroy)
+
+static void identify_operator(void *context G_GNUC_UNUSED, Call *call)
+{
+    bool known = http_peer(call->request, &call->peer, &call->error);
+    if (known && (call->peer.uid == 0 || call->peer.uid == geteuid()))
+        call->caller =
+            (Caller){g_strdup(call->peer.uid ? "the service's user" : "root"), .admin = true};
+    else if (known)
+        error_set(&call->error, ERROR_DENIED,
+                  "on Kubernetes this socket serves only root and the service's own user; use "
+                  "'kubectl gpuaas'");
+    api_resume(call);
+}
+
+static bool serve_socket(Front *front, StateDir *state, GError **error)
+{
+    int listener = state_dir_listen(state, error);
+    if (listener < 0)
+        return false;
+    front->on_socket = api_create(front->loop, listener, NULL,
+                                  &(ApiBackend){BACKEND, identify_operator, .routes = KUBE_ROUTES});
+    g_autofree char *path = state_dir_socket_path(state);
+    log_line("listening on %s", path);
+    return true;
+}
+
+static bool secure(Front *front, const StateDir *state, const FrontOptions *options, GError **error)
+{
+    g_autofree char *own = state_dir_certificate_path(state);
+    if (options->tls_cert_path)
+        front->tls = tls_create(front->loop, options->tls_cert_path, options->tls_key_path, error);
+    else if (front->listener.is_loopback)
+        return true;
+    else if (tls_ensure_self_signed(own, error))
+        front->tls = tls_create(front->loop, own, own, error);
+    return front->tls != NULL;
+}
+
+static bool serve_network(Front *front, const StateDir *state, const FrontOptions *options,
+                          GError **error)
+{
+    if (!tcp_listen(options->listen, &front->listener, error))
+        return false;
+    if (!secure(front, state, options, error)) {
+        close(front->listener.socket);
+        return false;
+    }
+    front->reviews = reviews_create(front->client);
+    ApiBackend backend = {BACKEND, identity_establish, rbac_look_up, KUBE_ROUTES, front->reviews};
+    front->on_network = api_create(front->loop, front->listener.socket, front->tls, &backend);
+    log_line("listening on %s://%s:%d", front->tls ? "https" : "http", front->listener.host,
+             front->listener.port);
+    return true;
+}
+
+static bool check_options(const FrontOptions *options, GError **error)
+{
+    if (!options->tls_cert_path != !options->tls_key_path)
+        return error_set(error, ERROR_INPUT, "give both --tls-cert and --tls-key, or neither");
+    if (options->tls_cert_path && !options->listen)
+        return error_set(error, ERROR_INPUT,
+                         "--tls-cert is for a listener; add --listen ADDRESS:PORT");
+    return true;
+}
+
+Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client,
+                    const FrontOptions *options, GError **error)
+{
+    g_autoptr(Front) front = g_new(Front, 1);
+    *front = (Front){loop, client};
+    bool ready = check_options(options, error) &&
+                 (!options->listen || serve_network(front, state, options, error)) &&
+                 serve_socket(front, state, error);
+    return ready ? g_steal_pointer(&front) : NULL;
+}
+
+void front_destroy(Front *front)
+{
+    if (!front)
+        return;
+    signpost_destroy(front->signpost);
+    reviews_destroy(front->reviews);
+    api_destroy(front->on_network);
+    api_destroy(front->on_socket);
+    tls_destroy(front->tls);
+    g_free(front);
+}
+
+void front_attach(Front *front, Service *service)
+{
+    api_attach(front->on_socket, service);
+    if (!front->on_network)
+        return;
+    api_attach(front->on_network, service);
+    front->signpost = signpost_create(front->loop, front->client, &front->listener, front->tls);
+}

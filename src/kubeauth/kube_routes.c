@@ -1,0 +1,30 @@
+#include "kubeauth/kube_routes.h"
+
+#include "service/routes.h"
+
+bool kube_routes_refuse_command(GError **error)
+{
+    return error_set(error, ERROR_INPUT,
+                     "on Kubernetes a job is a pod: give a Job, a Deployment or a pod "
+                     "'schedulerName: gpuaas', and create it with 'kubectl apply'");
+}
+
+static bool refuse_command(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED, GError **error)
+{
+    return kube_routes_refuse_command(error);
+}
+
+static bool refuse_log(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    g_autoptr(Record) record = routes_find_job(call, error);
+    return record &&
+           error_set(error, ERROR_INPUT,
+                     "on Kubernetes the output is the pod's: use 'kubectl logs --namespace %s POD'",
+                     record->namespace ? record->namespace : "NAMESPACE");
+}
+
+const Route KUBE_ROUTES[] = {
+    {"POST", "/api/v1/jobs", refuse_command, routes_show_job},
+    {"GET", "/api/v1/jobs/{id}/log", refuse_log, routes_show_job},
+    {0},
+};

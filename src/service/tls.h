@@ -1,0 +1,30 @@
+/* The server's certificate and key, which follow their files. */
+#pragma once
+
+#include <event2/event.h>
+#include <openssl/ssl.h>
+
+#include "base/error.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BIO, BIO_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_PKEY, EVP_PKEY_free)
+
+typedef struct Tls Tls;
+
+/* Both files are PEM, and may be the same one. While they hold no matching pair, as half-way
+ * through a rotation, the last good one is served. */
+Tls *tls_create(struct event_base *loop, const char *certificate_path, const char *key_path,
+                GError **error);
+void tls_destroy(Tls *tls);
+
+/* For one new connection. */
+SSL *tls_start_session(const Tls *tls);
+
+/* The SHA-256 of the public key in base64, by which a client can know us. The caller frees it. */
+char *tls_key_digest(const Tls *tls);
+
+/* Writes a new key and a self-signed certificate to `path`, unless that exists. */
+bool tls_ensure_self_signed(const char *path, GError **error);
+
+/* Appends OpenSSL's cause to the message, and returns false. */
+bool tls_fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
