@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-#include "kubeapi/timing.h"
-
-enum {
-    REQUEST_CONNECTIONS = 4
-};
-
 static const KubeReply not_leading = {KUBE_NOT_LEADING, "this instance does not hold the Lease",
                                       ""};
 
@@ -107,16 +101,7 @@ static bool retry_later(KubeCall *call, const KubeReply *reply)
     return true;
 }
 
-/* A connection can die without a sign, and libcurl would go on using it. Requests that are on
- * their way finish where they are; new ones get new connections. */
-static void retire_pool(const KubeCall *call)
-{
-    KubeClient *client = call->client;
-    if (client->pools[call->lane] == call->pool)
-        g_ptr_array_add(client->retired_pools, g_steal_pointer(&client->pools[call->lane]));
-}
-
-static void conclude(void *owner, CURLcode result)
+void kube_call_conclude(void *owner, CURLcode result)
 {
     KubeCall *call = owner;
     g_autoptr(KubeExchange) exchange = end_attempt(call);
@@ -125,7 +110,7 @@ static void conclude(void *owner, CURLcode result)
         return;
     }
     if (result == CURLE_OPERATION_TIMEDOUT)
-        retire_pool(call);
+        kube_lanes_renew(call->client->lanes, call->lane, call->pool);
     pass_lines(call, exchange);
     if (result == CURLE_ABORTED_BY_CALLBACK)
         g_strlcpy(exchange->cause, "the connection was lost", sizeof exchange->cause);
@@ -153,14 +138,6 @@ static int last_check(void *context, char *remote G_GNUC_UNUSED, char *local G_G
     return CURL_PREREQFUNC_OK;
 }
 
-static KubePool *pool_for(KubeClient *client, KubeLane lane)
-{
-    long most_connections = lane == KUBE_LANE_REQUESTS ? REQUEST_CONNECTIONS : 0;
-    if (!client->pools[lane])
-        client->pools[lane] = kube_pool_create(client->loop, most_connections, conclude);
-    return client->pools[lane];
-}
-
 void kube_call_start(KubeCall *call, const KubeCredential *credential)
 {
     KubeClient *client = call->client;
@@ -182,7 +159,7 @@ void kube_call_start(KubeCall *call, const KubeCredential *credential)
     call->exchange->on_data = call->line ? call->wake : NULL;
     call->credential_serial = kube_keyring_serial(client->keyring);
     call->sent = false;
-    call->pool = pool_for(client, call->lane);
+    call->pool = kube_lanes_choose(client->lanes, call->lane);
     curl_easy_setopt(call->exchange->handle, CURLOPT_PREREQFUNCTION, last_check);
     curl_easy_setopt(call->exchange->handle, CURLOPT_PREREQDATA, call);
     kube_pool_add(call->pool, call->exchange->handle, call);

@@ -6,7 +6,7 @@
 #include "kubeapi/complaints.h"
 #include "kubeapi/exchange.h"
 #include "kubeapi/keyring.h"
-#include "kubeapi/pool.h"
+#include "kubeapi/lanes.h"
 #include "kubeapi/timing.h"
 #include "kubeapi/upkeep.h"
 
@@ -21,8 +21,7 @@ struct KubeClient {
     const KubeConfig *config;
     KubeKeyring *keyring;
     KubeComplaints *complaints;
-    KubePool *pools[KUBE_LANES]; /* NULL until needed */
-    GPtrArray *retired_pools;
+    KubeLanes *lanes;
     KubeQueue upkeep;
     KubeQueue queues[KUBE_PRIORITIES];
     struct event *dispatch;
@@ -69,6 +68,9 @@ static inline void kube_client_wake(KubeClient *client)
 /* Both take it from the list that it is in. */
 void kube_call_enqueue(KubeCall *call);
 void kube_call_start(KubeCall *call, const KubeCredential *credential);
+
+/* An attempt has ended: answers the call, or has it tried again. */
+KubePoolDone kube_call_conclude;
 
 /* Tells its owner, unless `reply` is NULL, and destroys it. */
 void kube_call_answer(KubeCall *call, const KubeReply *reply);

@@ -25,9 +25,7 @@ static bool start_waiting(KubeClient *client, KubeQueue *queue)
 static void dispatch(evutil_socket_t none G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     KubeClient *client = context;
-    for (guint i = client->retired_pools->len; i-- > 0;)
-        if (kube_pool_size(client->retired_pools->pdata[i]) == 0)
-            g_ptr_array_remove_index(client->retired_pools, i);
+    kube_lanes_sweep(client->lanes);
     bool all_left = start_waiting(client, &client->upkeep);
     for (int priority = 0; all_left && priority < KUBE_PRIORITIES; priority++)
         all_left = start_waiting(client, &client->queues[priority]);
@@ -63,7 +61,7 @@ KubeClient *kube_client_create(struct event_base *loop, const KubeConfig *config
         .config = config,
         .keyring = keyring,
         .complaints = kube_complaints_create(),
-        .retired_pools = g_ptr_array_new_with_free_func((GDestroyNotify)kube_pool_destroy),
+        .lanes = kube_lanes_create(loop, kube_call_conclude),
         .upkeep.most_under_way = G_MAXUINT,
         .queues[KUBE_URGENT].most_under_way = MOST_URGENT_UNDER_WAY,
         .queues[KUBE_FEEDBACK].most_under_way = MOST_FEEDBACK_UNDER_WAY,
@@ -88,9 +86,7 @@ void kube_client_destroy(KubeClient *client)
     cancel_all(&client->upkeep);
     for (int priority = 0; priority < KUBE_PRIORITIES; priority++)
         cancel_all(&client->queues[priority]);
-    for (int lane = 0; lane < KUBE_LANES; lane++)
-        kube_pool_destroy(client->pools[lane]);
-    g_ptr_array_unref(client->retired_pools);
+    kube_lanes_destroy(client->lanes);
     kube_keyring_destroy(client->keyring);
     kube_complaints_destroy(client->complaints);
     event_free(client->dispatch);

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "kubeapi/client.h"
-
-/* Each has connections of its own, so that no burst delays a watch and nothing delays the Lease. */
-typedef enum {
-    KUBE_LANE_REQUESTS,
-    KUBE_LANE_WATCHES,
-    KUBE_LANE_LEASE,
-    KUBE_LANES,
-} KubeLane;
+#include "kubeapi/lanes.h"
 
 /* A line of a 200 reply, as it arrives. Returning false ends the call, with a good reply. */
 typedef bool KubeLine(void *context, const char *text, size_t length);
