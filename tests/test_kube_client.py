@@ -335,15 +335,20 @@ def test_a_lost_watch_is_made_good_by_a_list(plane, drive, proxy, fault):
 
 def test_a_watch_resumes_after_a_cut_a_429_and_a_bookmark(plane, drive, proxy):
     proxy.spoil("watch=", cut_short, reply(429, {}, ("Retry-After", "1")))
-    client = inform(drive(server=proxy.url), watch_s=3)
+    client = inform(drive(server=proxy.url), watch_s=4)
     client.wait("synced")
     add(plane, "a")
-    unwatched = plane.api.create(config_map("other"))["metadata"]["resourceVersion"]
+    client.wait("changed")
+    versions = []
 
-    def watched_from():
-        paths = (seen.path for seen in proxy.requests("watch="))
-        return [int(re.search(r"resourceVersion=(\d+)", path)[1]) for path in paths]
-    wait_for(lambda: max(watched_from(), default=0) >= int(unwatched), "a bookmark to be used")
+    def uses_bookmark():
+        """Only a bookmark can tell it of the version of an object that it doesn't watch."""
+        versions.append(plane.api.patch("ConfigMap", "other", HOME, {"data": {
+            "n": str(len(versions))}})["metadata"]["resourceVersion"])
+        latest = re.search(r"resourceVersion=(\d+)", proxy.requests("watch=")[-1].path)[1]
+        return int(latest) >= int(versions[0])
+    plane.api.create(config_map("other"))
+    wait_for(uses_bookmark, "a bookmark to be used")
     assert client.story() == ["synced", "changed a"]
     _, refused, resumed, *_ = proxy.requests("watch=")
     assert resumed.at - refused.at >= 1
