@@ -1,0 +1,93 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: gpuaas
+  {{- include "gpuaas.metadata" . | nindent 2 }}
+spec:
+  replicas: 1
+  strategy: {type: Recreate}  # one instance has the ledger
+  selector:
+    matchLabels: {{- include "gpuaas.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "gpuaas.labels" . | nindent 8 }}
+      annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
+    spec:
+      serviceAccountName: gpuaas
+      enableServiceLinks: false  # our own Service would set variables that start with GPUAAS_
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+        {{- if and .Values.fsGroup (not (.Capabilities.APIVersions.Has "security.openshift.io/v1")) }}
+        fsGroup: {{ int64 .Values.fsGroup }}
+        fsGroupChangePolicy: OnRootMismatch
+        {{- end }}
+      containers:
+        - name: gpuaas
+          image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          args:
+            - serve
+            - --kubernetes
+            # A folder within the volume, so that it belongs to whichever user we are given.
+            - --state=/var/lib/gpuaas/state
+            - {{ printf "--policy-configmap=%s" (include "gpuaas.policyConfigMap" .) | quote }}
+            - --listen=:8443
+            {{- if .Values.tlsSecret }}
+            - --tls-cert=/etc/gpuaas/tls/tls.crt
+            - --tls-key=/etc/gpuaas/tls/tls.key
+            {{- end }}
+            {{- with .Values.confine.nodeSelector }}
+            - {{ printf "--node-selector=%s" . | quote }}
+            {{- end }}
+            {{- with .Values.confine.namespaces }}
+            - {{ printf "--namespaces=%s" (join "," .) | quote }}
+            {{- end }}
+          env:
+            # For `kubectl exec deploy/gpuaas -- gpuaas pause`.
+            - {name: GPUAAS_SOCKET, value: /var/lib/gpuaas/state/gpuaas.sock}
+          ports:
+            - {name: https, containerPort: 8443}
+          livenessProbe:
+            httpGet: {path: /healthz, port: https, scheme: HTTPS}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:  # it holds the Lease and has read the cluster
+            httpGet: {path: /readyz, port: https, scheme: HTTPS}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources: {{- toYaml .Values.resources | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: ledger, mountPath: /var/lib/gpuaas}
+            - {name: scratch, mountPath: /tmp}  # SQLite's temporary files
+            {{- if .Values.tlsSecret }}
+            - {name: tls, mountPath: /etc/gpuaas/tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - name: ledger
+          {{- if .Values.ledger.persistent }}
+          persistentVolumeClaim:
+            claimName: {{ .Values.ledger.existingClaim | default "gpuaas-ledger" | quote }}
+          {{- else }}
+          emptyDir: {}
+          {{- end }}
+        - {name: scratch, emptyDir: {}}
+        {{- with .Values.tlsSecret }}
+        - name: tls
+          secret: {secretName: {{ . | quote }}}
+        {{- end }}
+      {{- with .Values.image.pullSecrets }}
+      imagePullSecrets:
+        {{- range . }}
+        - name: {{ . | quote }}
+        {{- end }}
+      {{- end }}
+      priorityClassName: {{ .Values.priorityClassName | quote }}
+      nodeSelector: {{- toYaml .Values.nodeSelector | nindent 8 }}
+      tolerations: {{- toYaml .Values.tolerations | nindent 8 }}
+      affinity: {{- toYaml .Values.affinity | nindent 8 }}

@@ -1,0 +1,48 @@
+# deploy/README.md describes every value.
+
+image:
+  repository: gpuaas  # build deploy/Containerfile, push it, and name it here
+  tag: ""             # the chart's appVersion
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# The policy (docs/policy.md): its keys, or its text, as from --set-file policy=policy.yaml.
+policy:
+# Or a ConfigMap of your own in the release's namespace, with the key policy.yaml.
+existingPolicyConfigMap: ""
+
+# Confines the scheduler. Empty is the whole cluster.
+confine:
+  nodeSelector: ""  # such as "pool=research"
+  namespaces: []    # such as [vision, "speech-*"]
+
+# For GPU pods in namespaces with the label gpuaas.io/managed: "true".
+admission:
+  bypass: allow  # allow, warn or deny those that go around gpuaas
+  route: false   # give them schedulerName: gpuaas
+
+ledger:
+  persistent: true
+  size: 5Gi
+  storageClass: ""  # the cluster's default
+  existingClaim: ""
+
+# A Secret of type kubernetes.io/tls. Without one, the service makes a certificate of its own.
+tlsSecret: ""
+service:
+  type: ClusterIP
+  port: 443
+
+# Who may reach the service with kubectl-gpuaas. Their RBAC decides what they see there.
+cliUsers:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
+
+# The scheduler's own pod.
+resources:
+  requests: {cpu: 200m, memory: 256Mi}
+fsGroup: 65532  # makes the volume writable; left out on OpenShift, which assigns its own
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+podAnnotations: {}
