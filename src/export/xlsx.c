@@ -8,6 +8,8 @@
 enum {
     HEADING_COLOR = 0x24364B,
     RULE_COLOR = 0xD0D5DB,
+    LINE_POINTS = 15,
+    TALLEST_ROW_POINTS = 409,
     CREATED_S = 946684800, /* 2000-01-01, where the library would put the time of day */
 };
 
@@ -33,6 +35,7 @@ static Styles add_styles(lxw_workbook *book)
     format_set_bold(styles.heading);
     format_set_font_color(styles.heading, LXW_COLOR_WHITE);
     format_set_bg_color(styles.heading, HEADING_COLOR);
+    format_set_align(styles.number, LXW_ALIGN_CENTER);
     /* What is typed later stays text too: version 1.10, or a note that starts with a dash. */
     format_set_num_format(styles.text, "@");
     return styles;
@@ -93,12 +96,34 @@ static lxw_error write_cell(lxw_worksheet *sheet, const Styles *styles, const Gr
     return worksheet_write_string(sheet, row, column, text, row ? styles->text : styles->heading);
 }
 
+/* A guess that leaves a tenth of each line for breaking between words. */
+static long count_lines(const char *text, int width)
+{
+    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+    long lines = 0;
+    for (char **paragraph = paragraphs; *paragraph; paragraph++)
+        lines += 1 + g_utf8_strlen(*paragraph, -1) * 10 / (MAX(width, 1) * 9L);
+    return lines;
+}
+
+/* LibreOffice doesn't fit rows to their wrapped text when it opens the file. */
+static void fit_row(lxw_worksheet *sheet, const Grid *grid, lxw_row_t row)
+{
+    long most = 1;
+    for (size_t i = 0; i < grid_column_count(grid); i++) {
+        long lines = count_lines(grid_cell(grid, row, i), grid_column(grid, i)->width);
+        most = MAX(most, lines);
+    }
+    worksheet_set_row(sheet, row, (double)MIN(most * LINE_POINTS, TALLEST_ROW_POINTS), NULL);
+}
+
 static bool add_sheet(lxw_workbook *book, const Styles *styles, const Grid *grid, GError **error)
 {
     lxw_worksheet *sheet = workbook_add_worksheet(book, grid_title(grid));
     g_assert(sheet);
     lay_out(book, sheet, grid);
     for (size_t row = 0; row < grid_row_count(grid); row++) {
+        fit_row(sheet, grid, row);
         for (size_t column = 0; column < grid_column_count(grid); column++) {
             lxw_error result = write_cell(sheet, styles, grid, row, column);
             if (result != LXW_NO_ERROR)

@@ -23,7 +23,8 @@ bool folder_has(const char *folder, const char *name)
 
 bool folder_is_yaml(const char *name)
 {
-    return g_str_has_suffix(name, ".yaml") || g_str_has_suffix(name, ".yml");
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml");
 }
 
 static int by_name(const void *a, const void *b)

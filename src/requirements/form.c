@@ -5,27 +5,28 @@
 Grid *form_create_blank(const char *title, const GPtrArray *requirements, const GridColumn *answers,
                         size_t answer_count)
 {
-    static const GridColumn COLUMNS[] = {
-        {"Number", 11},      {"Title", 22, .is_frozen = true},
-        {"Category", 16},    {"Keyword", 12},
-        {"Requirement", 40}, {"Meaning", 44},
-        {"Rationale", 40},   {"Acceptance", 52},
+    /* What an answer needs most comes before it, so that both fit on a screen. */
+    static const GridColumn BEFORE[] = {
+        {"Number", 11},     {"Title", 20, .is_frozen = true}, {"Keyword", 12}, {"Requirement", 36},
+        {"Acceptance", 52},
     };
+    static const GridColumn AFTER[] = {{"Category", 18}, {"Meaning", 48}, {"Rationale", 48}};
     Grid *grid = grid_create(title);
-    grid_add_columns(grid, COLUMNS, G_N_ELEMENTS(COLUMNS));
+    grid_add_columns(grid, BEFORE, G_N_ELEMENTS(BEFORE));
     grid_add_columns(grid, answers, answer_count);
+    grid_add_columns(grid, AFTER, G_N_ELEMENTS(AFTER));
     for (guint i = 0; i < requirements->len; i++) {
         const Requirement *requirement = requirements->pdata[i];
         grid_add(grid, requirement->number);
         grid_add(grid, requirement->title);
-        grid_add(grid, requirement->category->name);
         grid_add(grid, KEYWORDS[requirement->keyword].label);
         grid_add(grid, requirement->sentence);
-        grid_add(grid, requirement->meaning);
-        grid_add(grid, requirement->rationale);
         grid_add(grid, requirement->acceptance);
         for (size_t answer = 0; answer < answer_count; answer++)
             grid_add(grid, "");
+        grid_add(grid, requirement->category->name);
+        grid_add(grid, requirement->meaning);
+        grid_add(grid, requirement->rationale);
     }
     return grid;
 }

@@ -25,7 +25,7 @@ enum {
         "acceptance" \
     }
 
-/* The requirements, followed by these columns, left empty. */
+/* The requirements, with these columns left empty. */
 Grid *form_create_blank(const char *title, const GPtrArray *requirements, const GridColumn *answers,
                         size_t answer_count);
 

@@ -71,7 +71,7 @@ static Grid *create_matrix(const Comparison *comparison)
     Grid *grid = create_with_requirements("Matrix");
     for (guint j = 0; j < technologies->len; j++) {
         const Technology *technology = technologies->pdata[j];
-        grid_add_columns(grid, &(GridColumn){technology->name, 15, SUPPORT_CHOICES}, 1);
+        grid_add_columns(grid, &(GridColumn){technology->name, 19, SUPPORT_CHOICES}, 1);
     }
     for (guint i = 0; i < comparison->requirements->len; i++) {
         const Requirement *requirement = comparison->requirements->pdata[i];
@@ -105,7 +105,7 @@ static Grid *create_summary(const Comparison *comparison)
     Grid *grid = grid_create("Summary");
     grid_add_columns(grid, COLUMNS, G_N_ELEMENTS(COLUMNS));
     for (Support support = 0; support < SUPPORT_COUNT; support++)
-        grid_add_columns(grid, &(GridColumn){SUPPORTS[support].label, 13, .is_number = true}, 1);
+        grid_add_columns(grid, &(GridColumn){SUPPORTS[support].label, 15, .is_number = true}, 1);
     for (const MustList *list = MUST_LISTS; list->label; list++)
         grid_add_columns(grid, &(GridColumn){list->label, 36}, 1);
     for (guint j = 0; j < comparison->technologies->len; j++)

@@ -38,7 +38,10 @@ Technology *technology_file_parse(const Document *document, const Spec *spec, Pr
     const char *owner = "the technology";
     const Value *map = document_root(document);
     fields_check(map, KEYS, owner, problems);
-    g_autofree char *name = field_text(map, "technology", owner, problems);
+    g_autofree char *name = field_optional(map, "technology", owner, problems);
+    if (!*name)
+        problems_add(problems->errors, map->path, map->line,
+                     "the technology has no name; add 'technology: NAME'");
     g_autofree char *version = field_text(map, "version", owner, problems);
     g_autofree char *basis = field_text(map, "basis", owner, problems);
     Technology *technology = technology_create(name, version, basis);

@@ -22,8 +22,9 @@ const GridChoice SUPPORT_CHOICES[] = {
 char *word_fold(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
     GString *folded = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = normal; *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
         bool is_dash = letter == '_' || g_unichar_type(letter) == G_UNICODE_DASH_PUNCTUATION;
         if (!is_dash && !g_unichar_isspace(letter))

@@ -54,7 +54,7 @@ for (const requirement of requirements) {
   requirement.rows[0].addEventListener("click", () => setOpen(requirement, details.hidden));
 }
 for (const link of all("a")) link.addEventListener("click", () => reveal(link.hash));
-form.addEventListener("input", filter);
+for (const event of ["input", "change"]) form.addEventListener(event, filter);
 form.addEventListener("submit", (event) => event.preventDefault());
 form.elements.notes.addEventListener("input", openAll);
 form.hidden = false;
