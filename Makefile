@@ -1,6 +1,7 @@
 # make           an optimised build/gpuaas
 # make demo      a one-minute story on the real service
 # make test      every test and linter, with JUnit XML under build/results/
+# make requirements  our column, the PRD and the comparison, from the last make test
 # make lint      only the linters
 # make format    formats the C sources
 # make clean     removes build/
@@ -19,6 +20,7 @@ MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
 .PHONY: all demo test test-unit test-program lint format clean strict strict-configured
+.PHONY: requirements test-requirements results-complete
 
 # The demo's packages come with the build's, so that there is only one installation.
 all:
@@ -32,7 +34,7 @@ demo: all
 # One failure doesn't hide the others.
 test:
 	@rm -rf "$(RESULTS)"
-	@$(MAKE) --keep-going test-unit test-program lint
+	@$(MAKE) --keep-going test-unit test-program results-complete lint test-requirements
 
 # The report keeps each program's whole output, which names its cases.
 test-unit: strict
@@ -44,6 +46,16 @@ test-unit: strict
 test-program: strict
 	@scripts/kubernetes-tools --install >/dev/null || true
 	$(PYTHON) -m pytest tests --numprocesses 2 --junitxml "$(RESULTS)/pytest.xml"
+
+# Not reached if the run is interrupted, so its results are never taken for whole ones.
+results-complete: strict
+	@touch "$(RESULTS)/complete"
+
+test-requirements: strict
+	@scripts/requirements check $(STRICT)/gpuaas "$(RESULTS)"
+
+requirements: strict
+	@scripts/requirements write $(STRICT)/gpuaas "$(RESULTS)"
 
 lint: strict-configured
 	@MAKEFLAGS= scripts/lint $(STRICT) $(JOBS)
