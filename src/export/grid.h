@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const char *heading;
-    int width;                 /* in a spreadsheet, in characters */
+    size_t width;              /* in a spreadsheet, in characters */
     const GridChoice *choices; /* for a drop-down, ending with one that has no text; or NULL */
     bool is_number;
     bool is_frozen; /* it and those before it stay in view */

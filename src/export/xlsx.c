@@ -73,7 +73,7 @@ static void lay_out(lxw_workbook *book, lxw_worksheet *sheet, const Grid *grid)
     lxw_col_t frozen = 0;
     for (size_t i = 0; i < grid_column_count(grid); i++) {
         const GridColumn *column = grid_column(grid, i);
-        worksheet_set_column(sheet, i, i, column->width, NULL);
+        worksheet_set_column(sheet, i, i, (double)column->width, NULL);
         if (column->is_frozen)
             frozen = i + 1;
         if (column->choices && last_row > 0)
@@ -97,21 +97,21 @@ static lxw_error write_cell(lxw_worksheet *sheet, const Styles *styles, const Gr
 }
 
 /* A guess that leaves a tenth of each line for breaking between words. */
-static long count_lines(const char *text, int width)
+static size_t count_lines(const char *text, size_t width)
 {
     g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
-    long lines = 0;
+    size_t lines = 0;
     for (char **paragraph = paragraphs; *paragraph; paragraph++)
-        lines += 1 + g_utf8_strlen(*paragraph, -1) * 10 / (MAX(width, 1) * 9L);
+        lines += 1 + g_utf8_strlen(*paragraph, -1) * 10 / (MAX(width, 1) * 9);
     return lines;
 }
 
 /* LibreOffice doesn't fit rows to their wrapped text when it opens the file. */
 static void fit_row(lxw_worksheet *sheet, const Grid *grid, lxw_row_t row)
 {
-    long most = 1;
+    size_t most = 1;
     for (size_t i = 0; i < grid_column_count(grid); i++) {
-        long lines = count_lines(grid_cell(grid, row, i), grid_column(grid, i)->width);
+        size_t lines = count_lines(grid_cell(grid, row, i), grid_column(grid, i)->width);
         most = MAX(most, lines);
     }
     worksheet_set_row(sheet, row, (double)MIN(most * LINE_POINTS, TALLEST_ROW_POINTS), NULL);
