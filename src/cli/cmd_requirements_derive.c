@@ -11,7 +11,7 @@
 
 typedef struct {
     const RequirementsOptions *options;
-    const Spec *spec;
+    const Contract *contract;
     const GPtrArray *proofs;
     const Results *results;
 } Derivation;
@@ -32,11 +32,11 @@ static guint say_missing_tests(const Derivation *derivation)
 }
 
 /* What can't be read, as after a conflict in a merge, is unrated and so gets rewritten. */
-static Technology *read_saved(const char *path, const Spec *spec)
+static Technology *read_saved(const char *path, const Contract *contract)
 {
     g_autoptr(Problems) ignored = problems_create();
     g_autoptr(Document) document = document_read(path, NULL);
-    return document ? technology_file_parse(document, spec, ignored)
+    return document ? technology_file_parse(document, contract, ignored)
                     : technology_create("", "", "");
 }
 
@@ -61,8 +61,8 @@ static void print_change(const Requirement *requirement, Rating before, Rating n
 static guint reconcile(const Derivation *derivation, Technology *derived, const Technology *saved)
 {
     guint skipped = 0;
-    for (guint i = 0; i < derivation->spec->requirements->len; i++) {
-        const Requirement *requirement = derivation->spec->requirements->pdata[i];
+    for (guint i = 0; i < derivation->contract->requirements->len; i++) {
+        const Requirement *requirement = derivation->contract->requirements->pdata[i];
         Rating before = technology_rating(saved, requirement);
         Rating now = technology_rating(derived, requirement);
         if (is_same(before, now))
@@ -99,14 +99,14 @@ static int settle(const Derivation *derivation)
     const RequirementsOptions *options = derivation->options;
     g_autofree char *name = technology_file_name(OWN_TECHNOLOGY);
     g_autofree char *path = g_build_filename(options->from, name, NULL);
-    g_autoptr(Technology) saved = read_saved(path, derivation->spec);
-    g_autoptr(Technology) derived = conformance_derive(derivation->spec, derivation->proofs,
+    g_autoptr(Technology) saved = read_saved(path, derivation->contract);
+    g_autoptr(Technology) derived = conformance_derive(derivation->contract, derivation->proofs,
                                                        derivation->results, GPUAAS_VERSION);
     guint skipped = reconcile(derivation, derived, saved);
     if (say_missing_tests(derivation))
         return EXIT_FAILED;
     g_autoptr(GString) out = g_string_new(NOTICE);
-    technology_file_add(out, derived, derivation->spec);
+    technology_file_add(out, derived, derivation->contract);
     if (options->check)
         return check_saved(path, out, skipped);
     if (!skipped)
@@ -124,13 +124,14 @@ static int derive(const RequirementsOptions *options)
         return EXIT_USAGE;
     }
     g_autoptr(Problems) problems = problems_create();
-    g_autoptr(Spec) spec = spec_read(options->from, problems);
-    g_autoptr(GPtrArray) proofs = proofs_read(options->from, spec, problems);
+    g_autoptr(Contract) contract = contract_read(options->from, problems);
+    g_autoptr(GPtrArray) proofs = proofs_read(options->from, contract, problems);
     if (!requirements_say_problems(problems))
         return EXIT_USAGE;
     g_autoptr(GError) error = NULL;
     g_autoptr(Results) results = results_read(options->arguments->pdata[0], &error);
-    return results ? settle(&(Derivation){options, spec, proofs, results}) : command_fail(error);
+    return results ? settle(&(Derivation){options, contract, proofs, results})
+                   : command_fail(error);
 }
 
 const Subcommand requirements_derive = {

@@ -14,7 +14,7 @@ static void check_the_rest(Comparison *comparison, const RequirementsOptions *op
     if (problems->errors->len)
         return;
     comparison_read_technologies(comparison, options->from, options->arguments, problems);
-    g_ptr_array_unref(proofs_read(options->from, comparison->spec, problems));
+    g_ptr_array_unref(proofs_read(options->from, comparison->contract, problems));
     g_autoptr(GString) document = g_string_new(NULL);
     if (folder_has(options->from, PRD_TEMPLATE))
         prd_add(document, options->from, comparison, problems);
@@ -40,7 +40,7 @@ static int check(const RequirementsOptions *options)
         return EXIT_USAGE;
     }
     print_line("No problems. Requirements: %u. Categories: %u. Technologies: %u.",
-               comparison->requirements->len, comparison->spec->categories->len,
+               comparison->requirements->len, comparison->contract->categories->len,
                comparison->technologies->len);
     return EXIT_DONE;
 }

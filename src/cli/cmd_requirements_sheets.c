@@ -60,7 +60,8 @@ const Subcommand requirements_sheet = {
     .formats = 1U << FORMAT_CSV | 1U << FORMAT_XLSX,
     .run = sheet};
 
-static int save(const Technology *technology, const Spec *spec, const RequirementsOptions *options)
+static int save(const Technology *technology, const Contract *contract,
+                const RequirementsOptions *options)
 {
     g_autofree char *name = technology_file_name(technology->name);
     g_autofree char *own_name = technology_file_name(OWN_TECHNOLOGY);
@@ -74,7 +75,7 @@ static int save(const Technology *technology, const Spec *spec, const Requiremen
     g_autofree char *parent = g_path_get_dirname(path);
     g_mkdir_with_parents(parent, 0777); /* if it fails, so does the writing, which says why */
     g_autoptr(GString) out = g_string_new(NULL);
-    technology_file_add(out, technology, spec);
+    technology_file_add(out, technology, contract);
     int status = requirements_write_new(path, out, options->force);
     if (status == EXIT_DONE)
         command_say("saved %s as %s", technology->name, path);
@@ -90,11 +91,11 @@ static int import(const RequirementsOptions *options)
         return EXIT_USAGE;
     }
     g_autoptr(Problems) problems = problems_create();
-    g_autoptr(Spec) spec = spec_read(options->from, problems);
+    g_autoptr(Contract) contract = contract_read(options->from, problems);
     g_autoptr(Technology) technology =
         problems->errors->len ? NULL
-                              : evaluation_read(options->arguments->pdata[0], spec, problems);
-    return requirements_say_problems(problems) && technology ? save(technology, spec, options)
+                              : evaluation_read(options->arguments->pdata[0], contract, problems);
+    return requirements_say_problems(problems) && technology ? save(technology, contract, options)
                                                              : EXIT_USAGE;
 }
 
@@ -130,9 +131,9 @@ static bool add_review(GString *out, Format format, const Review *review, GError
 static int reviews(const RequirementsOptions *options)
 {
     g_autoptr(Problems) problems = problems_create();
-    g_autoptr(Spec) spec = spec_read(options->from, problems);
+    g_autoptr(Contract) contract = contract_read(options->from, problems);
     g_autoptr(Review) review =
-        problems->errors->len ? NULL : review_read(options->arguments, spec, problems);
+        problems->errors->len ? NULL : review_read(options->arguments, contract, problems);
     if (!requirements_say_problems(problems))
         return EXIT_USAGE;
     g_autoptr(GError) error = NULL;

@@ -19,9 +19,9 @@ static void destroy_technology(void *technology)
 Comparison *comparison_create(const char *folder, Problems *problems)
 {
     Comparison *comparison = g_new(Comparison, 1);
-    *comparison = (Comparison){spec_read(folder, problems), g_ptr_array_new(),
+    *comparison = (Comparison){contract_read(folder, problems), g_ptr_array_new(),
                                g_ptr_array_new_with_free_func(destroy_technology)};
-    g_ptr_array_extend(comparison->requirements, comparison->spec->requirements, NULL, NULL);
+    g_ptr_array_extend(comparison->requirements, comparison->contract->requirements, NULL, NULL);
     return comparison;
 }
 
@@ -31,7 +31,7 @@ void comparison_destroy(Comparison *comparison)
         return;
     g_ptr_array_unref(comparison->technologies);
     g_ptr_array_unref(comparison->requirements);
-    spec_free(comparison->spec);
+    contract_free(comparison->contract);
     g_free(comparison);
 }
 
@@ -54,7 +54,7 @@ static void add_document(Comparison *comparison, Document *document, GError **er
 {
     problems_take(problems, error);
     if (document)
-        add_technology(comparison, technology_file_parse(document, comparison->spec, problems),
+        add_technology(comparison, technology_file_parse(document, comparison->contract, problems),
                        document_root(document)->path, problems);
     document_destroy(document);
 }
@@ -73,7 +73,7 @@ void comparison_read_technologies(Comparison *comparison, const char *folder,
         if (folder_is_yaml(path))
             add_document(comparison, document_read(path, &error), &error, problems);
         else
-            add_technology(comparison, evaluation_read(path, comparison->spec, problems), path,
+            add_technology(comparison, evaluation_read(path, comparison->contract, problems), path,
                            problems);
     }
 }
@@ -127,7 +127,7 @@ char *standing_join_musts(const Standing *standing, Support support)
 char *comparison_describe_scope(const Comparison *comparison)
 {
     guint shown = comparison->requirements->len;
-    guint all = comparison->spec->requirements->len;
+    guint all = comparison->contract->requirements->len;
     if (shown == all)
         return g_strdup_printf("All %u requirements.", all);
     return g_strdup_printf("%u of the %u requirements; counts and failed MUSTs are of these alone.",

@@ -4,8 +4,8 @@
 #include "requirements/technology.h"
 
 typedef struct {
-    Spec *spec;
-    GPtrArray *requirements; /* those of the spec that the filters have left */
+    Contract *contract;
+    GPtrArray *requirements; /* those of the contract that the filters have left */
     GPtrArray *technologies;
 } Comparison;
 

@@ -89,11 +89,11 @@ static void rate(Technology *technology, const Requirement *requirement, const G
                              source->len ? source->str : "proofs/ names no test"});
 }
 
-Technology *conformance_derive(const Spec *spec, const GPtrArray *proofs, const Results *results,
-                               const char *version)
+Technology *conformance_derive(const Contract *contract, const GPtrArray *proofs,
+                               const Results *results, const char *version)
 {
     Technology *technology = technology_create(OWN_TECHNOLOGY, version, BASIS);
-    for (guint i = 0; i < spec->requirements->len; i++)
-        rate(technology, spec->requirements->pdata[i], proofs, results);
+    for (guint i = 0; i < contract->requirements->len; i++)
+        rate(technology, contract->requirements->pdata[i], proofs, results);
     return technology;
 }

@@ -80,12 +80,12 @@ static char *name_after_file(const char *path)
     return name;
 }
 
-Technology *evaluation_read(const char *path, const Spec *spec, Problems *problems)
+Technology *evaluation_read(const char *path, const Contract *contract, Problems *problems)
 {
     static const Form FORM = {COLUMNS, G_N_ELEMENTS(COLUMNS), read_row};
     g_autoptr(Technology) technology = technology_create(NULL, NULL, NULL);
     Evaluation evaluation = {technology, path, problems};
-    if (!form_read(&FORM, path, spec, &evaluation, problems))
+    if (!form_read(&FORM, path, contract, &evaluation, problems))
         return NULL;
     if (!evaluation.has_status) {
         problems_add(problems->errors, path, 1,

@@ -7,4 +7,4 @@ Grid *evaluation_create_blank(const GPtrArray *requirements);
 Grid *evaluation_create_help(void);
 
 /* A technology that the sheet doesn't name is named after the file. NULL after an error. */
-Technology *evaluation_read(const char *path, const Spec *spec, Problems *problems);
+Technology *evaluation_read(const char *path, const Contract *contract, Problems *problems);

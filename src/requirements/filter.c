@@ -118,7 +118,7 @@ bool filter_apply(Comparison *comparison, GPtrArray *const words[FILTER_COUNT], 
     for (FilterKind kind = 0; kind < FILTER_COUNT; kind++) {
         bool of_columns = kind == FILTER_TECHNOLOGY;
         GPtrArray *rows = of_columns ? comparison->technologies : comparison->requirements;
-        const GPtrArray *all = of_columns ? rows : comparison->spec->requirements;
+        const GPtrArray *all = of_columns ? rows : comparison->contract->requirements;
         if (!narrow(&FILTERS[kind], words[kind], all, rows, error))
             return false;
     }

@@ -75,7 +75,7 @@ bool form_once(const Sheet *sheet, size_t column, char **text, GError **error)
 typedef struct {
     const Form *form;
     const char *path;
-    const Spec *spec;
+    const Contract *contract;
     void *context;
     Problems *problems;
     GHashTable *lines; /* of the requirements so far */
@@ -84,7 +84,7 @@ typedef struct {
 static const Requirement *identify_row(const Sheet *sheet, Reading *reading, GError **error)
 {
     const char *number = sheet_text(sheet, FORM_NUMBER);
-    const Requirement *requirement = spec_find(reading->spec, number, NULL);
+    const Requirement *requirement = contract_find(reading->contract, number, NULL);
     int earlier = GPOINTER_TO_INT(g_hash_table_lookup(reading->lines, requirement));
     if (!requirement)
         sheet_fail(sheet, FORM_NUMBER, error,
@@ -133,7 +133,7 @@ static bool check_not_workbook(const char *path, GError **error)
                      path);
 }
 
-bool form_read(const Form *form, const char *path, const Spec *spec, void *context,
+bool form_read(const Form *form, const char *path, const Contract *contract, void *context,
                Problems *problems)
 {
     guint errors_before = problems->errors->len;
@@ -143,7 +143,7 @@ bool form_read(const Form *form, const char *path, const Spec *spec, void *conte
             ? sheet_open(path, form->columns, form->column_count, problems->warnings, &error)
             : NULL;
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
-    Reading reading = {form, path, spec, context, problems, lines};
+    Reading reading = {form, path, contract, context, problems, lines};
     if (sheet)
         sheet_read(sheet, read_row, &reading, &error);
     problems_take(problems, &error);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "input/sheet.h"
-#include "requirements/spec.h"
+#include "requirements/contract.h"
 
 /* A sheet's own columns are numbered from FORM_COLUMN_COUNT. */
 enum {
@@ -43,7 +43,7 @@ typedef struct {
 
 /* Reads a filled sheet. A row whose number is unknown or repeated is an error, as is one that
  * `read_row` refuses; reading goes on, and the result is whether there was none. */
-bool form_read(const Form *form, const char *path, const Spec *spec, void *context,
+bool form_read(const Form *form, const char *path, const Contract *contract, void *context,
                Problems *problems);
 
 /* A cell's text as it was before it was exported. */

@@ -52,12 +52,12 @@ static void add_requirements(GString *out, const Comparison *comparison, Categor
 }
 
 /* With no category, the counts are of all. */
-static void add_counts(Grid *grid, const Spec *spec, const Category *category)
+static void add_counts(Grid *grid, const Contract *contract, const Category *category)
 {
     size_t counts[KEYWORD_COUNT] = {0};
     size_t total = 0;
-    for (guint i = 0; i < spec->requirements->len; i++) {
-        const Requirement *requirement = spec->requirements->pdata[i];
+    for (guint i = 0; i < contract->requirements->len; i++) {
+        const Requirement *requirement = contract->requirements->pdata[i];
         if (!category || requirement->category == category) {
             counts[requirement->keyword]++;
             total++;
@@ -70,16 +70,16 @@ static void add_counts(Grid *grid, const Spec *spec, const Category *category)
     grid_add_count(grid, total);
 }
 
-static void add_summary(GString *out, const Spec *spec)
+static void add_summary(GString *out, const Contract *contract)
 {
     g_autoptr(Grid) grid = grid_create("Summary");
     grid_add_columns(grid, (GridColumn[]){{"Category"}, {"Kind"}}, 2);
     for (Keyword keyword = 0; keyword < KEYWORD_COUNT; keyword++)
         grid_add_columns(grid, &(GridColumn){KEYWORDS[keyword].label, .is_number = true}, 1);
     grid_add_columns(grid, &(GridColumn){"Total", .is_number = true}, 1);
-    for (guint i = 0; i < spec->categories->len; i++)
-        add_counts(grid, spec, spec->categories->pdata[i]);
-    add_counts(grid, spec, NULL);
+    for (guint i = 0; i < contract->categories->len; i++)
+        add_counts(grid, contract, contract->categories->pdata[i]);
+    add_counts(grid, contract, NULL);
     markdown_add_grid(out, grid);
 }
 
@@ -87,7 +87,7 @@ static void fill(GString *out, const Comparison *comparison, int placeholder)
 {
     size_t start = out->len;
     if (placeholder == SUMMARY)
-        add_summary(out, comparison->spec);
+        add_summary(out, comparison->contract);
     else if (placeholder == STATUS)
         report_add_markdown_status(out, comparison);
     else
@@ -106,11 +106,11 @@ static int find_placeholder(const char *line)
     return placeholder;
 }
 
-static void check_nothing_left_out(const Spec *spec, const bool *used, const char *path,
+static void check_nothing_left_out(const Contract *contract, const bool *used, const char *path,
                                    Problems *problems)
 {
-    for (guint i = 0; i < spec->categories->len; i++) {
-        const Category *category = spec->categories->pdata[i];
+    for (guint i = 0; i < contract->categories->len; i++) {
+        const Category *category = contract->categories->pdata[i];
         if (!used[category->kind])
             problems_add(problems->flaws, path, 1, "'%s' is left out; add the line %s",
                          category->name, PLACEHOLDERS[category->kind]);
@@ -144,5 +144,5 @@ void prd_add(GString *out, const char *folder, const Comparison *comparison, Pro
             g_string_append_printf(out, "%s\n", lines[i]);
         }
     }
-    check_nothing_left_out(comparison->spec, used, path, problems);
+    check_nothing_left_out(comparison->contract, used, path, problems);
 }

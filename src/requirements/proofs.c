@@ -30,12 +30,12 @@ static void read_tests(GPtrArray *proofs, Proof proof, const Value *list, Proble
     }
 }
 
-static void read_venue(GPtrArray *proofs, Venue venue, const Value *map, const Spec *spec,
+static void read_venue(GPtrArray *proofs, Venue venue, const Value *map, const Contract *contract,
                        Problems *problems)
 {
     for (size_t i = 0; i < map->count; i++) {
         const Value *key = map->entries[i].key;
-        const Requirement *requirement = spec_find(spec, key->text, NULL);
+        const Requirement *requirement = contract_find(contract, key->text, NULL);
         if (!requirement)
             problems_add(problems->flaws, key->path, key->line,
                          "there is no requirement '%.60s'; correct or remove its tests", key->text);
@@ -58,7 +58,7 @@ static int venue_of_file(const char *name, GError **error)
     return venue;
 }
 
-GPtrArray *proofs_read(const char *folder, const Spec *spec, Problems *problems)
+GPtrArray *proofs_read(const char *folder, const Contract *contract, Problems *problems)
 {
     GPtrArray *proofs = g_ptr_array_new_with_free_func(proof_destroy);
     GError *error = NULL;
@@ -70,7 +70,7 @@ GPtrArray *proofs_read(const char *folder, const Spec *spec, Problems *problems)
             venue < 0 ? NULL : folder_read_document(folder, names->pdata[i], &error);
         if (document && value_expect(document_root(document), VALUE_MAP, "the file",
                                      "a map from numbers to lists of tests", &error))
-            read_venue(proofs, venue, document_root(document), spec, problems);
+            read_venue(proofs, venue, document_root(document), contract, problems);
         problems_take(problems, &error);
     }
     return proofs;

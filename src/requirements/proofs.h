@@ -1,7 +1,7 @@
 /* Which tests prove which requirement, as read from proofs/. */
 #pragma once
 
-#include "requirements/spec.h"
+#include "requirements/contract.h"
 
 typedef struct {
     const Requirement *requirement;
@@ -11,4 +11,4 @@ typedef struct {
 } Proof;
 
 /* Of Proof, in file order; never NULL. See folder.h for `folder`. */
-GPtrArray *proofs_read(const char *folder, const Spec *spec, Problems *problems);
+GPtrArray *proofs_read(const char *folder, const Contract *contract, Problems *problems);

@@ -68,14 +68,15 @@ static bool read_row(Sheet *sheet, const Requirement *requirement, void *context
     return true;
 }
 
-static void read_sheet(Review *review, const char *path, const Spec *spec, Problems *problems)
+static void read_sheet(Review *review, const char *path, const Contract *contract,
+                       Problems *problems)
 {
     static const Form FORM = {COLUMNS, G_N_ELEMENTS(COLUMNS), read_row};
     Reviewer *reviewer = g_new0(Reviewer, 1);
-    reviewer->unanswered = spec->requirements->len;
+    reviewer->unanswered = contract->requirements->len;
     g_ptr_array_add(review->reviewers, reviewer);
-    if (form_read(&FORM, path, spec, review, problems) &&
-        reviewer->unanswered == spec->requirements->len)
+    if (form_read(&FORM, path, contract, review, problems) &&
+        reviewer->unanswered == contract->requirements->len)
         problems_add(problems->errors, path, 1,
                      "no row has a verdict; fill in the column 'Verdict' of a reviewer's sheet");
     if (!reviewer->name)
@@ -96,15 +97,15 @@ static int by_requirement(const void *a, const void *b, void *requirements)
     return (int)first - (int)second;
 }
 
-Review *review_read(const GPtrArray *paths, const Spec *spec, Problems *problems)
+Review *review_read(const GPtrArray *paths, const Contract *contract, Problems *problems)
 {
     Review *review = g_new(Review, 1);
     *review = (Review){g_ptr_array_new_with_free_func(reviewer_destroy),
                        g_ptr_array_new_with_free_func(point_destroy)};
     for (guint i = 0; i < paths->len; i++)
-        read_sheet(review, paths->pdata[i], spec, problems);
+        read_sheet(review, paths->pdata[i], contract, problems);
     /* GLib's sort is stable. */
-    g_ptr_array_sort_with_data(review->points, by_requirement, spec->requirements);
+    g_ptr_array_sort_with_data(review->points, by_requirement, contract->requirements);
     return review;
 }
 

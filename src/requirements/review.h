@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "requirements/spec.h"
+#include "requirements/contract.h"
 
 typedef enum {
     VERDICT_AGREE,
@@ -36,7 +36,7 @@ Grid *review_create_blank(const GPtrArray *requirements);
 Grid *review_create_help(void);
 
 /* Merges filled sheets. A reviewer that a sheet doesn't name goes by its path. Never NULL. */
-Review *review_read(const GPtrArray *paths, const Spec *spec, Problems *problems);
+Review *review_read(const GPtrArray *paths, const Contract *contract, Problems *problems);
 void review_destroy(Review *review);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Review, review_destroy)
 

@@ -1,7 +1,7 @@
 /* One column of the comparison: how a technology was rated against each requirement. */
 #pragma once
 
-#include "requirements/spec.h"
+#include "requirements/contract.h"
 
 typedef struct {
     Support support;

@@ -8,13 +8,13 @@ enum {
     LONGEST_FILE_STEM = 60
 };
 
-static void parse_rating(Technology *technology, const Entry *entry, const Spec *spec,
+static void parse_rating(Technology *technology, const Entry *entry, const Contract *contract,
                          Problems *problems)
 {
     static const char *const KEYS[] = {"status", "note", "source", NULL};
     const Value *map = entry->value;
     const char *number = entry->key->text;
-    const Requirement *requirement = spec_find(spec, number, NULL);
+    const Requirement *requirement = contract_find(contract, number, NULL);
     /* Only a flaw, so that one's own copy still works after dropping a requirement. */
     if (!requirement)
         problems_add(problems->flaws, map->path, entry->key->line,
@@ -32,7 +32,8 @@ static void parse_rating(Technology *technology, const Entry *entry, const Spec 
     technology_rate(technology, requirement, rating);
 }
 
-Technology *technology_file_parse(const Document *document, const Spec *spec, Problems *problems)
+Technology *technology_file_parse(const Document *document, const Contract *contract,
+                                  Problems *problems)
 {
     static const char *const KEYS[] = {"technology", "version", "basis", "ratings", NULL};
     const char *owner = "the technology";
@@ -47,7 +48,7 @@ Technology *technology_file_parse(const Document *document, const Spec *spec, Pr
     Technology *technology = technology_create(name, version, basis);
     const Value *ratings = field_entries(map, "ratings", VALUE_MAP, problems);
     for (size_t i = 0; i < ratings->count; i++)
-        parse_rating(technology, &ratings->entries[i], spec, problems);
+        parse_rating(technology, &ratings->entries[i], contract, problems);
     return technology;
 }
 
@@ -78,14 +79,14 @@ static void add_quoted(GString *out, const char *before, const char *text)
     g_string_append_printf(out, "%s%s", before, g_strchomp(quoted->str));
 }
 
-void technology_file_add(GString *out, const Technology *technology, const Spec *spec)
+void technology_file_add(GString *out, const Technology *technology, const Contract *contract)
 {
     add_quoted(out, "technology: ", technology->name);
     add_quoted(out, "\nversion: ", technology->version);
     add_quoted(out, "\nbasis: ", technology->basis);
     g_string_append(out, "\nratings:\n");
-    for (guint i = 0; i < spec->requirements->len; i++) {
-        const Requirement *requirement = spec->requirements->pdata[i];
+    for (guint i = 0; i < contract->requirements->len; i++) {
+        const Requirement *requirement = contract->requirements->pdata[i];
         Rating rating = technology_rating(technology, requirement);
         g_string_append_printf(out, "  %s: {status: %s", requirement->number,
                                SUPPORTS[rating.support].name);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "input/document.h"
-#include "requirements/spec.h"
+#include "requirements/contract.h"
 
 /* `map` is what the requirement was read from. */
 void wording_check(const Requirement *requirement, const Value *map, Problems *problems);

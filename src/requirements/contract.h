@@ -27,12 +27,12 @@ typedef struct {
     GPtrArray *categories;
     GPtrArray *requirements; /* category by category */
     GHashTable *by_number;   /* folded */
-} Spec;
+} Contract;
 
 /* Never NULL; `problems` says whether it can be relied on. See folder.h for `folder`. */
-Spec *spec_read(const char *folder, Problems *problems);
-void spec_free(Spec *spec);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
+Contract *contract_read(const char *folder, Problems *problems);
+void contract_free(Contract *contract);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contract, contract_free)
 
 /* Whatever the case and the dash of `number`. NULL, with an error, if there is none. */
-const Requirement *spec_find(const Spec *spec, const char *number, GError **error);
+const Requirement *contract_find(const Contract *contract, const char *number, GError **error);

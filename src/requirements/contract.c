@@ -1,4 +1,4 @@
-#include "requirements/spec.h"
+#include "requirements/contract.h"
 
 #include "requirements/fields.h"
 #include "requirements/folder.h"
@@ -42,10 +42,11 @@ static void read_backends(Requirement *requirement, const Value *map, Problems *
     }
 }
 
-static void index_number(Spec *spec, Requirement *requirement, const Value *map, Problems *problems)
+static void index_number(Contract *contract, Requirement *requirement, const Value *map,
+                         Problems *problems)
 {
     const char *number = requirement->number;
-    const Requirement *earlier = spec_find(spec, number, NULL);
+    const Requirement *earlier = contract_find(contract, number, NULL);
     if (!g_regex_match_simple("^[A-Z]+-[0-9]+$", number, 0, 0))
         problems_add(problems->errors, map->path, map->line,
                      "the number '%.60s' must be capitals, a dash and digits, such as OWN-01",
@@ -55,10 +56,10 @@ static void index_number(Spec *spec, Requirement *requirement, const Value *map,
                      "%s is a duplicate number, first used at %s; give this one a new number",
                      number, earlier->place);
     else
-        g_hash_table_insert(spec->by_number, word_fold(number), requirement);
+        g_hash_table_insert(contract->by_number, word_fold(number), requirement);
 }
 
-static void read_requirement(Spec *spec, const Category *category, const Value *map,
+static void read_requirement(Contract *contract, const Category *category, const Value *map,
                              Problems *problems)
 {
     static const char *const KEYS[] = {"number",      "title",      "keyword",
@@ -67,11 +68,11 @@ static void read_requirement(Spec *spec, const Category *category, const Value *
     if (!fields_check(map, KEYS, "a requirement", problems))
         return;
     Requirement *requirement = g_new0(Requirement, 1);
-    g_ptr_array_add(spec->requirements, requirement);
+    g_ptr_array_add(contract->requirements, requirement);
     requirement->category = category;
     requirement->place = g_strdup_printf("%s:%d", map->path, map->line);
     requirement->number = field_optional(map, "number", "a requirement", problems);
-    index_number(spec, requirement, map, problems);
+    index_number(contract, requirement, map, problems);
 
     const char *number = requirement->number;
     requirement->title = field_text(map, "title", number, problems);
@@ -84,14 +85,14 @@ static void read_requirement(Spec *spec, const Category *category, const Value *
     wording_check(requirement, map, problems);
 }
 
-static void read_category(Spec *spec, const Value *map, Problems *problems)
+static void read_category(Contract *contract, const Value *map, Problems *problems)
 {
     static const char *const KEYS[] = {"category", "kind", "summary", "requirements", NULL};
     const char *owner = "the category";
     if (!fields_check(map, KEYS, owner, problems))
         return;
     Category *category = g_new(Category, 1);
-    g_ptr_array_add(spec->categories, category);
+    g_ptr_array_add(contract->categories, category);
     category->name = field_text(map, "category", owner, problems);
     category->kind = field_word(map, "kind", KINDS, KIND_COUNT, owner, problems);
     category->summary = field_text(map, "summary", owner, problems);
@@ -100,15 +101,15 @@ static void read_category(Spec *spec, const Value *map, Problems *problems)
         problems_add(problems->flaws, map->path, map->line,
                      "the category has no requirements; add one, or remove the file");
     for (size_t i = 0; i < list->count; i++)
-        read_requirement(spec, category, list->entries[i].value, problems);
+        read_requirement(contract, category, list->entries[i].value, problems);
 }
 
-Spec *spec_read(const char *folder, Problems *problems)
+Contract *contract_read(const char *folder, Problems *problems)
 {
-    Spec *spec = g_new(Spec, 1);
-    *spec = (Spec){g_ptr_array_new_with_free_func(category_destroy),
-                   g_ptr_array_new_with_free_func(requirement_destroy),
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    Contract *contract = g_new(Contract, 1);
+    *contract = (Contract){g_ptr_array_new_with_free_func(category_destroy),
+                           g_ptr_array_new_with_free_func(requirement_destroy),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     GError *error = NULL;
     g_autoptr(GPtrArray) names = folder_list(folder, "categories", &error);
     if (!error && !names->len)
@@ -121,25 +122,25 @@ Spec *spec_read(const char *folder, Problems *problems)
         g_autoptr(Document) document = folder_read_document(folder, names->pdata[i], &error);
         problems_take(problems, &error);
         if (document)
-            read_category(spec, document_root(document), problems);
+            read_category(contract, document_root(document), problems);
     }
-    return spec;
+    return contract;
 }
 
-void spec_free(Spec *spec)
+void contract_free(Contract *contract)
 {
-    if (!spec)
+    if (!contract)
         return;
-    g_hash_table_unref(spec->by_number);
-    g_ptr_array_unref(spec->requirements);
-    g_ptr_array_unref(spec->categories);
-    g_free(spec);
+    g_hash_table_unref(contract->by_number);
+    g_ptr_array_unref(contract->requirements);
+    g_ptr_array_unref(contract->categories);
+    g_free(contract);
 }
 
-const Requirement *spec_find(const Spec *spec, const char *number, GError **error)
+const Requirement *contract_find(const Contract *contract, const char *number, GError **error)
 {
     g_autofree char *key = word_fold(number);
-    const Requirement *requirement = g_hash_table_lookup(spec->by_number, key);
+    const Requirement *requirement = g_hash_table_lookup(contract->by_number, key);
     if (!requirement)
         error_set(error, ERROR_INPUT, "there is no requirement '%.60s'", number);
     return requirement;
