@@ -1,0 +1,110 @@
+# Derived from the results of the tests by `make requirements`. Don't edit it.
+technology: "gpuaas"
+version: "0.1.0"
+basis: "Derived from the results of this project's own tests. A requirement is Supported only where its tests exist and pass on every backend that it applies to; a skipped test proves nothing."
+ratings:
+  SCH-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_job_waits_its_turn_and_shows_each_state"}
+  SCH-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_no_gpu_is_in_two_jobs_at_once"}
+  SCH-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_team_starts_its_jobs_by_priority"}
+  SCH-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[long-borrowing-is-rebalanced-by-weight]; tests/test_server_conformance.py::test_contested_gpus_are_divided_by_weight"}
+  SCH-05: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[recent-heavy-borrower-goes-second]; tests/test_server_conformance.py::test_the_team_that_has_just_had_the_gpus_goes_second"}
+  SCH-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[large-borrower-does-not-starve]; tests/test_scenarios.py::test_scenario[large-job-is-not-overtaken-by-small-ones]; tests/test_server_conformance.py::test_gpus_are_held_for_a_large_job_and_filled_only_by_what_ends_in_time"}
+  SCH-07: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[hold-is-filled-by-jobs-that-end-in-time]; tests/test_server_conformance.py::test_gpus_are_held_for_a_large_job_and_filled_only_by_what_ends_in_time"}
+  SCH-08: {status: not-supported, note: "No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[gang-stops-whole]; tests/test_scenarios.py::test_scenario[no-preemption-for-a-gang-that-still-does-not-fit]"}
+  SCH-09: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  SCH-10: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  PRE-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[priority-still-works-with-a-node-down]; tests/test_scenarios.py::test_scenario[priority-means-nothing-between-teams]; tests/test_server_conformance.py::test_an_urgent_job_preempts_only_in_its_own_team"}
+  PRE-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[smallest-sufficient-victim]; tests/test_scenarios.py::test_scenario[no-preemption-without-a-place-on-a-node]; tests/test_scenarios.py::test_scenario[victim-is-chosen-once]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_only_as_many_jobs_are_preempted_as_the_owner_needs"}
+  PRE-03: {status: not-supported, note: "No test on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[victim-with-a-fresh-checkpoint-goes-first]"}
+  PRE-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[freed-gpus-are-held-while-a-slower-victim-stops]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_a_victim_has_its_notice_to_save_in"}
+  PRE-05: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[slow-victim-is-cut-off-at-grace]; tests/test_server_sharing.py::test_a_victim_that_ignores_notice_is_killed_whole_after_grace; tests/test_server_restart.py::test_the_deadline_holds_with_no_service"}
+  PRE-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[min-runtime-lets-a-borrower-make-progress]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_a_borrower_is_safe_for_its_minimum_run_time"}
+  PRE-07: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[protected-job-waits-rather-than-borrow-and-is-never-preempted]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_a_protected_job_yields_to_nobody"}
+  PRE-08: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume"}
+  PRE-09: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_sharing.py::test_a_preempted_job_keeps_its_place_in_line"}
+  PRE-10: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  PRE-11: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[equal-claims-never-preempt-each-other]; tests/test_scenarios.py::test_scenario[rebalancing-and-holds-do-not-take-turns]; tests/test_server_conformance.py::test_long_borrowing_is_rebalanced_and_then_settles"}
+  OWN-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[owner-reclaims-from-a-full-cluster]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_an_owner_gets_its_share_back_from_a_flood_of_urgent_jobs"}
+  OWN-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[owner-reclaims-from-a-full-cluster]; tests/test_scenarios.py::test_scenario[priority-means-nothing-between-teams]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_an_owner_gets_its_share_back_from_a_flood_of_urgent_jobs; tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume"}
+  OWN-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[shortfall-spares-what-runs-guaranteed]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_guaranteed_work_is_safe_from_another_team"}
+  OWN-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[limit-on-one-model-leaves-the-others]; tests/test_scenarios.py::test_scenario[borrowing-one-model-keeps-the-guarantee-on-another]; tests/test_server_conformance.py::test_quota_is_set_for_each_model"}
+  OWN-05: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[team-and-user-limits]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_a_limit_caps_borrowing_and_each_wait_has_its_own_reason"}
+  OWN-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[child-owns-its-part-of-the-parent]; tests/test_scenarios.py::test_scenario[parent-limit-covers-its-children-together]; tests/test_scenarios.py::test_scenario[sibling-has-first-call-on-idle-gpus]; tests/test_server_conformance.py::test_children_share_their_parents_quota"}
+  OWN-07: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[user-limit-holds-inside-a-guarantee]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_a_user_limit_leaves_room_for_a_colleague"}
+  OWN-08: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OWN-09: {status: not-supported, note: "No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[owner-gets-a-whole-node-however-others-scatter]; test_property::promises_hold_in_random_worlds"}
+  OWN-10: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OWN-11: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  ISO-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_access.py::test_a_request_cannot_choose_who_it_is; tests/test_server_access.py::test_the_team_is_the_callers_only_one"}
+  ISO-02: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  ISO-03: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ISO-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_access.py::test_only_its_owner_and_root_control_a_job"}
+  ISO-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ISO-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[priority-means-nothing-between-teams]; tests/test_server_conformance.py::test_priority_gains_nothing_against_another_team"}
+  OPP-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[waiting-owner-does-not-freeze-lending]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_only_as_many_jobs_are_preempted_as_the_owner_needs; tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume"}
+  OPP-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[opportunistic-job-yields-first-and-to-everyone]; tests/test_server_conformance.py::test_opportunistic_jobs_fill_the_gpus_and_yield_to_every_owner"}
+  OPP-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_limit_caps_borrowing_and_each_wait_has_its_own_reason"}
+  OPP-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[what-is-not-lent-stays-free]; tests/test_scenarios.py::test_scenario[team-that-lends-nothing-leaves-only-the-unowned]; tests/test_server_conformance.py::test_what_is_not_lent_is_ready_for_its_owner"}
+  OPP-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OPP-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[borrower-is-promoted-without-a-restart]; tests/test_server_conformance.py::test_a_promoted_job_is_safe_without_a_restart"}
+  OPP-07: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[long-borrowing-is-rebalanced-by-weight]; tests/test_server_conformance.py::test_long_borrowing_is_rebalanced_and_then_settles"}
+  WRK-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_service_counts_against_the_same_limit_as_batch_jobs"}
+  WRK-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_shell_counts_against_its_team_while_it_is_open; tests/test_server_run.py::test_the_command_has_the_terminal_and_gets_ctrl_c_once"}
+  WRK-03: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  WRK-04: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  FBK-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_job_waits_its_turn_and_shows_each_state"}
+  FBK-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[idle-gpus-on-different-nodes-are-fragmented]; tests/test_scenarios.py::test_scenario[idle-gpus-behind-busy-cpus]; test_property::promises_hold_in_random_worlds; tests/test_server_conformance.py::test_a_limit_caps_borrowing_and_each_wait_has_its_own_reason"}
+  FBK-03: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  FBK-04: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  FBK-05: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume; tests/test_server_run.py::test_a_preempted_run_says_who_and_why"}
+  FBK-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume; tests/test_server_sharing.py::test_a_borrower_is_promoted_and_priority_takes_the_guarantee"}
+  FBK-07: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[each-impossible-job-is-told-why]; tests/test_server_input.py::test_a_job_that_can_never_run_is_refused"}
+  FBK-08: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume"}
+  FBK-09: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OBS-01: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OBS-02: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OBS-03: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OBS-04: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  OBS-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  INV-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_gpus_are_discovered_and_listed_with_their_model"}
+  INV-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[models-do-not-block-each-other]; tests/test_server_conformance.py::test_a_job_waits_for_the_model_that_it_named"}
+  INV-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_models_are_tried_in_the_jobs_order"}
+  INV-04: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  INV-05: {status: not-supported, note: "No test on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[idle-gpus-behind-busy-cpus]; tests/test_scenarios.py::test_scenario[owner-gets-cpus-back-with-its-gpus]"}
+  INV-06: {status: partial, note: "Tests pass on a server. No test on Kubernetes. Tests pass in the engine.", source: "tests/test_scenarios.py::test_scenario[fractions-fit-one-card-or-wait]; tests/test_server_conformance.py::test_two_halves_share_a_gpu_and_a_third_waits"}
+  INV-07: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  INV-08: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  INV-09: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  INV-10: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  INV-11: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  POL-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_three_lines_of_policy_give_ownership_and_borrowing; tests/test_policy.py::test_every_key_is_read"}
+  POL-02: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  POL-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_input.py::test_a_bad_policy_or_gpu_list_leaves_nothing_behind; tests/test_policy.py::test_a_bad_policy_is_explained"}
+  POL-04: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  POL-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  POL-06: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ADO-01: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ADO-02: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ADO-03: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ADO-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_access.py::test_arguments_environment_directory_and_output_are_bytes; tests/test_server_run.py::test_pipes_and_exit_status_are_the_commands"}
+  ADO-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  ADO-06: {status: supported, note: "Tests pass on a server.", source: "tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume"}
+  ADO-07: {status: not-supported, note: "No test on Kubernetes.", source: "proofs/ names no test"}
+  REL-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_restart.py::test_jobs_run_and_end_while_the_service_is_dead; tests/test_server_run.py::test_runs_survive_a_restart_of_the_service"}
+  REL-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_restart.py::test_each_job_runs_once_wherever_the_service_is_killed"}
+  REL-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_gpus_come_free_however_a_job_ends; tests/test_server_sharing.py::test_a_killed_supervisor_leaves_nothing_on_the_gpus"}
+  REL-04: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  REL-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  TRA-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_member_sees_the_teams_quota_and_use"}
+  TRA-02: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  TRA-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_guarantees_beyond_the_hardware_are_warned_of"}
+  USE-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_input.py::test_a_job_that_can_never_run_is_refused; tests/test_server_input.py::test_wrong_usage_is_explained"}
+  USE-02: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_program_submits_inspects_and_cancels"}
+  USE-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_three_lines_of_policy_give_ownership_and_borrowing"}
+  SEC-01: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_access.py::test_a_request_cannot_choose_who_it_is"}
+  SEC-02: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  SEC-03: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_access.py::test_a_job_has_its_users_account_and_no_more"}
+  SEC-04: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_conformance.py::test_a_secret_is_in_no_log_or_report; tests/test_server_restart.py::test_an_environment_is_kept_only_while_its_job_can_run"}
+  SEC-05: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  SEC-06: {status: not-supported, note: "No test on a server. No test on Kubernetes.", source: "proofs/ names no test"}
+  SEC-07: {status: partial, note: "Tests pass on a server. No test on Kubernetes.", source: "tests/test_server_input.py::test_malformed_requests_are_refused; tests/test_server_input.py::test_clients_that_hang_up_leak_nothing"}
