@@ -31,7 +31,7 @@ void comparison_destroy(Comparison *comparison)
         return;
     g_ptr_array_unref(comparison->technologies);
     g_ptr_array_unref(comparison->requirements);
-    contract_free(comparison->contract);
+    contract_destroy(comparison->contract);
     g_free(comparison);
 }
 

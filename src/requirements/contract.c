@@ -127,7 +127,7 @@ Contract *contract_read(const char *folder, Problems *problems)
     return contract;
 }
 
-void contract_free(Contract *contract)
+void contract_destroy(Contract *contract)
 {
     if (!contract)
         return;

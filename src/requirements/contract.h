@@ -31,8 +31,8 @@ typedef struct {
 
 /* Never NULL; `problems` says whether it can be relied on. See folder.h for `folder`. */
 Contract *contract_read(const char *folder, Problems *problems);
-void contract_free(Contract *contract);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contract, contract_free)
+void contract_destroy(Contract *contract);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Contract, contract_destroy)
 
 /* Whatever the case and the dash of `number`. NULL, with an error, if there is none. */
 const Requirement *contract_find(const Contract *contract, const char *number, GError **error);
