@@ -125,7 +125,7 @@ static void tally_job(Tally *tally, Engine *engine, const Record *record)
         tally->waiting_milli += record->gpu_milli;
         return;
     }
-    PoolId pool = engine_job(engine, record->id).pool;
+    PoolId pool = engine_has_job(engine, record->id) ? engine_job(engine, record->id).pool : NO_ID;
     if (pool == NO_ID)
         return;
     tally->pools[pool].used_milli += record->gpu_milli;
@@ -170,7 +170,9 @@ static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
         TeamId team = catalog_find_team(catalog, record->team, NULL);
-        tally_job(&tallies[team], scheduler_engine(scheduler), record);
+        /* Pods that are held out of the queue may be of a team that the catalog lacks. */
+        if (team != NO_ID)
+            tally_job(&tallies[team], scheduler_engine(scheduler), record);
     }
     json_t *teams = json_array();
     for (TeamId team = 0; team < team_count; team++) {
