@@ -22,6 +22,7 @@ teams:
     lend_limit: 8
     user_limit: {H100: 0.5}
     weight: 2.5
+    order: least-served
     users: [ana, no]
     groups: vision
     namespaces: [vision, vision-*]
@@ -29,8 +30,10 @@ teams:
     guarantee: {H100: 20}
   guests:
 priorities: {low: -10, urgent: 100}
-preemption: {grace: 90, min_runtime: 1h30m, rebalance_after: never, max_loss: 2d}
+preemption: {grace: 90, min_runtime: 1h30m, rebalance_after: never, max_loss: 2d,
+             stop_borrowing_after: 3h}
 queueing: {hold_after: 10m}
+fairness: {half_life: 7d, costs: {H100: 2.5}}
 """
 
 
@@ -86,10 +89,12 @@ def test_every_key_is_read(check):
         "name": "vision", "parent": "research", "guarantee": [{"model": "H100", "gpus": 16}],
         "limit": [{"model": None, "gpus": 40}], "lend_limit": [{"model": None, "gpus": 8}],
         "user_limit": [{"model": "H100", "gpus": 0.5}], "weight": 2.5, "users": ["ana", "no"],
-        "groups": ["vision"], "namespaces": ["vision", "vision-*"]}
+        "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served"}
     assert report["priorities"] == {"low": -10, "urgent": 100}
     assert report["preemption"] == {
-        "grace_s": 90, "min_runtime_s": 5400, "rebalance_after_s": None, "max_loss_s": 172800}
+        "grace_s": 90, "min_runtime_s": 5400, "rebalance_after_s": None, "max_loss_s": 172800,
+        "stop_borrowing_after_s": 10800}
+    assert report["fairness"] == {"half_life_s": 604800, "costs": {"H100": 2.5}}
     assert report["queueing"] == {"hold_after_s": 600}
 
 
@@ -97,8 +102,35 @@ def test_defaults(check):
     report = check('{"teams": {"a": {}}}', "--json")
     assert report["teams"][0]["weight"] == 1
     assert report["preemption"] == {
-        "grace_s": 120, "min_runtime_s": 0, "rebalance_after_s": 43200, "max_loss_s": 14400}
+        "grace_s": 120, "min_runtime_s": 0, "rebalance_after_s": 43200, "max_loss_s": 14400,
+        "stop_borrowing_after_s": 86400}
+    assert report["fairness"] == {"half_life_s": 86400, "costs": {}}
     assert report["queueing"] == {"hold_after_s": 86400}
+
+
+def test_a_percentage_is_of_each_pool_rounded_down(check):
+    policy = """teams:
+      all: {guarantee: 50%}
+      child: {parent: all, guarantee: {H100: 1}}
+      third: {guarantee: {H100: 33.4 %}}"""
+    nodes = "name,model,gpus\nh,H100,9\nt,T4,4\n"
+    assert promises(check(policy, "--json", nodes=nodes)) == {
+        "all": {"H100": 3, "T4": 2}, "child": {"H100": 1}, "third": {"H100": 3}}
+    assert "all: 50% of every model" in check(policy)
+
+
+@pytest.mark.parametrize("policy, words", [
+    ("teams: {a: {guarantee: 101%}}", "from 0 to 100"),
+    ("teams: {a: {guarantee: 75%}, b: {guarantee: 50%}}", "other guarantees leave 6"),
+    ("teams: {a: {limit: 50%}}", "not a number"),
+    ("teams: {a: {order: least-servd}}", "did you mean 'least-served'"),
+    ("{teams: {a: {}}, fairness: {costs: {H100: 0}}}", "a cost must be from 0.001"),
+    ("{teams: {a: {}}, fairness: {costs: {H10: 2}}}", "H100"),
+    ("{teams: {a: {}}, fairness: {half_life: never}}", "cannot be never"),
+])
+def test_mistakes_in_shares_are_explained(check, policy, words):
+    said = check(policy, nodes=THREE_NODES, status=2)
+    assert "p.yaml:1:" in said and words in said
 
 
 def test_children_come_out_of_the_parent(check):

@@ -1,6 +1,6 @@
 """Runs each scenario in scenarios/ through the real program; audit.py judges its events.
 
-A scenario has `teams`, `nodes` and `jobs`, and may set `preemption` and `queueing` (see PINNED).
+A scenario has `teams`, `nodes` and `jobs`, and may set the other sections in PINNED.
 Every job must finish, unless it is expected to be `rejected`. `preemptions` is their exact number.
 `expect` gives, for one or more job ids, values of what observe() returns; a time with `_by`
 after its name is a deadline.
@@ -18,6 +18,7 @@ import audit
 PINNED = {
     "preemption": {"grace": "10m", "min_runtime": 0, "rebalance_after": "never"},
     "queueing": {"hold_after": "never"},
+    "fairness": {},
 }
 TIMES = ("start", "last_start", "finish")
 SCENARIOS = [
@@ -47,6 +48,7 @@ def observe(run, job):
         "preempted": len(job.notices),
         "notices": told("reason", "preempt"),
         "waits_for": next(iter(told("reason", "wait")), None),
+        "last_waits_for": next(reversed(told("reason", "wait")), None),
         "rejected": job.state == "rejected",
         "rejected_for": next(iter(told("reason", "reject")), None),
     }

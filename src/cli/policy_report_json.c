@@ -9,10 +9,21 @@ static json_t *amounts_json(const GArray *amounts)
     json_t *list = json_array();
     for (guint i = 0; i < amounts->len; i++) {
         const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
-        json_array_append_new(list, json_pack("{ss? so}", "model", amount->model, "gpus",
+        json_array_append_new(list, json_pack("{ss? so}", "model", amount->model,
+                                              amount->is_percentage ? "percent" : "gpus",
                                               json_milli(amount->gpu_milli)));
     }
     return list;
+}
+
+static json_t *costs_json(const GArray *costs)
+{
+    json_t *object = json_object();
+    for (guint i = 0; i < costs->len; i++) {
+        const PolicyAmount *cost = &g_array_index(costs, PolicyAmount, i);
+        json_object_set_new(object, cost->model, json_milli(cost->gpu_milli));
+    }
+    return object;
 }
 
 static json_t *names_json(GStrv names)
@@ -60,6 +71,8 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "lend_limit", amounts_json(team->lend_limit));
     json_object_set_new(object, "user_limit", amounts_json(team->user_limit));
     json_object_set_new(object, "weight", json_milli(team->weight_milli));
+    json_object_set_new(object, "order",
+                        json_string(team->least_served_first ? "least-served" : "submit-time"));
     json_object_set_new(object, "users", names_json(team->users));
     json_object_set_new(object, "groups", names_json(team->groups));
     json_object_set_new(object, "namespaces", names_json(team->namespaces));
@@ -93,6 +106,7 @@ static json_t *preemption_json(const Rules *rules)
     json_object_set_new(object, "min_runtime_s", span_json(rules->min_runtime));
     json_object_set_new(object, "rebalance_after_s", span_json(rules->rebalance_after));
     json_object_set_new(object, "max_loss_s", span_json(rules->max_loss));
+    json_object_set_new(object, "stop_borrowing_after_s", span_json(rules->stop_borrowing_after));
     return object;
 }
 
@@ -119,5 +133,8 @@ void policy_report_json(const Catalog *catalog, Engine *engine)
     json_object_set_new(report, "preemption", preemption_json(&policy->rules));
     json_object_set_new(report, "queueing",
                         json_pack("{so}", "hold_after_s", span_json(policy->rules.hold_after)));
+    json_object_set_new(report, "fairness",
+                        json_pack("{so so}", "half_life_s", span_json(policy->rules.half_life),
+                                  "costs", costs_json(policy->costs)));
     command_print_json(report);
 }

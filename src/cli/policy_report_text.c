@@ -13,7 +13,12 @@ static char *describe_amounts(const GArray *amounts)
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < amounts->len; i++) {
         const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
-        g_string_append_printf(out, "%s%s", i ? " and " : "", words_gpus(amount->gpu_milli).text);
+        g_string_append(out, i ? " and " : "");
+        if (amount->is_percentage)
+            g_string_append_printf(out, "%s%%%s", quantity_milli(amount->gpu_milli).text,
+                                   amount->model ? "" : " of every model");
+        else
+            g_string_append(out, words_gpus(amount->gpu_milli).text);
         if (amount->model)
             g_string_append_printf(out, " of %s", amount->model);
     }
@@ -77,6 +82,8 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
     print_amounts("lends at most", team->lend_limit);
     print_amounts("lets each user have at most", team->user_limit);
     print_line("  borrows with weight %s", quantity_milli(team->weight_milli).text);
+    if (team->least_served_first)
+        print_line("  serves the user who has had least first");
     print_names("users", team->users);
     print_names("groups", team->groups);
     print_names("namespaces", team->namespaces);
@@ -99,11 +106,18 @@ static void print_rules(const Policy *policy)
         const PolicyPriority *priority = &g_array_index(policy->priorities, PolicyPriority, i);
         print_line("priority %s: %d", priority->name, priority->value);
     }
-    print_line("preemption: grace %s, min_runtime %s, rebalance_after %s, max_loss %s",
+    print_line("preemption: grace %s, min_runtime %s, rebalance_after %s, max_loss %s, "
+               "stop_borrowing_after %s",
                quantity_duration(rules->grace).text, quantity_duration(rules->min_runtime).text,
                quantity_duration(rules->rebalance_after).text,
-               quantity_duration(rules->max_loss).text);
+               quantity_duration(rules->max_loss).text,
+               quantity_duration(rules->stop_borrowing_after).text);
     print_line("queueing: hold_after %s", quantity_duration(rules->hold_after).text);
+    print_line("fairness: half_life %s", quantity_duration(rules->half_life).text);
+    for (guint i = 0; i < policy->costs->len; i++) {
+        const PolicyAmount *cost = &g_array_index(policy->costs, PolicyAmount, i);
+        print_line("  each %s counts for %s", cost->model, quantity_milli(cost->gpu_milli).text);
+    }
 }
 
 void policy_report_text(const Catalog *catalog, Engine *engine)

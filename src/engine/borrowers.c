@@ -3,7 +3,9 @@
 #include "engine/admit.h"
 #include "engine/cells.h"
 #include "engine/choice.h"
+#include "engine/explain.h"
 #include "engine/job.h"
+#include "engine/members.h"
 #include "engine/plan.h"
 #include "engine/priority.h"
 #include "engine/queue.h"
@@ -54,13 +56,36 @@ static bool rebalance(Engine *engine, Job *job)
         return false;
     engine->rebalancing_waits = true;
     EACH(Team, other, engine->teams)
-        if (other != job->team && other->own.standard_milli && share_excess(job, other, NULL) > 0)
+        if (other != job->team && other->own.standard_milli &&
+            share_excess(job, NULL, other, NULL) > 0)
             return choice_try(engine, job, TIER_BORROWED, MEANS_REBALANCE, NULL);
     return false;
 }
 
+static bool could_be_guaranteed(const Engine *engine, const Job *job)
+{
+    for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
+        if (cells_could_hold(engine, account_of(job->team, job_pool(engine, job, i))->cells, job))
+            return true;
+    return false;
+}
+
+/* Unless its team has room for it and no node: then it would wait for nothing. */
+static bool waits_for_own_gpus(const Engine *engine, const Job *job)
+{
+    return job_has_lost_too_much(engine, job) && could_be_guaranteed(engine, job) &&
+           explain_ownership(engine, job).code != REASON_PLACE_NOT_AVAILABLE;
+}
+
 bool borrowers_try(Engine *engine, Job *job, Reason *refusal)
 {
+    if (waits_for_own_gpus(engine, job)) {
+        if (refusal) {
+            *refusal = job_reason(job, REASON_LOST_TOO_MUCH, NULL);
+            refusal->lost_ms = job->lost_ms;
+        }
+        return false;
+    }
     bool standard = job->spec.class == CLASS_STANDARD;
     return start_on_free(engine, job, refusal) ||
            (standard && engine->opportunistic_count &&
@@ -89,13 +114,9 @@ static bool is_starving(Engine *engine, const Job *job)
         !has_waited(engine, job, engine->rules.hold_after))
         return false;
     bool could_hold = false;
-    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
-        const Pool *pool = job_pool(engine, job, i);
-        if (cells_could_hold(engine, account_of(job->team, pool)->cells, job))
-            return false;
-        could_hold |= !pool->hold;
-    }
-    return could_hold;
+    for (size_t i = 0; i < job_pool_count(engine, job); i++)
+        could_hold |= !job_pool(engine, job, i)->hold;
+    return could_hold && !could_be_guaranteed(engine, job);
 }
 
 static int longer_wait_first(const void *left, const void *right)
@@ -158,6 +179,8 @@ bool borrowers_serve(Engine *engine)
     EACH(Team, team, engine->teams)
         if (team->borrowers_tried != engine->round && g_tree_nnodes(team->heads))
             g_ptr_array_add(teams, team);
+    EACH(Team, team, teams)
+        members_rank(engine, team);
     if (serve_starving(engine, teams))
         return true;
 

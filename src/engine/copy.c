@@ -5,6 +5,7 @@
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
+#include "engine/members.h"
 #include "engine/mix.h"
 #include "engine/space.h"
 #include "engine/usage.h"
@@ -16,8 +17,14 @@ static Engine *copy_cluster(const Engine *from)
     g_autofree TeamSpec *teams = g_new(TeamSpec, from->teams->len);
     EACH(Team, team, from->teams)
         teams[team->id] = team->spec;
-    Engine *copy =
-        engine_create(&(EngineConfig){from->rules, from->pools->len, teams, from->teams->len});
+    g_autofree int64_t *costs_milli = g_new(int64_t, from->pools->len + 1);
+    EACH(Pool, pool, from->pools)
+        costs_milli[pool->id] = pool->cost_milli;
+    Engine *copy = engine_create(
+        &(EngineConfig){from->rules, from->pools->len, teams, from->teams->len, costs_milli});
+    /* Their places, which the jobs' rank needs. */
+    EACH(Team, team, from->teams)
+        members_copy(copy, team_at(copy, team->id), team);
     engine_set_node_filter(copy, from->filter, from->filter_context);
     EACH(Node, node, from->nodes) {
         GpuSpec gpus[MOST_GPUS_PER_NODE];
@@ -66,7 +73,7 @@ static void copy_job(void *id G_GNUC_UNUSED, void *original, void *engine)
     const Job *job = original;
     Job *twin = job_create(copy, &job->spec);
     job_create_replicas(twin);
-    usage_find_user(copy, twin);
+    members_find(copy, twin);
     g_hash_table_insert(copy->jobs, &twin->spec.id, twin);
     size_t plain = offsetof(Job, phase);
     memcpy((char *)twin + plain, (const char *)job + plain, sizeof(Job) - plain);
@@ -78,6 +85,7 @@ static void copy_job(void *id G_GNUC_UNUSED, void *original, void *engine)
 static void copy_progress(Engine *copy, const Team *team)
 {
     Team *twin = team_at(copy, team->id);
+    members_copy(copy, twin, team);
     twin->own = team->own;
     twin->family = team->family;
     twin->changed = team->changed;

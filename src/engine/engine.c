@@ -3,6 +3,7 @@
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
+#include "engine/members.h"
 #include "engine/mix.h"
 #include "engine/queue.h"
 #include "engine/resources.h"
@@ -32,8 +33,8 @@ Engine *engine_create(const EngineConfig *config)
     engine->root = team_create(NO_ID);
     engine->jobs =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
-    engine->claims = job_tree_create();
-    engine->stopping = job_tree_create();
+    engine->claims = job_tree_create_for_all_teams();
+    engine->stopping = job_tree_create_for_all_teams();
     engine->mix = mix_create();
     engine->retry_at = NEVER;
     engine->pass = 1;
@@ -76,20 +77,25 @@ void engine_destroy(Engine *engine)
     g_free(engine);
 }
 
-static void charge_running_jobs(Engine *engine, int sign)
+static void find_member(void *id G_GNUC_UNUSED, void *job, void *engine)
 {
-    EACH(Team, team, engine->teams) {
-        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
-            Job *job;
-            EACH_JOB(job, team->placed[tier])
-                usage_charge(engine, job, sign);
-        }
-    }
+    members_find(engine, job);
 }
 
-static void find_user(void *id G_GNUC_UNUSED, void *job, void *engine)
+/* A job's rank may change with the policy, so the running ones leave their trees meanwhile. */
+static GPtrArray *set_running_aside(Engine *engine)
 {
-    usage_find_user(engine, job);
+    GPtrArray *running = g_ptr_array_new();
+    EACH(Team, team, engine->teams) {
+        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+            for (Job *job; (job = job_tree_next(team->placed[tier], NULL));) {
+                usage_charge(engine, job, -1);
+                lifecycle_leave(engine, job);
+                g_ptr_array_add(running, job);
+            }
+        }
+    }
+    return running;
 }
 
 void engine_configure(Engine *engine, const EngineConfig *config)
@@ -99,7 +105,7 @@ void engine_configure(Engine *engine, const EngineConfig *config)
     EACH(Pool, pool, engine->pools)
         layout_dissolve(engine, pool);
     g_autoptr(GPtrArray) queued = empty_queue(engine);
-    charge_running_jobs(engine, -1);
+    g_autoptr(GPtrArray) running = set_running_aside(engine);
 
     engine->rules = config->rules;
     g_assert(config->pool_count >= engine->pools->len);
@@ -107,10 +113,15 @@ void engine_configure(Engine *engine, const EngineConfig *config)
         Pool pool = {.id = (PoolId)engine->pools->len, .stale = true};
         g_ptr_array_add(engine->pools, g_memdup2(&pool, sizeof pool));
     }
+    EACH(Pool, pool, engine->pools)
+        pool->cost_milli = config->costs_milli ? config->costs_milli[pool->id] : MILLI;
     team_configure_all(engine, config);
 
-    g_hash_table_foreach(engine->jobs, find_user, engine);
-    charge_running_jobs(engine, 1);
+    g_hash_table_foreach(engine->jobs, find_member, engine);
+    EACH(Job, job, running) {
+        usage_charge(engine, job, 1);
+        lifecycle_enter(engine, job, PHASE_RUNNING);
+    }
     EACH(Job, job, queued)
         queue_add(engine, job);
     engine->round++;

@@ -4,6 +4,7 @@
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
+#include "engine/members.h"
 #include "engine/mix.h"
 #include "engine/space.h"
 #include "engine/usage.h"
@@ -11,7 +12,7 @@
 static void adopt(Engine *engine, Job *job)
 {
     job_create_replicas(job);
-    usage_find_user(engine, job);
+    members_find(engine, job);
     mix_learn(engine, job);
     bool is_new = g_hash_table_insert(engine->jobs, &job->spec.id, job);
     g_assert(is_new);

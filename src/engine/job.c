@@ -68,23 +68,40 @@ Job *job_find(const Engine *engine, JobId id)
     return g_hash_table_lookup(engine->jobs, &id);
 }
 
-int job_compare(const Job *a, const Job *b)
+static int compare_in_queue(const void *left, const void *right)
 {
-    if (a->spec.priority != b->spec.priority)
-        return ORDER(b->spec.priority, a->spec.priority);
-    if (a->spec.submitted_at != b->spec.submitted_at)
-        return ORDER(a->spec.submitted_at, b->spec.submitted_at);
-    return ORDER(a->spec.id, b->spec.id);
+    const JobSpec *a = &((const Job *)left)->spec;
+    const JobSpec *b = &((const Job *)right)->spec;
+    if (a->priority != b->priority)
+        return ORDER(b->priority, a->priority);
+    if (a->submitted_at != b->submitted_at)
+        return ORDER(a->submitted_at, b->submitted_at);
+    return ORDER(a->id, b->id);
 }
 
-static int compare_keys(const void *a, const void *b)
+static int compare_in_team(const void *left, const void *right)
 {
-    return job_compare(a, b);
+    const Job *a = left;
+    const Job *b = right;
+    int64_t place_a = a->member ? a->member->place : 0;
+    int64_t place_b = b->member ? b->member->place : 0;
+    bool place_decides = a->spec.priority == b->spec.priority && place_a != place_b;
+    return place_decides ? ORDER(place_a, place_b) : compare_in_queue(a, b);
+}
+
+int job_compare(const Job *a, const Job *b)
+{
+    return a->team == b->team ? compare_in_team(a, b) : compare_in_queue(a, b);
 }
 
 GTree *job_tree_create(void)
 {
-    return g_tree_new(compare_keys);
+    return g_tree_new(compare_in_team);
+}
+
+GTree *job_tree_create_for_all_teams(void)
+{
+    return g_tree_new(compare_in_queue);
 }
 
 Job *job_tree_next(GTree *tree, const Job *after)

@@ -11,10 +11,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_destroy)
 
 Job *job_find(const Engine *engine, JobId id);
 
-/* Rank: priority, then submit time, then id. Negative if `a` goes first. */
+/* Rank: priority, the user's place, submit time, id. Negative if `a` goes first. */
 int job_compare(const Job *a, const Job *b);
 
 GTree *job_tree_create(void);
+/* Leaves the users' places out, which mean nothing between teams. */
+GTree *job_tree_create_for_all_teams(void);
 /* The first job that ranks after `after`, or the very first if that is NULL. */
 Job *job_tree_next(GTree *tree, const Job *after);
 /* For loops that change the tree. */
@@ -35,6 +37,13 @@ static inline const PodSet *job_set(const Job *job, size_t rank_by_size)
 static inline bool job_is_hold(const Job *job)
 {
     return job->phase == PHASE_CLAIMING && job->means == MEANS_HOLD;
+}
+
+/* Whether it has lost so much to preemption that borrowing does it more harm than good. */
+static inline bool job_has_lost_too_much(const Engine *engine, const Job *job)
+{
+    return job->notices > 1 && job->lost_ms >= engine->rules.stop_borrowing_after &&
+           job->spec.class == CLASS_STANDARD;
 }
 
 /* A reason about this job: its team, its size, and a pool (which may be NULL). */

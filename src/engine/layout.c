@@ -19,6 +19,7 @@ void layout_free(Pool *pool)
     *pool = (Pool){.id = pool->id,
                    .stale = true,
                    .told_shortfall = pool->told_shortfall,
+                   .cost_milli = pool->cost_milli,
                    .taste = pool->taste};
 }
 

@@ -125,6 +125,8 @@ void lifecycle_give_notice(Engine *engine, Job *victim, Reason reason)
     reason.until = engine->now + engine->rules.grace;
     reason.lost_ms = engine->now - victim->saved_at;
     victim->reason = reason;
+    victim->notices++;
+    victim->lost_ms += reason.lost_ms;
     /* Patience doubles, or a claimant could go back and forth between slow victims for ever. */
     int setbacks = MIN(job_find(engine, reason.job)->setbacks, MOST_SETBACKS);
     victim->overdue_at = reason.until + (engine->rules.teardown << setbacks);

@@ -4,6 +4,7 @@
 #include "engine/choice.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
+#include "engine/members.h"
 #include "engine/plan.h"
 #include "engine/priority.h"
 #include "engine/queue.h"
@@ -15,7 +16,7 @@ typedef struct {
     Team *team;
     bool may_preempt;
     size_t open_pool_count;   /* that it owns GPUs in, and where no job blocks those after it */
-    GPtrArray *blocked_users; /* their Job.user_milli; NULL until there is one */
+    GPtrArray *blocked_users; /* of Member; NULL until there is one */
     bool left_waiting;
 } Walk;
 
@@ -56,7 +57,7 @@ static void keep_turn(Walk *walk, const Job *job, const Pool *pool, ReasonCode r
         await_place(walk);
     if (refusal == REASON_USER_LIMIT) {
         walk->blocked_users = walk->blocked_users ? walk->blocked_users : g_ptr_array_new();
-        g_ptr_array_add(walk->blocked_users, job->user_milli);
+        g_ptr_array_add(walk->blocked_users, job->member);
     } else if (refusal != REASON_PLACE_NOT_AVAILABLE || !walk->may_preempt) {
         account->blocker = job->spec.id;
         walk->open_pool_count--;
@@ -108,15 +109,19 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
         account_of(team, pool)->blocker = NO_ID;
         walk.open_pool_count += account_of(team, pool)->owned_gpus > 0;
     }
+    members_rank(engine, team);
     team->changed = false;
     for (Job *job = NULL; walk.open_pool_count && (job = next_in_rank(team, job));) {
         if (!job->gpu_milli || job->spec.class == CLASS_OPPORTUNISTIC ||
-            (walk.blocked_users && g_ptr_array_find(walk.blocked_users, job->user_milli, NULL)))
+            (walk.blocked_users && g_ptr_array_find(walk.blocked_users, job->member, NULL)))
             continue;
         if (job->phase == PHASE_RUNNING)
             promote(&walk, job);
         else
             start(&walk, job);
+        /* Whoever got something may no longer be the one who has had least. */
+        if (team->changed && team->spec.least_served_first)
+            break;
     }
     g_clear_pointer(&walk.blocked_users, g_ptr_array_unref);
     return !walk.left_waiting;

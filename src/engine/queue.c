@@ -7,7 +7,7 @@ static bool asks_the_same(const Job *left, const Job *right)
 {
     const JobSpec *a = &left->spec;
     const JobSpec *b = &right->spec;
-    if (left->gpu_milli != right->gpu_milli || left->user_milli != right->user_milli ||
+    if (left->gpu_milli != right->gpu_milli || left->member != right->member ||
         a->class != b->class || a->priority != b->priority || a->time_limit != b->time_limit ||
         a->never_preempts != b->never_preempts || a->set_count != b->set_count ||
         a->pool_count != b->pool_count)
@@ -23,11 +23,12 @@ static bool asks_the_same(const Job *left, const Job *right)
     return true;
 }
 
-static Line *line_for(const Job *job)
+static Line *line_for(const Engine *engine, const Job *job)
 {
     Job *head;
     EACH_JOB(head, job->team->heads)
-        if (asks_the_same(head, job))
+        if (asks_the_same(head, job) &&
+            job_has_lost_too_much(engine, head) == job_has_lost_too_much(engine, job))
             return head->line;
     Line *line = g_new(Line, 1);
     *line = (Line){job_tree_create(), NO_ROUND, reason_new(REASON_NONE)};
@@ -49,7 +50,7 @@ static void set_head(Team *team, Line *line, const Job *old_head)
 
 void queue_add(Engine *engine, Job *job)
 {
-    Line *line = line_for(job);
+    Line *line = line_for(engine, job);
     const Job *old_head = job_tree_next(line->jobs, NULL);
     job->phase = PHASE_QUEUED;
     job->line = line;

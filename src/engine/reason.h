@@ -34,6 +34,7 @@ typedef enum {
     REASON_CPU_OR_MEMORY, /* pool (if it asks for GPUs): nodes with the GPUs lack one of these */
     REASON_CONSTRAINTS,   /* pool (likewise): its constraints exclude the nodes with room */
     REASON_HELD,          /* pool (likewise), job: the room is held for that job */
+    REASON_LOST_TOO_MUCH, /* team, lost_ms (in all): it waits for the GPUs of its team instead */
 
     /* It has a place, and waits for it to empty. */
     REASON_VICTIMS_STOPPING, /* pool, until: their deadline */

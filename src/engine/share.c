@@ -10,7 +10,7 @@ typedef struct {
     const Share *share;
 } Side;
 
-static void fade(const Engine *engine, Share *share)
+void share_fade(const Engine *engine, Share *share)
 {
     if (share->recent_at == engine->now)
         return;
@@ -23,17 +23,32 @@ static void fade(const Engine *engine, Share *share)
 
 static void add_to(Engine *engine, Share *share, const Job *job, int64_t milli)
 {
-    fade(engine, share);
+    share_fade(engine, share);
     TRAIL_ADD(&engine->trail, share->present_milli, milli);
     if (job->spec.class != CLASS_OPPORTUNISTIC)
         TRAIL_ADD(&engine->trail, share->standard_milli, milli);
 }
 
-void share_add(Engine *engine, const Job *job, int64_t milli)
+int64_t share_of_job(const Job *job, const Pool *pool)
 {
+    return pool ? (job->gpu_milli * pool->cost_milli + MILLI - 1) / MILLI : 0;
+}
+
+void share_add(Engine *engine, const Job *job, int sign)
+{
+    int64_t milli = sign * share_of_job(job, job->pool);
+    if (job->member)
+        add_to(engine, &job->member->share, job, milli);
+    if (job->tier == TIER_GUARANTEED)
+        return;
     add_to(engine, &job->team->own, job, milli);
     for (Team *team = job->team; team->parent; team = team->parent)
         add_to(engine, &team->family, job, milli);
+}
+
+double share_total(const Share *share)
+{
+    return (double)share->present_milli + share->recent_milli;
 }
 
 static void find_sides(const Team *a, const Team *b, Side *of_a, Side *of_b)
@@ -53,8 +68,7 @@ static void find_sides(const Team *a, const Team *b, Side *of_a, Side *of_b)
 
 static double borrowing_for_weight(Side side)
 {
-    double milli = (double)side.share->present_milli + side.share->recent_milli;
-    return milli / (double)side.team->spec.weight_milli;
+    return share_total(side.share) / (double)side.team->spec.weight_milli;
 }
 
 static int more_deserving_first(const void *team_a, const void *team_b)
@@ -71,9 +85,9 @@ static int more_deserving_first(const void *team_a, const void *team_b)
 void share_sort(Engine *engine, GPtrArray *teams)
 {
     EACH(Team, team, teams) {
-        fade(engine, &team->own);
+        share_fade(engine, &team->own);
         for (Team *above = team; above->parent; above = above->parent) {
-            fade(engine, &above->family);
+            share_fade(engine, &above->family);
             above->family.first_submitted_at = NEVER;
         }
     }
@@ -99,14 +113,14 @@ int share_first_call(const Engine *engine, const Job *job)
     return 0;
 }
 
-int64_t share_excess(const Job *job, const Team *other, const Share **side)
+int64_t share_excess(const Job *job, const Pool *pool, const Team *other, const Share **side)
 {
     Side mine;
     Side theirs;
     find_sides(job->team, other, &mine, &theirs);
     if (side)
         *side = theirs.share;
-    double must_keep = (double)(mine.share->standard_milli + job->gpu_milli) *
+    double must_keep = (double)(mine.share->standard_milli + share_of_job(job, pool)) *
                        (double)theirs.team->spec.weight_milli /
                        (double)mine.team->spec.weight_milli;
     return theirs.share->standard_milli - (int64_t)ceil(MIN(must_keep, (double)UNLIMITED));

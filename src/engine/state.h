@@ -108,6 +108,7 @@ struct Pool {
     int64_t widest_gpus;
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
     int64_t told_shortfall;
+    int64_t cost_milli;
     Taste taste;
     Job *hold;
 };
@@ -142,7 +143,7 @@ struct Account {
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */
 };
 
-/* How much a team or a family borrows. */
+/* How much a team or a family borrows, or a user uses; each GPU at the cost of its pool. */
 typedef struct {
     int64_t present_milli;  /* trail */
     int64_t standard_milli; /* trail: the part that isn't opportunistic */
@@ -151,14 +152,22 @@ typedef struct {
     Millis first_submitted_at; /* scratch for sorting */
 } Share;
 
+/* A user in a team. */
+typedef struct {
+    UserId user;
+    int64_t *used_milli; /* trail; by PoolId */
+    Share share;
+    int64_t place; /* in the team's order; lower goes first */
+} Member;
+
 struct Team {
     TeamId id;
     TeamSpec spec;
     Team *parent; /* the engine's root above the top teams; NULL above the root */
     int depth;    /* the root's is 0 */
     bool has_children;
-    Account *accounts;      /* by PoolId */
-    GHashTable *user_milli; /* UserId to what they use, by PoolId; only under a user limit */
+    Account *accounts;   /* by PoolId */
+    GHashTable *members; /* by UserId */
     Share own;
     Share family;
     /* Jobs, in rank order. */
@@ -200,7 +209,7 @@ typedef struct {
 struct Job {
     JobSpec spec;
     Team *team;
-    int64_t *user_milli; /* its entry in Team.user_milli, or NULL */
+    Member *member; /* NULL unless it matters to the team who its user is */
     int64_t gpu_milli;
     size_t replica_count;
     size_t *largest_first; /* indexes into spec.sets */
@@ -224,6 +233,8 @@ struct Job {
     Tier told_tier;
     int64_t started_in_pass;
     bool costly;
+    int notices;
+    Millis lost_ms; /* to all of them */
 
     /* While claiming. */
     bool firm;       /* its victims have had notice */
@@ -264,7 +275,7 @@ struct Engine {
     Team *root;
     int team_depth;
     GHashTable *jobs; /* by id; its order decides nothing */
-    GTree *claims;
+    GTree *claims;    /* these two by priority and submit time */
     GTree *stopping;
     Mix *mix;
     int64_t opportunistic_count; /* claiming or running */

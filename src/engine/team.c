@@ -1,6 +1,7 @@
 #include "engine/team.h"
 
 #include "engine/job.h"
+#include "engine/members.h"
 
 static const Limit *copy_limits(const Limit *limits, size_t count)
 {
@@ -29,7 +30,7 @@ Team *team_create(TeamId id)
 {
     Team *team = g_new0(Team, 1);
     team->id = id;
-    team->user_milli = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    team->members = members_create();
     team->heads = job_tree_create();
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         team->placed[tier] = job_tree_create();
@@ -42,7 +43,7 @@ void team_destroy(Team *team)
     if (!team)
         return;
     free_configuration(team);
-    g_hash_table_destroy(team->user_milli);
+    g_hash_table_destroy(team->members);
     g_tree_destroy(team->heads);
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         g_tree_destroy(team->placed[tier]);
@@ -57,7 +58,7 @@ static void configure(const Engine *engine, Team *team, const TeamSpec *spec)
     team->spec.limits = copy_limits(spec->limits, spec->limit_count);
     team->spec.user_limits = copy_limits(spec->user_limits, spec->user_limit_count);
     team->has_children = false;
-    g_hash_table_remove_all(team->user_milli);
+    members_reset(engine, team);
 
     team->accounts = g_new(Account, engine->pools->len);
     EACH(Pool, pool, engine->pools)

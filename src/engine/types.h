@@ -30,6 +30,7 @@ typedef struct {
     Millis max_loss;        /* the most unsaved running time that rebalancing may cost a job */
     Millis hold_after;      /* the wait after which GPUs are held for a large job */
     Millis half_life;       /* of the memory of past borrowing */
+    Millis stop_borrowing_after; /* the running time that a job may lose, over several notices */
 } Rules;
 
 /* A cap on the GPUs used in some pools together. */
@@ -55,6 +56,7 @@ typedef struct {
     size_t limit_count;
     const Limit *user_limits; /* on each user's jobs in this team */
     size_t user_limit_count;
+    bool least_served_first; /* among equal priorities, the user who has had least goes first */
 } TeamSpec;
 
 typedef struct {
@@ -62,6 +64,7 @@ typedef struct {
     size_t pool_count;
     const TeamSpec *teams; /* by TeamId; the parents form no cycle */
     size_t team_count;
+    const int64_t *costs_milli; /* by PoolId: what a GPU counts for in fair shares; NULL for 1 */
 } EngineConfig;
 
 typedef struct {

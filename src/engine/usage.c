@@ -4,19 +4,6 @@
 #include "engine/share.h"
 #include "engine/space.h"
 
-void usage_find_user(const Engine *engine, Job *job)
-{
-    job->user_milli = NULL;
-    if (job->spec.user == NO_ID || !job->team->spec.user_limit_count)
-        return;
-    void *key = GINT_TO_POINTER(job->spec.user);
-    job->user_milli = g_hash_table_lookup(job->team->user_milli, key);
-    if (!job->user_milli) {
-        job->user_milli = g_new0(int64_t, engine->pools->len + 1);
-        g_hash_table_insert(job->team->user_milli, key, job->user_milli);
-    }
-}
-
 void usage_update_withheld(Engine *engine, Account *account, Occasion occasion)
 {
     for (Team *team = account->team; team->parent; team = team->parent) {
@@ -54,12 +41,12 @@ void usage_charge(Engine *engine, const Job *job, int sign)
     TRAIL_ADD(trail, account->used_milli[job->tier], milli);
     for (Team *team = job->team; team->parent; team = team->parent)
         TRAIL_ADD(trail, account_of(team, job->pool)->family_used_milli, milli);
-    if (job->user_milli)
-        TRAIL_ADD(trail, job->user_milli[job->pool->id], milli);
+    if (job->member)
+        TRAIL_ADD(trail, job->member->used_milli[job->pool->id], milli);
     usage_update_withheld(engine, account, AT_PRESENT);
-    /* A hold may last for days, and borrows nothing meanwhile. */
-    if (job->tier == TIER_BORROWED && job->means != MEANS_HOLD)
-        share_add(engine, job, milli);
+    /* A hold may last for days, and has nothing meanwhile. */
+    if (job->means != MEANS_HOLD)
+        share_add(engine, job, sign);
 }
 
 static void set_counted(Engine *engine, Job *job, bool counted)
@@ -93,7 +80,7 @@ static int64_t used_under(const Engine *engine, const Job *job, const Breach *br
     int64_t milli = 0;
     EACH(Pool, pool, engine->pools)
         if (usage_limit_covers(breach->limit, pool))
-            milli += breach->of_user ? job->user_milli[pool->id]
+            milli += breach->of_user ? job->member->used_milli[pool->id]
                                      : account_of(breach->team, pool)->family_used_milli;
     return milli;
 }

@@ -4,9 +4,6 @@
 
 #include "engine/state.h"
 
-/* Sets Job.user_milli. */
-void usage_find_user(const Engine *engine, Job *job);
-
 /* Adds (+1) or removes (-1) the job, in its pool and tier. */
 void usage_charge(Engine *engine, const Job *job, int sign);
 

@@ -32,7 +32,8 @@ static bool may_rebalance(const Plan *plan, const Job *victim)
     bool loses_too_much = victim->phase == PHASE_RUNNING &&
                           ready_at(plan, victim) - victim->saved_at > plan->engine->rules.max_loss;
     return !victim->spared && victim->gpu_milli && !loses_too_much &&
-           victim->gpu_milli <= share_excess(plan->job, victim->team, NULL);
+           share_of_job(victim, victim->pool) <=
+               share_excess(plan->job, plan->pool, victim->team, NULL);
 }
 
 /* Only its place keeps it from being guaranteed. Once stopped, it would take its GPUs back. */
@@ -151,8 +152,7 @@ static bool relieves(const Plan *plan, const Breach *breach, const Job *victim)
     bool goes_first = victim->team == job->team && victim->spec.class == job->spec.class &&
                       job_compare(victim, job) < 0;
     return usage_limit_covers(breach->limit, victim->pool) && !goes_first &&
-           (!breach->of_user || victim->user_milli == job->user_milli) &&
-           may_displace(plan, victim);
+           (!breach->of_user || victim->member == job->member) && may_displace(plan, victim);
 }
 
 static bool is_in_family(const Team *team, const Team *head)
@@ -238,12 +238,13 @@ static bool stays_fair(const Plan *plan, const Candidate *all, const Candidate *
     if (!is_rebalanced(plan, next->job))
         return true;
     const Share *side;
-    int64_t excess = share_excess(plan->job, next->job->team, &side) - next->job->gpu_milli;
+    int64_t excess = share_excess(plan->job, plan->pool, next->job->team, &side) -
+                     share_of_job(next->job, next->job->pool);
     for (const Candidate *other = all; other != next; other++) {
         const Share *other_side = NULL;
         if (other->chosen && is_rebalanced(plan, other->job))
-            share_excess(plan->job, other->job->team, &other_side);
-        excess -= other_side == side ? other->job->gpu_milli : 0;
+            share_excess(plan->job, plan->pool, other->job->team, &other_side);
+        excess -= other_side == side ? share_of_job(other->job, other->job->pool) : 0;
     }
     return excess >= 0;
 }

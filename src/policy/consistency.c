@@ -1,5 +1,6 @@
 /* Without the hardware, "h100" and "H100-SXM" may or may not be the same GPUs. So amounts are
- * compared here in total and where the model is spelt alike; resolve.c compares the rest. */
+ * compared here in total and where the model is spelt alike; resolve.c compares the rest,
+ * percentages among them. */
 #include "policy/consistency.h"
 
 #include "input/file.h"
@@ -15,7 +16,8 @@ static int64_t total_milli(const GArray *amounts, const char *model)
     int64_t total = 0;
     for (guint i = 0; i < amounts->len; i++) {
         const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
-        if (!model || (amount->model && g_ascii_strcasecmp(amount->model, model) == 0))
+        if (!amount->is_percentage &&
+            (!model || (amount->model && g_ascii_strcasecmp(amount->model, model) == 0)))
             total += amount->gpu_milli;
     }
     return total;
@@ -45,7 +47,7 @@ static bool check_whole_gpus(const Policy *policy, const PolicyTeam *team, GErro
 {
     for (guint i = 0; i < team->guarantee->len; i++) {
         const PolicyAmount *amount = &g_array_index(team->guarantee, PolicyAmount, i);
-        if (amount->gpu_milli % MILLI)
+        if (!amount->is_percentage && amount->gpu_milli % MILLI)
             return file_fail(error, policy->path, amount->line,
                              "team '%s' cannot own %s; a guarantee is a whole number", team->name,
                              words_gpus(amount->gpu_milli).text);
@@ -94,6 +96,9 @@ static bool check_handed_down(const Policy *policy, TeamId parent_id, const char
 static bool check_children(const Policy *policy, TeamId parent, GError **error)
 {
     const GArray *guarantee = policy_team(policy, parent)->guarantee;
+    for (guint i = 0; i < guarantee->len; i++)
+        if (g_array_index(guarantee, PolicyAmount, i).is_percentage)
+            return true;
     for (guint i = 0; i < guarantee->len; i++) {
         const char *model = g_array_index(guarantee, PolicyAmount, i).model;
         if (model && !check_handed_down(policy, parent, model, error))

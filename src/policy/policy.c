@@ -41,13 +41,15 @@ Policy *policy_create(const char *path)
         .path = g_strdup(path),
         .teams = new_array(sizeof(PolicyTeam), clear_team),
         .priorities = new_array(sizeof(PolicyPriority), clear_priority),
+        .costs = new_array(sizeof(PolicyAmount), clear_amount),
         .rules = {.grace = 2 * MINUTE_MS,
                   .teardown = 30 * SECOND_MS,
                   .min_runtime = 0,
                   .rebalance_after = 12 * HOUR_MS,
                   .max_loss = 4 * HOUR_MS,
                   .hold_after = 24 * HOUR_MS,
-                  .half_life = 24 * HOUR_MS},
+                  .half_life = 24 * HOUR_MS,
+                  .stop_borrowing_after = 24 * HOUR_MS},
         .team_ids = g_hash_table_new(g_str_hash, g_str_equal),
     };
     return policy;
@@ -66,6 +68,7 @@ void policy_destroy(Policy *policy)
         return;
     g_hash_table_unref(policy->team_ids);
     g_array_unref(policy->priorities);
+    g_array_unref(policy->costs);
     g_array_unref(policy->teams);
     g_free(policy->path);
     g_free(policy);

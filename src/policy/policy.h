@@ -10,6 +10,7 @@ typedef struct {
     char *model; /* NULL for a plain number */
     int64_t gpu_milli;
     int line;
+    bool is_percentage; /* a guarantee such as 25%: gpu_milli is thousandths of a per cent */
 } PolicyAmount;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     TeamId parent; /* an index into Policy.teams, or NO_ID */
     int64_t weight_milli;
     JobClass service_class; /* of pods that are no batch work, where it owns their model */
+    bool least_served_first;
     /* Of PolicyAmount; empty if the key is absent. */
     GArray *guarantee;
     GArray *limit;
@@ -38,6 +40,7 @@ typedef struct {
     char *path;         /* NULL for policy_default() */
     GArray *teams;      /* of PolicyTeam, in file order */
     GArray *priorities; /* of PolicyPriority, in file order */
+    GArray *costs;      /* of PolicyAmount: what one GPU of a model counts for */
     Rules rules;
     GHashTable *team_ids; /* for policy_find_team() */
 } Policy;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/quantity.h"
+#include "base/text.h"
 #include "input/document.h"
 #include "policy/consistency.h"
 #include "policy/words.h"
@@ -9,6 +10,7 @@
 enum {
     MOST_GPUS = 10000000,
     MOST_WEIGHT = 1000000,
+    MOST_COST = 1000,
     MOST_TEAMS = 10000,
     LONGEST_NAME = 255,
 };
@@ -99,7 +101,12 @@ static bool add_amount(const Setting *setting, const char *model, const Value *n
     if (!value_expect(number, VALUE_TEXT, setting->key,
                       "a number of GPUs, or one for each model as in {H100: 8}", error))
         return false;
-    if (!quantity_parse_milli(number->text, MOST_GPUS, &amount.gpu_milli, error))
+    amount.is_percentage =
+        g_str_equal(setting->key, "guarantee") && g_str_has_suffix(number->text, "%");
+    g_autofree char *digits =
+        g_strchomp(g_strndup(number->text, strlen(number->text) - amount.is_percentage));
+    if (!quantity_parse_milli(digits, amount.is_percentage ? 100 : MOST_GPUS, &amount.gpu_milli,
+                              error))
         return value_blame(number, setting->key, error);
     amount.model = g_strdup(model);
     g_array_append_val(*(GArray **)setting->field, amount);
@@ -118,6 +125,33 @@ static bool read_amounts(const Setting *setting, GError **error)
             return false;
     }
     return true;
+}
+
+static bool read_costs(const Setting *setting, GError **error)
+{
+    if (!expect(setting, VALUE_MAP, "a map such as {H100: 1, T4: 0.2}", error) ||
+        !read_amounts(setting, error))
+        return false;
+    const GArray *costs = setting->policy->costs;
+    for (guint i = 0; i < costs->len; i++) {
+        int64_t milli = g_array_index(costs, PolicyAmount, i).gpu_milli;
+        if (!milli || milli > MOST_COST * MILLI)
+            return value_fail(setting->value->entries[i].value, error,
+                              "a cost must be from 0.001 to %d", MOST_COST);
+    }
+    return true;
+}
+
+static bool read_order(const Setting *setting, GError **error)
+{
+    static const char *const ORDERS[] = {"submit-time", "least-served", NULL};
+    if (!expect(setting, VALUE_TEXT, "submit-time or least-served", error))
+        return false;
+    *(bool *)setting->field = g_str_equal(setting->value->text, ORDERS[1]);
+    g_autofree char *suggestion = text_suggest(setting->value->text, ORDERS);
+    return g_strv_contains(ORDERS, setting->value->text) ||
+           value_fail(setting->value, error, "there is no order '%.40s'; %s", setting->value->text,
+                      suggestion);
 }
 
 static bool read_weight(const Setting *setting, GError **error)
@@ -196,6 +230,7 @@ static const Key TEAM_KEYS[] = {
     {"lend_limit", read_amounts, offsetof(PolicyTeam, lend_limit)},
     {"user_limit", read_amounts, offsetof(PolicyTeam, user_limit)},
     {"weight", read_weight, offsetof(PolicyTeam, weight_milli)},
+    {"order", read_order, offsetof(PolicyTeam, least_served_first)},
     {"users", read_names, offsetof(PolicyTeam, users)},
     {"groups", read_names, offsetof(PolicyTeam, groups)},
     {"namespaces", read_names, offsetof(PolicyTeam, namespaces)},
@@ -234,6 +269,7 @@ static bool read_preemption(const Setting *setting, GError **error)
         {"min_runtime", read_span, offsetof(Rules, min_runtime)},
         {"rebalance_after", read_span, offsetof(Rules, rebalance_after)},
         {"max_loss", read_span, offsetof(Rules, max_loss)},
+        {"stop_borrowing_after", read_span, offsetof(Rules, stop_borrowing_after)},
         {NULL},
     };
     return read_section(setting, KEYS, error);
@@ -248,6 +284,19 @@ static bool read_queueing(const Setting *setting, GError **error)
     return read_section(setting, KEYS, error);
 }
 
+static bool read_fairness(const Setting *setting, GError **error)
+{
+    static const Key KEYS[] = {
+        {"half_life", read_span, offsetof(Policy, rules.half_life)},
+        {"costs", read_costs, offsetof(Policy, costs)},
+        {NULL},
+    };
+    return read_section(setting, KEYS, error) &&
+           (setting->policy->rules.half_life < NEVER ||
+            value_fail(setting->value, error,
+                       "half_life cannot be never; give a duration such as 7d"));
+}
+
 static bool read_root(Policy *policy, const Value *root, GError **error)
 {
     static const Key KEYS[] = {
@@ -255,6 +304,7 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"priorities", read_priorities, offsetof(Policy, priorities)},
         {"preemption", read_preemption, offsetof(Policy, rules)},
         {"queueing", read_queueing, offsetof(Policy, rules)},
+        {"fairness", read_fairness, 0},
         {NULL},
     };
     return read_section(&(Setting){policy, "the policy", root, policy}, KEYS, error) &&

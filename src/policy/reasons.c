@@ -65,6 +65,9 @@ static const Wording WORDINGS[] = {
                               "memory free"},
     [REASON_CONSTRAINTS] = {"constraints", "its constraints exclude the nodes that have room"},
     [REASON_HELD] = {"held", "the room that it could use is held for {job}"},
+    [REASON_LOST_TOO_MUCH] = {"lost-too-much",
+                              "it has lost {lost} of work to preemption, so it no longer borrows, "
+                              "and waits for the GPUs that {team} owns"},
 
     [REASON_VICTIMS_STOPPING] = {"victims-stopping",
                                  "it has a place, and the jobs there have {until} left to stop"},
@@ -118,6 +121,8 @@ static void append_field(GString *out, const char *at, const Names *names, const
         g_string_append_printf(out, "%" PRId64, reason->available);
     else if (is_field(at, "{until}"))
         g_string_append(out, quantity_duration(reason->until - now).text);
+    else if (is_field(at, "{lost}"))
+        g_string_append(out, quantity_duration(reason->lost_ms).text);
     else if (is_field(at, "{job}"))
         append_job(out, names, reason->job);
     else if (is_field(at, "{team}") && reason->team == NO_ID)

@@ -25,6 +25,7 @@ typedef struct {
     int generation;
     const PolicyAmount *amount;
     const GArray *pools;
+    int64_t gpus;
 } Claim;
 
 static size_t cell(const Resolution *resolution, TeamId team, PoolId pool)
@@ -48,9 +49,12 @@ static void complain(Resolution *resolution, TeamId team, const PolicyAmount *am
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     const Catalog *catalog = resolution->catalog;
+    g_autofree char *subject =
+        team == NO_ID ? g_strdup("costs")
+                      : g_strdup_printf("team '%s'", catalog_team(catalog, team)->name);
     g_ptr_array_add(resolution->problems,
-                    g_strdup_printf("%s:%d: team '%s': %s", catalog_policy(catalog)->path,
-                                    amount->line, catalog_team(catalog, team)->name, cause));
+                    g_strdup_printf("%s:%d: %s: %s", catalog_policy(catalog)->path, amount->line,
+                                    subject, cause));
 }
 
 /* The pools that an amount is about: all of them for a plain number, NULL for an unknown model. */
@@ -88,6 +92,20 @@ static void check_model_is_clear(Resolution *resolution, TeamId team, const Poli
     }
 }
 
+/* So much of each of its pools, rounded down. */
+static void add_percentage(Resolution *resolution, Claim claim, GArray *claims)
+{
+    const GArray *pools = claim.pools;
+    for (guint i = 0; i < pools->len; i++) {
+        PoolId pool = g_array_index(pools, PoolId, i);
+        claim.pools =
+            g_array_append_val(keep(resolution, g_array_new(FALSE, FALSE, sizeof(PoolId))), pool);
+        claim.gpus =
+            catalog_pool_gpus(resolution->catalog, pool) * claim.amount->gpu_milli / (100 * MILLI);
+        g_array_append_val(claims, claim);
+    }
+}
+
 static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
 {
     const PolicyTeam *team = catalog_team(resolution->catalog, id);
@@ -97,9 +115,13 @@ static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
     for (guint i = 0; i < team->guarantee->len; i++) {
         claim.amount = &g_array_index(team->guarantee, PolicyAmount, i);
         claim.pools = find_pools(resolution, id, claim.amount);
-        check_model_is_clear(resolution, id, claim.amount);
-        if (claim.pools)
+        if (claim.pools && claim.amount->is_percentage) {
+            add_percentage(resolution, claim, claims);
+        } else if (claim.pools) {
+            check_model_is_clear(resolution, id, claim.amount);
+            claim.gpus = claim.amount->gpu_milli / MILLI;
             g_array_append_val(claims, claim);
+        }
     }
 }
 
@@ -122,15 +144,15 @@ static void complain_of_shortage(Resolution *resolution, const Claim *claim, int
     complain(resolution, claim->team, amount,
              "it is guaranteed %s%s%s, but %s has %" PRId64 ", of which other guarantees leave "
              "%" PRId64 "; lower a guarantee or add GPUs",
-             words_gpus(amount->gpu_milli).text, amount->model ? " of " : "",
+             words_gpus(claim->gpus * MILLI).text, amount->model ? " of " : "",
              amount->model ? amount->model : "", parent == NO_ID ? "the hardware" : "its parent",
-             supply, amount->gpu_milli / MILLI - missing);
+             supply, claim->gpus - missing);
 }
 
 static void deal(Resolution *resolution, const Claim *claim)
 {
     TeamId parent = catalog_team(resolution->catalog, claim->team)->parent;
-    int64_t missing = claim->amount->gpu_milli / MILLI;
+    int64_t missing = claim->gpus;
     for (guint i = 0; i < claim->pools->len; i++) {
         PoolId pool = g_array_index(claim->pools, PoolId, i);
         size_t source = cell(resolution, parent, pool);
@@ -227,7 +249,24 @@ static TeamSpec resolve_team(Resolution *resolution, TeamId id)
                       .limits = (const Limit *)limits->data,
                       .limit_count = limits->len,
                       .user_limits = (const Limit *)user_limits->data,
-                      .user_limit_count = user_limits->len};
+                      .user_limit_count = user_limits->len,
+                      .least_served_first = team->least_served_first};
+}
+
+/* Where several names find a pool, the last one counts. */
+static const int64_t *resolve_costs(Resolution *resolution)
+{
+    GArray *costs = keep(resolution, g_array_new(FALSE, FALSE, sizeof(int64_t)));
+    for (PoolId pool = 0; pool < resolution->pool_count; pool++)
+        g_array_append_vals(costs, &(int64_t){MILLI}, 1);
+    const GArray *amounts = catalog_policy(resolution->catalog)->costs;
+    for (guint i = 0; i < amounts->len; i++) {
+        const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
+        const GArray *pools = find_pools(resolution, NO_ID, amount);
+        for (guint j = 0; pools && j < pools->len; j++)
+            g_array_index(costs, int64_t, g_array_index(pools, PoolId, j)) = amount->gpu_milli;
+    }
+    return (const int64_t *)(void *)costs->data;
 }
 
 static Resolution *resolution_create(const Catalog *catalog)
@@ -244,6 +283,7 @@ static Resolution *resolution_create(const Catalog *catalog)
         .problems = g_ptr_array_new_with_free_func(g_free),
         .config = {catalog_policy(catalog)->rules, pools, resolution->teams, teams},
     };
+    resolution->config.costs_milli = resolve_costs(resolution);
     deal_guarantees(resolution);
     for (TeamId team = 0; team < (TeamId)teams; team++)
         resolution->teams[team] = resolve_team(resolution, team);

@@ -78,10 +78,12 @@ static int64_t own_gpus(const World *world, TeamId team, PoolId pool)
     return gpus;
 }
 
-static bool ranks_before(const Work *a, const Work *b)
+static bool ranks_before(const World *world, const Work *a, const Work *b)
 {
     if (a->spec.priority != b->spec.priority)
         return a->spec.priority > b->spec.priority;
+    if (world->teams[a->spec.team].least_served_first && a->spec.user != b->spec.user)
+        return false; /* the scenarios judge that order */
     return a->spec.submitted_at != b->spec.submitted_at
                ? a->spec.submitted_at < b->spec.submitted_at
                : a < b;
@@ -212,6 +214,8 @@ static void on_preempt(World *world, Work *job, const Decision *decision)
     check_right_to_preempt(world, job, claimant, decision->reason.code);
     job->stage = STOPPING;
     job->noticed_at = world->now;
+    job->notices++;
+    job->lost_ms += world->now - job->saved_at;
     world->had_straggler |= job->stop_delay > world->config.rules.grace;
     if (decision->reason.code == REASON_RECLAIM)
         claimant->must_start_by = decision->reason.until;
@@ -281,7 +285,12 @@ static void check_is_not_idly_waiting(const World *world, Engine *engine, const 
     bool names_a_limit =
         code == REASON_TEAM_LIMIT || code == REASON_USER_LIMIT || code == REASON_LEND_LIMIT;
     REQUIRE(world, job, !names_a_limit || has_limits(world), "is told of a limit that nobody has");
-    if (job->replica_count > 1 || job->spec.class == CLASS_PROTECTED || count_claims(world, engine))
+    REQUIRE(world, job,
+            code != REASON_LOST_TOO_MUCH ||
+                (job->notices > 1 && job->lost_ms >= world->config.rules.stop_borrowing_after),
+            "is kept from borrowing, though it has lost little");
+    if (job->replica_count > 1 || job->spec.class == CLASS_PROTECTED ||
+        code == REASON_LOST_TOO_MUCH || count_claims(world, engine))
         return;
     for (NodeId node = 0; node < (NodeId)world->machine_count; node++) {
         Free left = free_on(world, node, false);
@@ -308,7 +317,7 @@ static void check_nobody_is_overtaken(const World *world, Engine *engine, const 
 {
     EACH_WORK(earlier, world) {
         if (earlier->stage != WAITING || earlier->spec.team != job->spec.team ||
-            !ranks_before(earlier, job) || earlier->queued_at > job->queued_at ||
+            !ranks_before(world, earlier, job) || earlier->queued_at > job->queued_at ||
             !plainly_fits_alone(world, engine, earlier, job->pool))
             continue;
         REQUIRE(world, job, job->told_of_a_place || earlier->told_of_a_place,

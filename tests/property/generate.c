@@ -70,7 +70,8 @@ static void generate_teams(World *world, const Dice *dice)
                        .limits = &world->terms[team].limit,
                        .limit_count = dice->limits && one_in(dice, 2),
                        .user_limits = &world->terms[team].user_limit,
-                       .user_limit_count = dice->limits && one_in(dice, 3)};
+                       .user_limit_count = dice->limits && one_in(dice, 3),
+                       .least_served_first = one_in(dice, 4)};
     for (size_t pool = 0; pool < world->config.pool_count; pool++)
         generate_guarantees(world, dice, (PoolId)pool);
     for (size_t team = 0; team < world->config.team_count; team++) {
@@ -142,8 +143,11 @@ void world_generate(World *world, uint32_t seed)
     rules.rebalance_after = one_in(&dice, 2) ? minutes(&dice, 0, 40) : NEVER;
     rules.max_loss = minutes(&dice, 5, 90);
     rules.hold_after = one_in(&dice, 2) ? minutes(&dice, 0, 60) : NEVER;
-    world->config =
-        (EngineConfig){rules, roll(&dice, 1, POOLS), world->teams, roll(&dice, 1, TEAMS)};
+    rules.stop_borrowing_after = one_in(&dice, 3) ? minutes(&dice, 0, 60) : NEVER;
+    world->costs_milli[0] = MILLI;
+    world->costs_milli[1] = roll(&dice, 1, 20) * MILLI / 10;
+    world->config = (EngineConfig){rules, roll(&dice, 1, POOLS), world->teams,
+                                   roll(&dice, 1, TEAMS), world->costs_milli};
     for (size_t node = 0; node < world->machine_count; node++)
         generate_machine(world, &dice, &world->machines[node], node == 0);
     generate_teams(world, &dice);

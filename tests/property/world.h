@@ -42,6 +42,8 @@ typedef struct {
     Millis saved_at;
     Millis noticed_at;
     Millis must_start_by; /* set when others are preempted for it */
+    int notices;
+    Millis lost_ms;
     ReasonCode told;
     bool told_of_a_place; /* it has had a claim, so its turn came earlier than its start */
 } Work;
@@ -64,6 +66,7 @@ typedef struct {
     EngineConfig config;
     TeamSpec teams[TEAMS];
     Terms terms[TEAMS];
+    int64_t costs_milli[POOLS];
     Machine machines[NODES];
     size_t machine_count;
     Work jobs[JOBS];

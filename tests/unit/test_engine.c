@@ -15,7 +15,8 @@ static const Rules RULES = {.grace = MINUTE_MS,
                             .teardown = 30 * SECOND_MS,
                             .rebalance_after = NEVER,
                             .hold_after = NEVER,
-                            .half_life = DAY_MS};
+                            .half_life = DAY_MS,
+                            .stop_borrowing_after = NEVER};
 
 static void configure(Engine *engine, int64_t owned)
 {
