@@ -18,7 +18,7 @@
 static struct event_base *loop;
 static KubeConfig *config;
 static KubeClient *client;
-static KubeInformer *informer;
+static GPtrArray *informers;
 static KubeLease *lease;
 
 static void say(json_t *news)
@@ -87,7 +87,7 @@ static void on_deleted(void *context G_GNUC_UNUSED, const KubeName *name, json_t
 
 static void on_synced(void *context G_GNUC_UNUSED)
 {
-    g_assert(kube_informer_is_synced(informer));
+    g_assert(informers->len > 1 || kube_informer_is_synced(informers->pdata[0]));
     say(json_pack("{s:s}", "what", "synced"));
 }
 
@@ -113,10 +113,11 @@ static void obey(const json_t *order)
     if (strcmp(what, "request") == 0) {
         request(order);
     } else if (strcmp(what, "inform") == 0) {
-        informer = kube_informer_create(
+        KubeInformer *informer = kube_informer_create(
             client, &(KubeInformerSpec){text_in(order, "path"), text_in(order, "labels"), NULL,
                                         number_in(order, "watch_s"), on_changed, on_deleted,
                                         on_synced, on_refused});
+        g_ptr_array_add(informers, informer);
     } else if (strcmp(what, "lease") == 0) {
         lease = kube_lease_create(
             client, &(KubeLeaseSpec){config->namespace, "gpuaas", text_in(order, "identity"),
@@ -153,6 +154,7 @@ int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
     loop = event_base_new();
+    informers = g_ptr_array_new_with_free_func((GDestroyNotify)kube_informer_destroy);
     g_autoptr(GError) error = NULL;
     config = argc == 3 ? kube_config_in_cluster(argv[2], &error)
                        : kube_config_read(argv[1], NULL, &error);
@@ -161,7 +163,7 @@ int main(int argc, char **argv)
         run();
     else
         fprintf(stderr, "%s\n", error->message);
-    kube_informer_destroy(informer);
+    g_ptr_array_unref(informers);
     kube_lease_destroy(lease);
     kube_client_destroy(client);
     kube_config_destroy(config);

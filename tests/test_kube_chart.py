@@ -1,4 +1,4 @@
-"""The Helm chart, really installed. It has a control plane of its own, which starts with no RBAC."""
+"""The Helm chart, really installed. It has a control plane of its own, with no RBAC at first."""
 
 import json
 
@@ -164,10 +164,11 @@ def test_uninstalling_leaves_only_the_ledger_which_a_new_install_takes_up(plane)
         return plane.run("kubectl", "get", kinds, "--all-namespaces", "--output=name",
                          "--selector=app.kubernetes.io/name=gpuaas").stdout.split()
     install(plane, admission={"route": True, "bypass": "deny"})
-    ledger = plane.api.get("PersistentVolumeClaim", "gpuaas-ledger", HOME)["metadata"]["uid"]
+    claim = "PersistentVolumeClaim", "gpuaas-ledger", HOME
+    ledger = plane.api.get(*claim)["metadata"]["uid"]
     plane.run("helm", "uninstall", "gpuaas", "--namespace", HOME)
     wait_for(lambda: left() == ["persistentvolumeclaim/gpuaas-ledger"], "the rest to go")
     wait_for(lambda: offer(plane, kube_api.pod("p", "vision", **OTHER))[1].get("spec", {}).get(
         "schedulerName") == "default-scheduler", "admission to let go")
     install(plane)
-    assert plane.api.get("PersistentVolumeClaim", "gpuaas-ledger", HOME)["metadata"]["uid"] == ledger
+    assert plane.api.get(*claim)["metadata"]["uid"] == ledger

@@ -308,6 +308,17 @@ def test_a_watch_tells_of_what_is_selected(plane, drive):
     assert client.story() == ["synced", "changed a", "changed a", "deleted a"]
 
 
+def test_watches_that_share_a_connection_all_keep_up(plane, drive, tunnel):
+    client = drive(proxy_url=tunnel.url)
+    for _ in range(8):
+        inform(client, watch_s=3600)  # so that no renewal hides a stall
+    client.wait("synced", 8)
+    for count, size in enumerate([0, 10, 20_000, 0, 70_000, 300_000, 0] * 4, 1):
+        plane.api.create({**config_map(f"m{count}", **LABELLED), "data": {"key": "x" * size}})
+        client.wait("changed", 8 * count)
+    assert len(tunnel.pipes) == 1
+
+
 def test_a_bad_selector_is_refused_and_said_once(drive):
     client = inform(drive(), labels="a&limit=1")
     client.wait("refused", 2, status=400)
