@@ -44,6 +44,14 @@ static Free free_on(const World *world, NodeId node, bool once_stopped)
     return left;
 }
 
+static bool is_overfull(const Free *left)
+{
+    bool overfull = left->cpu_milli < 0 || left->memory_mib < 0;
+    for (size_t i = 0; i < GPUS; i++)
+        overfull |= left->gpu_milli[i] < 0;
+    return overfull;
+}
+
 static bool accepts(const Work *job, PoolId pool)
 {
     return !job->spec.pool_count || job->pools[0] == pool ||
@@ -156,10 +164,7 @@ static void on_start(World *world, Engine *engine, Work *job, const Decision *de
     job->told = REASON_NONE;
     for (size_t replica = 0; replica < job->replica_count; replica++) {
         Free left = free_on(world, job->nodes[replica], false);
-        bool overfull = left.cpu_milli < 0 || left.memory_mib < 0;
-        for (size_t i = 0; i < GPUS; i++)
-            overfull |= left.gpu_milli[i] < 0;
-        REQUIRE(world, job, !overfull, "is given what another job has");
+        REQUIRE(world, job, !is_overfull(&left), "is given what another job has");
     }
 }
 
@@ -223,7 +228,27 @@ static void on_preempt(World *world, Work *job, const Decision *decision)
 
 /* ---- The pass as a whole ---- */
 
-/* Judged where one replica claims alone and no limit has a say. */
+/* Whether the claimant's place would be overfull once the victims have gone, but for `spared`. */
+static bool place_is_overfull(const World *world, Engine *engine, Work claimant, const Work *spared)
+{
+    for (size_t replica = 0; replica < claimant.replica_count; replica++) {
+        Placement place = engine_job_replica(engine, claimant.spec.id, replica);
+        claimant.nodes[replica] = place.node;
+        for (size_t i = 0; i < place.gpu_count; i++)
+            claimant.gpus[replica][i] = place.gpus[i];
+    }
+    bool overfull = false;
+    for (size_t replica = 0; replica < claimant.replica_count; replica++) {
+        Free left = free_on(world, claimant.nodes[replica], true);
+        add_job(&left, &claimant, claimant.nodes[replica], -1);
+        if (spared)
+            add_job(&left, spared, claimant.nodes[replica], -1);
+        overfull |= is_overfull(&left);
+    }
+    return overfull;
+}
+
+/* Judged where one job claims alone and no limit has a say. */
 static void check_no_victim_is_needless(const World *world, Engine *engine, Decisions decisions)
 {
     for (size_t i = 0; i < decisions.count; i++)
@@ -237,15 +262,18 @@ static void check_no_victim_is_needless(const World *world, Engine *engine, Deci
             continue;
         const Work *victim = &world->jobs[at->job];
         const Work *claimant = &world->jobs[at->reason.job];
-        if (claimant->replica_count > 1 || victim->replica_count > 1 ||
-            work_gpu_milli(claimant) < MILLI ||
-            !has_a_place(engine_job(engine, at->reason.job).reason.code))
+        if (!engine_job(engine, at->reason.job).has_place)
             continue;
-        Free left = free_on(world, victim->nodes[0], true);
-        REQUIRE(world, victim, fits(world, claimant, victim->nodes[0], at->reason.pool, &left),
-                "is preempted, yet its claimant doesn't fit there (rule 11)");
-        add_job(&left, victim, victim->nodes[0], -1);
-        REQUIRE(world, victim, !fits(world, claimant, victim->nodes[0], at->reason.pool, &left),
+        REQUIRE(world, victim, !place_is_overfull(world, engine, *claimant, NULL),
+                "is preempted for an incomplete plan (rule 11)");
+        REQUIRE(world, victim, place_is_overfull(world, engine, *claimant, victim),
+                "isn't in its claimant's way (rule 12)");
+        if (claimant->replica_count > 1 || work_gpu_milli(claimant) < MILLI)
+            continue;
+        NodeId node = engine_job_replica(engine, at->reason.job, 0).node;
+        Free left = free_on(world, node, true);
+        add_job(&left, victim, node, -1);
+        REQUIRE(world, victim, !fits(world, claimant, node, at->reason.pool, &left),
                 "could have been spared (rule 12)");
     }
 }
