@@ -160,7 +160,7 @@ static bool fill_map(Builder *builder, Value *map, int depth, GError **error)
             set_entries(builder, map, entries);
             return true;
         }
-        Entry entry;
+        Entry entry = {0};
         if (!build_entry(builder, depth, keys, &entry, error))
             return false;
         if (g_str_equal(entry.key->text, "<<"))

@@ -77,18 +77,7 @@ char *folder_read_text(const char *folder, const char *name, GError **error)
 static Document *read_built_in(const char *name, GError **error)
 {
     g_autofree char *text = folder_read_text(NULL, name, error);
-    if (!text)
-        return NULL;
-    int file = memfd_create("requirements", MFD_CLOEXEC);
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
-    Document *document = NULL;
-    if (file >= 0 && write(file, text, strlen(text)) == (ssize_t)strlen(text))
-        document = document_read(path, error);
-    else
-        error_set_errno(error, ERROR_FAILED, "cannot read the built-in %s", name);
-    if (file >= 0)
-        close(file);
-    return document;
+    return text ? document_parse(name, text, error) : NULL;
 }
 
 Document *folder_read_document(const char *folder, const char *name, GError **error)
