@@ -52,6 +52,8 @@ gpuaas_library(service ledger PkgConfig::event PkgConfig::ssl)
 gpuaas_library(local service ${CMAKE_DL_LIBS})
 gpuaas_library(kubeapi service PkgConfig::curl)
 gpuaas_library(kubeauth kubeapi)
+gpuaas_library(kube kubeauth kubemodel)
+target_compile_definitions(kubemodel PRIVATE field_text=kube_field_text) # requirements has one too
 gpuaas_library(export base PkgConfig::xlsx ${csv_library})
 gpuaas_library(requirements input export)
 gpuaas_embed(requirements BUILT_IN_REQUIREMENTS requirements)
@@ -59,7 +61,7 @@ gpuaas_embed(requirements COMPARISON_PAGE src/requirements/page)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(gpuaas ${cli_sources})
-target_link_libraries(gpuaas PRIVATE sim local kubeauth requirements PkgConfig::curl PkgConfig::smartcols)
+target_link_libraries(gpuaas PRIVATE sim local kube requirements PkgConfig::curl PkgConfig::smartcols)
 target_compile_definitions(gpuaas PRIVATE GPUAAS_VERSION="${PROJECT_VERSION}")
 file(CREATE_LINK gpuaas ${CMAKE_BINARY_DIR}/kubectl-gpuaas SYMBOLIC)
 

@@ -1,54 +1,136 @@
-/* gpuaas serve: runs the service on this server. */
+/* gpuaas serve: runs the service on this server, or as a cluster's scheduler. */
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "kube/serve.h"
 #include "local/server.h"
-#include "service/state_dir.h"
 
 enum {
     KEY_POLICY = 0x100,
     KEY_STATE,
-    KEY_FAKE_GPUS
+    KEY_FAKE_GPUS,
+    /* The rest are for Kubernetes. */
+    KEY_KUBECONFIG,
+    KEY_KUBERNETES,
+    KEY_POLICY_CONFIGMAP,
+    KEY_NAMESPACE,
+    KEY_NODE_SELECTOR,
+    KEY_NAMESPACES,
+    KEY_LISTEN,
+    KEY_TLS_CERT,
+    KEY_TLS_KEY,
 };
 
 static const struct argp_option OPTIONS[] = {
-    {"policy", KEY_POLICY, "FILE", 0, "Teams and what they own (default: each user is a team)"},
+    {"policy", KEY_POLICY, "FILE", 0,
+     "Teams and what they own (default on a server: each user is a team)"},
     {"state", KEY_STATE, "DIR", 0,
      "Where the socket, the ledger and the logs go (default: " STATE_DIR_OF_SYSTEM
      " for root, else ~/.local/state/gpuaas)"},
     {"fake-gpus", KEY_FAKE_GPUS, "LIST", 0, "Pretend to have these GPUs: 4xH100,4xA100"},
+    {.doc = "On Kubernetes:"},
+    {"kubeconfig", KEY_KUBECONFIG, "FILE", 0, "Schedule the cluster of this file's context"},
+    {"kubernetes", KEY_KUBERNETES, NULL, 0, "Schedule the cluster that this pod is in"},
+    {"policy-configmap", KEY_POLICY_CONFIGMAP, "NAME", 0,
+     "Take the policy from this ConfigMap's key policy.yaml"},
+    {"namespace", KEY_NAMESPACE, "NAME", 0,
+     "Where the Lease and the ConfigMap are (default: the pod's or the context's)"},
+    {"node-selector", KEY_NODE_SELECTOR, "SELECTOR", 0, "Use only these nodes: pool=gpu"},
+    {"namespaces", KEY_NAMESPACES, "LIST", 0, "Schedule only in these namespaces: vision,ml-*"},
+    {"listen", KEY_LISTEN, "ADDRESS:PORT", 0, "Serve the API here too, over TLS"},
+    {"tls-cert", KEY_TLS_CERT, "FILE", 0, "Its certificate (default: a self-signed one)"},
+    {"tls-key", KEY_TLS_KEY, "FILE", 0, "That certificate's key"},
     {0},
 };
 
-static error_t parse_option(int key, char *value, struct argp_state *state)
+typedef struct {
+    KubeOptions kube;
+    const char *fake_gpus;
+    bool is_in_pod;
+    bool needs_cluster;
+} Options;
+
+static const char **field_for(Options *options, int key)
 {
-    ServerOptions *options = state->input;
+    KubeOptions *kube = &options->kube;
     switch (key) {
     case KEY_POLICY:
-        options->policy_path = value;
-        return 0;
+        return &kube->policy_path;
     case KEY_STATE:
-        options->state_path = value;
-        return 0;
+        return &kube->state_path;
     case KEY_FAKE_GPUS:
-        options->fake_gpus = value;
-        return 0;
+        return &options->fake_gpus;
+    case KEY_KUBECONFIG:
+        return &kube->kubeconfig;
+    case KEY_POLICY_CONFIGMAP:
+        return &kube->policy_config_map;
+    case KEY_NAMESPACE:
+        return &kube->namespace;
+    case KEY_NODE_SELECTOR:
+        return &kube->node_selector;
+    case KEY_NAMESPACES:
+        return &kube->namespaces;
+    case KEY_LISTEN:
+        return &kube->front.listen;
+    case KEY_TLS_CERT:
+        return &kube->front.tls_cert_path;
+    case KEY_TLS_KEY:
+        return &kube->front.tls_key_path;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return NULL;
     }
+}
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    Options *options = state->input;
+    const char **field = field_for(options, key);
+    if (!field && key != KEY_KUBERNETES)
+        return ARGP_ERR_UNKNOWN;
+    if (field)
+        *field = value;
+    options->is_in_pod |= key == KEY_KUBERNETES;
+    options->needs_cluster |= key >= KEY_KUBECONFIG;
+    return 0;
+}
+
+static bool check_cluster_options(const Options *options, GError **error)
+{
+    const KubeOptions *kube = &options->kube;
+    if (options->is_in_pod == (kube->kubeconfig != NULL))
+        return error_set(error, ERROR_INPUT,
+                         "these options are for a cluster; give one of --kubeconfig FILE and, in a "
+                         "pod, --kubernetes");
+    if (options->fake_gpus)
+        return error_set(error, ERROR_INPUT,
+                         "a cluster's GPUs come from its nodes; leave out --fake-gpus");
+    if (!kube->policy_path == !kube->policy_config_map)
+        return error_set(error, ERROR_INPUT,
+                         "a cluster needs a policy to give namespaces to teams; give one of "
+                         "--policy FILE and --policy-configmap NAME");
+    return true;
+}
+
+static bool serve(const Options *options, GError **error)
+{
+    const KubeOptions *kube = &options->kube;
+    if (options->needs_cluster)
+        return check_cluster_options(options, error) && kube_serve(kube, error);
+    return server_run(&(ServerOptions){kube->state_path, kube->policy_path, options->fake_gpus},
+                      error);
 }
 
 static int run(int argc, char **argv)
 {
     static const struct argp parser = {
         OPTIONS, parse_option,
-        .doc = "Shares this server's GPUs. As root it serves every user, and otherwise only you. "
-               "Jobs keep running when it stops."};
+        .doc = "Shares this server's GPUs, or a Kubernetes cluster's. On a server, as root it "
+               "serves every user, and otherwise only you. Jobs keep running when it stops."};
     g_autofree char *own_state = state_dir_of_user();
-    ServerOptions options = {.state_path = geteuid() == 0 ? STATE_DIR_OF_SYSTEM : own_state};
+    Options options = {.kube.state_path = geteuid() == 0 ? STATE_DIR_OF_SYSTEM : own_state};
     command_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;
-    return server_run(&options, &error) ? EXIT_DONE : command_fail(error);
+    return serve(&options, &error) ? EXIT_DONE : command_fail(error);
 }
 
-const Command cmd_serve = {"serve", "Share this server's GPUs", run};
+const Command cmd_serve = {"serve", "Share this server's GPUs, or a cluster's", run};

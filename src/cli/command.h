@@ -21,6 +21,7 @@ typedef struct {
 /* Each is defined in cmd_NAME.c, and `resume` beside `pause`. */
 extern const Command cmd_cancel;
 extern const Command cmd_jobs;
+extern const Command cmd_leave;
 extern const Command cmd_logs;
 extern const Command cmd_pause;
 extern const Command cmd_policy;

@@ -8,6 +8,7 @@
 #include "local/spawn.h"
 #include "service/log.h"
 #include "service/status_view.h"
+#include "service/stop_signals.h"
 
 typedef struct {
     struct event_base *loop;
@@ -72,19 +73,9 @@ static bool open_service(Server *server, const ServerOptions *options, GError **
     return server->service != NULL;
 }
 
-static void log_gpus(const Service *service)
-{
-    const Scheduler *scheduler = service_scheduler(service);
-    const Catalog *catalog = scheduler_catalog(scheduler);
-    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++)
-        log_line("%sGPUs: %d × %s", scheduler_inventory(scheduler)->fake ? "fake " : "",
-                 (int)engine_pool(scheduler_engine(scheduler), pool).gpus,
-                 catalog_pool_name(catalog, pool));
-}
-
 static void log_start(const Server *server)
 {
-    log_gpus(server->service);
+    scheduler_log_pools(service_scheduler(server->service));
     if (!service_policy(server->service)->path)
         log_line("no policy: each user is a team, and standard jobs are never preempted");
     g_autoptr(GPtrArray) problems = status_view_problems(server->service);
@@ -99,23 +90,12 @@ static void log_start(const Server *server)
     log_line("listening on %s", socket);
 }
 
-static void on_stop_signal(evutil_socket_t signal G_GNUC_UNUSED, short what G_GNUC_UNUSED,
-                           void *loop)
-{
-    event_base_loopbreak(loop);
-}
-
 static void serve_until_stopped(const Server *server)
 {
-    struct event *stops[] = {evsignal_new(server->loop, SIGTERM, on_stop_signal, server->loop),
-                             evsignal_new(server->loop, SIGINT, on_stop_signal, server->loop)};
-    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++)
-        event_add(stops[i], NULL);
+    g_autoptr(StopSignals) signals = stop_signals_create(server->loop);
     log_start(server);
     event_base_dispatch(server->loop);
     log_line("stopping; running jobs go on, and are found again at the next start");
-    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++)
-        event_free(stops[i]);
 }
 
 bool server_run(const ServerOptions *options, GError **error)
@@ -136,8 +116,5 @@ bool server_run(const ServerOptions *options, GError **error)
     server.api = api_create(server.loop, listener, NULL, &backend);
     api_attach(server.api, server.service);
     serve_until_stopped(&server);
-    const GError *failure = service_failure(server.service);
-    return !failure ||
-           error_set(error, ERROR_FAILED, "cannot write the ledger: %s; fix that, and start again",
-                     failure->message);
+    return service_check(server.service, error);
 }

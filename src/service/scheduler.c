@@ -110,18 +110,23 @@ char *scheduler_explain_wait(const Scheduler *scheduler, JobId id, const char **
     return words_wait(&names, &status.reason, &status.ownership, now);
 }
 
-TeamStatus scheduler_ownership(const Scheduler *scheduler, const Record *record)
+bool scheduler_team_owns(const Scheduler *scheduler, const Record *record)
 {
-    TeamStatus total = {0};
     TeamId team = catalog_find_team(scheduler->catalog, record->team, NULL);
     g_autoptr(GArray) pools =
         spec_find_pools(record, scheduler->catalog, scheduler->inventory, NULL);
-    for (guint i = 0; team != NO_ID && pools && i < pools->len; i++) {
-        TeamStatus status = engine_team(scheduler->engine, team, g_array_index(pools, PoolId, i));
-        total.promised_gpus += status.promised_gpus;
-        total.guaranteed_milli += status.guaranteed_milli;
-    }
-    return total;
+    for (guint i = 0; team != NO_ID && pools && i < pools->len; i++)
+        if (engine_team(scheduler->engine, team, g_array_index(pools, PoolId, i)).promised_gpus)
+            return true;
+    return false;
+}
+
+void scheduler_log_pools(const Scheduler *scheduler)
+{
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(scheduler->catalog); pool++)
+        log_line("%sGPUs: %d × %s", scheduler->inventory->fake ? "fake " : "",
+                 (int)engine_pool(scheduler->engine, pool).gpus,
+                 catalog_pool_name(scheduler->catalog, pool));
 }
 
 /* ---- Jobs ---- */

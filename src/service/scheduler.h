@@ -53,8 +53,10 @@ void scheduler_place(const Scheduler *scheduler, Record *record);
 /* Whether a job that has GPUs could lose them to another team. */
 bool scheduler_is_preemptible(const Scheduler *scheduler, const Record *record);
 
-/* What the record's team is promised, and uses of that, in the pools that the record accepts. */
-TeamStatus scheduler_ownership(const Scheduler *scheduler, const Record *record);
+/* Whether the record's team owns GPUs of a kind that the record accepts. */
+bool scheduler_team_owns(const Scheduler *scheduler, const Record *record);
+
+void scheduler_log_pools(const Scheduler *scheduler);
 
 /* What keeps a waiting job from running; REASON_NONE if that is no business of the engine's. */
 ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id);

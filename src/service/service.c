@@ -177,6 +177,13 @@ const GError *service_failure(const Service *service)
     return service->failure;
 }
 
+bool service_check(const Service *service, GError **error)
+{
+    return !service->failure ||
+           error_set(error, ERROR_FAILED, "cannot write the ledger: %s; fix that, and start again",
+                     service->failure->message);
+}
+
 void service_settle(Service *service, void (*done)(void *context), void *context)
 {
     Waiter waiter = {done, context};

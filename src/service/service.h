@@ -36,6 +36,8 @@ void service_observe(Service *service, ServiceObserver observer);
 
 /* What has stopped the service, or NULL. */
 const GError *service_failure(const Service *service);
+/* The same as an error for whoever started the service. */
+bool service_check(const Service *service, GError **error);
 
 /* Calls `done` at the end of the next turn: all that was reported before is then durable and
  * decided on, unless there is a service_failure(). */

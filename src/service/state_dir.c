@@ -146,6 +146,17 @@ char *state_dir_find_barrier(const StateDir *state)
     return path;
 }
 
+char *state_dir_identity(const StateDir *state)
+{
+    struct stat lock;
+    g_autofree char *boot = NULL;
+    if (fstat(state->lock, &lock) != 0 ||
+        !g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL))
+        return g_uuid_string_random();
+    return g_strdup_printf("%s_%.13s_%jx-%jx", g_get_host_name(), boot, (uintmax_t)lock.st_dev,
+                           (uintmax_t)lock.st_ino);
+}
+
 char *state_dir_socket_path(const StateDir *state)
 {
     return g_build_filename(state->path, STATE_DIR_SOCKET, NULL);
@@ -159,6 +170,11 @@ char *state_dir_ledger_path(const StateDir *state)
 char *state_dir_certificate_path(const StateDir *state)
 {
     return g_build_filename(state->path, "tls.pem", NULL);
+}
+
+char *state_dir_spare_policy_path(const StateDir *state)
+{
+    return g_build_filename(state->path, "last-policy", NULL);
 }
 
 char *state_dir_log_path(const StateDir *state, JobId job)

@@ -3,6 +3,7 @@
  *   gpuaas.sock   anyone may connect
  *   ledger.db     private, like lock and logs/ID.log
  *   tls.pem       the self-signed certificate and its key, if one is needed; private
+ *   last-policy   the last good policy from a ConfigMap
  *   runs/ID       the ending file of a running job; others can't list the folder */
 #pragma once
 
@@ -30,9 +31,14 @@ int state_dir_listen(StateDir *state, GError **error);
 /* The folder, or one above it, that keeps other users from the socket; or NULL. */
 char *state_dir_find_barrier(const StateDir *state);
 
+/* A name for this folder's lock, on this machine until it restarts. Whoever had it before is dead.
+ * The caller frees it. */
+char *state_dir_identity(const StateDir *state);
+
 /* Absolute paths, which the caller frees. */
 char *state_dir_socket_path(const StateDir *state);
 char *state_dir_ledger_path(const StateDir *state);
 char *state_dir_certificate_path(const StateDir *state);
+char *state_dir_spare_policy_path(const StateDir *state);
 char *state_dir_log_path(const StateDir *state, JobId job);
 char *state_dir_ending_path(const StateDir *state, JobId job);

@@ -221,7 +221,7 @@ void transition_follow(const Jobs *jobs, const Decision *decision, Millis now)
 
 void transition_cancel(const Jobs *jobs, Record *record, const char *why, Millis now)
 {
-    if (record->cancelled)
+    if (record->cancelled || (record->unmanaged && record_has_gpus(record)))
         return;
     record->cancelled = true;
     if (record->state == STATE_WAITING) {

@@ -1,0 +1,134 @@
+#include "kube/bind.h"
+
+#include "kube/marks.h"
+#include "service/clock.h"
+
+#define VOLUME_PATIENCE_MS (10 * MINUTE_MS)
+
+enum {
+    VOLUME_POLL_MS = 500,
+    MOST_REFUSALS = 3,
+    MOST_DOUBTS = 7,
+    NOT_FOUND = 404,
+    CONFLICT = 409,
+};
+
+static void refuse(Member *member, const char *why)
+{
+    if (!member->refusal)
+        member->refusal = g_strdup(why);
+    workload_touch(member->workload);
+}
+
+/* With no answer, or if the pod has changed, the watch will soon show what has become of it. */
+static void note_failure(Member *member, const KubeReply *reply)
+{
+    bool is_doubtful =
+        reply->status <= KUBE_NO_ANSWER || reply->status == NOT_FOUND || reply->status == CONFLICT;
+    if (!member->pod->node_name &&
+        member_failures(member) + 1 >= (is_doubtful ? MOST_DOUBTS : MOST_REFUSALS))
+        refuse(member, reply->problem);
+}
+
+static void on_volume_written(Member *member, const KubeReply *reply)
+{
+    if (reply->problem)
+        note_failure(member, reply);
+    else
+        g_ptr_array_remove_index(member->volume_writes, 0);
+}
+
+static void ask_for_volumes(Member *member, KubeClient *client, const Mirror *mirror)
+{
+    if (!member->volume_writes)
+        member->volume_writes = mirror_volume_writes(mirror, member->pod->uid);
+    if (!member->volume_writes->len || !member_may_send(member, KUBE_URGENT))
+        return;
+    const VolumeWrite *write = member->volume_writes->pdata[0];
+    member_send(member, client,
+                &(KubeRequest){KUBE_MERGE_PATCH, write->path, write->patch, KUBE_URGENT, true},
+                on_volume_written);
+}
+
+static bool has_volumes(Member *member, const Record *record, KubeClient *client,
+                        const Mirror *mirror)
+{
+    VolumeState state = mirror_volume_state(mirror, member->pod->uid);
+    if (state == VOLUMES_READY)
+        return true;
+    if (state == VOLUMES_LOST)
+        refuse(member, "one of its volumes has gone, or gone elsewhere");
+    else if (clock_now() > record->started_at + VOLUME_PATIENCE_MS)
+        refuse(member, "its volumes were not provisioned within 10m");
+    else
+        ask_for_volumes(member, client, mirror);
+    workload_wake_at(member->workload, clock_now() + VOLUME_POLL_MS);
+    return false;
+}
+
+static void on_rehearsed(Member *member, const KubeReply *reply)
+{
+    if (reply->problem)
+        note_failure(member, reply);
+    else
+        member->step = STEP_REHEARSED;
+}
+
+static void on_bound(Member *member, const KubeReply *reply)
+{
+    if (reply->problem)
+        note_failure(member, reply);
+    else
+        member->step = STEP_BOUND;
+}
+
+/* A Binding can add annotations but not remove any. */
+static json_t *annotations_to_add(const KubePod *pod, const Record *record)
+{
+    json_t *changes = marks_annotations(pod, record);
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(changes, next, key, value)
+    {
+        if (json_is_null(value))
+            json_object_del(changes, key);
+    }
+    return changes;
+}
+
+static void send_binding(Member *member, const Record *record, const char *node, bool is_rehearsal,
+                         KubeClient *client)
+{
+    const KubePod *pod = member->pod;
+    g_autoptr(json_t) binding =
+        json_pack("{ss ss s{ss ss so} s{ss ss}}", "apiVersion", "v1", "kind", "Binding", "metadata",
+                  "name", pod->name, "uid", pod->uid, "annotations",
+                  annotations_to_add(pod, record), "target", "kind", "Node", "name", node);
+    g_autofree char *path = member_path(member, is_rehearsal ? "/binding?dryRun=All" : "/binding");
+    member_send(member, client, &(KubeRequest){KUBE_POST, path, binding, KUBE_URGENT},
+                is_rehearsal ? on_rehearsed : on_bound);
+}
+
+void bind_workload(Workload *workload, const Record *record, KubeClient *client,
+                   const Mirror *mirror)
+{
+    const GPtrArray *members = workload->placed;
+    bool is_ready = workload->losses.broken_at >= NEVER;
+    /* A binding can't be undone, so a gang first learns whether admission would refuse any. */
+    bool rehearses = false;
+    for (guint i = 0; i < members->len; i++) {
+        Member *member = members->pdata[i];
+        if (member_is_bound(member))
+            continue;
+        is_ready &= !member->refusal && has_volumes(member, record, client, mirror);
+        rehearses |= members->len > 1 && member->step < STEP_REHEARSED;
+    }
+    for (guint i = 0; is_ready && i < members->len; i++) {
+        Member *member = members->pdata[i];
+        bool is_done = member_is_bound(member) || (rehearses && member->step == STEP_REHEARSED);
+        if (!is_done && member_may_send(member, KUBE_URGENT))
+            send_binding(member, record, mirror_node_name(mirror, member->place), rehearses,
+                         client);
+    }
+}

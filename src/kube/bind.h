@@ -1,0 +1,8 @@
+/* Binds the pods of a job that has been started: all of them, or as far as can be foreseen none. */
+#pragma once
+
+#include "kube/workload.h"
+
+/* Takes the next step for each member that isn't bound. One that can't be gets a `refusal`. */
+void bind_workload(Workload *workload, const Record *record, KubeClient *client,
+                   const Mirror *mirror);

@@ -1,0 +1,98 @@
+#include "kube/classes.h"
+
+#include "kube/kinship.h"
+#include "kube/marks.h"
+#include "policy/words.h"
+
+/* `has_protection` keeps a running service protected when its team's guarantee is taken away. */
+static JobClass wished_class(const Record *seen, const GPtrArray *members, const Settings *settings,
+                             const Service *service, bool has_protection)
+{
+    if (settings->has_class)
+        return settings->class;
+    if (!seen->gpu_milli || !kinship_is_service(member_pod_at(members, 0)) ||
+        !(has_protection || scheduler_team_owns(service_scheduler(service), seen)))
+        return CLASS_STANDARD;
+    const Policy *policy = service_policy(service);
+    TeamId team = policy_find_team(policy, seen->team, NULL);
+    return team == NO_ID ? CLASS_PROTECTED : policy_team(policy, team)->service_class;
+}
+
+/* The earliest submit time among the guaranteed pods of its Deployment's other revisions, or NEVER.
+ */
+static Millis find_predecessor(const Workload *workload)
+{
+    GHashTable *family = workload_family(workload);
+    if (!family)
+        return NEVER;
+    Millis earliest = NEVER;
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, family);
+    for (void *other; g_hash_table_iter_next(&at, &other, NULL);) {
+        if (g_strcmp0(((const Workload *)other)->line, workload->line) == 0)
+            continue;
+        const Record *record = workload_record(other);
+        if (record && record_has_gpus(record) && record->tier == TIER_GUARANTEED)
+            earliest = MIN(earliest, record->submitted_at);
+    }
+    return earliest;
+}
+
+void classes_set_pending(Record *seen, Workload *workload, const Settings *settings,
+                         const Service *service)
+{
+    seen->class = wished_class(seen, workload->pending, settings, service, false);
+    if (workload->job == NO_ID) {
+        Millis predecessor = find_predecessor(workload);
+        workload->stands_in = predecessor < NEVER;
+        seen->submitted_at = MIN(seen->submitted_at, predecessor);
+    }
+    if (seen->class == CLASS_PROTECTED && workload->stands_in)
+        seen->class = CLASS_STANDARD;
+}
+
+void classes_set_placed(Record *seen, const Workload *workload, const Settings *settings,
+                        const Service *service)
+{
+    const Record *record = workload_record(workload);
+    if (seen->unmanaged) {
+        seen->class = CLASS_PROTECTED;
+    } else if (record && record->state == STATE_STOPPING) {
+        seen->class = record->class;
+    } else {
+        seen->class = wished_class(seen, workload->placed, settings, service,
+                                   record && record->class == CLASS_PROTECTED);
+        if (seen->class == CLASS_PROTECTED && seen->tier != TIER_GUARANTEED)
+            seen->class = CLASS_STANDARD;
+    }
+}
+
+/* The one pool that all its GPUs are in, or NO_ID. */
+static PoolId pool_under(const Record *seen, const Workload *workload, const Inventory *inventory)
+{
+    PoolId pool = NO_ID;
+    for (guint i = 0; i < workload->placed->len; i++) {
+        const KubePod *pod = member_pod_at(workload->placed, i);
+        if (!pod->gpus)
+            continue;
+        NodeId node = inventory_find_node(inventory, pod->node_name);
+        PoolId found = inventory_find_pool(inventory, node, seen->demand.resource);
+        if (found == NO_ID || (pool != NO_ID && pool != found))
+            return NO_ID;
+        pool = found;
+    }
+    return pool;
+}
+
+Tier classes_believe_tier(const Record *seen, const Workload *workload, const Service *service)
+{
+    const Scheduler *scheduler = service_scheduler(service);
+    const char *claimed = labels_get(member_pod_at(workload->placed, 0)->annotations, MARK_TIER);
+    TeamId team = policy_find_team(service_policy(service), seen->team, NULL);
+    PoolId pool = pool_under(seen, workload, scheduler_inventory(scheduler));
+    if (g_strcmp0(claimed, words_tier(TIER_GUARANTEED)) != 0 || team == NO_ID || pool == NO_ID)
+        return TIER_BORROWED;
+    TeamStatus status = engine_team(scheduler_engine(scheduler), team, pool);
+    bool fits = status.guaranteed_milli + seen->gpu_milli <= status.promised_gpus * MILLI;
+    return fits ? TIER_GUARANTEED : TIER_BORROWED;
+}

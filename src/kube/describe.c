@@ -1,0 +1,219 @@
+#include "kube/describe.h"
+
+#include <inttypes.h>
+
+#include "kube/classes.h"
+#include "kube/handle.h"
+#include "kube/shape.h"
+#include "kube/teams.h"
+#include "service/clock.h"
+
+enum {
+    LONGEST_GANG_NAME = 63
+};
+
+/* Kubernetes doesn't record who made a pod, so its service account stands for its user. */
+static Record *begin(const Workload *workload, const GPtrArray *members, const Settings *settings)
+{
+    const KubePod *pod = member_pod_at(members, 0);
+    const char *gang = workload->is_gang ? kube_pod_setting(pod, "gang") : NULL;
+    Record *seen = record_create();
+    seen->namespace = g_strdup(pod->namespace);
+    seen->name = gang ? g_utf8_substring(gang, 0, MIN(g_utf8_strlen(gang, -1), LONGEST_GANG_NAME))
+                      : g_strdup(pod->name);
+    seen->user = g_strconcat(pod->namespace, "/",
+                             pod->service_account ? pod->service_account : "default", NULL);
+    if (settings->models)
+        seen->models = g_strdelimit(g_strdup(settings->models), ",", '|');
+    seen->priority = settings->priority;
+    seen->time_limit = settings->time_limit;
+    seen->demand.gpu_memory_mib = settings->gpu_memory_mib;
+    seen->retry = workload->line != NULL;
+    seen->submitted_at = clock_now();
+    for (guint i = 0; i < members->len; i++)
+        seen->submitted_at = MIN(seen->submitted_at, member_pod_at(members, i)->created_at);
+    return seen;
+}
+
+/* ---- Pending ---- */
+
+/* The first cause stands. */
+G_GNUC_PRINTF(3, 4)
+static void hold(Record *seen, const char *code, const char *format, ...)
+{
+    if (seen->demand.hold)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    seen->demand.hold = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    seen->demand.hold_code = g_intern_static_string(code);
+}
+
+static guint count_wanted(const Workload *workload, const Settings *settings, Record *seen)
+{
+    if (!workload->is_gang) {
+        if (settings->gang_size > 1)
+            hold(seen, "invalid-setting", "gpuaas.io/gang-size needs a name in gpuaas.io/gang");
+        return 1;
+    }
+    if (!settings->gang_size)
+        hold(seen, "invalid-setting",
+             "gpuaas.io/gang needs gpuaas.io/gang-size, the number of pods that start together");
+    int64_t wanted = MAX(settings->gang_size - workload->succeeded, 1);
+    if (workload->pending->len < wanted)
+        hold(seen, "gang-incomplete", "its gang starts all at once, and has %u of %" PRId64 " pods",
+             workload->pending->len, wanted);
+    return (guint)MIN(wanted, workload->pending->len);
+}
+
+static void check_members(const Workload *workload, guint count, Record *seen)
+{
+    for (guint i = 0; i < count; i++) {
+        const KubePod *pod = member_pod_at(workload->pending, i);
+        if (pod->problem && workload->is_gang)
+            hold(seen, "unsupported-field", "in pod %s of its gang, %s", pod->name, pod->problem);
+        else if (pod->problem)
+            hold(seen, "unsupported-field", "%s", pod->problem);
+    }
+    if (!shape_add_up(seen, workload->pending, count))
+        hold(seen, "unsupported-field",
+             "its gang's pods ask for different GPU resources; give them all the same one");
+    if (workload->setback)
+        hold(seen, "cannot-bind", "%s; it will be tried again", workload->setback);
+}
+
+static void choose(Workload *workload, guint count, Mirror *mirror, GArray *constraints)
+{
+    for (guint i = 0; i < count; i++) {
+        Member *member = workload->pending->pdata[i];
+        member->constraint = mirror_take_constraint(mirror, member->pod);
+        g_array_append_val(constraints, member->constraint);
+    }
+    shape_sort(workload->pending, count);
+    workload->chosen = count;
+}
+
+/* What the record says already, while its pods are being made anew. */
+static Record *describe_vacancy(const Workload *workload)
+{
+    const Record *record = workload_record(workload);
+    Record *seen = record_create();
+    seen->name = g_strdup(record->name);
+    seen->team = g_strdup(record->team);
+    seen->user = g_strdup(record->user);
+    seen->models = g_strdup(record->models);
+    seen->gpu_milli = record->gpu_milli;
+    seen->class = record->class;
+    seen->priority = record->priority;
+    seen->time_limit = record->time_limit;
+    seen->retry = record->retry;
+    seen->handle = handle_write(workload);
+    hold(seen, "awaiting-pods", "its place in line is kept for the pods that replace its old ones");
+    return seen;
+}
+
+Record *describe_pending(Workload *workload, const Service *service, Mirror *mirror,
+                         GArray *constraints)
+{
+    workload->chosen = 0;
+    if (!workload->pending->len)
+        return describe_vacancy(workload);
+    g_ptr_array_sort(workload->pending, member_compare_age);
+    for (guint i = 0; i < workload->pending->len; i++)
+        ((Member *)workload->pending->pdata[i])->constraint = 0;
+    const Policy *policy = service_policy(service);
+    g_autoptr(GError) bad_setting = NULL;
+    g_autoptr(GError) bad_team = NULL;
+    Settings settings;
+    settings_read(&settings, workload->pending, policy, &bad_setting);
+    Record *seen = begin(workload, workload->pending, &settings);
+    seen->team = g_strdup(teams_choose(policy, seen->namespace, settings.team, &bad_team));
+    if (bad_team)
+        hold(seen, "no-team", "%s", bad_team->message);
+    if (bad_setting)
+        hold(seen, "invalid-setting", "%s", bad_setting->message);
+    guint count = count_wanted(workload, &settings, seen);
+    check_members(workload, count, seen);
+    classes_set_pending(seen, workload, &settings, service);
+    if (!seen->demand.hold) {
+        choose(workload, count, mirror, constraints);
+        seen->demand.sets = shape_sets(workload->pending, count);
+    }
+    seen->handle = handle_write(workload);
+    return seen;
+}
+
+/* ---- Placed ---- */
+
+bool describe_is_costly(const Workload *workload, const Mirror *mirror)
+{
+    for (guint i = 0; i < workload->placed->len; i++) {
+        const Member *member = workload->placed->pdata[i];
+        if (member->is_ours && !mirror_may_disrupt(mirror, member->pod))
+            return true;
+    }
+    return false;
+}
+
+static void add_places(Record *seen, const Workload *workload, const Mirror *mirror)
+{
+    seen->started_at = clock_now();
+    for (guint i = 0; i < workload->placed->len; i++) {
+        Member *member = workload->placed->pdata[i];
+        const KubePod *pod = member->pod;
+        member->constraint = 0;
+        record_add_replica(seen, pod->node_name ? pod->node_name
+                                                : mirror_node_name(mirror, member->place));
+        seen->started_at = MIN(seen->started_at, pod->started_at);
+        seen->unmanaged |= !member->is_ours;
+    }
+    shape_add_up(seen, workload->placed, workload->placed->len);
+    seen->demand.sets = shape_sets(workload->placed, workload->placed->len);
+    seen->demand.costly = describe_is_costly(workload, mirror);
+}
+
+/* Editing a running pod moves it to no other team, and buys it no more time. */
+static void keep_terms(Record *seen, const Record *record, const Policy *policy)
+{
+    if (teams_has_namespace(policy, record->team, seen->namespace)) {
+        g_free(seen->team);
+        seen->team = g_strdup(record->team);
+    }
+    g_free(seen->models);
+    seen->models = g_strdup(record->models);
+    seen->time_limit = record->time_limit;
+    seen->tier = record->tier;
+}
+
+/* A gang that is found with too few members, while others wait, was being bound when we stopped. */
+static void count_found_gang(Workload *workload, const Settings *settings)
+{
+    int64_t absent = MAX(settings->gang_size - workload->placed->len, 0);
+    workload->succeeded = (int)MIN(workload->succeeded, absent);
+    if (workload->succeeded < absent && workload->pending->len)
+        workload->losses.broken_at = clock_now();
+}
+
+Record *describe_placed(Workload *workload, const Service *service, const Mirror *mirror,
+                        bool may_claim_tier)
+{
+    const Policy *policy = service_policy(service);
+    const Record *record = workload_record(workload);
+    Settings settings;
+    settings_read(&settings, workload->placed, policy, NULL);
+    Record *seen = begin(workload, workload->placed, &settings);
+    seen->team = g_strdup(teams_choose(policy, seen->namespace, settings.team, NULL));
+    add_places(seen, workload, mirror);
+    if (record)
+        keep_terms(seen, record, policy);
+    else if (may_claim_tier && !seen->unmanaged)
+        seen->tier = classes_believe_tier(seen, workload, service);
+    if (seen->unmanaged)
+        seen->time_limit = NEVER;
+    if (!record && workload->is_gang)
+        count_found_gang(workload, &settings);
+    classes_set_placed(seen, workload, &settings, service);
+    seen->handle = handle_write(workload);
+    return seen;
+}

@@ -1,0 +1,173 @@
+#include "kube/evict.h"
+
+#include "kube/kinship.h"
+#include "kube/marks.h"
+#include "kubeapi/path.h"
+#include "service/clock.h"
+#include "service/log.h"
+
+#define JOB_TRACKING "batch.kubernetes.io/job-tracking"
+
+enum {
+    /* A step that protects the victim is given up in the end, or it could keep an owner out. */
+    MOST_TRIES = 6,
+    EXACT_TRIES = 3,
+    CLOCK_SLACK_MS = 3000,
+    NOT_FOUND = 404,
+};
+
+static void warn(const Member *member, const char *what, const KubeReply *reply)
+{
+    log_line("warning: pod %s/%s: cannot %s: %s", member->pod->namespace, member->pod->name, what,
+             reply->problem);
+}
+
+static void advance(Member *member, Step step, const char *what, const KubeReply *reply)
+{
+    bool is_over = !reply->problem || reply->status == NOT_FOUND;
+    if (!is_over && member_failures(member) + 1 < MOST_TRIES)
+        return;
+    if (!is_over)
+        warn(member, what, reply);
+    member->step = step;
+}
+
+/* If it can't be read, the worse case is assumed. */
+static void on_job_read(Member *member, const KubeReply *reply)
+{
+    g_autoptr(json_t) job = reply->problem ? NULL : kube_reply_json(reply);
+    member->job_has_failure_policy =
+        !job || json_object_get(json_object_get(job, "spec"), "podFailurePolicy");
+    member->step = STEP_JOB_READ;
+}
+
+static void read_job(Member *member, KubeClient *client)
+{
+    g_autofree char *path = kube_path("/apis/batch/v1/namespaces/%s/jobs/%s",
+                                      member->pod->namespace, member->pod->owner.name);
+    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_job_read);
+}
+
+static char *notice_of(const Record *record)
+{
+    g_autoptr(json_t) deadline = marks_time(record->deadline, false);
+    return g_strdup_printf("%s (deadline %s)", record->message, json_string_value(deadline));
+}
+
+static void on_notice_given(Member *member, const KubeReply *reply)
+{
+    advance(member, STEP_NOTICE_GIVEN, "give it notice", reply);
+}
+
+/* A Job counts only pods that have its finalizer, but matches its podFailurePolicy against all
+ * that it owns. */
+static void hide_from_job(json_t *metadata, const Member *member)
+{
+    json_object_set_new(metadata, "$deleteFromPrimitiveList/finalizers",
+                        json_pack("[s]", JOB_TRACKING));
+    if (!member->job_has_failure_policy || !member->pod->owner.uid)
+        return;
+    json_object_set_new(metadata, "ownerReferences",
+                        json_pack("[{ss ss}]", "$patch", "delete", "uid", member->pod->owner.uid));
+    json_object_set_new(
+        metadata, "labels",
+        json_pack("{sn sn}", "batch.kubernetes.io/controller-uid", "controller-uid"));
+}
+
+/* To this version of the pod, so that one which has just finished still counts as finished. */
+static void give_notice(Member *member, const Record *record, KubeClient *client)
+{
+    g_autofree char *notice = notice_of(record);
+    g_autoptr(json_t) patch = marks_patch(member->pod, member_failures(member) < EXACT_TRIES);
+    json_t *metadata = json_object_get(patch, "metadata");
+    json_object_set_new(metadata, "annotations", json_pack("{so}", MARK_NOTICE, json_text(notice)));
+    if (!member_is_terminating(member) && kube_pod_has_finalizer(member->pod, JOB_TRACKING))
+        hide_from_job(metadata, member);
+    g_autofree char *path = member_path(member, "");
+    member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
+                on_notice_given);
+}
+
+static void on_status_set(Member *member, const KubeReply *reply)
+{
+    advance(member, STEP_STATUS_SET, "set its status", reply);
+}
+
+static void set_status(Member *member, const Record *record, KubeClient *client)
+{
+    g_autofree char *notice = notice_of(record);
+    g_autofree char *message = g_strconcat(MARK_MESSAGE, notice, NULL);
+    g_autoptr(json_t) patch = marks_patch(member->pod, false);
+    json_object_set_new(patch, "status",
+                        json_pack("{ss so s[{ss ss ss so so}]}", "reason", "Preempted", "message",
+                                  json_text(message), "conditions", "type", "DisruptionTarget",
+                                  "status", "True", "reason", "PreemptionByScheduler", "message",
+                                  json_text(message), "lastTransitionTime",
+                                  marks_time(clock_now(), false)));
+    g_autofree char *path = member_path(member, "/status");
+    member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
+                on_status_set);
+}
+
+/* Never 0 seconds, which would remove the pod while its containers still hold the GPUs. */
+static json_t *delete_options(const Member *member, Millis deadline)
+{
+    json_int_t grace_s = MAX((deadline - clock_now() + SECOND_MS - 1) / SECOND_MS, 1);
+    return json_pack("{sI s{ss}}", "gracePeriodSeconds", grace_s, "preconditions", "uid",
+                     member->pod->uid);
+}
+
+static void on_evicted(Member *member, const KubeReply *reply)
+{
+    member->step = reply->problem ? STEP_EVICTION_REFUSED : STEP_DELETED;
+}
+
+static void send_eviction(Member *member, Millis deadline, KubeClient *client)
+{
+    g_autoptr(json_t) eviction =
+        json_pack("{ss ss s{ss} so}", "apiVersion", "policy/v1", "kind", "Eviction", "metadata",
+                  "name", member->pod->name, "deleteOptions", delete_options(member, deadline));
+    g_autofree char *path = member_path(member, "/eviction");
+    member_send(member, client, &(KubeRequest){KUBE_POST, path, eviction, KUBE_URGENT}, on_evicted);
+}
+
+static void on_deleted(Member *member, const KubeReply *reply)
+{
+    if (!reply->problem)
+        member->step = STEP_DELETED;
+    else if (member_failures(member) == MOST_TRIES)
+        warn(member, "delete it", reply);
+}
+
+static bool needs_push(const Member *member, Millis deadline)
+{
+    return member->step < STEP_DELETED && member->pod->deleted_at > deadline + CLOCK_SLACK_MS;
+}
+
+void evict_for_good(Member *member, Millis deadline, KubeClient *client)
+{
+    if (!needs_push(member, deadline) || !member_may_send(member, KUBE_URGENT))
+        return;
+    g_autoptr(json_t) options = delete_options(member, deadline);
+    g_autofree char *path = member_path(member, "");
+    member_send(member, client, &(KubeRequest){KUBE_DELETE, path, options, KUBE_URGENT, true},
+                on_deleted);
+}
+
+void evict_safely(Member *member, const Record *record, KubeClient *client)
+{
+    /* Wait for the watch to show a binding of ours, since notice is for one version. */
+    if (!member->pod->node_name || !needs_push(member, record->deadline) ||
+        !member_may_send(member, KUBE_URGENT))
+        return;
+    if (member->step < STEP_JOB_READ && kinship_is_batch_job(member->pod))
+        read_job(member, client);
+    else if (member->step < STEP_NOTICE_GIVEN)
+        give_notice(member, record, client);
+    else if (member->step < STEP_STATUS_SET)
+        set_status(member, record, client);
+    else if (member->step < STEP_EVICTION_REFUSED && !member_is_terminating(member))
+        send_eviction(member, record->deadline, client);
+    else
+        evict_for_good(member, record->deadline, client);
+}

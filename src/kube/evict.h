@@ -1,0 +1,12 @@
+/* Takes a pod off its node. Each call takes the next step, and all can be repeated after a crash.
+ */
+#pragma once
+
+#include "kube/member.h"
+#include "ledger/record.h"
+
+/* Tells the pod why and by when, keeps its Job from counting its end, and evicts it. */
+void evict_safely(Member *member, const Record *record, KubeClient *client);
+
+/* Deletes it, so that it is gone by the deadline whatever its own termination period. */
+void evict_for_good(Member *member, Millis deadline, KubeClient *client);

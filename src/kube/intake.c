@@ -1,0 +1,127 @@
+#include "kube/intake.h"
+
+#include <fnmatch.h>
+
+#include "kube/kinship.h"
+#include "kube/marks.h"
+
+GStrv intake_split_namespaces(const char *text, GError **error)
+{
+    g_auto(GStrv) patterns = g_strsplit(text, ",", -1);
+    bool is_valid = *patterns != NULL;
+    for (char **pattern = patterns; *pattern; pattern++)
+        is_valid &= *g_strstrip(*pattern) != '\0';
+    if (is_valid)
+        return g_steal_pointer(&patterns);
+    error_set(error, ERROR_INPUT, "--namespaces: give names or patterns, as in vision,speech-*");
+    return NULL;
+}
+
+bool intake_is_ours(const KubePod *pod, char *const *namespaces)
+{
+    if (g_strcmp0(pod->scheduler_name, SCHEDULER_NAME) != 0)
+        return false;
+    for (char *const *pattern = namespaces; pattern && *pattern; pattern++)
+        if (fnmatch(*pattern, pod->namespace, 0) == 0)
+            return true;
+    return !namespaces;
+}
+
+/* Other pods take only CPUs and memory, which the mirror counts. */
+static bool is_of_interest(const KubePod *pod, bool is_ours)
+{
+    if (pod->node_name)
+        return is_ours || pod->gpus;
+    return is_ours && !pod->gate && pod->deleted_at >= NEVER;
+}
+
+void intake_pod(Workloads *table, const KubePod *pod, bool is_ours, bool is_first_read)
+{
+    Member *member = workloads_find_member(table, pod->uid);
+    if (member) {
+        member_update(member, pod);
+        if (member->workload)
+            workload_touch(member->workload);
+    } else if (is_of_interest(pod, is_ours) && (is_first_read || !kube_pod_has_ended(pod))) {
+        workloads_add_member(table, member_create(pod, is_ours));
+    }
+}
+
+void intake_pod_gone(Workloads *table, const char *uid)
+{
+    Member *member = workloads_find_member(table, uid);
+    if (!member)
+        return;
+    member->is_gone = true;
+    if (member->workload)
+        workload_touch(member->workload);
+}
+
+static void file_pending(Workloads *table, Member *member, const char *gang)
+{
+    g_autofree char *line = gang ? g_strdup(gang) : kinship_line(member->pod);
+    Workload *workload = workloads_find_open(table, line);
+    if (!workload)
+        workload = workload_create(table, line, gang != NULL);
+    workload_set_open(workload, gang != NULL);
+    workload_add(workload, member, false);
+}
+
+/* It is running already, so it can join only a gang that is being found in the same way. */
+static void file_bound(Workloads *table, Member *member, const char *gang)
+{
+    Workload *workload = workloads_find_open(table, gang);
+    if (!gang) {
+        g_autofree char *line = member->is_ours ? kinship_line(member->pod) : NULL;
+        workload = workload_create(table, line, false);
+    } else if (!workload) {
+        workload = workload_create(table, gang, true);
+    } else if (workload->job != NO_ID) {
+        workload = workload_create(table, NULL, false);
+    }
+    workload_add(workload, member, true);
+}
+
+static void file_ended(Workloads *table, Member *member, const char *gang)
+{
+    Workload *workload = workloads_find_open(table, gang);
+    if (workload && workload->job == NO_ID && workload->placed->len)
+        workload->succeeded += member->pod->phase == POD_SUCCEEDED;
+    workloads_destroy_member(table, member);
+}
+
+static void file(Workloads *table, Member *member)
+{
+    g_autofree char *gang = member->is_ours ? kinship_gang(member->pod) : NULL;
+    if (member_has_left(member)) {
+        file_ended(table, member, gang);
+        return;
+    }
+    if (member_is_bound(member))
+        file_bound(table, member, gang);
+    else
+        file_pending(table, member, gang);
+    workload_join_family(member->workload, kinship_family(member->pod));
+}
+
+static int filing_rank(const Member *member)
+{
+    if (member_has_left(member))
+        return 2;
+    return member_is_bound(member) ? 0 : 1;
+}
+
+static int compare_filing(const void *left, const void *right)
+{
+    int order = filing_rank(*(Member *const *)left) - filing_rank(*(Member *const *)right);
+    return order ? order : member_compare_age(left, right);
+}
+
+void intake_file(Workloads *table)
+{
+    g_autoptr(GPtrArray) members = workloads_take_unfiled(table);
+    g_ptr_array_sort(members, compare_filing); /* stable */
+    for (guint i = 0; i < members->len; i++)
+        if (!((Member *)members->pdata[i])->workload)
+            file(table, members->pdata[i]);
+}

@@ -1,0 +1,46 @@
+#include "kube/kinship.h"
+
+#include <string.h>
+
+static bool is_owned_by(const KubePod *pod, const char *kind)
+{
+    return g_strcmp0(pod->owner.kind, kind) == 0;
+}
+
+char *kinship_gang(const KubePod *pod)
+{
+    const char *gang = kube_pod_setting(pod, "gang");
+    return gang && *gang ? g_strconcat(pod->namespace, "/gang/", gang, NULL) : NULL;
+}
+
+char *kinship_line(const KubePod *pod)
+{
+    if (!pod->owner.uid)
+        return NULL;
+    const char *seat =
+        is_owned_by(pod, "StatefulSet")
+            ? pod->name
+            : labels_get(pod->annotations, "batch.kubernetes.io/job-completion-index");
+    return g_strconcat(pod->namespace, "/owner/", pod->owner.uid, "/", seat, NULL);
+}
+
+/* A Deployment names its ReplicaSets after itself and the template's hash. */
+char *kinship_family(const KubePod *pod)
+{
+    const char *hash = labels_get(pod->labels, "pod-template-hash");
+    const char *set = pod->owner.name;
+    if (!hash || !set || !is_owned_by(pod, "ReplicaSet") || !g_str_has_suffix(set, hash))
+        return NULL;
+    return g_strdup_printf("%s/%.*s", pod->namespace, (int)(strlen(set) - strlen(hash)), set);
+}
+
+bool kinship_is_batch_job(const KubePod *pod)
+{
+    return is_owned_by(pod, "Job") && g_strcmp0(pod->owner.api_version, "batch/v1") == 0;
+}
+
+bool kinship_is_service(const KubePod *pod)
+{
+    return !pod->owner.kind || is_owned_by(pod, "ReplicaSet") || is_owned_by(pod, "StatefulSet") ||
+           is_owned_by(pod, "ReplicationController");
+}

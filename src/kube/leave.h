@@ -1,0 +1,14 @@
+/* The way back: takes our marks off every pod, once the service has been stopped. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    int cleaned;
+    int seen_off; /* their preemption had begun, and has been finished */
+    int pending;  /* they still name us, and need a scheduler */
+} Leaving;
+
+/* A NULL `kubeconfig` is kubectl's. `namespace` is the service's own; NULL is the context's. It can
+ * be run again. */
+bool kube_leave(const char *kubeconfig, const char *namespace, Leaving *leaving, GError **error);

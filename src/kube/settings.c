@@ -1,0 +1,117 @@
+#include "kube/settings.h"
+
+#include <string.h>
+
+#include "kube/member.h"
+#include "kubemodel/scalar.h"
+#include "policy/words.h"
+
+enum {
+    MIB = 1 << 20,
+    LONGEST_SETTING = 256,
+};
+
+typedef struct {
+    const char *text;
+    const Policy *policy;
+    Settings *settings;
+} Given;
+
+static bool read_team(const Given *given, GError **error G_GNUC_UNUSED)
+{
+    given->settings->team = given->text;
+    return true;
+}
+
+static bool read_models(const Given *given, GError **error G_GNUC_UNUSED)
+{
+    given->settings->models = given->text;
+    return true;
+}
+
+static bool read_class(const Given *given, GError **error)
+{
+    given->settings->has_class = words_parse_class(given->text, &given->settings->class, error);
+    return given->settings->has_class;
+}
+
+static bool read_priority(const Given *given, GError **error)
+{
+    return policy_parse_priority(given->policy, given->text, &given->settings->priority, error);
+}
+
+/* A plain number is MiB, as in the nodes' labels. */
+static bool read_gpu_memory(const Given *given, GError **error)
+{
+    size_t length = strlen(given->text);
+    g_autofree char *amount = g_strndup(given->text, length - g_str_has_suffix(given->text, "B"));
+    int64_t number = 0;
+    if (!kube_quantity_parse(amount, 1, &number))
+        return error_set(error, ERROR_INPUT, "'%.40s' is no amount of memory; write it as in 40G",
+                         given->text);
+    bool is_plain = g_ascii_isdigit(given->text[length - 1]);
+    given->settings->gpu_memory_mib = is_plain ? number : number / MIB;
+    return true;
+}
+
+static bool read_time_limit(const Given *given, GError **error)
+{
+    Millis limit = 0;
+    if (!quantity_parse_duration(given->text, &limit, error))
+        return false;
+    if (!limit)
+        return error_set(error, ERROR_INPUT, "give more than 0, or leave it out");
+    given->settings->time_limit = limit;
+    return true;
+}
+
+static bool read_gang_size(const Given *given, GError **error)
+{
+    return quantity_parse_integer(given->text, 1, MOST_REPLICAS, &given->settings->gang_size,
+                                  error);
+}
+
+typedef struct {
+    const char *name;
+    bool (*read)(const Given *given, GError **error);
+} Key;
+
+static const Key KEYS[] = {
+    {"team", read_team},           {"models", read_models},         {"class", read_class},
+    {"priority", read_priority},   {"gpu-memory", read_gpu_memory}, {"time-limit", read_time_limit},
+    {"gang-size", read_gang_size},
+};
+
+static bool read_key(const Key *key, Given given, const GPtrArray *members, GError **error)
+{
+    for (guint i = 0; i < members->len; i++) {
+        const char *text = kube_pod_setting(member_pod_at(members, i), key->name);
+        if (!text || !*text)
+            continue;
+        if (given.text && !g_str_equal(given.text, text))
+            return error_set(error, ERROR_INPUT,
+                             "the gang's pods say both '%.40s' and '%.40s'; make them agree",
+                             given.text, text);
+        given.text = text;
+    }
+    if (given.text && strlen(given.text) > LONGEST_SETTING)
+        return error_set(error, ERROR_INPUT, "give at most %d bytes", LONGEST_SETTING);
+    return !given.text || key->read(&given, error);
+}
+
+bool settings_read(Settings *settings, const GPtrArray *members, const Policy *policy,
+                   GError **error)
+{
+    *settings = (Settings){.priority = -INT32_MAX, .time_limit = NEVER};
+    for (guint i = 0; i < members->len; i++)
+        settings->priority = MAX(settings->priority, member_pod_at(members, i)->priority);
+    bool is_valid = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
+        GError **first = is_valid ? error : NULL;
+        if (read_key(&KEYS[i], (Given){NULL, policy, settings}, members, first))
+            continue;
+        g_prefix_error(first, "gpuaas.io/%s: ", KEYS[i].name);
+        is_valid = false;
+    }
+    return is_valid;
+}
