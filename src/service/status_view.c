@@ -51,12 +51,19 @@ static json_t *holder_view(const Caller *caller, const Record *record)
                      "share", json_milli(MIN(record->gpu_milli, MILLI)));
 }
 
-static void add_holder(GHashTable *holders, json_t *holder, const char *uuid)
+/* Kubernetes gives no UUIDs. */
+static char *gpu_key(const char *node, int index, const char *uuid)
 {
-    json_t *jobs = g_hash_table_lookup(holders, uuid);
+    return uuid ? g_strdup(uuid) : g_strdup_printf("%s/%d", node, index);
+}
+
+static void add_holder(GHashTable *holders, json_t *holder, const char *node, const RecordGpu *gpu)
+{
+    g_autofree char *key = gpu_key(node, gpu->index, gpu->uuid);
+    json_t *jobs = g_hash_table_lookup(holders, key);
     if (!jobs) {
         jobs = json_array();
-        g_hash_table_insert(holders, (void *)uuid, jobs);
+        g_hash_table_insert(holders, g_steal_pointer(&key), jobs);
     }
     json_array_append(jobs, holder);
 }
@@ -66,17 +73,18 @@ static void release_json(void *value)
     json_decref(value);
 }
 
-/* From a GPU's UUID to the JSON array of the jobs on it. */
+/* From gpu_key() to the JSON array of the jobs on it. */
 static GHashTable *find_holders(const Caller *caller, const GPtrArray *records)
 {
-    GHashTable *holders = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, release_json);
+    GHashTable *holders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_json);
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
         for (guint j = 0; j < record->replicas->len; j++) {
             g_autoptr(json_t) holder = holder_view(caller, record);
-            const GArray *gpus = g_array_index(record->replicas, RecordReplica, j).gpus;
-            for (guint k = 0; k < gpus->len; k++)
-                add_holder(holders, holder, g_array_index(gpus, RecordGpu, k).uuid);
+            const RecordReplica *replica = &g_array_index(record->replicas, RecordReplica, j);
+            for (guint k = 0; k < replica->gpus->len; k++)
+                add_holder(holders, holder, replica->node,
+                           &g_array_index(replica->gpus, RecordGpu, k));
         }
     }
     return holders;
@@ -90,7 +98,8 @@ static json_t *gpus_view(const Inventory *inventory, const Caller *caller, const
         const InventoryNode *node = inventory_node(inventory, id);
         for (int32_t i = 0; i < (int32_t)node->gpus->len; i++) {
             const InventoryGpu *gpu = inventory_gpu(inventory, id, i);
-            json_t *jobs = gpu->uuid ? g_hash_table_lookup(holders, gpu->uuid) : NULL;
+            g_autofree char *key = gpu_key(node->name, gpu->index, gpu->uuid);
+            json_t *jobs = g_hash_table_lookup(holders, key);
             json_t *memory = gpu->memory_mib ? json_integer(gpu->memory_mib) : json_null();
             json_array_append_new(
                 gpus,
