@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import kube_api
+import tunnel
 from kube_api import Api, address_of
 from kubelet import Kubelet
 from serving import PATIENCE_S, wait_for
@@ -276,8 +277,9 @@ def kubernetes_path():
 @pytest.fixture(scope="session")
 def control_plane(kubernetes_path, tmp_path_factory):
     """With the chart's RBAC. A test that changes anything in it should ask for `cluster`."""
-    plane = ControlPlane(tmp_path_factory.mktemp("control-plane"), kubernetes_path,
-                         APISERVER_FLAGS=MUTATING_POLICIES)
+    folder = tmp_path_factory.mktemp("control-plane")
+    plane = ControlPlane(folder, kubernetes_path,
+                         APISERVER_FLAGS=f"{MUTATING_POLICIES} {tunnel.apiserver_flag(folder)}")
     try:
         plane.install_rbac()
         yield plane
