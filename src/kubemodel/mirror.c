@@ -12,7 +12,6 @@
 typedef struct {
     void *value;
     char *digest;  /* of the fields that matter */
-    guint listing; /* the last that it was put in */
     char key[];
 } Entry;
 
@@ -97,7 +96,7 @@ Mirror *mirror_create(Selector *nodes)
 {
     Mirror *mirror = g_new0(Mirror, 1);
     for (KubeKind kind = 0; kind < KUBE_KIND_COUNT; kind++)
-        mirror->stores[kind].entries =
+        mirror->objects[kind] =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, destroy_entry);
     mirror->confinement = nodes;
     mirror->constraints = constraints_create();
@@ -112,7 +111,7 @@ void mirror_destroy(Mirror *mirror)
     for (KubeKind kind = 0; kind < KUBE_KIND_COUNT; kind++) {
         g_autoptr(GPtrArray) values = mirror_all(mirror, kind);
         g_ptr_array_set_free_func(values, kinds[kind].destroy);
-        g_hash_table_unref(mirror->stores[kind].entries);
+        g_hash_table_unref(mirror->objects[kind]);
     }
     selector_destroy(mirror->confinement);
     constraints_destroy(mirror->constraints);
@@ -156,54 +155,30 @@ void mirror_put(Mirror *mirror, KubeKind kind, const json_t *object)
     g_autofree char *key = kube_object_key(kind, object);
     if (!key)
         return;
-    Store *store = &mirror->stores[kind];
-    Entry *entry = g_hash_table_lookup(store->entries, key);
+    Entry *entry = g_hash_table_lookup(mirror->objects[kind], key);
     if (!entry) {
         size_t size = strlen(key) + 1;
         entry = g_malloc0(sizeof(Entry) + size);
         memcpy(entry->key, key, size);
-        g_hash_table_insert(store->entries, entry->key, entry);
+        g_hash_table_insert(mirror->objects[kind], entry->key, entry);
     }
-    entry->listing = store->listing;
     replace(mirror, kind, entry, kinds[kind].read(object),
             kinds[kind].matters ? field_digest(object, kinds[kind].matters) : NULL);
 }
 
 void mirror_remove(Mirror *mirror, KubeKind kind, const char *key)
 {
-    Entry *entry = key ? g_hash_table_lookup(mirror->stores[kind].entries, key) : NULL;
+    Entry *entry = key ? g_hash_table_lookup(mirror->objects[kind], key) : NULL;
     if (!entry)
         return;
     /* The caller's key may belong to the object. */
     replace(mirror, kind, entry, NULL, NULL);
-    g_hash_table_remove(mirror->stores[kind].entries, entry->key);
-}
-
-void mirror_begin_list(Mirror *mirror, KubeKind kind)
-{
-    mirror->stores[kind].listing++;
-}
-
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-GPtrArray *mirror_unlisted(const Mirror *mirror, KubeKind kind)
-{
-    GPtrArray *keys = g_ptr_array_new_with_free_func(g_free);
-    GHashTableIter entries;
-    g_hash_table_iter_init(&entries, mirror->stores[kind].entries);
-    for (void *entry; g_hash_table_iter_next(&entries, NULL, &entry);)
-        if (((Entry *)entry)->listing != mirror->stores[kind].listing)
-            g_ptr_array_add(keys, g_strdup(((Entry *)entry)->key));
-    g_ptr_array_sort(keys, compare_keys);
-    return keys;
+    g_hash_table_remove(mirror->objects[kind], entry->key);
 }
 
 void *mirror_find(const Mirror *mirror, KubeKind kind, const char *key)
 {
-    const Entry *entry = key ? g_hash_table_lookup(mirror->stores[kind].entries, key) : NULL;
+    const Entry *entry = key ? g_hash_table_lookup(mirror->objects[kind], key) : NULL;
     return entry ? entry->value : NULL;
 }
 
@@ -211,7 +186,7 @@ GPtrArray *mirror_all(const Mirror *mirror, KubeKind kind)
 {
     GPtrArray *values = g_ptr_array_new();
     GHashTableIter entries;
-    g_hash_table_iter_init(&entries, mirror->stores[kind].entries);
+    g_hash_table_iter_init(&entries, mirror->objects[kind]);
     for (void *entry; g_hash_table_iter_next(&entries, NULL, &entry);)
         g_ptr_array_add(values, ((Entry *)entry)->value);
     return values;

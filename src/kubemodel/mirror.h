@@ -52,11 +52,6 @@ char *kube_object_key(KubeKind kind, const json_t *object);
 void mirror_put(Mirror *mirror, KubeKind kind, const json_t *object);
 void mirror_remove(Mirror *mirror, KubeKind kind, const char *key);
 
-/* To find what went while no watch was open: call the first before a list, put what is listed,
- * and remove the keys that the second returns. The array frees them. */
-void mirror_begin_list(Mirror *mirror, KubeKind kind);
-GPtrArray *mirror_unlisted(const Mirror *mirror, KubeKind kind);
-
 /* The latest version, or NULL. Take a reference to keep it past the pod's next update. */
 const KubePod *mirror_pod(const Mirror *mirror, const char *uid);
 

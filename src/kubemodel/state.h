@@ -24,13 +24,8 @@ typedef struct {
     bool load_changed;
 } Host;
 
-typedef struct {
-    GHashTable *entries; /* by key */
-    guint listing;       /* counts the lists begun */
-} Store;
-
 struct Mirror {
-    Store stores[KUBE_KIND_COUNT];
+    GHashTable *objects[KUBE_KIND_COUNT]; /* by key */
     Selector *confinement;
 
     GPtrArray *hosts; /* by NodeId */

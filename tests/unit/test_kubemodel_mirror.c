@@ -57,16 +57,10 @@ TEST(load_is_that_of_pods_without_a_job)
     assert_changes(mirror, true, 0, 1);
 }
 
-TEST(a_new_list_shows_what_has_gone_and_a_node_keeps_its_id)
+TEST(a_node_that_comes_back_keeps_its_id)
 {
     g_autoptr(Mirror) mirror = four_nodes();
-    mirror_begin_list(mirror, KUBE_NODE);
-    put_node(mirror, "a", "", "", NULL);
-    put_node(mirror, "d", "", "", NULL);
-    g_autoptr(GPtrArray) gone = mirror_unlisted(mirror, KUBE_NODE);
-    assert_int_equal(gone->len, 2);
-    assert_string_equal(gone->pdata[0], "b");
-    mirror_remove(mirror, KUBE_NODE, gone->pdata[0]);
+    mirror_remove(mirror, KUBE_NODE, "b");
     assert_null(mirror_node(mirror, 1));
     put_node(mirror, "b", "", "", NULL);
     assert_string_equal(mirror_node(mirror, 1)->name, "b");
@@ -255,7 +249,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(heartbeats_change_nothing),
         cmocka_unit_test(load_is_that_of_pods_without_a_job),
-        cmocka_unit_test(a_new_list_shows_what_has_gone_and_a_node_keeps_its_id),
+        cmocka_unit_test(a_node_that_comes_back_keeps_its_id),
         cmocka_unit_test(labels_tell_pods_apart_only_once_something_selects_by_them),
         cmocka_unit_test(a_constraint_lasts_until_its_last_release),
         cmocka_unit_test(budgets_are_read_as_the_api_server_reads_them),
