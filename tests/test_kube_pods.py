@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 import kube_api
+from cluster import HOME
 from kube_api import GPU, address_of
 
 POLICY = {"teams": {"ml": {"namespaces": ["ml", "ops"]}}}
@@ -307,10 +308,23 @@ def volume_controllers(control_plane):
     with (control_plane.folder / "volume-controllers.log").open("w") as log, subprocess.Popen(
             ["kube-controller-manager", "--kubeconfig", control_plane.environment["KUBECONFIG"],
              "--controllers=persistentvolume-binder,ephemeral-volume", "--leader-elect=false",
-             "--secure-port=0", "--pvclaimbinder-sync-period=1s", "--enable-dynamic-provisioning"],
+             "--secure-port=0", "--pvclaimbinder-sync-period=1s"],
             env=control_plane.environment, stdout=log, stderr=log) as process:
         yield
         process.kill()
+
+
+@pytest.fixture
+def volume_rights(cluster):
+    """Those that docs/kubernetes-pods.md asks for besides the chart's."""
+    rules = [{"apiGroups": [""], "resources": ["persistentvolumes"], "verbs": ["patch"]},
+             {"apiGroups": ["storage.k8s.io"], "resources": ["csinodes"],
+              "verbs": ["list", "watch"]}]
+    metadata = {"name": "gpuaas-volumes"}
+    cluster.create({"kind": "ClusterRole", "metadata": metadata, "rules": rules})
+    cluster.create({"kind": "ClusterRoleBinding", "metadata": metadata,
+                    "roleRef": {"kind": "ClusterRole", **metadata},
+                    "subjects": [{"kind": "ServiceAccount", "name": "gpuaas", "namespace": HOME}]})
 
 
 def storage_class(provisioner, **fields):
@@ -366,7 +380,7 @@ def test_a_waiting_claim_is_provisioned_before_its_pod_is_bound(cluster, zones, 
     assert zones.node_of(pod) == "c"
 
 
-def test_local_volumes_are_shared_out(cluster, zones, volume_controllers):
+def test_local_volumes_are_shared_out(cluster, volume_rights, zones, volume_controllers):
     cluster.create(storage_class("kubernetes.io/no-provisioner"))
     cluster.create(volume("on-a", on_nodes(HOST, "a"), size="1Mi"))
     cluster.create(volume("on-b", on_nodes(HOST, "b")))
@@ -378,3 +392,21 @@ def test_local_volumes_are_shared_out(cluster, zones, volume_controllers):
         bound = cluster.api.get("PersistentVolumeClaim", f"{pod['metadata']['name']}-scratch", "ml")
         assert bound["spec"]["volumeName"] == f"on-{zones.node_of(pod)}"
     zones.held(zones.pod(volumes=scratch), "no volume for the claim")
+
+
+def test_a_node_attaches_only_so_many_volumes(request, cluster, volume_rights, bench,
+                                              volume_controllers):
+    cluster.node("a")
+    path = "/apis/storage.k8s.io/v1/csinodes"
+    driver = {"name": "disk.example.com", "nodeID": "a", "allocatable": {"count": 1}}
+    cluster.api.call("POST", path, {"metadata": {"name": "a"}, "spec": {"drivers": [driver]}})
+    request.addfinalizer(lambda: cluster.api.call("DELETE", f"{path}/a"))
+    for name in ("one", "two"):
+        cluster.create(volume(name, on_nodes(HOST, "a")))
+        cluster.create(claim(name, volumeName=name))
+    bench.start()
+    first = bench.pod(volumes=using("one"))
+    assert bench.node_of(first) == "a"
+    second = bench.held(bench.pod(volumes=using("two")), "can't attach more volumes")
+    bench.finish(first)
+    assert bench.node_of(second) == "a"

@@ -11,7 +11,7 @@
 
 typedef struct {
     void *value;
-    char *digest;  /* of the fields that matter */
+    char *digest; /* of the fields that matter */
     char key[];
 } Entry;
 
@@ -96,8 +96,7 @@ Mirror *mirror_create(Selector *nodes)
 {
     Mirror *mirror = g_new0(Mirror, 1);
     for (KubeKind kind = 0; kind < KUBE_KIND_COUNT; kind++)
-        mirror->objects[kind] =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, destroy_entry);
+        mirror->objects[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, destroy_entry);
     mirror->confinement = nodes;
     mirror->constraints = constraints_create();
     hosts_init(mirror);
