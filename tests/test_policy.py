@@ -89,7 +89,8 @@ def test_every_key_is_read(check):
         "name": "vision", "parent": "research", "guarantee": [{"model": "H100", "gpus": 16}],
         "limit": [{"model": None, "gpus": 40}], "lend_limit": [{"model": None, "gpus": 8}],
         "user_limit": [{"model": "H100", "gpus": 0.5}], "weight": 2.5, "users": ["ana", "no"],
-        "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served"}
+        "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served",
+        "nodes": []}
     assert report["priorities"] == {"low": -10, "urgent": 100}
     assert report["preemption"] == {
         "grace_s": 90, "min_runtime_s": 5400, "rebalance_after_s": None, "max_loss_s": 172800,
@@ -127,8 +128,14 @@ def test_a_percentage_is_of_each_pool_rounded_down(check):
     ("{teams: {a: {}}, fairness: {costs: {H100: 0}}}", "a cost must be from 0.001"),
     ("{teams: {a: {}}, fairness: {costs: {H10: 2}}}", "H100"),
     ("{teams: {a: {}}, fairness: {half_life: never}}", "cannot be never"),
+    ("teams: {a: {nodes: [n9]}}", "no node with GPUs is called 'n9'"),
+    ("{teams: {a: {}}, pools: {fast: {}}}", "needs models, nodes or both"),
+    ("{teams: {a: {guarantee: {fsat: 1}}}, pools: {fast: {models: H100}}}", "did you mean 'fast'"),
+    ("{teams: {a: {}}, drains: [{gpus: [0]}]}", "a drain needs nodes"),
+    ("{teams: {a: {}}, drains: [{nodes: n1, until: 2h}]}", "with seconds and a zone"),
+    ("{teams: {a: {}}, drains: [{nodes: n1, from: 2030-01-01T00:00:00Z, until: 5}]}", "come after"),
 ])
-def test_mistakes_in_shares_are_explained(check, policy, words):
+def test_mistakes_in_further_keys_are_explained(check, policy, words):
     said = check(policy, nodes=THREE_NODES, status=2)
     assert "p.yaml:1:" in said and words in said
 

@@ -1,6 +1,6 @@
 """Runs each scenario in scenarios/ through the real program; audit.py judges its events.
 
-A scenario has `teams`, `nodes` and `jobs`, and may set the other sections in PINNED.
+A scenario has `teams`, `nodes` and `jobs`, and may set any other section of a policy.
 Every job must finish, unless it is expected to be `rejected`. `preemptions` is their exact number.
 `expect` gives, for one or more job ids, values of what observe() returns; a time with `_by`
 after its name is a deadline.
@@ -18,8 +18,8 @@ import audit
 PINNED = {
     "preemption": {"grace": "10m", "min_runtime": 0, "rebalance_after": "never"},
     "queueing": {"hold_after": "never"},
-    "fairness": {},
 }
+NOT_POLICY = ("nodes", "jobs", "expect", "preemptions")
 TIMES = ("start", "last_start", "finish")
 SCENARIOS = [
     pytest.param(scenario, id=name)
@@ -45,6 +45,7 @@ def observe(run, job):
         "tier": first.get("tier"),
         "tiers": told("tier", "start", "tier"),
         "model": last.get("model"),
+        "node": last["placement"][0]["node"] if last else None,
         "preempted": len(job.notices),
         "notices": told("reason", "preempt"),
         "waits_for": next(iter(told("reason", "wait")), None),
@@ -57,7 +58,8 @@ def observe(run, job):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_scenario(scenario, program, tmp_path):
     policy = {key: pinned | scenario.get(key, {}) for key, pinned in PINNED.items()}
-    run = audit.simulate(program, tmp_path, {"teams": scenario["teams"], **policy},
+    sections = {key: value for key, value in scenario.items() if key not in NOT_POLICY}
+    run = audit.simulate(program, tmp_path, sections | policy,
                          table(scenario["nodes"]), table(scenario["jobs"]))
 
     rejected = {name for names, expected in scenario["expect"].items()

@@ -87,6 +87,7 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
     print_names("users", team->users);
     print_names("groups", team->groups);
     print_names("namespaces", team->namespaces);
+    print_names("dedicated nodes", team->nodes);
 }
 
 static void print_pools(const Catalog *catalog, Engine *engine)

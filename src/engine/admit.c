@@ -25,7 +25,7 @@ static Reason check_sets(const Engine *engine, const Job *job, const Pool *pool)
         for (size_t i = 0; has_gpus && packing.left[set] && i < pool->bank_count; i++)
             fill_node(engine, &packing, set, pool->banks[i].node, pool->banks[i].installed_gpus);
         for (size_t i = 0; !has_gpus && packing.left[set] && i < engine->nodes->len; i++)
-            if (job_accepts_node(job, node_at(engine, i)))
+            if (job_accepts_node(engine, job, node_at(engine, i)))
                 fill_node(engine, &packing, set, node_at(engine, i), 0);
         if (packing.left[set] == job_set(job, set)->count)
             return job_reason(job, REASON_NO_NODE_FITS, pool);
@@ -43,6 +43,11 @@ static Reason check_hardware(const Engine *engine, const Job *job, const Pool *p
 {
     if (pool && !pool->gpus)
         return job_reason(job, REASON_NO_SUCH_MODEL, pool);
+    if (pool && !job_may_use(job, pool)) {
+        Reason reason = job_reason(job, REASON_DEDICATED, pool);
+        reason.team = pool->spec.dedicated_to;
+        return reason;
+    }
     if (pool && job_set(job, 0)->each.gpu_milli > pool->widest_gpus * MILLI) {
         Reason reason = job_reason(job, REASON_LARGER_THAN_NODE, pool);
         reason.wanted = job_set(job, 0)->each.gpu_milli;

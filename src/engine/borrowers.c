@@ -36,9 +36,14 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
     if (!refusal)
         return false;
     *refusal = job_reason(job, REASON_NO_NODE_FITS, NULL);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        bool lacks_gpus =
+            refusals[i].code == REASON_NO_IDLE_GPUS || refusals[i].code == REASON_FRAGMENTED;
+        if (lacks_gpus && explain_is_kept_out_by_drains(job, job_pool(engine, job, i)))
+            refusals[i].code = REASON_DRAINED;
         if (weight_of(refusals[i].code) > weight_of(refusal->code))
             *refusal = refusals[i];
+    }
     return false;
 }
 

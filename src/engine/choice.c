@@ -9,7 +9,7 @@ bool choice_is_open(const Job *job, const Pool *pool, Tier tier)
         const Account *account = account_of(job->team, pool);
         return account->blocker == NO_ID && job->gpu_milli <= account->owned_gpus * MILLI;
     }
-    return !pool || (job->gpu_milli <= pool->gpus * MILLI &&
+    return !pool || (job_may_use(job, pool) && job->gpu_milli <= pool->gpus * MILLI &&
                      job_set(job, 0)->each.gpu_milli <= pool->widest_gpus * MILLI);
 }
 
@@ -42,7 +42,7 @@ static bool is_better(const Offer *offer, const Offer *best)
 bool choice_try(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals)
 {
     size_t count = job_pool_count(engine, job);
-    bool in_order = job->spec.pool_count || count == 1;
+    bool in_order = count == 1 || (job->spec.pool_count && !job->spec.pools_are_equal);
     Offer best = {NULL};
     for (size_t i = 0; i < count; i++) {
         Offer offer = {job_pool(engine, job, i)};

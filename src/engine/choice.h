@@ -1,5 +1,5 @@
 /* Chooses among the pools that a job accepts. A list that the job gave is followed in its order.
- * A job that accepts any pool gets the one where it costs others the least. */
+ * A job with no preference gets the one where it costs others the least. */
 #pragma once
 
 #include "engine/plan.h"

@@ -17,11 +17,11 @@ static Engine *copy_cluster(const Engine *from)
     g_autofree TeamSpec *teams = g_new(TeamSpec, from->teams->len);
     EACH(Team, team, from->teams)
         teams[team->id] = team->spec;
-    g_autofree int64_t *costs_milli = g_new(int64_t, from->pools->len + 1);
+    g_autofree PoolSpec *pools = g_new(PoolSpec, from->pools->len + 1);
     EACH(Pool, pool, from->pools)
-        costs_milli[pool->id] = pool->cost_milli;
+        pools[pool->id] = pool->spec;
     Engine *copy = engine_create(
-        &(EngineConfig){from->rules, from->pools->len, teams, from->teams->len, costs_milli});
+        &(EngineConfig){from->rules, from->pools->len, teams, from->teams->len, pools});
     /* Their places, which the jobs' rank needs. */
     EACH(Team, team, from->teams)
         members_copy(copy, team_at(copy, team->id), team);
@@ -30,11 +30,13 @@ static Engine *copy_cluster(const Engine *from)
         GpuSpec gpus[MOST_GPUS_PER_NODE];
         for (size_t i = 0; i < node->card_count; i++)
             gpus[i] = node->cards[i].spec;
-        NodeSpec spec = {node->size.cpu_milli, node->size.memory_mib, gpus, node->card_count,
-                         node->closed};
+        NodeSpec spec = {node->size.cpu_milli, node->size.memory_mib, gpus,
+                         node->card_count,     node->closed,          node->drains,
+                         node->drain_count};
         engine_set_node(copy, node->id, &spec);
         engine_set_node_load(copy, node->id, node->load.cpu_milli, node->load.memory_mib);
     }
+    copy->now = from->now;
     layout_refresh(copy);
     EACH(Pool, pool, from->pools) {
         Pool *twin = pool_at(copy, pool->id);
@@ -119,7 +121,6 @@ Engine *engine_copy(Engine *engine)
     mix_destroy(copy->mix);
     copy->mix = mix_copy(engine->mix);
     copy->paused = engine->paused;
-    copy->now = engine->now;
     copy->pass = engine->pass;
     copy->round = engine->round;
     copy->settled_round = engine->settled_round;

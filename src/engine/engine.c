@@ -21,6 +21,7 @@ static void node_destroy(void *data)
     Node *node = data;
     g_ptr_array_unref(node->replicas);
     g_free(node->cards);
+    g_free(node->drains);
     g_free(node);
 }
 
@@ -114,7 +115,7 @@ void engine_configure(Engine *engine, const EngineConfig *config)
         g_ptr_array_add(engine->pools, g_memdup2(&pool, sizeof pool));
     }
     EACH(Pool, pool, engine->pools)
-        pool->cost_milli = config->costs_milli ? config->costs_milli[pool->id] : MILLI;
+        pool->spec = config->pools ? config->pools[pool->id] : (PoolSpec){MILLI, NO_ID};
     team_configure_all(engine, config);
 
     g_hash_table_foreach(engine->jobs, find_member, engine);
@@ -164,6 +165,9 @@ void engine_set_node(Engine *engine, NodeId id, const NodeSpec *spec)
     node->size.cpu_milli = MIN(spec->cpu_milli, UNLIMITED);
     node->size.memory_mib = MIN(spec->memory_mib, UNLIMITED);
     set_cards(node, spec);
+    g_free(node->drains);
+    node->drains = g_memdup2(spec->drains, spec->drain_count * sizeof *spec->drains);
+    node->drain_count = spec->drain_count;
 
     engine->gpuless_node_count += !node->size.gpu_milli;
     dissolve_pools_on(engine, node);

@@ -110,6 +110,23 @@ static void note_obstacle(const Trial *trial, const Node *node, const Bank *bank
     }
 }
 
+bool explain_is_kept_out_by_drains(const Job *job, const Pool *pool)
+{
+    if (!pool || !pool->drained_gpus)
+        return false;
+    g_auto(Packing) packing = packing_create(job);
+    for (const Bank *bank = pool->banks; bank != pool->banks + pool->bank_count; bank++) {
+        Room room;
+        room_on_node(&room, bank->node, bank, SOON);
+        for (size_t i = 0; i < room.card_count; i++)
+            if (bank->node->cards[i].drained && bank->node->cards[i].spec.pool == pool->id)
+                room.free_milli[i] = bank->node->cards[i].free_milli[SOON];
+        for (size_t set = 0; set < job->spec.set_count; set++)
+            packing_fill(&packing, set, &room);
+    }
+    return !packing.total_left;
+}
+
 Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, const PodSet *set)
 {
     Trial trial = {engine, job, .starts_now = true};
@@ -121,7 +138,7 @@ Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, c
     }
     reason.code = REASON_CPU_OR_MEMORY;
     EACH(Node, node, engine->nodes)
-        if (!node->closed && job_accepts_node(job, node))
+        if (!node->closed && job_accepts_node(engine, job, node))
             note_obstacle(&trial, node, NULL, set, &reason);
     return reason;
 }

@@ -133,8 +133,22 @@ Pool *job_pool(const Engine *engine, const Job *job, size_t index)
     return pool_at(engine, job->spec.pool_count ? (size_t)job->spec.pools[index] : index);
 }
 
-bool job_accepts_node(const Job *job, const Node *node)
+bool job_may_use(const Job *job, const Pool *pool)
 {
+    /* The root, above all teams, has the id NO_ID. */
+    const Team *team = job->team;
+    while (team && team->id != pool->spec.dedicated_to)
+        team = team->parent;
+    return team;
+}
+
+bool job_accepts_node(const Engine *engine, const Job *job, const Node *node)
+{
+    for (size_t i = 0; i < node->card_count; i++) {
+        const Card *card = &node->cards[i];
+        if (card->spec.pool != NO_ID && !job_may_use(job, pool_at(engine, card->spec.pool)))
+            return false;
+    }
     if (job->gpu_milli || !job->spec.pool_count)
         return true;
     for (size_t card = 0; card < node->card_count; card++)

@@ -26,8 +26,11 @@ GPtrArray *job_tree_list(GTree *tree);
 size_t job_pool_count(const Engine *engine, const Job *job);
 Pool *job_pool(const Engine *engine, const Job *job, size_t index);
 
+/* False if the pool is dedicated to others. */
+bool job_may_use(const Job *job, const Pool *pool);
+
 /* Whether a replica with no GPU may run here: in a job with none, models say which nodes. */
-bool job_accepts_node(const Job *job, const Node *node);
+bool job_accepts_node(const Engine *engine, const Job *job, const Node *node);
 
 static inline const PodSet *job_set(const Job *job, size_t rank_by_size)
 {

@@ -19,7 +19,7 @@ void layout_free(Pool *pool)
     *pool = (Pool){.id = pool->id,
                    .stale = true,
                    .told_shortfall = pool->told_shortfall,
-                   .cost_milli = pool->cost_milli,
+                   .spec = pool->spec,
                    .taste = pool->taste};
 }
 
@@ -45,6 +45,21 @@ void layout_dissolve(Engine *engine, Pool *pool)
     layout_free(pool);
 }
 
+/* Also notes when that next changes. */
+static bool is_drained(const Engine *engine, Pool *pool, const Node *node, size_t card)
+{
+    bool drained = false;
+    for (size_t i = 0; i < node->drain_count; i++) {
+        const Drain *drain = &node->drains[i];
+        if ((drain->gpu != NO_ID && (size_t)drain->gpu != card) || drain->until <= engine->now)
+            continue;
+        bool has_begun = drain->from <= engine->now;
+        drained |= has_begun;
+        pool->changes_at = MIN(pool->changes_at, has_begun ? drain->until : drain->from);
+    }
+    return drained;
+}
+
 static void add_bank(Engine *engine, Pool *pool, Node *node)
 {
     Bank *bank = &pool->banks[pool->bank_count];
@@ -55,7 +70,10 @@ static void add_bank(Engine *engine, Pool *pool, Node *node)
         if (card->spec.pool != pool->id)
             continue;
         bank->installed_gpus++;
-        if (!node->closed && !card->spec.failed) {
+        bool works = !node->closed && !card->spec.failed;
+        card->drained = is_drained(engine, pool, node, i) && works;
+        pool->drained_gpus += card->drained;
+        if (works && !card->drained) {
             space_add_card(engine, bank, card);
             usable++;
         }
@@ -179,9 +197,12 @@ static void tell_shortfall(Engine *engine, Pool *pool)
 void layout_refresh(Engine *engine)
 {
     EACH(Pool, pool, engine->pools) {
+        if (pool->changes_at <= engine->now)
+            layout_dissolve(engine, pool);
         if (!pool->stale)
             continue;
         pool->stale = false;
+        pool->changes_at = NEVER;
         pool->bank_count = 0;
         pool->banks = g_new(Bank, engine->nodes->len + 1);
         pool->idle_banks = g_new0(uint64_t, engine->nodes->len / 64 + 1);

@@ -1,6 +1,7 @@
 #include "engine/priority.h"
 
 #include "engine/cells.h"
+#include "engine/choice.h"
 #include "engine/job.h"
 #include "engine/victims.h"
 
@@ -85,6 +86,8 @@ static bool demoting_all_is_cheaper(Plan *plan, const GPtrArray *lower, size_t i
 
 bool priority_try(Engine *engine, Job *job, Pool *pool, Tier tier, Reason *refusal)
 {
+    if (tier == TIER_BORROWED && !choice_is_open(job, pool, tier))
+        return false;
     g_autoptr(GPtrArray) lower = list_lower(job, pool, tier);
     if (!lower)
         return false;

@@ -9,6 +9,7 @@ typedef enum {
 
     /* Why a job can never run. */
     REASON_NO_SUCH_MODEL,     /* no node has a GPU that it accepts */
+    REASON_DEDICATED,         /* pool, team (whose it is) */
     REASON_LARGER_THAN_NODE,  /* wanted, available: GPUs of a replica, and of the largest node */
     REASON_NO_NODE_FITS,      /* no node with the GPUs has the CPUs, memory or constraints too */
     REASON_LARGER_THAN_POOL,  /* wanted, available: replicas asked for, and that would fit */
@@ -33,6 +34,7 @@ typedef enum {
     REASON_FRAGMENTED,    /* pool, wanted, available (idle, but not together) */
     REASON_CPU_OR_MEMORY, /* pool (if it asks for GPUs): nodes with the GPUs lack one of these */
     REASON_CONSTRAINTS,   /* pool (likewise): its constraints exclude the nodes with room */
+    REASON_DRAINED,       /* pool: the room is drained */
     REASON_HELD,          /* pool (likewise), job: the room is held for that job */
     REASON_LOST_TOO_MUCH, /* team, lost_ms (in all): it waits for the GPUs of its team instead */
 

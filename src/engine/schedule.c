@@ -78,5 +78,8 @@ Decisions engine_schedule_until_notice(Engine *engine, Millis now)
 
 Millis engine_next_timer(const Engine *engine)
 {
-    return MIN(engine->retry_at, claims_next_timer(engine));
+    Millis next = MIN(engine->retry_at, claims_next_timer(engine));
+    EACH(Pool, pool, engine->pools)
+        next = MIN(next, pool->changes_at);
+    return next;
 }

@@ -31,7 +31,7 @@ static void add_to(Engine *engine, Share *share, const Job *job, int64_t milli)
 
 int64_t share_of_job(const Job *job, const Pool *pool)
 {
-    return pool ? (job->gpu_milli * pool->cost_milli + MILLI - 1) / MILLI : 0;
+    return pool ? (job->gpu_milli * pool->spec.cost_milli + MILLI - 1) / MILLI : 0;
 }
 
 void share_add(Engine *engine, const Job *job, int sign)

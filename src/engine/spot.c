@@ -148,7 +148,7 @@ static void search_everywhere(Search *search)
     if (!search->set->each.gpu_milli) {
         /* Outside its cells, a guaranteed job must not stand in the way of anyone's GPUs. */
         EACH(Node, node, plan->engine->nodes)
-            if (!node->closed && job_accepts_node(plan->job, node) &&
+            if (!node->closed && job_accepts_node(plan->engine, plan->job, node) &&
                 !(guaranteed && node->size.gpu_milli))
                 consider(search, node, NULL, NULL);
     } else if (!guaranteed) {

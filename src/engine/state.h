@@ -44,8 +44,9 @@ typedef struct {
     GpuSpec spec;
     Bank *bank;                        /* NULL unless new work may go here */
     int64_t free_milli[HORIZON_COUNT]; /* trail */
-    Cell *cell;                        /* trail: whose guaranteed work is on it */
-    int64_t guaranteed_milli;          /* trail */
+    bool drained;
+    Cell *cell;               /* trail: whose guaranteed work is on it */
+    int64_t guaranteed_milli; /* trail */
 } Card;
 
 typedef struct {
@@ -55,6 +56,8 @@ typedef struct {
     int64_t used_cpu_milli[HORIZON_COUNT];  /* trail */
     int64_t used_memory_mib[HORIZON_COUNT]; /* trail */
     Resources load;                         /* from outside the engine; part of what is used */
+    Drain *drains;
+    size_t drain_count;
     Card *cards;
     size_t card_count;
     GPtrArray *replicas; /* of all jobs with a place here; those of one job are adjacent */
@@ -108,7 +111,9 @@ struct Pool {
     int64_t widest_gpus;
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
     int64_t told_shortfall;
-    int64_t cost_milli;
+    PoolSpec spec;
+    Millis changes_at; /* when a drain next begins or ends */
+    int64_t drained_gpus;
     Taste taste;
     Job *hold;
 };

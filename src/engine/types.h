@@ -60,11 +60,16 @@ typedef struct {
 } TeamSpec;
 
 typedef struct {
+    int64_t cost_milli;  /* what one GPU counts for in fair shares */
+    TeamId dedicated_to; /* only it and its descendants may use these nodes; or NO_ID */
+} PoolSpec;
+
+typedef struct {
     Rules rules;
     size_t pool_count;
     const TeamSpec *teams; /* by TeamId; the parents form no cycle */
     size_t team_count;
-    const int64_t *costs_milli; /* by PoolId: what a GPU counts for in fair shares; NULL for 1 */
+    const PoolSpec *pools; /* by PoolId; NULL if all cost 1 and none is dedicated */
 } EngineConfig;
 
 typedef struct {
@@ -72,12 +77,21 @@ typedef struct {
     bool failed;
 } GpuSpec;
 
+/* A time in which nothing new is placed on a GPU, or on all of a node's if `gpu` is NO_ID. */
+typedef struct {
+    int32_t gpu;
+    Millis from;
+    Millis until;
+} Drain;
+
 typedef struct {
     int64_t cpu_milli;  /* or UNLIMITED */
     int64_t memory_mib; /* or UNLIMITED */
     const GpuSpec *gpus;
     size_t gpu_count;
     bool closed; /* down or cordoned: nothing new is placed here, and what runs is left alone */
+    const Drain *drains;
+    size_t drain_count;
 } NodeSpec;
 
 typedef enum {
@@ -116,7 +130,8 @@ typedef struct {
     size_t pool_count;   /* 0: any */
     const PodSet *sets;
     size_t set_count;
-    bool never_preempts; /* it waits for free GPUs, even for those that its team owns */
+    bool never_preempts;  /* it waits for free GPUs, even for those that its team owns */
+    bool pools_are_equal; /* it has no preference among those that it accepts */
 } JobSpec;
 
 /* Where one replica runs. A job's replicas are numbered through its sets, in order. */

@@ -11,11 +11,17 @@ typedef struct {
     int64_t gpu_memory_mib;
     int64_t gpus;
     bool shares_model;
+    /* What sets its nodes apart; at most one is not NULL. Names are interned, to compare by
+     * address. */
+    const char *team;
+    const char *named_pool;
+    const char *names[2]; /* to show: without its memory, and with it */
 } Pool;
 
 struct Catalog {
     Policy *policy;
     GArray *pools;
+    GHashTable *node_names;
     GHashTable *user_ids;
     GStringChunk *names;
 };
@@ -25,6 +31,7 @@ Catalog *catalog_create(Policy *policy)
     Catalog *catalog = g_new(Catalog, 1);
     *catalog = (Catalog){.policy = policy,
                          .pools = g_array_new(FALSE, FALSE, sizeof(Pool)),
+                         .node_names = g_hash_table_new(g_str_hash, g_str_equal),
                          .user_ids = g_hash_table_new(g_str_hash, g_str_equal),
                          .names = g_string_chunk_new(1024)};
     return catalog;
@@ -36,6 +43,7 @@ void catalog_destroy(Catalog *catalog)
         return;
     g_string_chunk_free(catalog->names);
     g_hash_table_unref(catalog->user_ids);
+    g_hash_table_unref(catalog->node_names);
     g_array_unref(catalog->pools);
     policy_destroy(catalog->policy);
     g_free(catalog);
@@ -52,37 +60,115 @@ static Pool *pool_at(const Catalog *catalog, PoolId pool)
     return &g_array_index(catalog->pools, Pool, pool);
 }
 
-static PoolId add_pool(Catalog *catalog, const char *model, int64_t gpu_memory_mib)
+static const char *intern(Catalog *catalog, const char *name)
 {
-    g_autofree char *long_name = gpu_memory_mib
-                                     ? g_strdup_printf("%s %" PRId64 "MiB", model, gpu_memory_mib)
-                                     : g_strdup_printf("%s (memory unknown)", model);
-    Pool pool = {.model = g_string_chunk_insert(catalog->names, model),
-                 .long_name = g_string_chunk_insert(catalog->names, long_name),
-                 .gpu_memory_mib = gpu_memory_mib};
-    PoolId id = (PoolId)catalog->pools->len;
-    for (PoolId other = 0; other < id; other++)
-        if (g_ascii_strcasecmp(pool_at(catalog, other)->model, model) == 0)
-            pool.shares_model = pool_at(catalog, other)->shares_model = true;
-    g_array_append_val(catalog->pools, pool);
-    return id;
+    return name ? g_string_chunk_insert_const(catalog->names, name) : NULL;
 }
 
-static PoolId find_or_add_pool(Catalog *catalog, const char *model, int64_t gpu_memory_mib)
+static const char *name_to_show(Catalog *catalog, const Pool *pool, const char *model)
 {
-    for (PoolId id = 0; id < (PoolId)catalog->pools->len; id++) {
-        const Pool *pool = pool_at(catalog, id);
-        if (pool->gpu_memory_mib == gpu_memory_mib && g_ascii_strcasecmp(pool->model, model) == 0)
+    g_autofree char *name = pool->team ? g_strdup_printf("%s of team %s", model, pool->team)
+                            : pool->named_pool
+                                ? g_strdup_printf("%s in %s", model, pool->named_pool)
+                                : g_strdup(model);
+    return intern(catalog, name);
+}
+
+/* Of `like`, only the model, the memory and what sets its nodes apart count. */
+static PoolId find_or_add_pool(Catalog *catalog, const Pool *like)
+{
+    Pool pool = {.model = intern(catalog, like->model),
+                 .gpu_memory_mib = like->gpu_memory_mib,
+                 .team = intern(catalog, like->team),
+                 .named_pool = intern(catalog, like->named_pool)};
+    PoolId count = (PoolId)catalog->pools->len;
+    for (PoolId id = 0; id < count; id++) {
+        Pool *other = pool_at(catalog, id);
+        if (g_ascii_strcasecmp(other->model, pool.model) != 0)
+            continue;
+        if (other->gpu_memory_mib != pool.gpu_memory_mib)
+            pool.shares_model = other->shares_model = true;
+        else if (other->team == pool.team && other->named_pool == pool.named_pool)
             return id;
     }
-    return add_pool(catalog, model, gpu_memory_mib);
+    g_autofree char *long_name =
+        pool.gpu_memory_mib ? g_strdup_printf("%s %" PRId64 "MiB", pool.model, pool.gpu_memory_mib)
+                            : g_strdup_printf("%s (memory unknown)", pool.model);
+    pool.long_name = intern(catalog, long_name);
+    pool.names[false] = name_to_show(catalog, &pool, pool.model);
+    pool.names[true] = name_to_show(catalog, &pool, pool.long_name);
+    g_array_append_val(catalog->pools, pool);
+    return count;
 }
 
-PoolId catalog_add_gpus(Catalog *catalog, const char *model, int64_t gpu_memory_mib, int64_t gpus)
+static bool has_model(const PolicyPool *named, const char *model)
 {
-    PoolId id = find_or_add_pool(catalog, model, gpu_memory_mib);
+    for (char **asked = named->models; *asked; asked++)
+        if (model_match(*asked, model) != MATCH_NONE || model_is_by_vendor(*asked, model))
+            return true;
+    return !*named->models;
+}
+
+/* The first team or, failing that, the first named pool that lists the node has it. */
+static void set_apart(const Policy *policy, const char *node, Pool *pool)
+{
+    for (TeamId id = 0; id < (TeamId)policy->teams->len && !pool->team; id++)
+        if (policy_names_node(policy_team(policy, id)->nodes, node))
+            pool->team = policy_team(policy, id)->name;
+    for (guint i = 0; i < policy->pools->len && !pool->team && !pool->named_pool; i++) {
+        const PolicyPool *named = &g_array_index(policy->pools, PolicyPool, i);
+        if (policy_names_node(named->nodes, node) && has_model(named, pool->model))
+            pool->named_pool = named->name;
+    }
+}
+
+PoolId catalog_add_gpus(Catalog *catalog, const char *node, const char *model,
+                        int64_t gpu_memory_mib, int64_t gpus)
+{
+    Pool like = {.model = model, .gpu_memory_mib = gpu_memory_mib};
+    set_apart(catalog->policy, node, &like);
+    g_hash_table_add(catalog->node_names, (char *)intern(catalog, node));
+    PoolId id = find_or_add_pool(catalog, &like);
     pool_at(catalog, id)->gpus += gpus;
     return id;
+}
+
+void catalog_inherit_pools(Catalog *catalog, const Catalog *from)
+{
+    for (PoolId id = 0; id < (PoolId)from->pools->len; id++)
+        find_or_add_pool(catalog, pool_at(from, id));
+}
+
+TeamId catalog_pool_team(const Catalog *catalog, PoolId pool)
+{
+    const char *team = pool_at(catalog, pool)->team;
+    return team && pool_at(catalog, pool)->gpus ? policy_find_team(catalog->policy, team, NULL)
+                                                : NO_ID;
+}
+
+GArray *catalog_drains(const Catalog *catalog, const char *node)
+{
+    GArray *drains = g_array_new(FALSE, FALSE, sizeof(Drain));
+    for (guint i = 0; i < catalog->policy->drains->len; i++) {
+        const PolicyDrain *entry = &g_array_index(catalog->policy->drains, PolicyDrain, i);
+        guint count = policy_names_node(entry->nodes, node) ? MAX(entry->gpus->len, 1) : 0;
+        for (guint j = 0; j < count; j++) {
+            Drain drain = {entry->gpus->len ? g_array_index(entry->gpus, int32_t, j) : NO_ID,
+                           entry->from, entry->until};
+            g_array_append_val(drains, drain);
+        }
+    }
+    return drains;
+}
+
+static gboolean is_named_by(void *node, void *same G_GNUC_UNUSED, void *patterns)
+{
+    return policy_names_node(patterns, node);
+}
+
+bool catalog_has_node(const Catalog *catalog, char *const *patterns)
+{
+    return g_hash_table_find(catalog->node_names, is_named_by, (void *)patterns);
 }
 
 size_t catalog_pool_count(const Catalog *catalog)
@@ -108,13 +194,16 @@ const char *catalog_pool_model(const Catalog *catalog, PoolId pool)
 const char *catalog_pool_name(const Catalog *catalog, PoolId pool)
 {
     const Pool *found = pool_at(catalog, pool);
-    return found->shares_model ? found->long_name : found->model;
+    return found->names[found->shares_model];
 }
 
 static ModelMatch match_pool(const Pool *pool, const char *asked)
 {
     ModelMatch by_model = model_match(asked, pool->model);
-    return by_model == MATCH_NONE ? model_match(asked, pool->long_name) : by_model;
+    if (by_model != MATCH_NONE)
+        return by_model;
+    return model_is_by_vendor(asked, pool->model) ? MATCH_PART
+                                                  : model_match(asked, pool->long_name);
 }
 
 static void append_once(GArray *pools, PoolId pool)
@@ -137,18 +226,44 @@ static void append_best_matches(const Catalog *catalog, const char *asked, GArra
             append_once(pools, id);
 }
 
+/* In the order of its models. False if no named pool has this name. */
+static bool append_named_pool(const Catalog *catalog, const char *asked, GArray *pools)
+{
+    const PolicyPool *named = NULL;
+    for (guint i = 0; i < catalog->policy->pools->len; i++)
+        if (model_match(asked, g_array_index(catalog->policy->pools, PolicyPool, i).name) ==
+            MATCH_EXACT)
+            named = &g_array_index(catalog->policy->pools, PolicyPool, i);
+    for (char **model = named && !*named->nodes ? named->models : NULL; model && *model; model++)
+        append_best_matches(catalog, *model, pools);
+    for (PoolId id = 0; named && *named->nodes && id < (PoolId)catalog->pools->len; id++)
+        if (g_strcmp0(pool_at(catalog, id)->named_pool, named->name) == 0)
+            append_once(pools, id);
+    return named;
+}
+
 GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **error)
 {
     g_autoptr(GArray) pools = g_array_new(FALSE, FALSE, sizeof(PoolId));
     g_auto(GStrv) choices = g_strsplit(models, "|", -1);
     for (char **choice = choices; *choice; choice++)
-        append_best_matches(catalog, *choice, pools);
+        if (!append_named_pool(catalog, *choice, pools))
+            append_best_matches(catalog, *choice, pools);
     if (pools->len)
         return g_steal_pointer(&pools);
-    g_autofree const char **names = g_new0(const char *, catalog->pools->len + 1);
-    for (PoolId id = 0; id < (PoolId)catalog->pools->len; id++)
-        names[id] = catalog_pool_name(catalog, id);
-    g_autofree char *suggestion = model_suggest(models, names);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (PoolId id = 0; id < (PoolId)catalog->pools->len; id++) {
+        const Pool *pool = pool_at(catalog, id);
+        const char *name = pool->shares_model ? pool->long_name : pool->model;
+        if (!g_ptr_array_find(names, name, NULL))
+            g_ptr_array_add(names, (char *)name);
+    }
+    for (guint i = 0; i < catalog->policy->pools->len; i++)
+        if (model_match(models, g_array_index(catalog->policy->pools, PolicyPool, i).name) !=
+            MATCH_EXACT)
+            g_ptr_array_add(names, g_array_index(catalog->policy->pools, PolicyPool, i).name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *suggestion = model_suggest(models, (const char *const *)names->pdata);
     error_set(error, ERROR_INPUT, "no GPU is of model '%.60s'; %s", models, suggestion);
     return NULL;
 }

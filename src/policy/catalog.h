@@ -17,20 +17,36 @@ const Policy *catalog_policy(const Catalog *catalog);
 
 /* ---- Hardware ---- */
 
-/* Counts `gpus` more (or fewer) GPUs of this model and memory (0: unknown), and returns their pool.
- */
-PoolId catalog_add_gpus(Catalog *catalog, const char *model, int64_t gpu_memory_mib, int64_t gpus);
+/* Counts `gpus` more (or fewer) GPUs of this model and memory (0: unknown) on a node, and returns
+ * their pool. Nodes that are dedicated to a team, or listed in a named pool, have pools of their
+ * own. */
+PoolId catalog_add_gpus(Catalog *catalog, const char *node, const char *model,
+                        int64_t gpu_memory_mib, int64_t gpus);
+
+/* Starts with the same pools as another, with the same ids and no GPUs. */
+void catalog_inherit_pools(Catalog *catalog, const Catalog *from);
+
 size_t catalog_pool_count(const Catalog *catalog);
 int64_t catalog_pool_gpus(const Catalog *catalog, PoolId pool);
 int64_t catalog_pool_memory_mib(const Catalog *catalog, PoolId pool);
 const char *catalog_pool_model(const Catalog *catalog, PoolId pool);
+
+/* NO_ID unless its nodes are dedicated. */
+TeamId catalog_pool_team(const Catalog *catalog, PoolId pool);
+
+/* When the policy has a node's GPUs drained: an array of Drain, which the caller frees. */
+GArray *catalog_drains(const Catalog *catalog, const char *node);
+
+/* Whether any of the patterns finds a node that has had GPUs. */
+bool catalog_has_node(const Catalog *catalog, char *const *patterns);
 
 /* The model, with its memory where another pool has the same model. */
 const char *catalog_pool_name(const Catalog *catalog, PoolId pool);
 
 /* The PoolIds that "H100|A100" accepts, best first; the caller frees the array. Names match by
  * whole tokens in any case: "h100" finds "NVIDIA H100 80GB HBM3", and "A10" never finds "A100".
- * An exact name finds only itself. It is an error if none is found. */
+ * An exact name finds only itself. A vendor or a named pool will do too. It is an error if none is
+ * found. */
 GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **error);
 
 /* ---- People ---- */

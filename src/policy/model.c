@@ -1,8 +1,6 @@
 /* Names are compared by whole words, because A10, A10G and A100 are different GPUs. */
 #include "policy/model.h"
 
-#include <stdbool.h>
-
 #include "base/text.h"
 
 /* A dot joins, as in the MIG profile "1g.10gb". */
@@ -34,6 +32,28 @@ ModelMatch model_match(const char *asked, const char *name)
     if (!wanted->len)
         return MATCH_NONE;
     return exact ? MATCH_EXACT : MATCH_PART;
+}
+
+/* Tools often leave the vendor out of NVIDIA's names, so those are whatever isn't another's. */
+static const char *vendor_of(const char *name)
+{
+    static const struct {
+        const char *word;
+        const char *vendor;
+    } SIGNS[] = {{"amd", "amd"},
+                 {"instinct", "amd"},
+                 {"radeon", "amd"},
+                 {"intel", "intel"},
+                 {"gaudi", "intel"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(SIGNS); i++)
+        if (model_match(SIGNS[i].word, name) != MATCH_NONE)
+            return SIGNS[i].vendor;
+    return g_ascii_strncasecmp(name, "MI", 2) == 0 && g_ascii_isdigit(name[2]) ? "amd" : "nvidia";
+}
+
+bool model_is_by_vendor(const char *asked, const char *name)
+{
+    return model_match(asked, vendor_of(name)) == MATCH_EXACT;
 }
 
 char *model_suggest(const char *asked, const char *const *names)

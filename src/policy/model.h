@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Better matches have higher values. */
 typedef enum {
@@ -11,6 +12,9 @@ typedef enum {
 } ModelMatch;
 
 ModelMatch model_match(const char *asked, const char *name);
+
+/* Whether `asked` is "nvidia", "amd" or "intel", and that is who makes the model. */
+bool model_is_by_vendor(const char *asked, const char *name);
 
 /* As text_suggest(), where a name's words are candidates too. The caller frees the result. */
 char *model_suggest(const char *asked, const char *const *names);

@@ -1,6 +1,8 @@
 /* A policy's defaults and lifetime, and looking up its names. */
 #include "policy/policy.h"
 
+#include <fnmatch.h>
+
 #include "base/quantity.h"
 #include "base/text.h"
 
@@ -25,6 +27,22 @@ static void clear_team(void *element)
     g_strfreev(team->users);
     g_strfreev(team->groups);
     g_strfreev(team->namespaces);
+    g_strfreev(team->nodes);
+}
+
+static void clear_pool(void *element)
+{
+    PolicyPool *pool = element;
+    g_free(pool->name);
+    g_strfreev(pool->models);
+    g_strfreev(pool->nodes);
+}
+
+static void clear_drain(void *element)
+{
+    PolicyDrain *drain = element;
+    g_strfreev(drain->nodes);
+    g_array_unref(drain->gpus);
 }
 
 static GArray *new_array(size_t element_size, GDestroyNotify clear)
@@ -42,6 +60,8 @@ Policy *policy_create(const char *path)
         .teams = new_array(sizeof(PolicyTeam), clear_team),
         .priorities = new_array(sizeof(PolicyPriority), clear_priority),
         .costs = new_array(sizeof(PolicyAmount), clear_amount),
+        .pools = new_array(sizeof(PolicyPool), clear_pool),
+        .drains = new_array(sizeof(PolicyDrain), clear_drain),
         .rules = {.grace = 2 * MINUTE_MS,
                   .teardown = 30 * SECOND_MS,
                   .min_runtime = 0,
@@ -69,6 +89,8 @@ void policy_destroy(Policy *policy)
     g_hash_table_unref(policy->team_ids);
     g_array_unref(policy->priorities);
     g_array_unref(policy->costs);
+    g_array_unref(policy->pools);
+    g_array_unref(policy->drains);
     g_array_unref(policy->teams);
     g_free(policy->path);
     g_free(policy);
@@ -89,10 +111,34 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
         .users = g_new0(char *, 1),
         .groups = g_new0(char *, 1),
         .namespaces = g_new0(char *, 1),
+        .nodes = g_new0(char *, 1),
     };
     g_array_append_val(policy->teams, team);
     g_hash_table_insert(policy->team_ids, team.name, GINT_TO_POINTER(id));
     return policy_team(policy, id);
+}
+
+PolicyPool *policy_add_pool(Policy *policy, const char *name)
+{
+    PolicyPool pool = {g_strdup(name), .models = g_new0(char *, 1), .nodes = g_new0(char *, 1)};
+    g_array_append_val(policy->pools, pool);
+    return &g_array_index(policy->pools, PolicyPool, policy->pools->len - 1);
+}
+
+PolicyDrain *policy_add_drain(Policy *policy)
+{
+    PolicyDrain drain = {
+        .nodes = g_new0(char *, 1), .gpus = new_array(sizeof(int32_t), NULL), .until = NEVER};
+    g_array_append_val(policy->drains, drain);
+    return &g_array_index(policy->drains, PolicyDrain, policy->drains->len - 1);
+}
+
+bool policy_names_node(char *const *patterns, const char *node)
+{
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, node, 0) == 0)
+            return true;
+    return false;
 }
 
 TeamId policy_find_team(const Policy *policy, const char *name, GError **error)

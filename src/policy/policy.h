@@ -29,6 +29,7 @@ typedef struct {
     GStrv users;
     GStrv groups;
     GStrv namespaces;
+    GStrv nodes; /* patterns for those that are dedicated to it */
 } PolicyTeam;
 
 typedef struct {
@@ -36,11 +37,29 @@ typedef struct {
     int32_t value;
 } PolicyPriority;
 
+/* A name for the GPUs of these models on these nodes. An empty list means any. */
+typedef struct {
+    char *name;
+    int line;
+    GStrv models;
+    GStrv nodes;
+} PolicyPool;
+
+typedef struct {
+    int line;
+    GStrv nodes;
+    GArray *gpus; /* of int32_t; empty for all */
+    Millis from;
+    Millis until; /* or NEVER */
+} PolicyDrain;
+
 typedef struct {
     char *path;         /* NULL for policy_default() */
     GArray *teams;      /* of PolicyTeam, in file order */
     GArray *priorities; /* of PolicyPriority, in file order */
     GArray *costs;      /* of PolicyAmount: what one GPU of a model counts for */
+    GArray *pools;      /* of PolicyPool */
+    GArray *drains;     /* of PolicyDrain */
     Rules rules;
     GHashTable *team_ids; /* for policy_find_team() */
 } Policy;
@@ -61,6 +80,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_destroy)
 
 /* Appends a team that owns nothing and has weight 1. Pointers to earlier teams become invalid. */
 PolicyTeam *policy_add_team(Policy *policy, const char *name);
+
+/* Each appends an empty one. */
+PolicyPool *policy_add_pool(Policy *policy, const char *name);
+PolicyDrain *policy_add_drain(Policy *policy);
+
+/* Patterns are as in a shell. */
+bool policy_names_node(char *const *patterns, const char *node);
 
 static inline PolicyTeam *policy_team(const Policy *policy, TeamId team)
 {

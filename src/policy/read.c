@@ -1,10 +1,10 @@
-/* Reads a policy file. Every key is a row in a table of Keys, with the function that reads it. */
+/* Reads a policy file. */
 #include <string.h>
 
 #include "base/quantity.h"
 #include "base/text.h"
-#include "input/document.h"
 #include "policy/consistency.h"
+#include "policy/setting.h"
 #include "policy/words.h"
 
 enum {
@@ -12,81 +12,11 @@ enum {
     MOST_WEIGHT = 1000000,
     MOST_COST = 1000,
     MOST_TEAMS = 10000,
-    LONGEST_NAME = 255,
 };
-
-/* A key and its value, and the field that they are read into. */
-typedef struct {
-    Policy *policy;
-    const char *key;
-    const Value *value;
-    void *field;
-} Setting;
-
-typedef struct {
-    const char *name;
-    bool (*read)(const Setting *setting, GError **error);
-    size_t offset; /* of the field */
-} Key;
-
-static bool read_section(const Setting *section, const Key *keys, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const Key *key = keys; key->name; key++)
-        g_ptr_array_add(names, (char *)key->name);
-    g_ptr_array_add(names, NULL);
-    g_autofree char *example = g_strdup_printf("a map with keys such as '%s'", keys->name);
-    if (!value_expect(section->value, VALUE_MAP, section->key, example, error) ||
-        !value_check_keys(section->value, (const char **)names->pdata, section->key, error))
-        return false;
-    for (const Key *key = keys; key->name; key++) {
-        Setting setting = {section->policy, key->name, value_get(section->value, key->name),
-                           (char *)section->field + key->offset};
-        if (setting.value && !key->read(&setting, error))
-            return false;
-    }
-    return true;
-}
-
-static bool expect(const Setting *setting, ValueKind kind, const char *example, GError **error)
-{
-    return value_expect(setting->value, kind, setting->key, example, error);
-}
-
-static bool blame(const Setting *setting, GError **error)
-{
-    return value_blame(setting->value, setting->key, error);
-}
-
-/* A comma is refused because `users: ana, ben` is one name to YAML. */
-static bool check_name(const Value *name, const char *what, GError **error)
-{
-    if (!value_expect(name, VALUE_TEXT, what, "a name", error))
-        return false;
-    if (!*name->text || strlen(name->text) > LONGEST_NAME)
-        return value_fail(name, error, "%s needs a name of 1 to %d bytes", what, LONGEST_NAME);
-    if (strchr(name->text, ','))
-        return value_fail(name, error,
-                          "'%s' has a comma, which %s cannot; a list is written [a, b]", name->text,
-                          what);
-    return true;
-}
-
-static bool read_span(const Setting *setting, GError **error)
-{
-    if (!expect(setting, VALUE_TEXT, "a duration such as 10m", error))
-        return false;
-    if (g_ascii_strcasecmp(setting->value->text, "never") == 0) {
-        *(Millis *)setting->field = NEVER;
-        return true;
-    }
-    return quantity_parse_duration(setting->value->text, setting->field, error) ||
-           blame(setting, error);
-}
 
 static bool read_finite_span(const Setting *setting, GError **error)
 {
-    return read_span(setting, error) &&
+    return setting_read_span(setting, error) &&
            (*(Millis *)setting->field != NEVER ||
             value_fail(setting->value, error,
                        "%s cannot be never, or owners might not get their GPUs back; give a "
@@ -120,7 +50,7 @@ static bool read_amounts(const Setting *setting, GError **error)
         return add_amount(setting, NULL, value, error);
     for (size_t i = 0; i < value->count; i++) {
         const Entry *entry = &value->entries[i];
-        if (!check_name(entry->key, "a model", error) ||
+        if (!setting_check_name(entry->key, "a model", error) ||
             !add_amount(setting, entry->key->text, entry->value, error))
             return false;
     }
@@ -129,7 +59,7 @@ static bool read_amounts(const Setting *setting, GError **error)
 
 static bool read_costs(const Setting *setting, GError **error)
 {
-    if (!expect(setting, VALUE_MAP, "a map such as {H100: 1, T4: 0.2}", error) ||
+    if (!setting_expect(setting, VALUE_MAP, "a map such as {H100: 1, T4: 0.2}", error) ||
         !read_amounts(setting, error))
         return false;
     const GArray *costs = setting->policy->costs;
@@ -145,7 +75,7 @@ static bool read_costs(const Setting *setting, GError **error)
 static bool read_order(const Setting *setting, GError **error)
 {
     static const char *const ORDERS[] = {"submit-time", "least-served", NULL};
-    if (!expect(setting, VALUE_TEXT, "submit-time or least-served", error))
+    if (!setting_expect(setting, VALUE_TEXT, "submit-time or least-served", error))
         return false;
     *(bool *)setting->field = g_str_equal(setting->value->text, ORDERS[1]);
     g_autofree char *suggestion = text_suggest(setting->value->text, ORDERS);
@@ -157,7 +87,7 @@ static bool read_order(const Setting *setting, GError **error)
 static bool read_weight(const Setting *setting, GError **error)
 {
     int64_t *weight_milli = setting->field;
-    if (!expect(setting, VALUE_TEXT, "a number", error))
+    if (!setting_expect(setting, VALUE_TEXT, "a number", error))
         return false;
     return (quantity_parse_milli(setting->value->text, MOST_WEIGHT, weight_milli, NULL) &&
             *weight_milli > 0) ||
@@ -167,50 +97,29 @@ static bool read_weight(const Setting *setting, GError **error)
 
 static bool read_class(const Setting *setting, GError **error)
 {
-    return expect(setting, VALUE_TEXT, "a class such as standard", error) &&
+    return setting_expect(setting, VALUE_TEXT, "a class such as standard", error) &&
            (words_parse_class(setting->value->text, setting->field, error) ||
-            blame(setting, error));
-}
-
-/* A list of names, or one by itself. */
-static bool read_names(const Setting *setting, GError **error)
-{
-    const Value *value = setting->value;
-    bool single = value->kind == VALUE_TEXT;
-    if (!single && !expect(setting, VALUE_LIST, "a list such as [a, b]", error))
-        return false;
-    size_t count = single ? 1 : value->count;
-    GStrv *names = setting->field;
-    g_strfreev(*names);
-    *names = g_new0(char *, count + 1);
-    g_autofree char *what = g_strconcat("an entry of ", setting->key, NULL);
-    for (size_t i = 0; i < count; i++) {
-        const Value *name = single ? value : value->entries[i].value;
-        if (!check_name(name, what, error))
-            return false;
-        (*names)[i] = g_strdup(name->text);
-    }
-    return true;
+            setting_blame(setting, error));
 }
 
 static bool read_parent(const Setting *setting, GError **error)
 {
     TeamId *parent = setting->field;
-    if (!expect(setting, VALUE_TEXT, "the name of a team", error))
+    if (!setting_expect(setting, VALUE_TEXT, "the name of a team", error))
         return false;
     *parent = policy_find_team(setting->policy, setting->value->text, error);
-    return *parent != NO_ID || blame(setting, error);
+    return *parent != NO_ID || setting_blame(setting, error);
 }
 
 static bool read_priorities(const Setting *setting, GError **error)
 {
-    if (!expect(setting, VALUE_MAP, "a map such as {low: -10, urgent: 100}", error))
+    if (!setting_expect(setting, VALUE_MAP, "a map such as {low: -10, urgent: 100}", error))
         return false;
     for (size_t i = 0; i < setting->value->count; i++) {
         const Value *name = setting->value->entries[i].key;
         const Value *number = setting->value->entries[i].value;
         int64_t value = 0;
-        if (!check_name(name, "a priority", error) ||
+        if (!setting_check_name(name, "a priority", error) ||
             !value_expect(number, VALUE_TEXT, name->text, "a whole number", error))
             return false;
         if (quantity_parse_integer(name->text, -UNLIMITED, UNLIMITED, &value, NULL))
@@ -231,9 +140,10 @@ static const Key TEAM_KEYS[] = {
     {"user_limit", read_amounts, offsetof(PolicyTeam, user_limit)},
     {"weight", read_weight, offsetof(PolicyTeam, weight_milli)},
     {"order", read_order, offsetof(PolicyTeam, least_served_first)},
-    {"users", read_names, offsetof(PolicyTeam, users)},
-    {"groups", read_names, offsetof(PolicyTeam, groups)},
-    {"namespaces", read_names, offsetof(PolicyTeam, namespaces)},
+    {"users", setting_read_names, offsetof(PolicyTeam, users)},
+    {"groups", setting_read_names, offsetof(PolicyTeam, groups)},
+    {"namespaces", setting_read_names, offsetof(PolicyTeam, namespaces)},
+    {"nodes", setting_read_names, offsetof(PolicyTeam, nodes)},
     {"service_class", read_class, offsetof(PolicyTeam, service_class)},
     {NULL},
 };
@@ -242,13 +152,13 @@ static const Key TEAM_KEYS[] = {
 static bool read_teams(const Setting *setting, GError **error)
 {
     const Value *teams = setting->value;
-    if (!expect(setting, VALUE_MAP, "a map such as {vision: {guarantee: 8}}", error))
+    if (!setting_expect(setting, VALUE_MAP, "a map such as {vision: {guarantee: 8}}", error))
         return false;
     if (teams->count > MOST_TEAMS)
         return value_fail(teams, error, "a policy can have at most %d teams", MOST_TEAMS);
     for (size_t i = 0; i < teams->count; i++) {
         const Value *name = teams->entries[i].key;
-        if (!check_name(name, "a team", error))
+        if (!setting_check_name(name, "a team", error))
             return false;
         policy_add_team(setting->policy, name->text)->line = name->line;
     }
@@ -256,7 +166,7 @@ static bool read_teams(const Setting *setting, GError **error)
         PolicyTeam *team = policy_team(setting->policy, (TeamId)i);
         g_autofree char *what = g_strdup_printf("team '%s'", team->name);
         Setting section = {setting->policy, what, teams->entries[i].value, team};
-        if (!read_section(&section, TEAM_KEYS, error))
+        if (!setting_read_section(&section, TEAM_KEYS, error))
             return false;
     }
     return true;
@@ -266,32 +176,32 @@ static bool read_preemption(const Setting *setting, GError **error)
 {
     static const Key KEYS[] = {
         {"grace", read_finite_span, offsetof(Rules, grace)},
-        {"min_runtime", read_span, offsetof(Rules, min_runtime)},
-        {"rebalance_after", read_span, offsetof(Rules, rebalance_after)},
-        {"max_loss", read_span, offsetof(Rules, max_loss)},
-        {"stop_borrowing_after", read_span, offsetof(Rules, stop_borrowing_after)},
+        {"min_runtime", setting_read_span, offsetof(Rules, min_runtime)},
+        {"rebalance_after", setting_read_span, offsetof(Rules, rebalance_after)},
+        {"max_loss", setting_read_span, offsetof(Rules, max_loss)},
+        {"stop_borrowing_after", setting_read_span, offsetof(Rules, stop_borrowing_after)},
         {NULL},
     };
-    return read_section(setting, KEYS, error);
+    return setting_read_section(setting, KEYS, error);
 }
 
 static bool read_queueing(const Setting *setting, GError **error)
 {
     static const Key KEYS[] = {
-        {"hold_after", read_span, offsetof(Rules, hold_after)},
+        {"hold_after", setting_read_span, offsetof(Rules, hold_after)},
         {NULL},
     };
-    return read_section(setting, KEYS, error);
+    return setting_read_section(setting, KEYS, error);
 }
 
 static bool read_fairness(const Setting *setting, GError **error)
 {
     static const Key KEYS[] = {
-        {"half_life", read_span, offsetof(Policy, rules.half_life)},
+        {"half_life", setting_read_span, offsetof(Policy, rules.half_life)},
         {"costs", read_costs, offsetof(Policy, costs)},
         {NULL},
     };
-    return read_section(setting, KEYS, error) &&
+    return setting_read_section(setting, KEYS, error) &&
            (setting->policy->rules.half_life < NEVER ||
             value_fail(setting->value, error,
                        "half_life cannot be never; give a duration such as 7d"));
@@ -305,9 +215,11 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"preemption", read_preemption, offsetof(Policy, rules)},
         {"queueing", read_queueing, offsetof(Policy, rules)},
         {"fairness", read_fairness, 0},
+        {"pools", setting_read_pools, 0},
+        {"drains", setting_read_drains, 0},
         {NULL},
     };
-    return read_section(&(Setting){policy, "the policy", root, policy}, KEYS, error) &&
+    return setting_read_section(&(Setting){policy, "the policy", root, policy}, KEYS, error) &&
            (policy->teams->len ||
             value_fail(root, error,
                        "the policy has no teams; add one, as in teams: {vision: {guarantee: 8}}"));

@@ -15,6 +15,8 @@ static const Wording WORDINGS[] = {
 
     [REASON_NO_SUCH_MODEL] = {"no-such-model",
                               "no node has a GPU that it accepts; ask for another model"},
+    [REASON_DEDICATED] = {"dedicated", "the GPUs that it accepts{of pool} are on nodes that only "
+                                       "{team} may use; ask for another model"},
     [REASON_LARGER_THAN_NODE] = {"larger-than-node",
                                  "it asks for {wanted} on one node, and the largest has "
                                  "{available}; ask for fewer, or split it into replicas"},
@@ -64,6 +66,8 @@ static const Wording WORDINGS[] = {
                               "the nodes that could take it have too few CPUs or too little "
                               "memory free"},
     [REASON_CONSTRAINTS] = {"constraints", "its constraints exclude the nodes that have room"},
+    [REASON_DRAINED] = {"drained",
+                        "the idle GPUs{of pool} that it could use are drained for maintenance"},
     [REASON_HELD] = {"held", "the room that it could use is held for {job}"},
     [REASON_LOST_TOO_MUCH] = {"lost-too-much",
                               "it has lost {lost} of work to preemption, so it no longer borrows, "

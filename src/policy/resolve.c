@@ -58,7 +58,7 @@ static void complain(Resolution *resolution, TeamId team, const PolicyAmount *am
 }
 
 /* The pools that an amount is about: all of them for a plain number, NULL for an unknown model. */
-static const GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmount *amount)
+static GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmount *amount)
 {
     if (!amount->model) {
         GArray *all = keep(resolution, g_array_new(FALSE, FALSE, sizeof(PoolId)));
@@ -73,12 +73,24 @@ static const GArray *find_pools(Resolution *resolution, TeamId team, const Polic
     return keep(resolution, pools);
 }
 
+/* Dedicated nodes are owned besides any guarantee, and are no part of one. */
+static const GArray *find_shared_pools(Resolution *resolution, TeamId team,
+                                       const PolicyAmount *amount)
+{
+    GArray *pools = find_pools(resolution, team, amount);
+    for (guint i = pools ? pools->len : 0; i-- > 0;)
+        if (catalog_pool_team(resolution->catalog, g_array_index(pools, PoolId, i)) != NO_ID)
+            g_array_remove_index(pools, i);
+    return pools;
+}
+
 /* The guarantee is dealt all the same, so that a node of a new model takes away nobody's. */
 static void check_model_is_clear(Resolution *resolution, TeamId team, const PolicyAmount *amount)
 {
     const char *first = NULL;
     for (PoolId pool = 0; !amount->model && pool < resolution->pool_count; pool++) {
-        if (!catalog_pool_gpus(resolution->catalog, pool))
+        if (!catalog_pool_gpus(resolution->catalog, pool) ||
+            catalog_pool_team(resolution->catalog, pool) != NO_ID)
             continue;
         const char *other = catalog_pool_model(resolution->catalog, pool);
         first = first ? first : other;
@@ -114,7 +126,7 @@ static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
         claim.generation++;
     for (guint i = 0; i < team->guarantee->len; i++) {
         claim.amount = &g_array_index(team->guarantee, PolicyAmount, i);
-        claim.pools = find_pools(resolution, id, claim.amount);
+        claim.pools = find_shared_pools(resolution, id, claim.amount);
         if (claim.pools && claim.amount->is_percentage) {
             add_percentage(resolution, claim, claims);
         } else if (claim.pools) {
@@ -173,9 +185,13 @@ static void deal(Resolution *resolution, const Claim *claim)
 static void deal_guarantees(Resolution *resolution)
 {
     g_autoptr(GArray) claims = g_array_new(FALSE, FALSE, sizeof(Claim));
-    for (PoolId pool = 0; pool < resolution->pool_count; pool++)
-        resolution->owned[cell(resolution, NO_ID, pool)] =
-            catalog_pool_gpus(resolution->catalog, pool);
+    const Catalog *catalog = resolution->catalog;
+    for (PoolId pool = 0; pool < resolution->pool_count; pool++) {
+        TeamId team = catalog_pool_team(catalog, pool);
+        for (; team != NO_ID; team = catalog_team(catalog, team)->parent)
+            resolution->owned[cell(resolution, team, pool)] = catalog_pool_gpus(catalog, pool);
+        resolution->owned[cell(resolution, NO_ID, pool)] = catalog_pool_gpus(catalog, pool);
+    }
     for (TeamId team = 0; team < (TeamId)resolution->config.team_count; team++)
         add_claims(resolution, team, claims);
     g_array_sort(claims, compare_claims); /* stable */
@@ -253,20 +269,22 @@ static TeamSpec resolve_team(Resolution *resolution, TeamId id)
                       .least_served_first = team->least_served_first};
 }
 
-/* Where several names find a pool, the last one counts. */
-static const int64_t *resolve_costs(Resolution *resolution)
+/* Where several costs find a pool, the last one counts. */
+static const PoolSpec *resolve_pools(Resolution *resolution)
 {
-    GArray *costs = keep(resolution, g_array_new(FALSE, FALSE, sizeof(int64_t)));
+    GArray *specs = keep(resolution, g_array_new(FALSE, FALSE, sizeof(PoolSpec)));
     for (PoolId pool = 0; pool < resolution->pool_count; pool++)
-        g_array_append_vals(costs, &(int64_t){MILLI}, 1);
-    const GArray *amounts = catalog_policy(resolution->catalog)->costs;
-    for (guint i = 0; i < amounts->len; i++) {
-        const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
-        const GArray *pools = find_pools(resolution, NO_ID, amount);
+        g_array_append_vals(specs, &(PoolSpec){MILLI, catalog_pool_team(resolution->catalog, pool)},
+                            1);
+    const GArray *costs = catalog_policy(resolution->catalog)->costs;
+    for (guint i = 0; i < costs->len; i++) {
+        const PolicyAmount *cost = &g_array_index(costs, PolicyAmount, i);
+        const GArray *pools = find_pools(resolution, NO_ID, cost);
         for (guint j = 0; pools && j < pools->len; j++)
-            g_array_index(costs, int64_t, g_array_index(pools, PoolId, j)) = amount->gpu_milli;
+            g_array_index(specs, PoolSpec, g_array_index(pools, PoolId, j)).cost_milli =
+                cost->gpu_milli;
     }
-    return (const int64_t *)(void *)costs->data;
+    return (const PoolSpec *)(void *)specs->data;
 }
 
 static Resolution *resolution_create(const Catalog *catalog)
@@ -283,7 +301,7 @@ static Resolution *resolution_create(const Catalog *catalog)
         .problems = g_ptr_array_new_with_free_func(g_free),
         .config = {catalog_policy(catalog)->rules, pools, resolution->teams, teams},
     };
-    resolution->config.costs_milli = resolve_costs(resolution);
+    resolution->config.pools = resolve_pools(resolution);
     deal_guarantees(resolution);
     for (TeamId team = 0; team < (TeamId)teams; team++)
         resolution->teams[team] = resolve_team(resolution, team);
@@ -300,9 +318,31 @@ static void resolution_destroy(Resolution *resolution)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolution, resolution_destroy)
 
+/* A misspelt node would otherwise stay shared, or in use, without a word. */
+static void check_nodes(const Resolution *resolution, int line, char *const *patterns)
+{
+    for (; *patterns; patterns++)
+        if (!catalog_has_node(resolution->catalog, (char *[]){*patterns, NULL}))
+            g_ptr_array_add(resolution->problems,
+                            g_strdup_printf("%s:%d: no node with GPUs is called '%s'",
+                                            catalog_policy(resolution->catalog)->path, line,
+                                            *patterns));
+}
+
 GPtrArray *catalog_problems(const Catalog *catalog)
 {
     g_autoptr(Resolution) resolution = resolution_create(catalog);
+    const Policy *policy = catalog_policy(catalog);
+    for (TeamId team = 0; team < (TeamId)policy->teams->len; team++)
+        check_nodes(resolution, policy_team(policy, team)->line, policy_team(policy, team)->nodes);
+    for (guint i = 0; i < policy->pools->len; i++) {
+        const PolicyPool *pool = &g_array_index(policy->pools, PolicyPool, i);
+        check_nodes(resolution, pool->line, pool->nodes);
+    }
+    for (guint i = 0; i < policy->drains->len; i++) {
+        const PolicyDrain *drain = &g_array_index(policy->drains, PolicyDrain, i);
+        check_nodes(resolution, drain->line, drain->nodes);
+    }
     return g_ptr_array_ref(resolution->problems);
 }
 

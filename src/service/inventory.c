@@ -113,14 +113,16 @@ void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int
     for (guint i = 0; i < gpus->len; i++) {
         InventoryGpu *gpu = &g_array_index(gpus, InventoryGpu, i);
         if (gpu->model)
-            gpu->pool = catalog_add_gpus(catalog, gpu->model, gpu->memory_mib, sign);
+            gpu->pool = catalog_add_gpus(catalog, inventory_node(inventory, id)->name, gpu->model,
+                                         gpu->memory_mib, sign);
         Offer offer = {gpu->resource, gpu->pool};
         if (!inventory_offers(inventory, offer.resource, offer.pool))
             g_array_append_val(inventory->offers, offer);
     }
 }
 
-void inventory_tell_engine(const Inventory *inventory, NodeId id, Engine *engine)
+void inventory_tell_engine(const Inventory *inventory, NodeId id, const Catalog *catalog,
+                           Engine *engine)
 {
     const InventoryNode *node = inventory_node(inventory, id);
     g_autofree GpuSpec *gpus = g_new(GpuSpec, node->gpus->len);
@@ -128,7 +130,10 @@ void inventory_tell_engine(const Inventory *inventory, NodeId id, Engine *engine
         const InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, i);
         gpus[i] = (GpuSpec){.pool = gpu->pool, .failed = gpu->fault != NULL};
     }
-    NodeSpec spec = {node->cpu_milli, node->memory_mib, gpus, node->gpus->len, node->closed};
+    g_autoptr(GArray) drains = catalog_drains(catalog, node->name);
+    NodeSpec spec = {node->cpu_milli, node->memory_mib, gpus,
+                     node->gpus->len, node->closed,     (const Drain *)(void *)drains->data,
+                     drains->len};
     engine_set_node(engine, id, &spec);
     engine_set_node_load(engine, id, node->load.cpu_milli, node->load.memory_mib);
 }
@@ -140,7 +145,7 @@ Engine *inventory_create_engine(Inventory *inventory, Catalog *catalog)
     Engine *engine = catalog_create_engine(catalog);
     engine_set_node_filter(engine, inventory->filter, inventory->filter_context);
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++)
-        inventory_tell_engine(inventory, id, engine);
+        inventory_tell_engine(inventory, id, catalog, engine);
     return engine;
 }
 

@@ -294,9 +294,7 @@ void scheduler_set_policy(Scheduler *scheduler, Policy *policy)
     g_autoptr(Catalog) old = scheduler->catalog;
     scheduler->catalog = catalog_create(policy);
     /* The order of the pools decides which of them a guarantee is filled from. */
-    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(old); pool++)
-        catalog_add_gpus(scheduler->catalog, catalog_pool_model(old, pool),
-                         catalog_pool_memory_mib(old, pool), 0);
+    catalog_inherit_pools(scheduler->catalog, old);
     engine_destroy(scheduler->engine);
     start_engine(scheduler);
 }
@@ -348,7 +346,7 @@ void scheduler_set_nodes(Scheduler *scheduler, const GPtrArray *nodes, Millis no
     if (g_hash_table_size(refitted))
         catalog_configure(scheduler->catalog, scheduler->engine);
     for (guint i = 0; i < nodes->len; i++)
-        inventory_tell_engine(scheduler->inventory, ids[i], scheduler->engine);
+        inventory_tell_engine(scheduler->inventory, ids[i], scheduler->catalog, scheduler->engine);
     if (g_hash_table_size(refitted) || g_hash_table_size(scheduler->set_aside))
         review_jobs(scheduler, refitted, inventory_offer_count(scheduler->inventory) > offers, now);
 }

@@ -38,6 +38,7 @@ Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
         .priority = catalog_policy(catalog)->path ? record->priority : 0,
         .submitted_at = record->submitted_at,
         .time_limit = record->time_limit,
+        .pools_are_equal = !record->models,
         .never_preempts = record->demand.never_preempts,
     };
     spec_set_sets(spec, sets_of(record));
@@ -73,10 +74,10 @@ static bool keep_resource(GArray *pools, const Record *record, const Inventory *
                      record->models ? " of a model that it accepts" : "");
 }
 
-/* A card reports a little less than it is sold as. */
+/* A card reports less than it is sold as: 46,068 MiB of 48 GiB, or 15,109 of 16. */
 static bool keep_memory(GArray *pools, int64_t wanted_mib, const Catalog *catalog, GError **error)
 {
-    const int64_t least_mib = wanted_mib - wanted_mib / 50;
+    const int64_t least_mib = wanted_mib - wanted_mib / 12;
     for (guint i = pools->len; i-- > 0;)
         if (catalog_pool_memory_mib(catalog, g_array_index(pools, PoolId, i)) < least_mib)
             g_array_remove_index(pools, i);

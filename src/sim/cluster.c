@@ -51,7 +51,7 @@ static bool read_gpus(Sheet *sheet, Catalog *catalog, ClusterNode *node, GError 
         return true;
     if (!*model || strchr(model, '|'))
         return sheet_fail(sheet, MODEL, error, "a node with GPUs needs one model, such as H100");
-    node->pool = catalog_add_gpus(catalog, model, memory_mib, node->gpus);
+    node->pool = catalog_add_gpus(catalog, sheet_text(sheet, NAME), model, memory_mib, node->gpus);
     return node->pool < MOST_POOLS ||
            sheet_fail(sheet, MODEL, error,
                       "there are over %d models and sizes of GPU; check that this is the right "
@@ -84,6 +84,7 @@ static bool read_node(Sheet *sheet, void *context, GError **error)
         !read_failure(sheet, &node, error))
         return false;
     node.name = g_strdup(sheet_text(sheet, NAME));
+    node.drains = catalog_drains(reading->catalog, node.name);
     g_array_append_val(reading->cluster->nodes, node);
     return true;
 }
@@ -91,6 +92,7 @@ static bool read_node(Sheet *sheet, void *context, GError **error)
 static void clear_node(void *node)
 {
     g_free(((ClusterNode *)node)->name);
+    g_array_unref(((ClusterNode *)node)->drains);
 }
 
 Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error)
@@ -144,6 +146,8 @@ void cluster_set_node(const Cluster *cluster, NodeId id, bool is_down, Engine *e
                      .memory_mib = node->memory_mib,
                      .gpus = gpus,
                      .gpu_count = node->gpus,
-                     .closed = is_down};
+                     .closed = is_down,
+                     .drains = (const Drain *)(void *)node->drains->data,
+                     .drain_count = node->drains->len};
     engine_set_node(engine, id, &spec);
 }

@@ -17,6 +17,7 @@ typedef struct {
     int64_t memory_mib; /* or UNLIMITED */
     Millis down_at;     /* or NEVER */
     Millis up_at;       /* or NEVER */
+    GArray *drains;     /* of Drain */
 } ClusterNode;
 
 typedef struct Cluster Cluster;

@@ -58,13 +58,22 @@ static bool accepts(const Work *job, PoolId pool)
            (job->spec.pool_count > 1 && job->pools[1] == pool);
 }
 
+static bool is_usable(const World *world, NodeId node, int32_t gpu)
+{
+    const Machine *machine = &world->machines[node];
+    Drain drain = machine->drain;
+    bool drained = machine->spec.drain_count && drain.from <= world->now &&
+                   world->now < drain.until && (drain.gpu == NO_ID || drain.gpu == gpu);
+    return !drained && !machine->gpus[gpu].failed;
+}
+
 static bool fits(const World *world, const Work *job, NodeId node, PoolId pool, const Free *left)
 {
     const NodeSpec *spec = &world->machines[node].spec;
     Resources need = job->sets[0].each;
     size_t cards = 0;
     for (size_t i = 0; i < spec->gpu_count; i++)
-        cards += spec->gpus[i].pool == pool && !spec->gpus[i].failed &&
+        cards += spec->gpus[i].pool == pool && is_usable(world, node, (int32_t)i) &&
                  left->gpu_milli[i] >= MIN(need.gpu_milli, MILLI);
     return !spec->closed && world_allows(job->sets[0].constraint, node) && cards &&
            cards >= card_count(need) && need.cpu_milli <= left->cpu_milli &&
@@ -142,7 +151,9 @@ static void record_replica(World *world, Work *job, size_t replica, Placement pl
     job->nodes[replica] = placement.node;
     for (size_t i = 0; i < placement.gpu_count; i++) {
         GpuSpec gpu = node->gpus[placement.gpus[i]];
-        REQUIRE(world, job, !gpu.failed && accepts(job, gpu.pool), "gets a GPU that it can't use");
+        REQUIRE(world, job,
+                is_usable(world, placement.node, placement.gpus[i]) && accepts(job, gpu.pool),
+                "gets a GPU that it can't use");
         REQUIRE(world, job, job->pool == NO_ID || job->pool == gpu.pool, "spans pools");
         job->pool = gpu.pool;
         job->gpus[replica][i] = placement.gpus[i];

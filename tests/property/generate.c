@@ -37,6 +37,10 @@ static void generate_machine(const World *world, const Dice *dice, Machine *mach
                                dice->cpus ? cpus * 1024 : UNLIMITED, machine->gpus, count};
     machine->trouble_at = dice->trouble && one_in(dice, 3) ? minutes(dice, 0, 200) : NEVER;
     machine->mended_at = machine->trouble_at + minutes(dice, 1, 100);
+    machine->drain = (Drain){roll(dice, NO_ID, 1), minutes(dice, 0, 200)};
+    machine->drain.until = machine->drain.from + minutes(dice, 1, 100);
+    machine->spec.drains = &machine->drain;
+    machine->spec.drain_count = dice->trouble && one_in(dice, 4);
 }
 
 static void generate_guarantees(World *world, const Dice *dice, PoolId pool)
@@ -144,10 +148,10 @@ void world_generate(World *world, uint32_t seed)
     rules.max_loss = minutes(&dice, 5, 90);
     rules.hold_after = one_in(&dice, 2) ? minutes(&dice, 0, 60) : NEVER;
     rules.stop_borrowing_after = one_in(&dice, 3) ? minutes(&dice, 0, 60) : NEVER;
-    world->costs_milli[0] = MILLI;
-    world->costs_milli[1] = roll(&dice, 1, 20) * MILLI / 10;
+    world->pools[0] = (PoolSpec){MILLI, NO_ID};
+    world->pools[1] = (PoolSpec){roll(&dice, 1, 20) * MILLI / 10, NO_ID};
     world->config = (EngineConfig){rules, roll(&dice, 1, POOLS), world->teams,
-                                   roll(&dice, 1, TEAMS), world->costs_milli};
+                                   roll(&dice, 1, TEAMS), world->pools};
     for (size_t node = 0; node < world->machine_count; node++)
         generate_machine(world, &dice, &world->machines[node], node == 0);
     generate_teams(world, &dice);

@@ -53,6 +53,7 @@ typedef struct {
     GpuSpec gpus[GPUS];
     Millis trouble_at;
     Millis mended_at;
+    Drain drain;
 } Machine;
 
 typedef struct {
@@ -66,7 +67,7 @@ typedef struct {
     EngineConfig config;
     TeamSpec teams[TEAMS];
     Terms terms[TEAMS];
-    int64_t costs_milli[POOLS];
+    PoolSpec pools[POOLS];
     Machine machines[NODES];
     size_t machine_count;
     Work jobs[JOBS];

@@ -1,0 +1,84 @@
+#include "policy/setting.h"
+
+#include <string.h>
+
+#include "base/quantity.h"
+
+enum {
+    LONGEST_NAME = 255
+};
+
+bool setting_read_section(const Setting *section, const Key *keys, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const Key *key = keys; key->name; key++)
+        g_ptr_array_add(names, (char *)key->name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *example = g_strdup_printf("a map with keys such as '%s'", keys->name);
+    if (!value_expect(section->value, VALUE_MAP, section->key, example, error) ||
+        !value_check_keys(section->value, (const char **)names->pdata, section->key, error))
+        return false;
+    for (const Key *key = keys; key->name; key++) {
+        Setting setting = {section->policy, key->name, value_get(section->value, key->name),
+                           (char *)section->field + key->offset};
+        if (setting.value && !key->read(&setting, error))
+            return false;
+    }
+    return true;
+}
+
+bool setting_expect(const Setting *setting, ValueKind kind, const char *example, GError **error)
+{
+    return value_expect(setting->value, kind, setting->key, example, error);
+}
+
+bool setting_blame(const Setting *setting, GError **error)
+{
+    return value_blame(setting->value, setting->key, error);
+}
+
+/* A comma is refused because `users: ana, ben` is one name to YAML. */
+bool setting_check_name(const Value *name, const char *what, GError **error)
+{
+    if (!value_expect(name, VALUE_TEXT, what, "a name", error))
+        return false;
+    if (!*name->text || strlen(name->text) > LONGEST_NAME)
+        return value_fail(name, error, "%s needs a name of 1 to %d bytes", what, LONGEST_NAME);
+    if (strchr(name->text, ','))
+        return value_fail(name, error,
+                          "'%s' has a comma, which %s cannot; a list is written [a, b]", name->text,
+                          what);
+    return true;
+}
+
+bool setting_read_span(const Setting *setting, GError **error)
+{
+    if (!setting_expect(setting, VALUE_TEXT, "a duration such as 10m", error))
+        return false;
+    if (g_ascii_strcasecmp(setting->value->text, "never") == 0) {
+        *(Millis *)setting->field = NEVER;
+        return true;
+    }
+    return quantity_parse_duration(setting->value->text, setting->field, error) ||
+           setting_blame(setting, error);
+}
+
+bool setting_read_names(const Setting *setting, GError **error)
+{
+    const Value *value = setting->value;
+    bool single = value->kind == VALUE_TEXT;
+    if (!single && !setting_expect(setting, VALUE_LIST, "a list such as [a, b]", error))
+        return false;
+    size_t count = single ? 1 : value->count;
+    GStrv *names = setting->field;
+    g_strfreev(*names);
+    *names = g_new0(char *, count + 1);
+    g_autofree char *what = g_strconcat("an entry of ", setting->key, NULL);
+    for (size_t i = 0; i < count; i++) {
+        const Value *name = single ? value : value->entries[i].value;
+        if (!setting_check_name(name, what, error))
+            return false;
+        (*names)[i] = g_strdup(name->text);
+    }
+    return true;
+}

@@ -1,0 +1,37 @@
+/* How the keys of a policy file are read. Each key is a row in a table, with the function that
+ * reads it and the field that it goes to. */
+#pragma once
+
+#include "input/document.h"
+#include "policy/policy.h"
+
+/* A key and its value, and the field that they are read into. */
+typedef struct {
+    Policy *policy;
+    const char *key;
+    const Value *value;
+    void *field;
+} Setting;
+
+typedef struct {
+    const char *name;
+    bool (*read)(const Setting *setting, GError **error);
+    size_t offset; /* of the field */
+} Key;
+
+/* A map with some of these keys, which end with an empty one. */
+bool setting_read_section(const Setting *section, const Key *keys, GError **error);
+
+bool setting_expect(const Setting *setting, ValueKind kind, const char *example, GError **error);
+/* Puts the place and the key before an error that is already set, and returns false. */
+bool setting_blame(const Setting *setting, GError **error);
+bool setting_check_name(const Value *name, const char *what, GError **error);
+
+/* Into Millis. */
+bool setting_read_span(const Setting *setting, GError **error);
+/* A list of names, or one by itself, into a GStrv. */
+bool setting_read_names(const Setting *setting, GError **error);
+
+/* The sections that are about hardware, in read_hardware.c. */
+bool setting_read_pools(const Setting *setting, GError **error);
+bool setting_read_drains(const Setting *setting, GError **error);
