@@ -2,6 +2,7 @@
 # make demo      a one-minute story on the real service
 # make test      every test and linter, with JUnit XML under build/results/
 # make requirements  our column, the PRD and the comparison, from the last make test
+# make test-real-node   preemption with a real kubelet; needs root and cgroup v1
 # make lint      only the linters
 # make format    formats the C sources
 # make clean     removes build/
@@ -19,7 +20,7 @@ RESULTS := $(CURDIR)/build/results
 MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
-.PHONY: all demo test test-unit test-program lint format clean strict strict-configured
+.PHONY: test-real-node all demo test test-unit test-program lint format clean strict strict-configured
 .PHONY: requirements test-requirements results-complete
 
 # The demo's packages come with the build's, so that there is only one installation.
@@ -56,6 +57,11 @@ test-requirements: strict
 
 requirements: strict
 	@scripts/requirements write $(STRICT)/gpuaas "$(RESULTS)"
+
+test-real-node: strict
+	@scripts/install-packages node
+	@scripts/kubernetes-tools --install --node >/dev/null
+	$(PYTHON) -m pytest tests/with_real_node.py
 
 lint: strict-configured
 	@MAKEFLAGS= scripts/lint $(STRICT) $(JOBS)

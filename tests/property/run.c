@@ -81,7 +81,7 @@ static void advance_machine(Play *play, NodeId node)
 {
     World *world = &play->world;
     Machine *machine = &world->machines[node];
-    world->had_trouble |= machine->spec.drain_count && machine->drain.from <= world->now;
+    world->had_trouble |= machine->spec.drain_count;
     bool breaks = machine->trouble_at <= world->now;
     if (!breaks && machine->mended_at > world->now)
         return;

@@ -76,7 +76,7 @@ typedef struct {
     Millis copy_at;
 
     Millis now;
-    bool had_trouble;   /* a node or a GPU has been out of use */
+    bool had_trouble;   /* a node or a GPU has been out of use, or is to be drained */
     bool had_straggler; /* a victim outlives its deadline */
 } World;
 
