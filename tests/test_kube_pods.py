@@ -5,7 +5,6 @@ import subprocess
 import pytest
 
 import kube_api
-from cluster import HOME
 from kube_api import GPU, address_of
 
 POLICY = {"teams": {"ml": {"namespaces": ["ml", "ops"]}}}
@@ -314,19 +313,6 @@ def volume_controllers(control_plane):
         process.kill()
 
 
-@pytest.fixture
-def volume_rights(cluster):
-    """Those that docs/kubernetes-pods.md asks for besides the chart's."""
-    rules = [{"apiGroups": [""], "resources": ["persistentvolumes"], "verbs": ["patch"]},
-             {"apiGroups": ["storage.k8s.io"], "resources": ["csinodes"],
-              "verbs": ["list", "watch"]}]
-    metadata = {"name": "gpuaas-volumes"}
-    cluster.create({"kind": "ClusterRole", "metadata": metadata, "rules": rules})
-    cluster.create({"kind": "ClusterRoleBinding", "metadata": metadata,
-                    "roleRef": {"kind": "ClusterRole", **metadata},
-                    "subjects": [{"kind": "ServiceAccount", "name": "gpuaas", "namespace": HOME}]})
-
-
 def storage_class(provisioner, **fields):
     return {"kind": "StorageClass", "metadata": {"name": "disk"}, "provisioner": provisioner,
             "volumeBindingMode": "WaitForFirstConsumer", **fields}
@@ -380,7 +366,7 @@ def test_a_waiting_claim_is_provisioned_before_its_pod_is_bound(cluster, zones, 
     assert zones.node_of(pod) == "c"
 
 
-def test_local_volumes_are_shared_out(cluster, volume_rights, zones, volume_controllers):
+def test_local_volumes_are_shared_out(cluster, zones, volume_controllers):
     cluster.create(storage_class("kubernetes.io/no-provisioner"))
     cluster.create(volume("on-a", on_nodes(HOST, "a"), size="1Mi"))
     cluster.create(volume("on-b", on_nodes(HOST, "b")))
@@ -394,7 +380,7 @@ def test_local_volumes_are_shared_out(cluster, volume_rights, zones, volume_cont
     zones.held(zones.pod(volumes=scratch), "no volume for the claim")
 
 
-def test_a_node_attaches_only_so_many_volumes(request, cluster, volume_rights, bench,
+def test_a_node_attaches_only_so_many_volumes(request, cluster, bench,
                                               volume_controllers):
     cluster.node("a")
     path = "/apis/storage.k8s.io/v1/csinodes"

@@ -23,6 +23,11 @@ teams:
     user_limit: {H100: 0.5}
     weight: 2.5
     order: least-served
+    classes: [protected, opportunistic]
+    default_class: protected
+    max_priority: urgent
+    default_time_limit: 1h
+    max_time_limit: 2h
     users: [ana, no]
     groups: vision
     namespaces: [vision, vision-*]
@@ -90,7 +95,9 @@ def test_every_key_is_read(check):
         "limit": [{"model": None, "gpus": 40}], "lend_limit": [{"model": None, "gpus": 8}],
         "user_limit": [{"model": "H100", "gpus": 0.5}], "weight": 2.5, "users": ["ana", "no"],
         "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served",
-        "nodes": []}
+        "nodes": [], "classes": ["protected", "opportunistic"], "default_class": "protected",
+        "service_class": "protected", "max_priority": 100, "default_time_limit_s": 3600,
+        "max_time_limit_s": 7200}
     assert report["priorities"] == {"low": -10, "urgent": 100}
     assert report["preemption"] == {
         "grace_s": 90, "min_runtime_s": 5400, "rebalance_after_s": None, "max_loss_s": 172800,
@@ -107,6 +114,13 @@ def test_defaults(check):
         "stop_borrowing_after_s": 86400}
     assert report["fairness"] == {"half_life_s": 86400, "costs": {}}
     assert report["queueing"] == {"hold_after_s": 86400}
+
+
+def test_a_guarantee_of_whole_cards_is_not_filled_from_slices(check):
+    nodes = "name,model,gpus\nm,A100-SXM4-MIG-1g.5gb,7\nw,A100-SXM4,2\n"
+    policy = "teams: {a: {guarantee: {A100: 2}}, b: {guarantee: {1g.5gb: 7}}}"
+    assert promises(check(policy, "--json", nodes=nodes)) == {
+        "a": {"A100-SXM4": 2}, "b": {"A100-SXM4-MIG-1g.5gb": 7}}
 
 
 def test_a_percentage_is_of_each_pool_rounded_down(check):
@@ -128,6 +142,10 @@ def test_a_percentage_is_of_each_pool_rounded_down(check):
     ("{teams: {a: {}}, fairness: {costs: {H100: 0}}}", "a cost must be from 0.001"),
     ("{teams: {a: {}}, fairness: {costs: {H10: 2}}}", "H100"),
     ("{teams: {a: {}}, fairness: {half_life: never}}", "cannot be never"),
+    ("teams: {a: {classes: [opportunistic]}}", "set default_class"),
+    ("teams: {a: {classes: [standrad]}}", "did you mean 'standard'"),
+    ("teams: {a: {max_priority: urgent}}", "no priority 'urgent'"),
+    ("teams: {a: {default_time_limit: 2h, max_time_limit: 1h}}", "above its max_time_limit"),
     ("teams: {a: {nodes: [n9]}}", "no node with GPUs is called 'n9'"),
     ("{teams: {a: {}}, pools: {fast: {}}}", "needs models, nodes or both"),
     ("{teams: {a: {guarantee: {fsat: 1}}}, pools: {fast: {models: H100}}}", "did you mean 'fast'"),

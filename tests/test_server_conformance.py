@@ -327,6 +327,14 @@ def test_a_job_waits_for_the_model_that_it_named(server):
     assert server.job(second)["placement"][0]["model"] == "A100"
 
 
+def test_a_job_waits_for_a_gpu_with_the_memory_that_it_named(server, build):
+    serve(server, env=machine_with(build, "NVIDIA T4,15360,0:1", "NVIDIA L40S,46068,0:2"))
+    first, second = (server.submit(ENDLESS, "--gpu-memory", "48G") for _ in range(2))
+    assert server.job(first)["placement"][0]["model"] == "NVIDIA L40S"
+    assert server.job(second)["gpu_memory_mib"] == 49152
+    assert states(server, [second]) == ["waiting"]
+
+
 def test_models_are_tried_in_the_jobs_order(server):
     server.start(gpus="1xH100,1xA100,1xT4")
     jobs = [server.submit(ENDLESS, "--model", "T4|H100|A100") for _ in range(3)]

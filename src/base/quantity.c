@@ -104,6 +104,22 @@ bool quantity_parse_duration(const char *text, Millis *duration, GError **error)
     return true;
 }
 
+bool quantity_parse_memory(const char *text, int64_t *mib, GError **error)
+{
+    static const char *const MEGA[] = {"", "m", "mb", "mi", "mib", NULL};
+    static const char *const GIGA[] = {"g", "gb", "gi", "gib", NULL};
+    const char *at = text;
+    Decimal number;
+    bool has_number = scan_decimal(&at, &number);
+    g_autofree char *unit = g_ascii_strdown(at + strspn(at, " "), -1);
+    int64_t scale = g_strv_contains(GIGA, unit) ? 1024 : g_strv_contains(MEGA, unit);
+    if (!has_number || !scale || number.whole > BILLION)
+        return error_set(error, ERROR_INPUT, "'%.40s' is no amount of memory; write it as in 40G",
+                         text);
+    *mib = number.whole * scale + number.billionths * scale / BILLION;
+    return true;
+}
+
 QuantityText quantity_milli(int64_t milli)
 {
     QuantityText out;

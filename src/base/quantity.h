@@ -15,6 +15,9 @@ bool quantity_parse_milli(const char *text, int64_t most, int64_t *milli, GError
 /* Seconds ("90", "0.5") or units ("90s", "1h30m", "2d"), rounded to the millisecond. */
 bool quantity_parse_duration(const char *text, Millis *duration, GError **error);
 
+/* "40G", "40GiB" or "512M", where G is 1024 M, as MiB. A plain number is MiB. */
+bool quantity_parse_memory(const char *text, int64_t *mib, GError **error);
+
 /* Short enough to return by value, so that `quantity_milli(x).text` can be a printf argument. */
 typedef struct {
     char text[32];

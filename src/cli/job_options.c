@@ -8,6 +8,7 @@ enum {
     KEY_TEAM = 0x100,
     KEY_GPUS,
     KEY_MODEL,
+    KEY_GPU_MEMORY,
     KEY_CLASS,
     KEY_PRIORITY,
     KEY_NAME,
@@ -20,6 +21,7 @@ static const struct argp_option REQUEST_OPTIONS[] = {
     {"team", KEY_TEAM, "TEAM", 0, "Whose GPUs to use (default: your only team)"},
     {"gpus", KEY_GPUS, "N", 0, "A whole number, or a fraction of one GPU (default: 1)"},
     {"model", KEY_MODEL, "MODEL", 0, "Accepted models, best first: 'H100|A100' (default: any)"},
+    {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Only GPUs with at least this much memory: 40G"},
     {"class", KEY_CLASS, "CLASS", 0,
      "standard (the default) borrows if it must, protected never borrows, opportunistic only "
      "borrows"},

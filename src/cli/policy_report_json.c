@@ -26,6 +26,11 @@ static json_t *costs_json(const GArray *costs)
     return object;
 }
 
+static json_t *span_json(Millis span)
+{
+    return span == NEVER ? json_null() : json_milli(span);
+}
+
 static json_t *names_json(GStrv names)
 {
     json_t *list = json_array();
@@ -73,6 +78,14 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "weight", json_milli(team->weight_milli));
     json_object_set_new(object, "order",
                         json_string(team->least_served_first ? "least-served" : "submit-time"));
+    json_object_set_new(object, "classes", names_json(team->classes));
+    json_object_set_new(object, "default_class", json_string(words_class(team->default_class)));
+    json_object_set_new(object, "service_class", json_string(words_class(team->service_class)));
+    json_object_set_new(object, "max_priority",
+                        team->max_priority < INT32_MAX ? json_integer(team->max_priority)
+                                                       : json_null());
+    json_object_set_new(object, "default_time_limit_s", span_json(team->default_time_limit));
+    json_object_set_new(object, "max_time_limit_s", span_json(team->max_time_limit));
     json_object_set_new(object, "users", names_json(team->users));
     json_object_set_new(object, "groups", names_json(team->groups));
     json_object_set_new(object, "namespaces", names_json(team->namespaces));
@@ -93,11 +106,6 @@ static json_t *pools_json(const Catalog *catalog, Engine *engine)
                                         (json_int_t)(status.gpus - status.promised_gpus)));
     }
     return list;
-}
-
-static json_t *span_json(Millis span)
-{
-    return span == NEVER ? json_null() : json_milli(span);
 }
 
 static json_t *preemption_json(const Rules *rules)

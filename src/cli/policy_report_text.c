@@ -39,6 +39,20 @@ static void print_names(const char *lead, GStrv names)
         print_line("  %s: %s", lead, text);
 }
 
+static void print_terms(const PolicyTeam *team)
+{
+    print_names("classes", team->classes);
+    if (team->default_class != CLASS_STANDARD)
+        print_line("  jobs are %s by default", words_class(team->default_class));
+    if (team->max_priority < INT32_MAX)
+        print_line("  priorities go up to %d", team->max_priority);
+    if (team->default_time_limit < NEVER)
+        print_line("  jobs run for %s by default",
+                   quantity_duration(team->default_time_limit).text);
+    if (team->max_time_limit < NEVER)
+        print_line("  jobs run for at most %s", quantity_duration(team->max_time_limit).text);
+}
+
 static void print_promises(const Catalog *catalog, Engine *engine, TeamId id)
 {
     const char *name = catalog_team(catalog, id)->name;
@@ -84,6 +98,7 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
     print_line("  borrows with weight %s", quantity_milli(team->weight_milli).text);
     if (team->least_served_first)
         print_line("  serves the user who has had least first");
+    print_terms(team);
     print_names("users", team->users);
     print_names("groups", team->groups);
     print_names("namespaces", team->namespaces);

@@ -2,20 +2,21 @@
 
 #include "kube/kinship.h"
 #include "kube/marks.h"
+#include "policy/terms.h"
 #include "policy/words.h"
 
 /* `has_protection` keeps a running service protected when its team's guarantee is taken away. */
 static JobClass wished_class(const Record *seen, const GPtrArray *members, const Settings *settings,
                              const Service *service, bool has_protection)
 {
+    const PolicyTeam *team = terms_team(service_policy(service), seen->team);
+    JobClass class = terms_default(team).class;
     if (settings->has_class)
-        return settings->class;
-    if (!seen->gpu_milli || !kinship_is_service(member_pod_at(members, 0)) ||
-        !(has_protection || scheduler_team_owns(service_scheduler(service), seen)))
-        return CLASS_STANDARD;
-    const Policy *policy = service_policy(service);
-    TeamId team = policy_find_team(policy, seen->team, NULL);
-    return team == NO_ID ? CLASS_PROTECTED : policy_team(policy, team)->service_class;
+        class = settings->class;
+    else if (seen->gpu_milli && kinship_is_service(member_pod_at(members, 0)) &&
+             (has_protection || scheduler_team_owns(service_scheduler(service), seen)))
+        class = team ? team->service_class : CLASS_PROTECTED;
+    return terms_allow_class(team, class) ? class : terms_default(team).class;
 }
 
 /* The earliest submit time among the guaranteed pods of its Deployment's other revisions, or NEVER.

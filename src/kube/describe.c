@@ -6,6 +6,7 @@
 #include "kube/handle.h"
 #include "kube/shape.h"
 #include "kube/teams.h"
+#include "policy/terms.h"
 #include "service/clock.h"
 
 enum {
@@ -27,7 +28,7 @@ static Record *begin(const Workload *workload, const GPtrArray *members, const S
         seen->models = g_strdelimit(g_strdup(settings->models), ",", '|');
     seen->priority = settings->priority;
     seen->time_limit = settings->time_limit;
-    seen->demand.gpu_memory_mib = settings->gpu_memory_mib;
+    seen->gpu_memory_mib = settings->gpu_memory_mib;
     seen->retry = workload->line != NULL;
     seen->submitted_at = clock_now();
     for (guint i = 0; i < members->len; i++)
@@ -83,6 +84,16 @@ static void check_members(const Workload *workload, guint count, Record *seen)
         hold(seen, "cannot-bind", "%s; it will be tried again", workload->setback);
 }
 
+static void settle_terms(Record *seen, const Settings *settings, const PolicyTeam *team)
+{
+    if (seen->time_limit == NEVER)
+        seen->time_limit = terms_default(team).time_limit;
+    JobClass asked = settings->has_class ? settings->class : terms_default(team).class;
+    g_autoptr(GError) refusal = NULL;
+    if (!terms_check(team, (Terms){asked, seen->priority, seen->time_limit}, &refusal))
+        hold(seen, "not-allowed", "%s", refusal->message);
+}
+
 static void choose(Workload *workload, guint count, Mirror *mirror, GArray *constraints)
 {
     for (guint i = 0; i < count; i++) {
@@ -103,6 +114,7 @@ static Record *describe_vacancy(const Workload *workload)
     seen->team = g_strdup(record->team);
     seen->user = g_strdup(record->user);
     seen->models = g_strdup(record->models);
+    seen->gpu_memory_mib = record->gpu_memory_mib;
     seen->gpu_milli = record->gpu_milli;
     seen->class = record->class;
     seen->priority = record->priority;
@@ -136,6 +148,7 @@ Record *describe_pending(Workload *workload, const Service *service, Mirror *mir
     guint count = count_wanted(workload, &settings, seen);
     check_members(workload, count, seen);
     classes_set_pending(seen, workload, &settings, service);
+    settle_terms(seen, &settings, terms_team(policy, seen->team));
     if (!seen->demand.hold) {
         choose(workload, count, mirror, constraints);
         seen->demand.sets = shape_sets(workload->pending, count);
@@ -182,6 +195,7 @@ static void keep_terms(Record *seen, const Record *record, const Policy *policy)
     }
     g_free(seen->models);
     seen->models = g_strdup(record->models);
+    seen->gpu_memory_mib = record->gpu_memory_mib;
     seen->time_limit = record->time_limit;
     seen->tier = record->tier;
 }
@@ -209,6 +223,9 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
         keep_terms(seen, record, policy);
     else if (may_claim_tier && !seen->unmanaged)
         seen->tier = classes_believe_tier(seen, workload, service);
+    const PolicyTeam *team = terms_team(policy, seen->team);
+    if (team)
+        seen->priority = MIN(seen->priority, team->max_priority);
     if (seen->unmanaged)
         seen->time_limit = NEVER;
     if (!record && workload->is_gang)

@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "kube/member.h"
-#include "kubemodel/scalar.h"
 #include "policy/words.h"
 
 enum {
-    MIB = 1 << 20,
     LONGEST_SETTING = 256,
 };
 
@@ -40,18 +38,9 @@ static bool read_priority(const Given *given, GError **error)
     return policy_parse_priority(given->policy, given->text, &given->settings->priority, error);
 }
 
-/* A plain number is MiB, as in the nodes' labels. */
 static bool read_gpu_memory(const Given *given, GError **error)
 {
-    size_t length = strlen(given->text);
-    g_autofree char *amount = g_strndup(given->text, length - g_str_has_suffix(given->text, "B"));
-    int64_t number = 0;
-    if (!kube_quantity_parse(amount, 1, &number))
-        return error_set(error, ERROR_INPUT, "'%.40s' is no amount of memory; write it as in 40G",
-                         given->text);
-    bool is_plain = g_ascii_isdigit(given->text[length - 1]);
-    given->settings->gpu_memory_mib = is_plain ? number : number / MIB;
-    return true;
+    return quantity_parse_memory(given->text, &given->settings->gpu_memory_mib, error);
 }
 
 static bool read_time_limit(const Given *given, GError **error)

@@ -32,9 +32,8 @@ typedef struct {
 
 /* What pods say of themselves. It isn't stored, since they say it again after a restart. */
 typedef struct {
-    GArray *sets;           /* of PodSet; NULL for a process, and for pods that aren't all there */
-    const char *resource;   /* as in InventoryGpu */
-    int64_t gpu_memory_mib; /* the least for each GPU */
+    GArray *sets;         /* of PodSet; NULL for a process, and for pods that aren't all there */
+    const char *resource; /* as in InventoryGpu */
     bool never_preempts;
     bool costly;
     char *hold;            /* why the backend keeps it out of the queue, with no sets; or NULL */
@@ -49,9 +48,10 @@ typedef struct {
     char *namespace; /* of its pods; NULL for a process */
     char *team;
     char *user;
-    char *command;     /* as a person would type it; not for everyone's eyes */
-    char *models;      /* "H100|A100", or NULL for any */
-    int64_t gpu_milli; /* of all its replicas */
+    char *command;          /* as a person would type it; not for everyone's eyes */
+    char *models;           /* "H100|A100", or NULL for any */
+    int64_t gpu_milli;      /* of all its replicas */
+    int64_t gpu_memory_mib; /* the least for each GPU, or 0 */
     JobClass class;
     int32_t priority;
     Millis time_limit; /* or NEVER */

@@ -268,6 +268,37 @@ GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **
     return NULL;
 }
 
+/* A card reports less than it is sold as: 46,068 MiB of 48 GB, or 143,771 of 141. The wider margin
+ * is for the round sizes alone, so that asking for 50G doesn't get a card of 48. */
+static int64_t least_reported_mib(int64_t wanted_mib)
+{
+    const int64_t gib = 1024;
+    if (wanted_mib % gib)
+        return wanted_mib;
+    return wanted_mib - wanted_mib / (wanted_mib % (8 * gib) ? 50 : 12);
+}
+
+GArray *catalog_choose_pools(const Catalog *catalog, const char *models, int64_t gpu_memory_mib,
+                             GError **error)
+{
+    g_autoptr(GArray) pools = models ? catalog_find_pools(catalog, models, error)
+                                     : g_array_new(FALSE, FALSE, sizeof(PoolId));
+    if (!pools)
+        return NULL;
+    for (PoolId pool = 0; !models && pool < (PoolId)catalog->pools->len; pool++)
+        g_array_append_val(pools, pool);
+    for (guint i = pools->len; i-- > 0;)
+        if (pool_at(catalog, g_array_index(pools, PoolId, i))->gpu_memory_mib <
+            least_reported_mib(gpu_memory_mib))
+            g_array_remove_index(pools, i);
+    if (pools->len || !gpu_memory_mib)
+        return g_steal_pointer(&pools);
+    error_set(error, ERROR_INPUT,
+              "no GPU that it accepts is known to have %" PRId64 " MiB; ask for less",
+              gpu_memory_mib);
+    return NULL;
+}
+
 size_t catalog_team_count(const Catalog *catalog)
 {
     return catalog->policy->teams->len;

@@ -49,6 +49,10 @@ const char *catalog_pool_name(const Catalog *catalog, PoolId pool);
  * found. */
 GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **error);
 
+/* The pools of `models` (any, if that is NULL) whose GPUs are known to have this much memory. */
+GArray *catalog_choose_pools(const Catalog *catalog, const char *models, int64_t gpu_memory_mib,
+                             GError **error);
+
 /* ---- People ---- */
 
 /* The policy's teams come first, in its order. A PolicyTeam moves when a team is added. */

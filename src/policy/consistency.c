@@ -4,6 +4,7 @@
 #include "policy/consistency.h"
 
 #include "input/file.h"
+#include "policy/terms.h"
 #include "policy/words.h"
 
 enum {
@@ -70,6 +71,20 @@ static bool check_limits(const Policy *policy, const PolicyTeam *team, GError **
     return true;
 }
 
+static bool check_defaults(const Policy *policy, const PolicyTeam *team, GError **error)
+{
+    if (!terms_allow_class(team, team->default_class))
+        return file_fail(error, policy->path, team->line,
+                         "the jobs of team '%s' are %s by default, which is not among its classes; "
+                         "set default_class to one that is",
+                         team->name, words_class(team->default_class));
+    if (team->default_time_limit < NEVER && team->default_time_limit > team->max_time_limit)
+        return file_fail(error, policy->path, team->line,
+                         "the default_time_limit of team '%s' is above its max_time_limit",
+                         team->name);
+    return true;
+}
+
 /* Fails at the child that takes its siblings' total above the parent's. */
 static bool check_handed_down(const Policy *policy, TeamId parent_id, const char *model,
                               GError **error)
@@ -113,7 +128,7 @@ bool consistency_check(const Policy *policy, GError **error)
     for (TeamId id = 0; id < count; id++) {
         const PolicyTeam *team = policy_team(policy, id);
         if (!check_ancestors(policy, team, error) || !check_whole_gpus(policy, team, error) ||
-            !check_limits(policy, team, error))
+            !check_limits(policy, team, error) || !check_defaults(policy, team, error))
             return false;
     }
     for (TeamId id = 0; id < count; id++)

@@ -34,6 +34,11 @@ ModelMatch model_match(const char *asked, const char *name)
     return exact ? MATCH_EXACT : MATCH_PART;
 }
 
+bool model_is_slice(const char *name)
+{
+    return model_match("MIG", name) != MATCH_NONE || model_match("SHARED", name) != MATCH_NONE;
+}
+
 /* Tools often leave the vendor out of NVIDIA's names, so those are whatever isn't another's. */
 static const char *vendor_of(const char *name)
 {

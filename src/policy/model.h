@@ -13,6 +13,9 @@ typedef enum {
 
 ModelMatch model_match(const char *asked, const char *name);
 
+/* A MIG profile or a time-sliced share, as opposed to a whole GPU. */
+bool model_is_slice(const char *name);
+
 /* Whether `asked` is "nvidia", "amd" or "intel", and that is who makes the model. */
 bool model_is_by_vendor(const char *asked, const char *name);
 

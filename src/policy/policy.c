@@ -28,6 +28,7 @@ static void clear_team(void *element)
     g_strfreev(team->groups);
     g_strfreev(team->namespaces);
     g_strfreev(team->nodes);
+    g_strfreev(team->classes);
 }
 
 static void clear_pool(void *element)
@@ -103,6 +104,10 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
         .name = g_strdup(name),
         .parent = NO_ID,
         .weight_milli = MILLI,
+        .classes = g_new0(char *, 1),
+        .max_priority = INT32_MAX,
+        .default_time_limit = NEVER,
+        .max_time_limit = NEVER,
         .service_class = CLASS_PROTECTED,
         .guarantee = new_array(sizeof(PolicyAmount), clear_amount),
         .limit = new_array(sizeof(PolicyAmount), clear_amount),

@@ -20,6 +20,12 @@ typedef struct {
     int64_t weight_milli;
     JobClass service_class; /* of pods that are no batch work, where it owns their model */
     bool least_served_first;
+    /* See terms.h. */
+    JobClass default_class;
+    GStrv classes; /* empty for all */
+    int32_t max_priority;
+    Millis default_time_limit;
+    Millis max_time_limit;
     /* Of PolicyAmount; empty if the key is absent. */
     GArray *guarantee;
     GArray *limit;

@@ -102,6 +102,41 @@ static bool read_class(const Setting *setting, GError **error)
             setting_blame(setting, error));
 }
 
+static bool read_classes(const Setting *setting, GError **error)
+{
+    if (!setting_read_names(setting, error))
+        return false;
+    GStrv names = *(GStrv *)setting->field;
+    for (char **name = names; *name; name++) {
+        JobClass class;
+        if (!words_parse_class(*name, &class, error))
+            return setting_blame(setting, error);
+        g_free(*name);
+        *name = g_strdup(words_class(class));
+    }
+    return *names ||
+           value_fail(setting->value, error, "classes is empty; leave it out to allow all");
+}
+
+static bool read_max_priority(const Setting *setting, GError **error)
+{
+    int32_t *priority = setting->field;
+    if (!setting_expect(setting, VALUE_TEXT, "a number, or a name from priorities", error))
+        return false;
+    if (!policy_parse_priority(setting->policy, setting->value->text, priority, error))
+        return setting_blame(setting, error);
+    return *priority >= 0 ||
+           value_fail(setting->value, error,
+                      "max_priority cannot be below 0, which jobs have by default");
+}
+
+static bool read_time_limit(const Setting *setting, GError **error)
+{
+    return setting_read_span(setting, error) &&
+           (*(Millis *)setting->field ||
+            value_fail(setting->value, error, "%s must be more than 0", setting->key));
+}
+
 static bool read_parent(const Setting *setting, GError **error)
 {
     TeamId *parent = setting->field;
@@ -144,6 +179,11 @@ static const Key TEAM_KEYS[] = {
     {"groups", setting_read_names, offsetof(PolicyTeam, groups)},
     {"namespaces", setting_read_names, offsetof(PolicyTeam, namespaces)},
     {"nodes", setting_read_names, offsetof(PolicyTeam, nodes)},
+    {"classes", read_classes, offsetof(PolicyTeam, classes)},
+    {"default_class", read_class, offsetof(PolicyTeam, default_class)},
+    {"max_priority", read_max_priority, offsetof(PolicyTeam, max_priority)},
+    {"default_time_limit", read_time_limit, offsetof(PolicyTeam, default_time_limit)},
+    {"max_time_limit", read_time_limit, offsetof(PolicyTeam, max_time_limit)},
     {"service_class", read_class, offsetof(PolicyTeam, service_class)},
     {NULL},
 };
@@ -210,8 +250,8 @@ static bool read_fairness(const Setting *setting, GError **error)
 static bool read_root(Policy *policy, const Value *root, GError **error)
 {
     static const Key KEYS[] = {
+        {"priorities", read_priorities, offsetof(Policy, priorities)}, /* which teams refer to */
         {"teams", read_teams, offsetof(Policy, teams)},
-        {"priorities", read_priorities, offsetof(Policy, priorities)},
         {"preemption", read_preemption, offsetof(Policy, rules)},
         {"queueing", read_queueing, offsetof(Policy, rules)},
         {"fairness", read_fairness, 0},

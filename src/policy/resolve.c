@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "policy/catalog.h"
+#include "policy/model.h"
 #include "policy/words.h"
 
 typedef struct {
@@ -73,29 +74,41 @@ static GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmoun
     return keep(resolution, pools);
 }
 
-/* Dedicated nodes are owned besides any guarantee, and are no part of one. */
+/* Dedicated nodes are owned besides any guarantee, and are no part of one. Nor are slices of a
+ * card, where the name finds whole cards too. */
 static const GArray *find_shared_pools(Resolution *resolution, TeamId team,
                                        const PolicyAmount *amount)
 {
+    const Catalog *catalog = resolution->catalog;
     GArray *pools = find_pools(resolution, team, amount);
-    for (guint i = pools ? pools->len : 0; i-- > 0;)
-        if (catalog_pool_team(resolution->catalog, g_array_index(pools, PoolId, i)) != NO_ID)
+    bool finds_whole = false;
+    for (guint i = 0; pools && i < pools->len; i++) {
+        PoolId pool = g_array_index(pools, PoolId, i);
+        finds_whole |=
+            catalog_pool_gpus(catalog, pool) && !model_is_slice(catalog_pool_model(catalog, pool));
+    }
+    for (guint i = pools ? pools->len : 0; i-- > 0;) {
+        PoolId pool = g_array_index(pools, PoolId, i);
+        if (catalog_pool_team(catalog, pool) != NO_ID ||
+            (finds_whole && model_is_slice(catalog_pool_model(catalog, pool))))
             g_array_remove_index(pools, i);
+    }
     return pools;
 }
 
 /* The guarantee is dealt all the same, so that a node of a new model takes away nobody's. */
-static void check_model_is_clear(Resolution *resolution, TeamId team, const PolicyAmount *amount)
+static void check_model_is_clear(Resolution *resolution, const Claim *claim)
 {
+    const PolicyAmount *amount = claim->amount;
     const char *first = NULL;
-    for (PoolId pool = 0; !amount->model && pool < resolution->pool_count; pool++) {
-        if (!catalog_pool_gpus(resolution->catalog, pool) ||
-            catalog_pool_team(resolution->catalog, pool) != NO_ID)
+    for (guint i = 0; !amount->model && i < claim->pools->len; i++) {
+        PoolId pool = g_array_index(claim->pools, PoolId, i);
+        if (!catalog_pool_gpus(resolution->catalog, pool))
             continue;
         const char *other = catalog_pool_model(resolution->catalog, pool);
         first = first ? first : other;
         if (amount->gpu_milli && g_ascii_strcasecmp(first, other) != 0) {
-            complain(resolution, team, amount,
+            complain(resolution, claim->team, amount,
                      "there are several models (such as %s and %s), so say which it owns, as in "
                      "guarantee: {%s: %s}",
                      first, other, first, quantity_milli(amount->gpu_milli).text);
@@ -130,7 +143,7 @@ static void add_claims(Resolution *resolution, TeamId id, GArray *claims)
         if (claim.pools && claim.amount->is_percentage) {
             add_percentage(resolution, claim, claims);
         } else if (claim.pools) {
-            check_model_is_clear(resolution, id, claim.amount);
+            check_model_is_clear(resolution, &claim);
             claim.gpus = claim.amount->gpu_milli / MILLI;
             g_array_append_val(claims, claim);
         }

@@ -31,9 +31,8 @@ static bool same_nodes(const GArray *a, const GArray *b)
 static bool same_demand(const Demand *a, const Demand *b, bool is_placed)
 {
     return same_sets(a->sets, b->sets, !is_placed) &&
-           (is_placed || (a->resource == b->resource && a->gpu_memory_mib == b->gpu_memory_mib &&
-                          a->never_preempts == b->never_preempts && a->hold_code == b->hold_code &&
-                          g_strcmp0(a->hold, b->hold) == 0));
+           (is_placed || (a->resource == b->resource && a->never_preempts == b->never_preempts &&
+                          a->hold_code == b->hold_code && g_strcmp0(a->hold, b->hold) == 0));
 }
 
 /* Each returns whether the field has changed. */
@@ -57,6 +56,8 @@ static bool take_request(Record *record, Record *seen)
     bool differs = take_text(&record->team, &seen->team);
     differs |= take_text(&record->user, &seen->user);
     differs |= take_text(&record->models, &seen->models);
+    differs |= record->gpu_memory_mib != seen->gpu_memory_mib;
+    record->gpu_memory_mib = seen->gpu_memory_mib;
     differs |= take_number(&record->gpu_milli, seen->gpu_milli);
     differs |= take_number(&record->time_limit, seen->time_limit);
     if (record_has_gpus(record) && !same_nodes(record->replicas, seen->replicas)) {

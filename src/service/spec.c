@@ -1,7 +1,5 @@
 #include "service/spec.h"
 
-#include <inttypes.h>
-
 void spec_set_sets(Spec *spec, GArray *sets)
 {
     g_clear_pointer(&spec->sets, g_array_unref);
@@ -54,14 +52,6 @@ void spec_destroy(Spec *spec)
     g_free(spec);
 }
 
-static GArray *all_pools(const Catalog *catalog)
-{
-    GArray *pools = g_array_new(FALSE, FALSE, sizeof(PoolId));
-    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++)
-        g_array_append_val(pools, pool);
-    return pools;
-}
-
 static bool keep_resource(GArray *pools, const Record *record, const Inventory *inventory,
                           GError **error)
 {
@@ -74,26 +64,10 @@ static bool keep_resource(GArray *pools, const Record *record, const Inventory *
                      record->models ? " of a model that it accepts" : "");
 }
 
-/* A card reports less than it is sold as: 46,068 MiB of 48 GiB, or 15,109 of 16. */
-static bool keep_memory(GArray *pools, int64_t wanted_mib, const Catalog *catalog, GError **error)
-{
-    const int64_t least_mib = wanted_mib - wanted_mib / 12;
-    for (guint i = pools->len; i-- > 0;)
-        if (catalog_pool_memory_mib(catalog, g_array_index(pools, PoolId, i)) < least_mib)
-            g_array_remove_index(pools, i);
-    return !wanted_mib || pools->len ||
-           error_set(error, ERROR_INPUT,
-                     "no GPU that it accepts is known to have %" PRId64 " MiB; ask for less",
-                     wanted_mib);
-}
-
 GArray *spec_find_pools(const Record *record, const Catalog *catalog, const Inventory *inventory,
                         GError **error)
 {
     g_autoptr(GArray) pools =
-        record->models ? catalog_find_pools(catalog, record->models, error) : all_pools(catalog);
-    if (!pools || !keep_resource(pools, record, inventory, error) ||
-        !keep_memory(pools, record->demand.gpu_memory_mib, catalog, error))
-        return NULL;
-    return g_steal_pointer(&pools);
+        catalog_choose_pools(catalog, record->models, record->gpu_memory_mib, error);
+    return pools && keep_resource(pools, record, inventory, error) ? g_steal_pointer(&pools) : NULL;
 }

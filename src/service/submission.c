@@ -4,6 +4,7 @@
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "policy/terms.h"
 #include "policy/words.h"
 
 enum {
@@ -56,6 +57,7 @@ enum {
     NAME,
     MODEL,
     GPUS,
+    GPU_MEMORY,
     CLASS,
     PRIORITY,
     TIME_LIMIT,
@@ -69,6 +71,7 @@ static const char *const FIELDS[FIELD_COUNT] = {
     [NAME] = "name",
     [MODEL] = "model",
     [GPUS] = "gpus",
+    [GPU_MEMORY] = "gpu_memory",
     [CLASS] = "class",
     [PRIORITY] = "priority",
     [TIME_LIMIT] = "time_limit",
@@ -88,6 +91,8 @@ static bool read_field(int field, const char *text, const Policy *policy, Record
         return read_label(text, &record->models, error);
     case GPUS:
         return read_gpus(text, &record->gpu_milli, error);
+    case GPU_MEMORY:
+        return quantity_parse_memory(text, &record->gpu_memory_mib, error);
     case CLASS:
         return words_parse_class(text, &record->class, error);
     case PRIORITY:
@@ -145,6 +150,16 @@ static bool refuse_unknown(const json_t *body, const char *const *other_fields, 
     return true;
 }
 
+static bool settle_terms(const json_t *body, const Policy *policy, Record *record, GError **error)
+{
+    const PolicyTeam *team = terms_team(policy, record->team);
+    if (!json_is_string(json_object_get(body, FIELDS[CLASS])))
+        record->class = terms_default(team).class;
+    if (record->time_limit == NEVER)
+        record->time_limit = terms_default(team).time_limit;
+    return terms_check(team, (Terms){record->class, record->priority, record->time_limit}, error);
+}
+
 Record *submission_read(const json_t *body, const char *const *other_fields, const Caller *caller,
                         const Policy *policy, Membership is_member, GError **error)
 {
@@ -156,5 +171,6 @@ Record *submission_read(const json_t *body, const char *const *other_fields, con
         return NULL;
     g_autofree char *wanted = record->team;
     record->team = access_choose_team(caller, policy, is_member, wanted, error);
-    return record->team ? g_steal_pointer(&record) : NULL;
+    return record->team && settle_terms(body, policy, record, error) ? g_steal_pointer(&record)
+                                                                     : NULL;
 }

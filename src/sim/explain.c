@@ -16,6 +16,10 @@ const char *explain_code(const Scenario *scenario, const SimEvent *event)
         return "max-wait";
     case SIM_EVICT:
         return "node-failed";
+    case SIM_REJECT:
+        return trace_job(scenario->trace, event->job)->refusal
+                   ? "not-allowed"
+                   : words_reason_code(event->reason.code);
     case SIM_FINISH: {
         const TraceJob *job = trace_job(scenario->trace, event->job);
         return job->time_limit < job->duration ? "time-limit" : NULL;
@@ -39,6 +43,8 @@ static char *name_job(const void *trace, JobId job)
 
 static char *explain_rejection(const Names *names, const TraceJob *job, const Reason *reason)
 {
+    if (job->refusal)
+        return g_strdup(job->refusal);
     if (job->models && job->models->error)
         return g_strdup(job->models->error->message);
     return words_rejection(names, reason);

@@ -94,7 +94,7 @@ static void arrive(Simulation *sim, JobId id)
     const TraceJob *job = trace_job(sim->trace, id);
     tell(sim, (SimEvent){SIM_SUBMIT, .job = id});
     Reason refusal = reason_new(REASON_NO_SUCH_MODEL);
-    if (!job->models || job->models->pools) {
+    if (!job->refusal && (!job->models || job->models->pools)) {
         JobSpec spec = trace_job_spec(sim->trace, id);
         refusal = engine_submit(sim->engine, &spec, sim->now);
     }

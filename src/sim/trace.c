@@ -1,7 +1,10 @@
 /* Reads a jobs file. A job that this cluster can't run is no error here: the run rejects it. */
 #include "sim/trace.h"
 
+#include <inttypes.h>
+
 #include "input/sheet.h"
+#include "policy/terms.h"
 #include "policy/words.h"
 #include "sim/cluster.h"
 
@@ -20,6 +23,7 @@ enum {
     CPUS,
     MEMORY,
     MODEL,
+    GPU_MEMORY,
     USER,
     PRIORITY,
     CLASS,
@@ -40,6 +44,7 @@ static const SheetColumn COLUMNS[] = {
     [CPUS] = {"cpus"},
     [MEMORY] = {"memory_mib"},
     [MODEL] = {"model"},
+    [GPU_MEMORY] = {"gpu_memory_mib"},
     [USER] = {"user"},
     [PRIORITY] = {"priority"},
     [CLASS] = {"class"},
@@ -67,6 +72,9 @@ static bool read_standing(Sheet *sheet, Catalog *catalog, TraceJob *job, GError 
     job->team = catalog_find_team(catalog, sheet_text(sheet, TEAM), error);
     if (job->team == NO_ID)
         return sheet_blame(sheet, TEAM, error);
+    Terms usual = terms_default(catalog_team(catalog, job->team));
+    job->class = usual.class;
+    job->time_limit = usual.time_limit;
     const char *priority = sheet_text(sheet, PRIORITY);
     if (*priority &&
         !policy_parse_priority(catalog_policy(catalog), priority, &job->priority, error))
@@ -107,17 +115,30 @@ static bool read_times(Sheet *sheet, TraceJob *job, GError **error)
                        MOST_CHECKPOINTS));
 }
 
-static const TraceModels *find_models(const Reading *reading, const char *spelling)
+static const TraceModels *find_models(const Reading *reading, const char *spelling,
+                                      int64_t memory_mib)
 {
-    if (!*spelling)
+    if (!*spelling && !memory_mib)
         return NULL;
-    TraceModels *models = g_hash_table_lookup(reading->trace->models, spelling);
+    g_autofree char *key = g_strdup_printf("%" PRId64 " %s", memory_mib, spelling);
+    TraceModels *models = g_hash_table_lookup(reading->trace->models, key);
     if (!models) {
         models = g_new0(TraceModels, 1);
-        models->pools = catalog_find_pools(reading->catalog, spelling, &models->error);
-        g_hash_table_insert(reading->trace->models, g_strdup(spelling), models);
+        models->are_equal = !*spelling;
+        models->pools = catalog_choose_pools(reading->catalog, *spelling ? spelling : NULL,
+                                             memory_mib, &models->error);
+        g_hash_table_insert(reading->trace->models, g_steal_pointer(&key), models);
     }
     return models;
+}
+
+static const char *find_refusal(const Reading *reading, const TraceJob *job)
+{
+    g_autoptr(GError) error = NULL;
+    Terms terms = {job->class, job->priority, job->time_limit};
+    if (terms_check(catalog_team(reading->catalog, job->team), terms, &error))
+        return NULL;
+    return g_string_chunk_insert_const(reading->trace->names, error->message);
 }
 
 static void free_models(void *data)
@@ -131,13 +152,16 @@ static void free_models(void *data)
 static bool read_job(Sheet *sheet, void *context, GError **error)
 {
     Reading *reading = context;
-    TraceJob job = {.class = CLASS_STANDARD, .time_limit = NEVER, .max_wait = NEVER};
+    TraceJob job = {.max_wait = NEVER};
+    int64_t gpu_memory_mib = 0;
     if (!sheet_check_unique(sheet, ID, error) ||
         !read_standing(sheet, reading->catalog, &job, error) ||
-        !read_replicas(sheet, &job.replicas, error) || !read_times(sheet, &job, error))
+        !read_replicas(sheet, &job.replicas, error) || !read_times(sheet, &job, error) ||
+        !sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &gpu_memory_mib, error))
         return false;
     job.name = g_string_chunk_insert(reading->trace->names, sheet_text(sheet, ID));
-    job.models = find_models(reading, sheet_text(sheet, MODEL));
+    job.models = find_models(reading, sheet_text(sheet, MODEL), gpu_memory_mib);
+    job.refusal = find_refusal(reading, &job);
     g_array_append_val(reading->trace->jobs, job);
     return true;
 }
@@ -187,6 +211,7 @@ JobSpec trace_job_spec(const Trace *trace, JobId id)
                      .time_limit = job->time_limit,
                      .pools = pools ? (const PoolId *)pools->data : NULL,
                      .pool_count = pools ? pools->len : 0,
+                     .pools_are_equal = job->models && job->models->are_equal,
                      .sets = &job->replicas,
                      .set_count = 1};
 }

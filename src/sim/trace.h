@@ -3,15 +3,17 @@
 
 #include "policy/catalog.h"
 
-/* What one spelling of the `model` column accepts. */
+/* What one spelling of the `model` column accepts, with one least memory. */
 typedef struct {
-    GArray *pools; /* of PoolId, best first; NULL if there is no such model */
-    GError *error; /* says so, with the nearest */
+    GArray *pools;  /* of PoolId, best first; NULL if there is no such model */
+    bool are_equal; /* only the memory was asked for */
+    GError *error;  /* says so, with the nearest */
 } TraceModels;
 
 typedef struct {
     const char *name;
     const TraceModels *models; /* NULL: any */
+    const char *refusal;       /* why its team may not ask for this; or NULL */
     TeamId team;
     UserId user;
     JobClass class;

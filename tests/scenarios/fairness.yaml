@@ -106,3 +106,18 @@ job-too-large-to-be-guaranteed-never-stops-borrowing:
     b2,b,9h,1h,4
   expect:
     a1: {last_start: 10h}
+
+team-may-ask-only-for-its-terms:
+  teams: {a: {classes: [standard], max_priority: 5, max_time_limit: 2h}}
+  nodes: |
+    name,model,gpus
+    n1,H100,8
+  jobs: |
+    id,team,submit,duration,gpus,class,priority,time_limit
+    fine,a,0,1h,1,standard,5,2h
+    class,a,0,1h,1,opportunistic
+    high,a,0,1h,1,,6
+    long,a,0,1h,1,,,3h
+  expect:
+    fine: {start: 0}
+    class high long: {rejected: true, rejected_for: not-allowed}

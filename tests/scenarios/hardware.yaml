@@ -108,3 +108,20 @@ drained-gpu-leaves-the-rest-of-its-node:
   expect:
     three: {start: 0}
     one: {start: 1h, waits_for: drained}
+
+least-memory-allows-for-what-cards-report:
+  teams: {a: {}}
+  nodes: |
+    name,model,gpus,gpu_memory_mib
+    small,L4,4,23034
+    large,L40S,1,46068
+    unknown,GB10,4,
+  jobs: |
+    id,team,submit,duration,gpus,gpu_memory_mib
+    a1,a,0,1h,1,49152
+    a2,a,0,1h,1,49152
+    a3,a,0,1h,1,51200
+  expect:
+    a1: {model: L40S}
+    a2: {start: 1h}
+    a3: {rejected: true}

@@ -44,6 +44,19 @@ TEST(numbers_keep_their_bounds)
     assert_non_null(strstr(error->message, "from 0 to 8"));
 }
 
+TEST(memory_is_read_in_binary_units)
+{
+    int64_t mib;
+    assert_true(quantity_parse_memory("40G", &mib, NULL));
+    assert_int_equal(mib, 40960);
+    assert_true(quantity_parse_memory("1.5 GiB", &mib, NULL));
+    assert_int_equal(mib, 1536);
+    assert_true(quantity_parse_memory("81559", &mib, NULL));
+    assert_int_equal(mib, 81559);
+    assert_false(quantity_parse_memory("40T", &mib, NULL));
+    assert_false(quantity_parse_memory("G", &mib, NULL));
+}
+
 TEST(quantities_print_briefly)
 {
     assert_string_equal(quantity_milli(460).text, "0.46");
@@ -76,6 +89,7 @@ int main(void)
         cmocka_unit_test(durations_are_read_exactly),
         cmocka_unit_test(doubtful_durations_are_refused),
         cmocka_unit_test(numbers_keep_their_bounds),
+        cmocka_unit_test(memory_is_read_in_binary_units),
         cmocka_unit_test(quantities_print_briefly),
         cmocka_unit_test(printable_text_cannot_steer_a_terminal),
         cmocka_unit_test(misspellings_find_the_nearest_word),

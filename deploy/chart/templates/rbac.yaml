@@ -15,7 +15,7 @@ rules:
     resources: [nodes, namespaces, pods, persistentvolumes, persistentvolumeclaims]
     verbs: [list, watch]
   - apiGroups: [storage.k8s.io]
-    resources: [storageclasses]
+    resources: [storageclasses, csinodes]
     verbs: [list, watch]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
@@ -27,9 +27,9 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch, delete]
-  # Naming the node for a claim that waits for its first consumer.
+  # Naming the node for a claim that waits for its first consumer, or its local volume.
   - apiGroups: [""]
-    resources: [persistentvolumeclaims]
+    resources: [persistentvolumeclaims, persistentvolumes]
     verbs: [patch]
   # Saying why.
   - apiGroups: [""]

@@ -1,0 +1,44 @@
+#include "policy/terms.h"
+
+#include "policy/words.h"
+
+Terms terms_default(const PolicyTeam *team)
+{
+    if (!team)
+        return (Terms){CLASS_STANDARD, 0, NEVER};
+    return (Terms){team->default_class, 0, MIN(team->default_time_limit, team->max_time_limit)};
+}
+
+bool terms_allow_class(const PolicyTeam *team, JobClass class)
+{
+    return !team || !*team->classes ||
+           g_strv_contains((const char **)team->classes, words_class(class));
+}
+
+bool terms_check(const PolicyTeam *team, Terms terms, GError **error)
+{
+    if (!team)
+        return true;
+    if (!terms_allow_class(team, terms.class)) {
+        g_autofree char *classes = g_strjoinv(", ", team->classes);
+        return error_set(error, ERROR_INPUT, "team %s may not run %s jobs; its classes are %s",
+                         team->name, words_class(terms.class), classes);
+    }
+    if (terms.priority > team->max_priority)
+        return error_set(error, ERROR_INPUT,
+                         "priority %d is above the max_priority of team %s; ask for %d or less",
+                         terms.priority, team->name, team->max_priority);
+    if (terms.time_limit > team->max_time_limit)
+        return error_set(
+            error, ERROR_INPUT,
+            "a time limit of %s is above the max_time_limit of team %s; ask for %s or less",
+            quantity_duration(terms.time_limit).text, team->name,
+            quantity_duration(team->max_time_limit).text);
+    return true;
+}
+
+const PolicyTeam *terms_team(const Policy *policy, const char *name)
+{
+    TeamId team = policy_find_team(policy, name, NULL);
+    return team == NO_ID ? NULL : policy_team(policy, team);
+}

@@ -1,0 +1,20 @@
+/* The terms that a team's jobs may ask for, and those that they get if they don't. */
+#pragma once
+
+#include "policy/policy.h"
+
+typedef struct {
+    JobClass class;
+    int32_t priority;
+    Millis time_limit; /* or NEVER */
+} Terms;
+
+/* `team` is NULL, here and below, for one that the policy doesn't have: it has no restrictions. */
+Terms terms_default(const PolicyTeam *team);
+
+/* The error names the policy's key, and what would do. */
+bool terms_check(const PolicyTeam *team, Terms terms, GError **error);
+
+bool terms_allow_class(const PolicyTeam *team, JobClass class);
+
+const PolicyTeam *terms_team(const Policy *policy, const char *name);

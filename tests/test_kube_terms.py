@@ -1,0 +1,32 @@
+"""What a policy lets a team ask for, and which nodes it gets, on Kubernetes."""
+
+from kube_story import Story, ask, node_of, policy, tier_of
+
+
+def test_a_team_gets_only_the_priorities_and_classes_that_it_may_use(cluster):
+    story = Story(cluster, 1, policy(
+        a={"guarantee": 4, "max_priority": 10, "classes": "standard"}, b=4))
+    story.waits(cluster.pod("high", "a", labels=ask(priority=11)), "NotAllowed", "max_priority")
+    story.waits(cluster.pod("safe", "a", labels=ask(class_="protected")), "NotAllowed", "protected")
+    story.run("high", "b", labels=ask(priority=11))
+    plain = story.run("plain", "a")
+    assert story.job("plain")["class"] == "standard"
+
+    story.change(plain, {"metadata": {"labels": ask(priority=99, class_="protected")}})
+    story.wait(lambda: story.job("plain")["priority"] == 10, "the priority to be cut")
+    assert story.job("plain")["class"] == "standard"
+
+
+def test_no_pod_runs_longer_than_its_team_may(cluster):
+    story = Story(cluster, 1, policy(a={"max_time_limit": "2s"}))
+    story.waits(cluster.pod("long", "a", labels=ask(time_limit="1h")), "NotAllowed", "max_time")
+    story.goes(story.run("endless", "a"))
+    story.wait(lambda: story.job("endless")["reason"] == "time-limit", "the job to end")
+
+
+def test_dedicated_and_drained_nodes_take_nobody_else(cluster):
+    story = Story(cluster, 3, policy(a={"nodes": "n0"}, b={}) | {"drains": [{"nodes": "n1"}]})
+    assert node_of(story.run("first", "b", 8)) == "n2"
+    story.waits(cluster.pod("second", "b", 8), "Drained")
+    own = story.run("own", "a", 8, tier="guaranteed")
+    assert (node_of(own), tier_of(own)) == ("n0", "guaranteed")
