@@ -56,8 +56,7 @@ static bool take_request(Record *record, Record *seen)
     bool differs = take_text(&record->team, &seen->team);
     differs |= take_text(&record->user, &seen->user);
     differs |= take_text(&record->models, &seen->models);
-    differs |= record->gpu_memory_mib != seen->gpu_memory_mib;
-    record->gpu_memory_mib = seen->gpu_memory_mib;
+    differs |= take_number(&record->gpu_memory_mib, seen->gpu_memory_mib);
     differs |= take_number(&record->gpu_milli, seen->gpu_milli);
     differs |= take_number(&record->time_limit, seen->time_limit);
     if (record_has_gpus(record) && !same_nodes(record->replicas, seen->replicas)) {

@@ -162,7 +162,7 @@ static bool check_spec(Scheduler *scheduler, Spec *spec, const Record *record, R
     if (!record->demand.sets && !check_gpus_flag(scheduler, record, error))
         return false;
     *cause = REASON_NO_SUCH_MODEL;
-    if (record->models || record->demand.resource) {
+    if (record->models || record->gpu_memory_mib || record->demand.resource) {
         GArray *pools = spec_find_pools(record, scheduler->catalog, scheduler->inventory, error);
         if (!pools)
             return false;
