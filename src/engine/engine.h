@@ -162,6 +162,11 @@ typedef struct {
 
 TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool);
 
+/* The fading average of what a team by itself has borrowed, in thousandths of a GPU at their cost.
+ * To carry it over to a rebuilt engine, set it once the running jobs are restored. */
+double engine_recent_borrowing(const Engine *engine, TeamId team, Millis now);
+void engine_set_recent_borrowing(Engine *engine, TeamId team, double milli, Millis at);
+
 /* One piece of a private cluster: GPUs that are together on a node. */
 typedef struct {
     int32_t gpus;

@@ -10,15 +10,39 @@ typedef struct {
     const Share *share;
 } Side;
 
+static double recent_as_of(const Engine *engine, const Share *share, Millis at)
+{
+    if (share->recent_at == at)
+        return share->recent_milli;
+    double half_lives = (double)(at - share->recent_at) / (double)MAX(engine->rules.half_life, 1);
+    double present = (double)share->present_milli;
+    return present + (share->recent_milli - present) * exp2(-half_lives);
+}
+
 void share_fade(const Engine *engine, Share *share)
 {
-    if (share->recent_at == engine->now)
-        return;
-    double half_lives =
-        (double)(engine->now - share->recent_at) / (double)MAX(engine->rules.half_life, 1);
-    double present = (double)share->present_milli;
-    share->recent_milli = present + (share->recent_milli - present) * exp2(-half_lives);
+    share->recent_milli = recent_as_of(engine, share, engine->now);
     share->recent_at = engine->now;
+}
+
+double engine_recent_borrowing(const Engine *engine, TeamId team, Millis now)
+{
+    return recent_as_of(engine, &team_at(engine, team)->own, MAX(engine->now, now));
+}
+
+/* A family's figure is the sum of its teams', so a team that has moved takes its past along. */
+void engine_set_recent_borrowing(Engine *engine, TeamId team, double milli, Millis at)
+{
+    Team *borrower = team_at(engine, team);
+    engine->now = MAX(engine->now, at);
+    share_fade(engine, &borrower->own);
+    for (Team *above = borrower; above->parent; above = above->parent) {
+        share_fade(engine, &above->family);
+        above->family.recent_milli =
+            MAX(above->family.recent_milli - borrower->own.recent_milli, 0) + milli;
+    }
+    borrower->own.recent_milli = milli;
+    engine->round++;
 }
 
 static void add_to(Engine *engine, Share *share, const Job *job, int64_t milli)

@@ -30,6 +30,9 @@ static const char *const MIGRATIONS[] = {
     "  kind TEXT NOT NULL, reason TEXT, for_job INTEGER, message TEXT NOT NULL);"
     "CREATE INDEX events_by_job ON events (job);"
     "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);"
+    /* A fading average, in billionths of a GPU at its cost. */
+    "CREATE TABLE recent_borrowing ("
+    "  team TEXT PRIMARY KEY, nano_gpus INTEGER NOT NULL, at INTEGER NOT NULL);"
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value INTEGER NOT NULL);",
 };
 
