@@ -280,6 +280,26 @@ def test_only_admins_pause(site, gpuaas):
     assert "schedulerName: gpuaas" in gpuaas("submit", "true", status=2, **on_socket).stderr
 
 
+def test_only_admins_try_a_policy_and_it_changes_nothing(site):
+    site.start()
+    job = site.run_pod("train", "vision", 4, annotations={"gpuaas.io/class": "standard"})
+    before = site.get(f"/jobs/{job}")
+    lowered = site.cluster.folder / "lowered.yaml"
+    lowered.write_text(json.dumps(
+        {"teams": {**POLICY["teams"], "vision": {"guarantee": 2, "namespaces": ["vision"]}}}))
+    told = site.kubectl(site.certified("ana"), "policy", "diff", lowered, status=1).stderr
+    assert "ana would need the right to update schedulers.gpuaas.io" in told
+
+    admin = {"token": site.plane.admin_token}
+    diff = json.loads(site.kubectl(admin, "policy", "diff", lowered, "--json").stdout)
+    assert [(team["name"], team["largest_job_shrinks"]) for team in diff["teams"]] == [
+        ("vision", True), ("speech", False)]
+    assert [(found["id"], found["namespace"], found["effect"]) for found in diff["jobs"]] == [
+        (job, "vision", "demoted")]
+    assert site.get(f"/jobs/{job}") == before and before["tier"] == "guaranteed"
+    assert "by itself" in site.kubectl(admin, "policy", "reload", status=2).stderr
+
+
 def test_only_a_tickets_own_secret_and_record_identify(site):
     site.start()
     request = site.plane.run("openssl", "req", "-new", "-newkey", "ec", "-pkeyopt",

@@ -97,7 +97,11 @@ INV-06:
 POL-01:
   - tests/test_server_conformance.py::test_three_lines_of_policy_give_ownership_and_borrowing
   - tests/test_policy.py::test_every_key_is_read
+POL-02:
+  - tests/test_server_reload.py::test_a_raised_limit_starts_waiting_jobs_and_restarts_none
+  - tests/test_server_reload.py::test_a_lowered_guarantee_demotes_standard_jobs_and_spares_protected_ones
 POL-03:
+  - tests/test_server_reload.py::test_a_broken_file_is_refused_whole_until_it_is_mended
   - tests/test_server_input.py::test_a_bad_policy_or_gpu_list_leaves_nothing_behind
   - tests/test_policy.py::test_a_bad_policy_is_explained
 ADO-04:
@@ -126,6 +130,8 @@ USE-03:
   - tests/test_server_conformance.py::test_three_lines_of_policy_give_ownership_and_borrowing
 SEC-01:
   - tests/test_server_access.py::test_a_request_cannot_choose_who_it_is
+SEC-02:
+  - tests/test_server_reload.py::test_a_user_cannot_raise_their_teams_guarantee
 SEC-03:
   - tests/test_server_access.py::test_a_job_has_its_users_account_and_no_more
 SEC-04:

@@ -5,6 +5,7 @@
 
 #include "local/gpus.h"
 #include "local/local_routes.h"
+#include "local/policy_file.h"
 #include "local/spawn.h"
 #include "service/log.h"
 #include "service/status_view.h"
@@ -12,6 +13,7 @@
 
 typedef struct {
     struct event_base *loop;
+    PolicyFile *policy_file;
     Service *service;
     Local local;
     Api *api;
@@ -23,6 +25,7 @@ static void server_clear(Server *server)
     api_destroy(server->api);
     runner_destroy(server->local.runner);
     service_destroy(server->service);
+    policy_file_destroy(server->policy_file);
     state_dir_close(server->local.state);
     g_clear_pointer(&server->loop, event_base_free);
 }
@@ -59,8 +62,7 @@ static bool check_kernel(GError **error)
 /* The input is read first, so that a mistake in it leaves nothing behind. */
 static bool open_service(Server *server, const ServerOptions *options, GError **error)
 {
-    g_autoptr(Policy) policy =
-        options->policy_path ? policy_read(options->policy_path, error) : policy_default();
+    g_autoptr(Policy) policy = policy_file_read_first(server->policy_file, error);
     Inventory *inventory = policy ? take_inventory(options->fake_gpus, error) : NULL;
     server->local.state = inventory ? state_dir_open(options->state_path, error) : NULL;
     if (!server->local.state || !state_dir_prepare_for_processes(server->local.state, error)) {
@@ -104,6 +106,7 @@ bool server_run(const ServerOptions *options, GError **error)
     signal(SIGXFSZ, SIG_IGN);
     spawn_raise_file_limit();
     g_auto(Server) server = {.loop = event_base_new()};
+    server.policy_file = policy_file_create(server.loop, options->policy_path);
     server.local.workers = workers_create(server.loop, error);
     if (!server.local.workers || !check_kernel(error) || !open_service(&server, options, error))
         return false;
@@ -115,6 +118,7 @@ bool server_run(const ServerOptions *options, GError **error)
     ApiBackend backend = local_routes_backend(&server.local);
     server.api = api_create(server.loop, listener, NULL, &backend);
     api_attach(server.api, server.service);
+    policy_file_attach(server.policy_file, server.service);
     serve_until_stopped(&server);
     return service_check(server.service, error);
 }

@@ -4,6 +4,7 @@
 
 #include "service/job_view.h"
 #include "service/log.h"
+#include "service/policy_diff.h"
 #include "service/status_view.h"
 
 enum {
@@ -129,6 +130,47 @@ static json_t *show_pause(void *context G_GNUC_UNUSED, Call *call, GError **erro
     return json_pack("{sb}", "paused", service_is_paused(call->service));
 }
 
+static bool reload_policy(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    if (!access_check_admin(&call->caller, "reload the policy", error))
+        return false;
+    log_line("%s asks to reload the policy", call->caller.user);
+    call->draft = service_reload(call->service, error);
+    return call->draft != NULL;
+}
+
+static json_t *show_draft(void *context G_GNUC_UNUSED, Call *call, GError **error G_GNUC_UNUSED)
+{
+    return json_incref(call->draft);
+}
+
+static bool check_may_diff(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    return access_check_admin(&call->caller, "try a policy on the running jobs", error);
+}
+
+static Policy *read_proposal(const Call *call, GError **error)
+{
+    g_autoptr(json_t) body = http_body(call->request, error);
+    const char *text = NULL;
+    const char *name = "policy";
+    if (!body)
+        return NULL;
+    if (json_unpack(body, "{ss s?s !}", "text", &text, "name", &name) == 0)
+        return policy_parse(name, text, error);
+    error_set(error, ERROR_INPUT,
+              "send the policy as the string 'text', perhaps with a 'name' for messages, and "
+              "nothing else");
+    return NULL;
+}
+
+/* An answer follows a turn, so what the present policy has yet to do isn't put down to the new. */
+static json_t *show_diff(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    Policy *policy = read_proposal(call, error);
+    return policy ? policy_diff(call->service, policy) : NULL;
+}
+
 const Route ROUTES_FOR_ANYONE[] = {
     {"GET", ROUTES_LIVENESS_PATH, NULL, routes_show_health},
     {"GET", "/readyz", NULL, routes_show_health},
@@ -142,5 +184,7 @@ const Route ROUTES_FOR_USERS[] = {
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
     {"POST", "/api/v1/pause", pause_preemption, show_pause},
     {"POST", "/api/v1/resume", resume_preemption, show_pause},
+    {"POST", "/api/v1/policy/reload", reload_policy, show_draft},
+    {"POST", "/api/v1/policy/diff", check_may_diff, show_diff},
     {0},
 };

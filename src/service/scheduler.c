@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/quantity.h"
+#include "ledger/borrowing.h"
 #include "policy/words.h"
 #include "service/access.h"
 #include "service/log.h"
@@ -16,6 +17,7 @@ struct Scheduler {
     const Roster *roster;
     GHashTable *set_aside; /* JobId -> Obstacle */
     GHashTable *restored;  /* JobIds that the engine took as facts, unchecked */
+    bool is_preview;       /* it leaves the records and the log alone */
 };
 
 /* Why a job can't run. */
@@ -87,6 +89,12 @@ ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id)
 {
     const Obstacle *obstacle = g_hash_table_lookup(scheduler->set_aside, job_key(id));
     return obstacle ? obstacle->cause : status_of(scheduler, id).reason.code;
+}
+
+const char *scheduler_obstacle(const Scheduler *scheduler, JobId id)
+{
+    const Obstacle *obstacle = g_hash_table_lookup(scheduler->set_aside, job_key(id));
+    return obstacle ? obstacle->error->message : NULL;
 }
 
 char *scheduler_explain_wait(const Scheduler *scheduler, JobId id, const char **code, Millis now)
@@ -192,7 +200,7 @@ static void consider(Scheduler *scheduler, const Record *record)
     bool can_run = check_spec(scheduler, spec, record, &obstacle.cause, &obstacle.error);
     if (can_run && engine_has_job(scheduler->engine, record->id))
         return;
-    if (!can_run && !g_hash_table_contains(scheduler->set_aside, job_key(record->id)))
+    if (!can_run && !scheduler->is_preview && !scheduler_obstacle(scheduler, record->id))
         log_line("warning: job %" PRId64 " cannot run, and stays in the queue: %s", record->id,
                  obstacle.error->message);
     scheduler_remove(scheduler, record, 0);
@@ -208,12 +216,12 @@ static void consider(Scheduler *scheduler, const Record *record)
 static void restore(Scheduler *scheduler, Record *record)
 {
     g_autoptr(Spec) spec = spec_for(scheduler, record);
-    if (record->class == CLASS_OPPORTUNISTIC)
+    if (record->class == CLASS_OPPORTUNISTIC && !scheduler->is_preview)
         record->tier = TIER_BORROWED;
     restore_run(scheduler->engine, scheduler->inventory, record, spec);
     engine_set_costly(scheduler->engine, record->id, record->demand.costly);
     g_hash_table_add(scheduler->restored, job_key(record->id));
-    if (record->demand.sets)
+    if (record->demand.sets && !scheduler->is_preview)
         scheduler_place(scheduler, record);
 }
 
@@ -289,14 +297,57 @@ static void start_engine(Scheduler *scheduler)
         scheduler_add(scheduler, records->pdata[i]);
 }
 
-void scheduler_set_policy(Scheduler *scheduler, Policy *policy)
+GArray *scheduler_list_borrowing(const Scheduler *scheduler, Millis now)
 {
-    g_autoptr(Catalog) old = scheduler->catalog;
+    GArray *list = borrowing_list_create();
+    for (TeamId team = 0; team < (TeamId)catalog_team_count(scheduler->catalog); team++) {
+        Borrowing borrowing = {g_strdup(catalog_team(scheduler->catalog, team)->name),
+                               engine_recent_borrowing(scheduler->engine, team, now), now};
+        g_array_append_val(list, borrowing);
+    }
+    return list;
+}
+
+/* With no policy, a user who has no job now is not a team yet. */
+static void add_past_borrowers(Scheduler *scheduler, const GArray *list)
+{
+    for (guint i = 0; i < list->len; i++) {
+        const char *name = g_array_index(list, Borrowing, i).team;
+        if (catalog_find_team(scheduler->catalog, name, NULL) == NO_ID)
+            catalog_add_team(scheduler->catalog, name);
+    }
+    catalog_configure(scheduler->catalog, scheduler->engine);
+}
+
+void scheduler_recall_borrowing(Scheduler *scheduler, const GArray *list, Millis now)
+{
+    if (!scheduler_has_policy(scheduler))
+        add_past_borrowers(scheduler, list);
+    for (guint i = 0; i < list->len; i++) {
+        const Borrowing *past = &g_array_index(list, Borrowing, i);
+        TeamId team = catalog_find_team(scheduler->catalog, past->team, NULL);
+        if (team != NO_ID)
+            engine_set_recent_borrowing(scheduler->engine, team, past->milli, MIN(past->at, now));
+    }
+}
+
+/* Of `old`, only the catalog and the engine are read. */
+static void succeed(Scheduler *scheduler, const Scheduler *old, Policy *policy, Millis now)
+{
+    g_autoptr(GArray) borrowing = scheduler_list_borrowing(old, now);
     scheduler->catalog = catalog_create(policy);
     /* The order of the pools decides which of them a guarantee is filled from. */
-    catalog_inherit_pools(scheduler->catalog, old);
-    engine_destroy(scheduler->engine);
+    catalog_inherit_pools(scheduler->catalog, old->catalog);
     start_engine(scheduler);
+    scheduler_recall_borrowing(scheduler, borrowing, now);
+}
+
+void scheduler_set_policy(Scheduler *scheduler, Policy *policy, Millis now)
+{
+    Scheduler old = *scheduler;
+    succeed(scheduler, &old, policy, now);
+    engine_destroy(old.engine);
+    catalog_destroy(old.catalog);
 }
 
 /* Adds its name to `refitted` if it has other GPUs than before. */
@@ -357,18 +408,53 @@ void scheduler_set_load(Scheduler *scheduler, NodeId node, Resources load)
     engine_set_node_load(scheduler->engine, node, load.cpu_milli, load.memory_mib);
 }
 
-Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster)
+static Scheduler *create_without_policy(Inventory *inventory, const Roster *roster)
 {
     Scheduler *scheduler = g_new(Scheduler, 1);
     *scheduler = (Scheduler){
-        .catalog = catalog_create(policy),
         .inventory = inventory,
         .roster = roster,
         .set_aside = g_hash_table_new_full(NULL, NULL, NULL, obstacle_destroy),
         .restored = g_hash_table_new(NULL, NULL),
     };
+    return scheduler;
+}
+
+Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster)
+{
+    Scheduler *scheduler = create_without_policy(inventory, roster);
+    scheduler->catalog = catalog_create(policy);
     start_engine(scheduler);
     return scheduler;
+}
+
+/* A policy decides which pool each GPU is in, so the inventory can't be shared. */
+static Inventory *copy_inventory(const Inventory *inventory)
+{
+    Inventory *copy = inventory_create(inventory->fake);
+    copy->filter = inventory->filter;
+    copy->filter_context = inventory->filter_context;
+    g_array_append_vals(copy->offers, inventory->offers->data, inventory->offers->len);
+    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
+        const InventoryNode *node = inventory_node(inventory, id);
+        InventoryNode *twin = inventory_node_create(node->name);
+        InventoryNode own = *twin;
+        *twin = *node;
+        twin->name = own.name;
+        twin->gpus = own.gpus;
+        for (int32_t i = 0; i < (int32_t)node->gpus->len; i++)
+            inventory_node_add_gpu(twin, inventory_gpu(inventory, id, i));
+        inventory_put_node(copy, twin);
+    }
+    return copy;
+}
+
+Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Millis now)
+{
+    Scheduler *preview = create_without_policy(copy_inventory(live->inventory), live->roster);
+    preview->is_preview = true;
+    succeed(preview, live, policy, now);
+    return preview;
 }
 
 void scheduler_destroy(Scheduler *scheduler)

@@ -15,6 +15,11 @@ typedef struct Scheduler Scheduler;
 /* Takes the policy and the inventory over, and starts with the roster's jobs. */
 Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster);
 void scheduler_destroy(Scheduler *scheduler);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_destroy)
+
+/* What scheduler_set_policy() would make of `live`, which stays as it is, as do the records. Takes
+ * the policy over. Ask its engine, and destroy it before anything else happens. */
+Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Millis now);
 
 /* For questions; jobs come and go through the functions below. A new policy replaces the engine
  * and the catalog. */
@@ -27,11 +32,15 @@ bool scheduler_has_policy(const Scheduler *scheduler);
 
 /* ---- The cluster ---- */
 
-/* Takes it over. */
-void scheduler_set_policy(Scheduler *scheduler, Policy *policy);
+/* Takes it over. Teams keep their recent borrowing, by name. */
+void scheduler_set_policy(Scheduler *scheduler, Policy *policy, Millis now);
 /* Takes over each InventoryNode, as inventory_put_node() does. */
 void scheduler_set_nodes(Scheduler *scheduler, const GPtrArray *nodes, Millis now);
 void scheduler_set_load(Scheduler *scheduler, NodeId node, Resources load);
+
+/* Both with an array of Borrowing; the caller frees it. */
+GArray *scheduler_list_borrowing(const Scheduler *scheduler, Millis now);
+void scheduler_recall_borrowing(Scheduler *scheduler, const GArray *list, Millis now);
 
 /* ---- Jobs ---- */
 
@@ -60,6 +69,9 @@ void scheduler_log_pools(const Scheduler *scheduler);
 
 /* What keeps a waiting job from running; REASON_NONE if that is no business of the engine's. */
 ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id);
+
+/* Why a waiting job could never run as things are, or NULL. */
+const char *scheduler_obstacle(const Scheduler *scheduler, JobId id);
 
 /* Both return a clause that the caller frees. */
 char *scheduler_explain(const Scheduler *scheduler, const Reason *reason, Millis now);

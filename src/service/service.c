@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include "ledger/borrowing.h"
 #include "service/clock.h"
 #include "service/log.h"
 
@@ -7,6 +8,7 @@ enum {
     /* The engine's timers are on the wall clock, which can be set. */
     LONGEST_SLEEP_MS = 60000,
     LAST_REPLIES_US = 200000,
+    SAVES_PER_HALF_LIFE = 100,
 };
 
 typedef struct {
@@ -16,11 +18,15 @@ typedef struct {
 
 struct Service {
     Ledger *ledger;
+    Db *borrowing; /* NULL once saving has failed */
+    Millis borrowing_saved_at;
     Jobs jobs;
     struct event *turn;
     GArray *observers; /* of ServiceObserver */
     GArray *waiters;   /* of Waiter */
     GTree *warnings;   /* by topic */
+    json_t *(*reload)(void *context, GError **error);
+    void *reload_context;
     GError *failure;
 };
 
@@ -105,6 +111,29 @@ static void commit(Service *service)
                             &(struct timeval){.tv_usec = LAST_REPLIES_US});
 }
 
+/* No job depends on it, so a failure only warns. */
+static void save_borrowing(Service *service)
+{
+    service->borrowing_saved_at = clock_now();
+    g_autoptr(GArray) list = scheduler_list_borrowing(service->jobs.scheduler, clock_now());
+    g_autoptr(GError) error = NULL;
+    if (!service->borrowing || borrowing_save(service->borrowing, list, &error))
+        return;
+    g_clear_pointer(&service->borrowing, db_close);
+    g_prefix_error(&error, "recent borrowing is not saved until the service is restarted: ");
+    service_set_warning(service, "borrowing", error->message);
+}
+
+static void save_borrowing_if_due(Service *service)
+{
+    Millis pace =
+        CLAMP(service_policy(service)->rules.half_life / SAVES_PER_HALF_LIFE, SECOND_MS, MINUTE_MS);
+    /* The effects of a commit may have begun the next. If this fails, so does the next turn's. */
+    if (ABS(clock_now() - service->borrowing_saved_at) >= pace &&
+        ledger_commit(service->ledger, NULL))
+        save_borrowing(service);
+}
+
 static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Service *service = context;
@@ -113,8 +142,10 @@ static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
             decide(service);
         commit(service);
     }
-    if (!service->failure)
+    if (!service->failure) {
+        save_borrowing_if_due(service);
         finish_turn(service);
+    }
     g_autoptr(GArray) waiters = service->waiters;
     service->waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
     for (guint i = 0; i < waiters->len; i++) {
@@ -131,8 +162,10 @@ static int compare_topics(const void *a, const void *b, void *context G_GNUC_UNU
 Service *service_create(struct event_base *loop, const char *ledger_path, Policy *policy,
                         Inventory *inventory, GError **error)
 {
-    g_autoptr(Ledger) ledger = ledger_open(ledger_path, error);
-    Roster *roster = ledger ? roster_load(ledger, error) : NULL;
+    g_autoptr(Db) borrowing = db_open(ledger_path, error);
+    g_autoptr(Ledger) ledger = borrowing ? ledger_open(ledger_path, error) : NULL;
+    g_autoptr(GArray) borrowed = ledger ? borrowing_load(borrowing, error) : NULL;
+    Roster *roster = borrowed ? roster_load(ledger, error) : NULL;
     if (!roster) {
         policy_destroy(policy);
         inventory_destroy(inventory);
@@ -141,12 +174,15 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
     Service *service = g_new(Service, 1);
     *service = (Service){
         .ledger = g_steal_pointer(&ledger),
+        .borrowing = g_steal_pointer(&borrowing),
+        .borrowing_saved_at = clock_now(),
         .jobs = {roster, scheduler_create(policy, inventory, roster)},
         .turn = evtimer_new(loop, take_turn, service),
         .observers = g_array_new(FALSE, FALSE, sizeof(ServiceObserver)),
         .waiters = g_array_new(FALSE, FALSE, sizeof(Waiter)),
         .warnings = g_tree_new_full(compare_topics, NULL, g_free, g_free),
     };
+    scheduler_recall_borrowing(service->jobs.scheduler, borrowed, clock_now());
     engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
     service_ask_for_turn(service);
     return service;
@@ -157,9 +193,12 @@ void service_destroy(Service *service)
     if (!service)
         return;
     event_free(service->turn);
+    ledger_close(service->ledger);
+    if (!service->failure)
+        save_borrowing(service);
+    db_close(service->borrowing);
     scheduler_destroy(service->jobs.scheduler);
     roster_destroy(service->jobs.roster);
-    ledger_close(service->ledger);
     g_array_unref(service->observers);
     g_array_unref(service->waiters);
     g_tree_destroy(service->warnings);
@@ -214,8 +253,25 @@ JobId service_add(Service *service, Record *record)
 
 void service_set_policy(Service *service, Policy *policy)
 {
-    scheduler_set_policy(service->jobs.scheduler, policy);
+    scheduler_set_policy(service->jobs.scheduler, policy, clock_now());
     service_set_paused(service, service_is_paused(service));
+}
+
+void service_set_reloader(Service *service, json_t *(*reload)(void *context, GError **error),
+                          void *context)
+{
+    service->reload = reload;
+    service->reload_context = context;
+}
+
+json_t *service_reload(Service *service, GError **error)
+{
+    if (service->reload)
+        return service->reload(service->reload_context, error);
+    error_set(error, ERROR_INPUT,
+              "this service follows its policy by itself; edit %s, and look at 'gpuaas status'",
+              service_policy(service)->path ? service_policy(service)->path : "that");
+    return NULL;
 }
 
 void service_set_nodes(Service *service, const GPtrArray *nodes)

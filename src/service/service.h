@@ -5,6 +5,7 @@
 
 #include <event2/event.h>
 
+#include "base/json.h"
 #include "service/transition.h"
 
 typedef struct Service Service;
@@ -50,6 +51,11 @@ void service_ask_for_turn(Service *service);
 
 /* Takes it over, and stops no job. */
 void service_set_policy(Service *service, Policy *policy);
+
+/* For a backend that reads its policy again only when asked. `reload` gives the API's answer. */
+void service_set_reloader(Service *service, json_t *(*reload)(void *context, GError **error),
+                          void *context);
+json_t *service_reload(Service *service, GError **error);
 
 /* As in scheduler.h. */
 void service_set_nodes(Service *service, const GPtrArray *nodes);

@@ -1,0 +1,130 @@
+#include "local/policy_file.h"
+
+#include <signal.h>
+
+#include "input/file.h"
+#include "local/changes.h"
+#include "service/log.h"
+
+#define WARNING_TOPIC "policy"
+
+enum {
+    MOST_MIB = 16
+};
+
+struct PolicyFile {
+    char *path;
+    char *text; /* of the policy in force */
+    Service *service;
+    struct event *hang_up;
+};
+
+static Policy *read_policy(const PolicyFile *file, char **text, GError **error)
+{
+    *text = file_read_text(file->path, MOST_MIB, error);
+    return *text ? policy_parse(file->path, *text, error) : NULL;
+}
+
+Policy *policy_file_read_first(PolicyFile *file, GError **error)
+{
+    return file->path ? read_policy(file, &file->text, error) : policy_default();
+}
+
+/* Reading a pipe again would give nothing, or hold up the service. */
+static bool check_is_file(const char *path, GError **error)
+{
+    return !g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           error_set(error, ERROR_INPUT,
+                     "%s is not a regular file, so it cannot be read again; use one", path);
+}
+
+static json_t *log_each(const char *lead, const GPtrArray *lines)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < lines->len; i++) {
+        log_line("%s: %s", lead, (const char *)lines->pdata[i]);
+        json_array_append_new(list, json_text(lines->pdata[i]));
+    }
+    return list;
+}
+
+/* Both texts have been read as policies. */
+static json_t *report(const PolicyFile *file, const char *text)
+{
+    g_autoptr(Document) before = document_parse(file->path, file->text, NULL);
+    g_autoptr(Document) after = document_parse(file->path, text, NULL);
+    g_autoptr(GPtrArray) changes = changes_between(before, after);
+    g_autoptr(GPtrArray) problems =
+        catalog_problems(scheduler_catalog(service_scheduler(file->service)));
+    log_line("reloaded %s%s", file->path, changes->len ? "" : ": no setting has changed");
+    json_t *changed = log_each("changed", changes);
+    return json_pack("{so so so}", "policy", json_text(file->path), "changes", changed, "warnings",
+                     log_each("warning", problems));
+}
+
+static json_t *apply(PolicyFile *file, GError **error)
+{
+    g_autofree char *text = NULL;
+    g_autoptr(Policy) policy =
+        check_is_file(file->path, error) ? read_policy(file, &text, error) : NULL;
+    if (!policy)
+        return NULL;
+    /* A new engine forgets what jobs have lost, which is not worth it for nothing. */
+    if (!g_str_equal(text, file->text))
+        service_set_policy(file->service, g_steal_pointer(&policy));
+    json_t *answer = report(file, text);
+    g_free(file->text);
+    file->text = g_steal_pointer(&text);
+    return answer;
+}
+
+static json_t *reload(void *context, GError **error)
+{
+    PolicyFile *file = context;
+    if (!file->path) {
+        error_set(error, ERROR_INPUT,
+                  "the service has no policy file to read; restart it with --policy FILE");
+        log_line("%s", (*error)->message);
+        return NULL;
+    }
+    /* Cleared first, so that each refusal is logged. */
+    service_set_warning(file->service, WARNING_TOPIC, NULL);
+    g_autoptr(GError) fault = NULL;
+    json_t *answer = apply(file, &fault);
+    if (answer)
+        return answer;
+    error_set(error, ERROR_INPUT, "%s (the last good policy stays)", fault->message);
+    service_set_warning(file->service, WARNING_TOPIC, (*error)->message);
+    return NULL;
+}
+
+static void on_hang_up(evutil_socket_t signal G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *file)
+{
+    g_autoptr(GError) logged = NULL;
+    json_decref(reload(file, &logged));
+}
+
+PolicyFile *policy_file_create(struct event_base *loop, const char *path)
+{
+    PolicyFile *file = g_new(PolicyFile, 1);
+    *file = (PolicyFile){.path = g_strdup(path),
+                         .hang_up = evsignal_new(loop, SIGHUP, on_hang_up, file)};
+    event_add(file->hang_up, NULL);
+    return file;
+}
+
+void policy_file_attach(PolicyFile *file, Service *service)
+{
+    file->service = service;
+    service_set_reloader(service, reload, file);
+}
+
+void policy_file_destroy(PolicyFile *file)
+{
+    if (!file)
+        return;
+    event_free(file->hang_up);
+    g_free(file->path);
+    g_free(file->text);
+    g_free(file);
+}

@@ -1,0 +1,7 @@
+/* What a policy would do if it were applied now, tried on a second engine with the same jobs. */
+#pragma once
+
+#include "service/service.h"
+
+/* Takes the policy over, and changes nothing. docs/api.md has the form. */
+json_t *policy_diff(const Service *service, Policy *policy);
