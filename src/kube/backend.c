@@ -122,7 +122,7 @@ static bool before_turn(void *context)
 static Workload *workload_of(const Backend *backend, const Record *record)
 {
     Workload *workload = workloads_find_job(backend->workloads, record->id);
-    if (workload && record_has_gpus(record) && !workload->placed->len)
+    if (workload && record_has_gpus(record) && workload->chosen)
         run_begin(workload, record, backend->spec.mirror);
     return workload;
 }

@@ -46,7 +46,9 @@ void classes_set_pending(Record *seen, Workload *workload, const Settings *setti
     if (workload->job == NO_ID) {
         Millis predecessor = find_predecessor(workload);
         workload->stands_in = predecessor < NEVER;
-        seen->submitted_at = MIN(seen->submitted_at, predecessor);
+        /* Just before it, since creation times are whole seconds and a tie goes to the older job.
+         */
+        seen->submitted_at = MIN(seen->submitted_at, predecessor - 1);
     }
     if (seen->class == CLASS_PROTECTED && workload->stands_in)
         seen->class = CLASS_STANDARD;

@@ -90,7 +90,9 @@ void report_workload(Workload *workload, Service *service, Mirror *mirror, bool 
     notice_cancellation(workload);
     prune_pending(workload);
     run_release(workload, service, mirror);
-    if (is_over(workload)) {
+    const Record *record = workload_record(workload);
+    bool has_gpus = record && record_has_gpus(record);
+    if (!has_gpus && is_over(workload)) {
         if (workload->job != NO_ID)
             service_cancel(service, workload->job, "because it has no pods left");
         workload_destroy(workload);
@@ -98,7 +100,7 @@ void report_workload(Workload *workload, Service *service, Mirror *mirror, bool 
     }
     if (workload->placed->len)
         report_placed(workload, service, mirror, is_first_read);
-    else if (!workload->is_cancelled)
+    else if (!has_gpus && !workload->is_cancelled)
         report_pending(workload, service, mirror);
     workload_set_due(workload);
 }

@@ -6,6 +6,8 @@
 
 #define VACANCY_MS (2 * MINUTE_MS)
 #define SETBACK_MS (15 * SECOND_MS)
+#define LINGER_MS (5 * SECOND_MS)
+#define GANG_BROKEN "gang-broken"
 #define TIME_LIMIT "time-limit"
 
 static const Rules *rules_of(const Service *service)
@@ -33,7 +35,7 @@ static void stop(const Workload *workload, Service *service, const char *reason,
 
 static void stop_broken_gang(const Workload *workload, Service *service)
 {
-    stop(workload, service, "gang-broken",
+    stop(workload, service, GANG_BROKEN,
          "its gang has lost a pod, so the rest are released to start again together");
 }
 
@@ -55,6 +57,7 @@ void run_begin(Workload *workload, const Record *record, Mirror *mirror)
         g_ptr_array_add(workload->placed, member);
     }
     g_ptr_array_remove_range(workload->pending, 0, workload->chosen);
+    workload->size = (int)workload->chosen + workload->succeeded;
     workload->chosen = 0;
     workload_set_open(workload, workload->is_gang);
 }
@@ -170,6 +173,16 @@ static void end_run(Workload *workload, Service *service, const Record *record)
     workload->succeeded = 0;
 }
 
+/* A controller takes a moment to replace pods, in which a later job would take the gang's turn. */
+static bool lingers(Workload *workload, const Record *record)
+{
+    Losses *losses = &workload->losses;
+    losses->emptied_at = MIN(losses->emptied_at, clock_now());
+    return stops_for(record, GANG_BROKEN) && losses->was_bound &&
+           (int)workload->pending->len < workload->size - workload->succeeded &&
+           !workload_has_reached(workload, losses->emptied_at + LINGER_MS);
+}
+
 void run_release(Workload *workload, Service *service, Mirror *mirror)
 {
     const Record *record = workload_record(workload);
@@ -181,7 +194,7 @@ void run_release(Workload *workload, Service *service, Mirror *mirror)
             workload->placed->pdata[kept++] = member;
     }
     g_ptr_array_set_size(workload->placed, (int)kept);
-    if (!kept && record && record_has_gpus(record))
+    if (!kept && record && record_has_gpus(record) && !lingers(workload, record))
         end_run(workload, service, record);
 }
 

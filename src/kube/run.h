@@ -25,7 +25,7 @@ void run_resume(Workload *workload, Service *service, Mirror *mirror);
 void run_honour_notice(Workload *workload, Service *service);
 
 /* Lets go of the placed members that have left or won't be bound, and if none remains ends the
- * run. */
+ * run: at once, or for a broken gang as its replacements arrive. */
 void run_release(Workload *workload, Service *service, Mirror *mirror);
 
 /* Stops a run that can't or may not go on. */

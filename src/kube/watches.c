@@ -6,7 +6,6 @@ typedef struct {
     Watches *watches;
     KubeKind kind;
     KubeInformer *informer;
-    bool is_refused;
 } Watch;
 
 struct Watches {
@@ -58,12 +57,6 @@ static void on_deleted(void *context, const KubeName *name, json_t *last)
     on_news(watch);
 }
 
-static void on_refused(void *context, const KubeReply *reply G_GNUC_UNUSED)
-{
-    ((Watch *)context)->is_refused = true;
-    on_news(context);
-}
-
 Watches *watches_create(KubeClient *client, Mirror *mirror, WatchObserver observer)
 {
     Watches *watches = g_new(Watches, 1);
@@ -74,7 +67,6 @@ Watches *watches_create(KubeClient *client, Mirror *mirror, WatchObserver observ
                                  .changed = on_changed,
                                  .deleted = on_deleted,
                                  .synced = on_news,
-                                 .refused = on_refused,
                                  .context = watch};
         *watch = (Watch){watches, kind, kube_informer_create(client, &spec)};
     }
@@ -90,18 +82,10 @@ void watches_destroy(Watches *watches)
     g_free(watches);
 }
 
-/* CSINodes only give limits on attached volumes, which isn't worth stopping all scheduling for. The
- * informer logs the refusal, and keeps trying. */
-static bool can_do_without(const Watch *watch)
-{
-    return watch->kind == KUBE_CSI_NODE && watch->is_refused;
-}
-
 bool watches_are_synced(const Watches *watches)
 {
     for (KubeKind kind = 0; kind < KUBE_KIND_COUNT; kind++)
-        if (!kube_informer_is_synced(watches->kinds[kind].informer) &&
-            !can_do_without(&watches->kinds[kind]))
+        if (!kube_informer_is_synced(watches->kinds[kind].informer))
             return false;
     return true;
 }

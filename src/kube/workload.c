@@ -171,7 +171,8 @@ const Record *workload_record(const Workload *workload)
 
 void workload_clear_losses(Workload *workload)
 {
-    workload->losses = (Losses){.exit_status = NO_EXIT_STATUS, .broken_at = NEVER};
+    workload->losses =
+        (Losses){.exit_status = NO_EXIT_STATUS, .broken_at = NEVER, .emptied_at = NEVER};
 }
 
 void workload_set_constraints(Workload *workload, GArray *constraints)

@@ -13,7 +13,8 @@ typedef struct {
     bool was_deleted; /* by us or by anyone */
     bool has_failed;
     int exit_status;
-    Millis broken_at; /* when a gang first lost a member, or NEVER */
+    Millis broken_at;  /* when a gang first lost a member, or NEVER */
+    Millis emptied_at; /* when its last member left, or NEVER */
 } Losses;
 
 struct Workload {
@@ -27,7 +28,8 @@ struct Workload {
     GArray *constraints; /* the keys that it has taken from the mirror */
 
     Losses losses;
-    int succeeded;       /* members of a gang that won't come again */
+    int size;            /* of a gang that we have started; 0 after a restart */
+    int succeeded;       /* members of that which won't come again */
     bool stands_in;      /* it is a rolling update's extra pod, and may borrow */
     bool is_cancelled;   /* its job has ended, and its pending pods are to be deleted */
     Millis vacant_until; /* how long its place in line is kept while it has no pods */
