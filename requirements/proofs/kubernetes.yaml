@@ -27,3 +27,115 @@ INV-10:
   - tests/test_kube_pods.py::test_each_vendor_and_a_node_with_no_labels
 INV-11:
   - tests/test_kube_pods.py::test_failed_gpus_cordons_and_unready_nodes_are_avoided
+SCH-01:
+  - tests/test_kube_scheduling.py::test_a_pod_waits_is_told_why_once_and_starts_by_itself
+SCH-02:
+  - tests/test_kube_scheduling.py::test_no_gpu_is_given_twice
+SCH-03:
+  - tests/test_kube_scheduling.py::test_a_teams_jobs_start_in_order_of_priority
+SCH-04:
+  - tests/test_kube_scheduling.py::test_borrowers_share_by_weight_whatever_their_priority
+SCH-06:
+  - tests/test_kube_workloads.py::test_gpus_are_held_for_a_large_job_and_opportunistic_ones_fill_in
+SCH-08:
+  - tests/test_kube_gangs.py::test_interleaved_gangs_start_whole_or_not_at_all
+  - tests/test_kube_gangs.py::test_no_member_is_bound_if_one_would_be_refused
+PRE-01:
+  - tests/test_kube_preemption.py::test_priority_counts_within_a_team_only
+PRE-02:
+  - tests/test_kube_preemption.py::test_an_owner_gets_a_whole_node_for_eight_evictions_after_churn
+  - tests/test_kube_preemption.py::test_the_victim_that_loses_least_goes_and_opportunistic_ones_first
+PRE-04:
+  - tests/test_kube_preemption.py::test_a_job_is_told_loses_no_retry_and_comes_back_in_its_place
+PRE-05:
+  - tests/test_kube_preemption.py::test_no_finalizer_or_long_termination_period_keeps_an_owner_out
+PRE-06:
+  - tests/test_kube_preemption.py::test_a_borrower_is_safe_for_its_minimum_run_time
+PRE-07:
+  - tests/test_kube_preemption.py::test_no_priority_preempts_a_protected_pod
+PRE-08:
+  - tests/test_kube_preemption.py::test_a_job_is_told_loses_no_retry_and_comes_back_in_its_place
+PRE-09:
+  - tests/test_kube_preemption.py::test_a_job_is_told_loses_no_retry_and_comes_back_in_its_place
+PRE-11:
+  - tests/test_kube_preemption.py::test_equal_claims_never_preempt_each_other
+OWN-01:
+  - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
+OWN-02:
+  - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
+  - tests/test_kube_preemption.py::test_eight_evictions_also_when_the_scheduler_is_killed_in_the_middle
+OWN-03:
+  - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
+OWN-04:
+  - tests/test_kube_scheduling.py::test_models_have_their_own_quota_and_are_chosen_by_name_or_memory
+OWN-05:
+  - tests/test_kube_scheduling.py::test_a_limit_holds_and_calls_no_autoscaler
+OWN-07:
+  - tests/test_kube_scheduling.py::test_a_limit_holds_and_calls_no_autoscaler
+OWN-09:
+  - tests/test_kube_preemption.py::test_an_owner_gets_a_whole_node_for_eight_evictions_after_churn
+ISO-01:
+  - tests/test_kube_scheduling.py::test_the_team_follows_from_the_namespace
+  - tests/test_kube_preemption.py::test_what_a_user_writes_on_a_borrowed_pod_does_not_protect_it
+ISO-02:
+  - tests/test_kube_scheduling.py::test_the_team_follows_from_the_namespace
+ISO-06:
+  - tests/test_kube_scheduling.py::test_borrowers_share_by_weight_whatever_their_priority
+  - tests/test_kube_preemption.py::test_priority_counts_within_a_team_only
+OPP-01:
+  - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
+OPP-02:
+  - tests/test_kube_preemption.py::test_the_victim_that_loses_least_goes_and_opportunistic_ones_first
+OPP-03:
+  - tests/test_kube_scheduling.py::test_a_limit_holds_and_calls_no_autoscaler
+OPP-04:
+  - tests/test_kube_scheduling.py::test_a_limit_holds_and_calls_no_autoscaler
+OPP-06:
+  - tests/test_kube_preemption.py::test_borrowed_work_is_promoted_where_it_stands_and_is_then_safe
+OPP-07:
+  - tests/test_kube_preemption.py::test_long_borrowing_is_rebalanced
+WRK-01:
+  - tests/test_kube_workloads.py::test_services_and_notebooks_count_against_the_same_limit_as_batch_jobs
+WRK-02:
+  - tests/test_kube_workloads.py::test_services_and_notebooks_count_against_the_same_limit_as_batch_jobs
+WRK-03:
+  - tests/test_kube_workloads.py::test_services_and_bare_pods_are_protected_where_their_team_owns_gpus
+WRK-04:
+  - tests/test_kube_workloads.py::test_a_rolling_update_borrows_and_then_inherits_the_guarantee
+FBK-01:
+  - tests/test_kube_scheduling.py::test_a_pod_waits_is_told_why_once_and_starts_by_itself
+FBK-02:
+  - tests/test_kube_scheduling.py::test_a_pod_waits_is_told_why_once_and_starts_by_itself
+  - tests/test_kube_scheduling.py::test_a_limit_holds_and_calls_no_autoscaler
+FBK-05:
+  - tests/test_kube_preemption.py::test_a_job_is_told_loses_no_retry_and_comes_back_in_its_place
+FBK-06:
+  - tests/test_kube_preemption.py::test_borrowed_work_is_promoted_where_it_stands_and_is_then_safe
+  - tests/test_kube_scheduling.py::test_a_pod_waits_is_told_why_once_and_starts_by_itself
+FBK-07:
+  - tests/test_kube_scheduling.py::test_a_pod_that_no_node_can_hold_starts_when_one_comes
+POL-01:
+  - tests/test_kube_scheduling.py::test_a_new_policy_file_applies_and_a_bad_one_does_not
+  - tests/test_kube_scheduling.py::test_the_policy_can_be_a_config_map_whose_last_good_version_outlasts_a_restart
+POL-02:
+  - tests/test_kube_scheduling.py::test_a_new_policy_file_applies_and_a_bad_one_does_not
+ADO-01:
+  - tests/test_kube_scheduling.py::test_it_can_be_confined_to_nodes_and_namespaces
+ADO-02:
+  - tests/test_kube_scheduling.py::test_other_schedulers_gpu_pods_are_charged_and_never_touched
+  - tests/test_kube_restart.py::test_a_first_start_believes_no_more_tier_than_the_policy_allows
+ADO-05:
+  - tests/test_kube_restart.py::test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest
+REL-01:
+  - tests/test_kube_restart.py::test_a_restart_changes_nothing_for_running_pods
+REL-02:
+  - tests/test_kube_restart.py::test_no_pod_is_lost_or_counted_twice_however_often_it_is_killed
+REL-03:
+  - tests/test_kube_workloads.py::test_gpus_are_free_however_a_pod_ends
+REL-04:
+  - tests/test_kube_restart.py::test_a_second_instance_does_nothing_until_the_first_has_stopped
+USE-01:
+  - tests/test_kube_scheduling.py::test_a_bad_setting_is_named_and_can_be_mended
+  - tests/test_kube_scheduling.py::test_the_team_follows_from_the_namespace
+USE-03:
+  - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
