@@ -53,7 +53,6 @@ gpuaas_library(local service ${CMAKE_DL_LIBS})
 gpuaas_library(kubeapi service PkgConfig::curl)
 gpuaas_library(kubeauth kubeapi)
 gpuaas_library(kube kubeauth kubemodel)
-target_compile_definitions(kubemodel PRIVATE field_text=kube_field_text) # requirements has one too
 gpuaas_library(export base PkgConfig::xlsx ${csv_library})
 gpuaas_library(requirements input export)
 gpuaas_embed(requirements BUILT_IN_REQUIREMENTS requirements)

@@ -188,7 +188,7 @@ def test_nothing_is_preempted_while_paused_even_after_a_restart(cluster):
     story.scheduler.kill()
     story.restart()
     owner = cluster.pod("owner", "speech", 8)
-    story.until(owner, lambda found: found["status"].get("reason"), "to be looked at")
+    story.waits(owner, "Paused", "an admin has paused preemption")
     assert story.job("borrower")["state"] == "running"
     story.gpuaas("resume")
     story.runs(owner)

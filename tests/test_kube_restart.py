@@ -103,7 +103,7 @@ def test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest(cluster,
     story = Story(cluster, 1, policy(vision={"guarantee": 4, "limit": 4}))
     running = story.run("running", "vision", 4, tier="guaranteed")
     pending = story.waits(cluster.pod("pending", "vision", 4), "GuaranteeInUse")
-    leave = [cluster.program, "leave", "--kubeconfig", story.scheduler.kubeconfig]
+    leave = [cluster.program, "leave"]
     assert "still holds its Lease" in cluster.plane.run(*leave, status=1).stderr
     story.scheduler.stop()
     assert "pods still pending: 1" in cluster.plane.run(*leave).stdout

@@ -97,7 +97,8 @@ static json_t *read_answer(const Transfer *transfer, GError **error)
         return g_steal_pointer(&answer);
     const char *message = client_text(answer, "message");
     if (transfer->status == 413)
-        error_set(error, ERROR_INPUT, "the command and its environment are too large; trim them");
+        error_set(error, ERROR_INPUT,
+                  "the request is too large; trim the command and its environment, or the policy");
     else if (!*message)
         error_set(error, ERROR_FAILED, "the answer (HTTP %ld) is not from gpuaas; check %s",
                   transfer->status,

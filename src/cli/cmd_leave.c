@@ -6,29 +6,23 @@
 
 typedef struct {
     const char *kubeconfig;
-    const char *namespace;
 } Options;
 
 enum {
-    KEY_KUBECONFIG = 0x100,
-    KEY_NAMESPACE
+    KEY_KUBECONFIG = 0x100
 };
 
 static const struct argp_option OPTIONS[] = {
     {"kubeconfig", KEY_KUBECONFIG, "FILE", 0, "The cluster (default: as for kubectl)"},
-    {"namespace", KEY_NAMESPACE, "NAME", 0, "The one that the service ran in (default: yours)"},
     {0},
 };
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     Options *options = state->input;
-    if (key == KEY_KUBECONFIG)
-        options->kubeconfig = value;
-    else if (key == KEY_NAMESPACE)
-        options->namespace = value;
-    else
+    if (key != KEY_KUBECONFIG)
         return ARGP_ERR_UNKNOWN;
+    options->kubeconfig = value;
     return 0;
 }
 
@@ -42,7 +36,7 @@ static int run(int argc, char **argv)
     command_parse(&parser, argc, argv, &options);
     Leaving leaving = {0};
     g_autoptr(GError) error = NULL;
-    if (!kube_leave(options.kubeconfig, options.namespace, &leaving, &error))
+    if (!kube_leave(options.kubeconfig, &leaving, &error))
         return command_fail(error);
     printf("pods cleaned: %d\npreemptions finished: %d\npods still pending: %d\n", leaving.cleaned,
            leaving.seen_off, leaving.pending);

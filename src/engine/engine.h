@@ -53,8 +53,9 @@ typedef struct {
     Tier tier;
     const Placement *placement; /* one for each replica; all its GPUs are in one pool */
     Millis started_at;
-    Millis saved_at; /* its last checkpoint, or its start */
-    Millis deadline; /* if it has had notice; otherwise NEVER */
+    Millis saved_at;      /* its last checkpoint, or its start */
+    Millis deadline;      /* if it has had notice; otherwise NEVER */
+    bool tier_is_claimed; /* by the job itself: it is demoted unless it fits the private cluster */
 } Run;
 
 /* Takes the placement as a fact, whatever the policy says. Rebuilding an engine is this for each

@@ -96,6 +96,7 @@ void engine_restore(Engine *engine, const JobSpec *spec, const Run *run)
     for (size_t i = 0; i < job->replica_count; i++)
         restore_replica(engine, &job->replicas[i], &run->placement[i]);
     job->tier = job->pool && spec->class != CLASS_OPPORTUNISTIC ? run->tier : TIER_BORROWED;
+    job->unproven_in_pass = run->tier_is_claimed ? engine->pass : 0;
     job->started_at = run->started_at;
     job->saved_at = run->saved_at;
     engine->now = MAX(engine->now, MAX(run->started_at, run->saved_at));

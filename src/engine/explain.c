@@ -59,8 +59,12 @@ Reason explain_ownership(const Engine *engine, const Job *job)
     if (job->phase == PHASE_STOPPING || (job->counted && job->tier == TIER_GUARANTEED))
         return reason_new(REASON_NONE);
     Reason reason = nearest_to_owning(engine, job);
-    if (reason.code == REASON_PLACE_NOT_AVAILABLE && limit_in(engine, job, reason.pool).code)
+    if (reason.code != REASON_PLACE_NOT_AVAILABLE)
+        return reason;
+    if (limit_in(engine, job, reason.pool).code)
         return reason_new(REASON_NONE);
+    if (engine->paused && job->phase == PHASE_QUEUED)
+        reason.code = REASON_PAUSED;
     return reason;
 }
 
@@ -72,9 +76,8 @@ Reason explain_wait(const Engine *engine, const Job *job)
         return job->reason;
     if (job->spec.class != CLASS_PROTECTED)
         return job->line->reason;
-    Reason ownership = nearest_to_owning(engine, job);
-    Reason limit = limit_in(engine, job, ownership.pool);
-    return ownership.code == REASON_PLACE_NOT_AVAILABLE && limit.code ? limit : ownership;
+    Reason ownership = explain_ownership(engine, job);
+    return ownership.code ? ownership : limit_in(engine, job, nearest_to_owning(engine, job).pool);
 }
 
 static JobId first_claim_on(const Node *node)

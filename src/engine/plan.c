@@ -145,31 +145,57 @@ static bool attempt(Plan *plan, const GPtrArray *given, Pricing pricing, bool ke
     }
 }
 
-static GPtrArray *take_victims(Plan *plan)
+/* Drops those of victims[from, to) that the job doesn't need, the dearest first. Trying whole
+ * ranges makes that quick where it needs few of many. */
+static void spare(Plan *plan, GPtrArray *victims, guint from, guint to)
 {
-    return plan->victims ? g_steal_pointer(&plan->victims) : g_ptr_array_new();
+    if (from == to)
+        return;
+    g_autoptr(GPtrArray) others = g_ptr_array_copy(victims, NULL, NULL);
+    if (attempt(plan, g_ptr_array_remove_range(others, from, to - from), NO_NEW_VICTIMS, false)) {
+        g_ptr_array_remove_range(victims, from, to - from);
+    } else if (to - from > 1) {
+        spare(plan, victims, (from + to) / 2, to);
+        spare(plan, victims, from, (from + to) / 2);
+    }
+}
+
+static GPtrArray *trim_victims(Plan *plan)
+{
+    GPtrArray *victims = plan->victims ? g_steal_pointer(&plan->victims) : g_ptr_array_new();
+    victims_sort(plan, victims);
+    spare(plan, victims, 0, victims->len);
+    return victims;
 }
 
 /* The victims that this pricing leads to, less those that can be spared; NULL if it fails. */
 static GPtrArray *fewest_victims(Plan *plan, Pricing pricing)
 {
-    if (!attempt(plan, NULL, pricing, false))
-        return NULL;
-    GPtrArray *victims = take_victims(plan);
-    victims_sort(plan, victims);
-    for (size_t i = victims->len; i-- > 0;) {
-        Job *spared = g_ptr_array_steal_index(victims, i);
-        if (!attempt(plan, victims, NO_NEW_VICTIMS, false))
-            g_ptr_array_insert(victims, (int)i, spared);
-    }
-    return victims;
+    return attempt(plan, NULL, pricing, false) ? trim_victims(plan) : NULL;
+}
+
+/* A borrower can be in an owner's way without having its GPUs: by a port, or by an anti-affinity.
+ * Only the filter knows which, so all are lifted, and then spared. */
+static bool clear_constraints(Plan *plan)
+{
+    bool is_constrained = false;
+    for (size_t i = 0; i < plan->job->spec.set_count; i++)
+        is_constrained |= plan->job->spec.sets[i].constraint != 0;
+    if (!is_constrained || plan->tier != TIER_GUARANTEED ||
+        plan->refusal.code != REASON_PLACE_NOT_AVAILABLE)
+        return false;
+    g_autoptr(GPtrArray) all = victims_list_all(plan);
+    if (!all->len || !attempt(plan, all, NO_NEW_VICTIMS, false))
+        return false;
+    g_autoptr(GPtrArray) victims = trim_victims(plan);
+    return attempt(plan, victims, NO_NEW_VICTIMS, true);
 }
 
 static bool make_room(Plan *plan)
 {
     g_autoptr(GPtrArray) victims = fewest_victims(plan, FULL_PRICE);
     if (!victims)
-        return false;
+        return clear_constraints(plan);
     if (plan->job->replica_count > 1 && victims->len) {
         g_autoptr(GPtrArray) others = fewest_victims(plan, SHARED_PRICE);
         Cost full = victims_total_cost(plan, victims);

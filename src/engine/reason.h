@@ -25,6 +25,7 @@ typedef enum {
     REASON_GUARANTEE_IN_USE,    /* team, pool, wanted, limit (owned), available (unused) */
     REASON_BEHIND_EARLIER_JOB,  /* team, pool, job: that one waits for the team's GPUs first */
     REASON_PLACE_NOT_AVAILABLE, /* team, pool: there is room, but on no node where it can run */
+    REASON_PAUSED,              /* team, pool: there is room, but preemption is paused */
 
     /* Why it can't borrow now. */
     REASON_TEAM_LIMIT,    /* team (whose limit), wanted, limit, available */

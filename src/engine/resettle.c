@@ -10,6 +10,7 @@ typedef struct {
     const Account *account;
     Bank *bank;
     Resources size;
+    bool is_proven;   /* some of it is known to have been guaranteed */
     bool shares_bank; /* with another team's */
     Cell *cell;
 } Footprint;
@@ -21,21 +22,32 @@ typedef enum {
     LARGEST_CELL
 } Preference;
 
+static void demote(Engine *engine, Job *job)
+{
+    Reason reason = job_reason(job, REASON_GUARANTEE_LOWERED, job->pool);
+    reason.limit = account_of(job->team, job->pool)->promised_gpus * MILLI;
+    cells_demote(engine, job);
+    lifecycle_change_tier(engine, job, reason);
+}
+
 static void demote_excess(Engine *engine, const Account *account)
 {
-    if (account->used_milli[TIER_GUARANTEED] <= account->promised_gpus * MILLI)
-        return;
     g_autoptr(GPtrArray) jobs = job_tree_list(account->team->placed[TIER_GUARANTEED]);
     for (size_t i = jobs->len;
          i-- > 0 && account->used_milli[TIER_GUARANTEED] > account->promised_gpus * MILLI;) {
         Job *job = g_ptr_array_index(jobs, i);
-        if (job->pool != account->pool || job->spec.class != CLASS_STANDARD)
-            continue;
-        Reason reason = job_reason(job, REASON_GUARANTEE_LOWERED, job->pool);
-        reason.limit = account->promised_gpus * MILLI;
-        cells_demote(engine, job);
-        lifecycle_change_tier(engine, job, reason);
+        if (job->pool == account->pool && job->spec.class == CLASS_STANDARD)
+            demote(engine, job);
     }
+}
+
+static void demote_unproven(Engine *engine, const Account *account)
+{
+    g_autoptr(GPtrArray) jobs = job_tree_list(account->team->placed[TIER_GUARANTEED]);
+    EACH(Job, job, jobs)
+        if (job->pool == account->pool && job->unproven_in_pass == engine->pass &&
+            !cells_enter_in_place(engine, job))
+            demote(engine, job);
 }
 
 static void measure_bank(Engine *engine, Bank *bank, GArray *footprints)
@@ -53,6 +65,7 @@ static void measure_bank(Engine *engine, Bank *bank, GArray *footprints)
             at++;
         if (at == footprints->len)
             g_array_append_val(footprints, own);
+        g_array_index(footprints, Footprint, at).is_proven |= job->unproven_in_pass != engine->pass;
         Resources size = replica->set->each;
         size.gpu_milli = 0;
         for (size_t i = 0; i < replica->card_count; i++) {
@@ -70,7 +83,9 @@ static int least_choice_first(const void *left, const void *right)
 {
     const Footprint *a = left;
     const Footprint *b = right;
-    int order = ORDER(b->shares_bank, a->shares_bank);
+    int order = ORDER(b->is_proven, a->is_proven);
+    if (!order)
+        order = ORDER(b->shares_bank, a->shares_bank);
     if (!order)
         order = resources_compare(b->size, a->size);
     if (!order)
@@ -138,6 +153,8 @@ void resettle_pool(Engine *engine, Pool *pool)
     size_t outside = try_settling(engine, pool, footprints, SMALLEST_CELL);
     bool largest = outside && try_settling(engine, pool, footprints, LARGEST_CELL) < outside;
     settle(engine, pool, footprints, largest ? LARGEST_CELL : SMALLEST_CELL);
+    EACH(Team, team, engine->teams)
+        demote_unproven(engine, account_of(team, pool));
 }
 
 bool resettle_team(Engine *engine, Team *team)

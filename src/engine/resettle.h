@@ -1,5 +1,6 @@
 /* Puts running guaranteed jobs back into cells after a new deal. A job that no cell can take stays
- * guaranteed outside any, and enters one when it can: only a lowered guarantee demotes it. */
+ * guaranteed outside any, and enters one when it can: only a lowered guarantee demotes it, or
+ * a guarantee that is merely claimed. */
 #pragma once
 
 #include "engine/state.h"

@@ -237,6 +237,8 @@ struct Job {
     size_t placed_count; /* trail: of placing_order */
     Tier told_tier;
     int64_t started_in_pass;
+    int64_t
+        unproven_in_pass; /* its guarantee is only its own word, until this pass has judged it */
     bool costly;
     int notices;
     Millis lost_ms; /* to all of them */

@@ -64,6 +64,20 @@ static bool may_displace(const Plan *plan, const Job *victim)
     return is_rebalanced(plan, victim) && may_rebalance(plan, victim);
 }
 
+GPtrArray *victims_list_all(const Plan *plan)
+{
+    GPtrArray *all = g_ptr_array_new();
+    EACH(Team, team, plan->engine->teams) {
+        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+            Job *job;
+            EACH_JOB(job, team->placed[tier])
+                if (may_displace(plan, job))
+                    g_ptr_array_add(all, job);
+        }
+    }
+    return all;
+}
+
 /* ---- At what cost ---- */
 
 int cost_compare(const Cost *a, const Cost *b)

@@ -43,6 +43,9 @@ typedef struct {
  * Returns them, or NULL. Nothing is lifted. */
 GPtrArray *victims_choose(const Plan *plan, const Shortage *shortage, Room *room, Cost *cost);
 
+/* Every job that the plan may displace. The caller frees the array. */
+GPtrArray *victims_list_all(const Plan *plan);
+
 void victims_lift(Plan *plan, Job *victim);
 
 /* Lifts the cheapest job that counts against the breached limit, if the plan may displace any. */

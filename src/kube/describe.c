@@ -226,6 +226,7 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
     const PolicyTeam *team = terms_team(policy, seen->team);
     if (team)
         seen->priority = MIN(seen->priority, team->max_priority);
+    seen->demand.tier_is_claimed = !record;
     if (seen->unmanaged)
         seen->time_limit = NEVER;
     if (!record && workload->is_gang)

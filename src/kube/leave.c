@@ -31,21 +31,27 @@ static bool is_done(GError *fault, GError **error)
     return true;
 }
 
-static bool check_service_is_stopped(Cluster cluster, const char *namespace, GError **error)
+/* Anywhere, since every pod in the cluster is about to be cleaned. */
+static bool check_service_is_stopped(Cluster cluster, GError **error)
 {
-    g_autofree char *path =
-        kube_path("/apis/coordination.k8s.io/v1/namespaces/%s/leases/" LEASE_NAME, namespace);
-    GError *fault = NULL;
-    g_autoptr(json_t) lease = ask(cluster, KUBE_GET, path, NULL, &fault);
-    const json_t *spec = json_object_get(lease, "spec");
-    const char *holder = json_string_value(json_object_get(spec, "holderIdentity"));
-    Millis renewed_at = kube_time_parse(json_string_value(json_object_get(spec, "renewTime")));
-    if (holder && *holder && renewed_at + KUBE_LEASE_DURATION_S * SECOND_MS > clock_now())
-        return error_set(error, ERROR_FAILED,
-                         "the service still holds its Lease in namespace %s; stop it, and try "
-                         "again in %d seconds",
-                         namespace, KUBE_LEASE_DURATION_S);
-    return is_done(fault, error);
+    g_autoptr(json_t) leases =
+        ask(cluster, KUBE_GET,
+            "/apis/coordination.k8s.io/v1/leases?fieldSelector=metadata.name%3D" LEASE_NAME, NULL,
+            error);
+    const json_t *items = json_object_get(leases, "items");
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *spec = json_object_get(json_array_get(items, i), "spec");
+        const json_t *metadata = json_object_get(json_array_get(items, i), "metadata");
+        const char *holder = json_string_value(json_object_get(spec, "holderIdentity"));
+        Millis renewed_at = kube_time_parse(json_string_value(json_object_get(spec, "renewTime")));
+        if (holder && *holder && renewed_at + KUBE_LEASE_DURATION_S * SECOND_MS > clock_now())
+            return error_set(error, ERROR_FAILED,
+                             "the service still holds its Lease in namespace %s; stop it, and try "
+                             "again in %d seconds",
+                             json_string_value(json_object_get(metadata, "namespace")),
+                             KUBE_LEASE_DURATION_S);
+    }
+    return leases;
 }
 
 static bool change(Cluster cluster, KubeVerb verb, const KubePod *pod, const char *part,
@@ -99,13 +105,12 @@ static bool leave_pods(Cluster cluster, Leaving *leaving, GError **error)
     return true;
 }
 
-bool kube_leave(const char *kubeconfig, const char *namespace, Leaving *leaving, GError **error)
+bool kube_leave(const char *kubeconfig, Leaving *leaving, GError **error)
 {
     g_autoptr(KubeConfig) config = kube_config_read(kubeconfig, NULL, error);
     g_autoptr(KubeCredential) credential =
         config ? kube_credential_fetch(config, true, error) : NULL;
     Cluster cluster = {config, credential};
-    return credential &&
-           check_service_is_stopped(cluster, namespace ? namespace : config->namespace, error) &&
+    return credential && check_service_is_stopped(cluster, error) &&
            leave_pods(cluster, leaving, error);
 }

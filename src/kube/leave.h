@@ -9,6 +9,5 @@ typedef struct {
     int pending;  /* they still name us, and need a scheduler */
 } Leaving;
 
-/* A NULL `kubeconfig` is kubectl's. `namespace` is the service's own; NULL is the context's. It can
- * be run again. */
-bool kube_leave(const char *kubeconfig, const char *namespace, Leaving *leaving, GError **error);
+/* A NULL `kubeconfig` is kubectl's. It can be run again. */
+bool kube_leave(const char *kubeconfig, Leaving *leaving, GError **error);

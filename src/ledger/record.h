@@ -36,7 +36,8 @@ typedef struct {
     const char *resource; /* as in InventoryGpu */
     bool never_preempts;
     bool costly;
-    char *hold;            /* why the backend keeps it out of the queue, with no sets; or NULL */
+    bool tier_is_claimed; /* the ledger didn't know the job, so its pods were taken at their word */
+    char *hold;           /* why the backend keeps it out of the queue, with no sets; or NULL */
     const char *hold_code; /* a stable name for that, which is not freed */
 } Demand;
 

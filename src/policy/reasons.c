@@ -51,6 +51,8 @@ static const Wording WORDINGS[] = {
     [REASON_PLACE_NOT_AVAILABLE] = {"place-not-available",
                                     "{team} has room in what it owns{of pool}, but on no node "
                                     "where this job can run"},
+    [REASON_PAUSED] =
+        {"paused", "{team} has room in what it owns{of pool}, but an admin has paused preemption"},
 
     [REASON_TEAM_LIMIT] = {"team-limit", "it needs {wanted}, and {team} has {available} left "
                                          "under its limit of {limit}"},

@@ -75,12 +75,12 @@ static void read_requirement(Contract *contract, const Category *category, const
     index_number(contract, requirement, map, problems);
 
     const char *number = requirement->number;
-    requirement->title = field_text(map, "title", number, problems);
+    requirement->title = field_required(map, "title", number, problems);
     requirement->keyword = field_word(map, "keyword", KEYWORDS, KEYWORD_COUNT, number, problems);
-    requirement->sentence = field_text(map, "requirement", number, problems);
-    requirement->meaning = field_text(map, "meaning", number, problems);
-    requirement->rationale = field_text(map, "rationale", number, problems);
-    requirement->acceptance = field_text(map, "acceptance", number, problems);
+    requirement->sentence = field_required(map, "requirement", number, problems);
+    requirement->meaning = field_required(map, "meaning", number, problems);
+    requirement->rationale = field_required(map, "rationale", number, problems);
+    requirement->acceptance = field_required(map, "acceptance", number, problems);
     read_backends(requirement, map, problems);
     wording_check(requirement, map, problems);
 }
@@ -93,9 +93,9 @@ static void read_category(Contract *contract, const Value *map, Problems *proble
         return;
     Category *category = g_new(Category, 1);
     g_ptr_array_add(contract->categories, category);
-    category->name = field_text(map, "category", owner, problems);
+    category->name = field_required(map, "category", owner, problems);
     category->kind = field_word(map, "kind", KINDS, KIND_COUNT, owner, problems);
-    category->summary = field_text(map, "summary", owner, problems);
+    category->summary = field_required(map, "summary", owner, problems);
     const Value *list = field_entries(map, "requirements", VALUE_LIST, problems);
     if (!list->count)
         problems_add(problems->flaws, map->path, map->line,

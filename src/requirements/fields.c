@@ -27,7 +27,7 @@ static int field_line(const Value *map, const char *key)
     return value ? value->line : map->line;
 }
 
-char *field_text(const Value *map, const char *key, const char *owner, Problems *problems)
+char *field_required(const Value *map, const char *key, const char *owner, Problems *problems)
 {
     char *text = field_optional(map, key, owner, problems);
     if (!*text)

@@ -13,7 +13,7 @@ bool fields_check(const Value *value, const char *const *known, const char *owne
 char *field_optional(const Value *map, const char *key, const char *owner, Problems *problems);
 
 /* Leaving it empty is a flaw. */
-char *field_text(const Value *map, const char *key, const char *owner, Problems *problems);
+char *field_required(const Value *map, const char *key, const char *owner, Problems *problems);
 
 /* One of the first `count` words; after an error, the last of them. */
 int field_word(const Value *map, const char *key, const Word *words, int count, const char *owner,

@@ -43,8 +43,8 @@ Technology *technology_file_parse(const Document *document, const Contract *cont
     if (!*name)
         problems_add(problems->errors, map->path, map->line,
                      "the technology has no name; add 'technology: NAME'");
-    g_autofree char *version = field_text(map, "version", owner, problems);
-    g_autofree char *basis = field_text(map, "basis", owner, problems);
+    g_autofree char *version = field_required(map, "version", owner, problems);
+    g_autofree char *basis = field_required(map, "basis", owner, problems);
     Technology *technology = technology_create(name, version, basis);
     const Value *ratings = field_entries(map, "ratings", VALUE_MAP, problems);
     for (size_t i = 0; i < ratings->count; i++)

@@ -13,6 +13,7 @@ static void restore_at(Engine *engine, const Record *record, const Spec *spec,
         .started_at = record->started_at,
         .saved_at = record->started_at,
         .deadline = record->deadline,
+        .tier_is_claimed = record->demand.tier_is_claimed,
     };
     engine_restore(engine, &spec->job, &run);
 }

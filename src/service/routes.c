@@ -95,6 +95,11 @@ static bool cancel_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
     g_autoptr(Record) record = routes_find_job(call, error);
     if (!record || !access_check(&call->caller, record, "cancel", error))
         return false;
+    if (record->unmanaged && !record_has_ended(record))
+        return error_set(error, ERROR_INPUT,
+                         "job %" PRId64
+                         " belongs to another scheduler, so gpuaas leaves it alone; delete its pod",
+                         record->id);
     if (record->state == STATE_CANCELLED)
         return true;
     if (record_has_ended(record))
