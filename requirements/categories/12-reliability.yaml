@@ -56,3 +56,15 @@ requirements:
     acceptance: >-
       Take a backup with 10 ended and 5 waiting jobs. Destroy the state and restore it. All 15 jobs
       are there.
+
+  - number: REL-06
+    title: A standby with no gap
+    keyword: MAY
+    requirement: >-
+      The service MAY let a standby scheduler take over with no pause in scheduling and no loss of
+      history.
+    meaning: Users can't tell that the scheduler has failed.
+    rationale: Some services can't wait even the seconds that a takeover usually needs.
+    acceptance: >-
+      Run 2 instances, and submit 1 job a second. Kill the active instance. No job takes over 2
+      seconds longer to start than before, and every earlier job is still listed.

@@ -139,3 +139,9 @@ USE-01:
   - tests/test_kube_scheduling.py::test_the_team_follows_from_the_namespace
 USE-03:
   - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
+OWN-11:
+  - tests/test_kube_terms.py::test_dedicated_and_drained_nodes_take_nobody_else
+POL-05:
+  - tests/test_kube_terms.py::test_a_team_gets_only_the_priorities_and_classes_that_it_may_use
+POL-06:
+  - tests/test_kube_terms.py::test_no_pod_runs_longer_than_its_team_may

@@ -140,3 +140,9 @@ SEC-04:
 SEC-07:
   - tests/test_server_input.py::test_malformed_requests_are_refused
   - tests/test_server_input.py::test_clients_that_hang_up_leak_nothing
+INV-04:
+  - tests/test_server_conformance.py::test_a_job_waits_for_a_gpu_with_the_memory_that_it_named
+POL-05:
+  - tests/test_server_terms.py::test_a_team_gets_only_the_priorities_and_classes_that_it_may_use
+POL-06:
+  - tests/test_server_terms.py::test_no_job_runs_longer_than_its_team_may

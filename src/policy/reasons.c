@@ -44,8 +44,8 @@ static const Wording WORDINGS[] = {
                                   "memory) does not fit in the {limit}{of pool} that {team} owns"},
     [REASON_OPPORTUNISTIC] = {"opportunistic", "an opportunistic job only ever borrows"},
     [REASON_GUARANTEE_IN_USE] = {"guarantee-in-use",
-                                 "{team} owns {limit}{of pool}, and its other jobs leave no room "
-                                 "there ({available} unused)"},
+                                 "it doesn't fit beside the other jobs on the {limit}{of pool} "
+                                 "that {team} owns, with {available} unused"},
     [REASON_BEHIND_EARLIER_JOB] = {"behind-earlier-job",
                                    "{job} is ahead of it in line for the GPUs that {team} owns"},
     [REASON_PLACE_NOT_AVAILABLE] = {"place-not-available",
@@ -75,10 +75,12 @@ static const Wording WORDINGS[] = {
                               "it has lost {lost} of work to preemption, so it no longer borrows, "
                               "and waits for the GPUs that {team} owns"},
 
-    [REASON_VICTIMS_STOPPING] = {"victims-stopping",
-                                 "it has a place, and the jobs there have {until} left to stop"},
-    [REASON_MIN_RUNTIME] = {"min-runtime", "it has a place, and the jobs there started recently "
-                                           "and are safe for another {until}"},
+    [REASON_VICTIMS_STOPPING] =
+        {"victims-stopping",
+         "other jobs are being preempted to make room for it, and have {until} left to stop"},
+    [REASON_MIN_RUNTIME] =
+        {"min-runtime",
+         "the jobs that it will preempt started recently, and are safe for another {until}"},
     [REASON_HOLDING] = {"holding", "GPUs{of pool} are being held for it as they come free"},
 
     [REASON_RECLAIM] = {"reclaim", "{team} is taking back GPUs that it owns: {job} needs {wanted}"},

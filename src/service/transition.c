@@ -173,7 +173,8 @@ static void preempt(const Jobs *jobs, Record *record, const Reason *reason, Mill
     record->deadline = reason->until;
     g_autofree char *why = scheduler_explain(jobs->scheduler, reason, now);
     change(jobs, record, STATE_STOPPING, event_for("preempted", reason, now),
-           "is preempted: %s. It has %s to stop", why, quantity_duration(reason->until - now).text);
+           "is preempted because %s. It has %s to stop", why,
+           quantity_duration(reason->until - now).text);
 }
 
 static void change_tier(const Jobs *jobs, Record *record, const Decision *decision, Millis now)
