@@ -11,7 +11,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Not Release, which defines NDEBUG: assertions stay on.
 add_compile_options(-g -fstack-protector-strong -Wall -Wextra -Wshadow -Wformat=2 -Wvla
                     -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers)
-add_compile_definitions(_GNU_SOURCE)
+# Pinning GLib's interface keeps a newer one from deprecating what the oldest one needs.
+add_compile_definitions(_GNU_SOURCE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_70)
 if(GPUAAS_STRICT)
   add_compile_options(-O1 -Werror -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -22,7 +24,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0>=2.70)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.14)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson>=2.13)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(event REQUIRED IMPORTED_TARGET libevent libevent_openssl)

@@ -2,11 +2,18 @@
 
 #include <string.h>
 
+enum {
+    LONGEST_KEY = 64
+};
+
 json_t *field_at(const json_t *object, const char *path)
 {
     for (;;) {
         size_t length = strcspn(path, ".");
-        json_t *member = json_object_getn(object, path, length);
+        char key[LONGEST_KEY];
+        g_assert(length < sizeof key);
+        g_strlcpy(key, path, length + 1);
+        json_t *member = json_object_get(object, key);
         if (!member || !path[length])
             return json_is_null(member) ? NULL : member;
         object = member;
