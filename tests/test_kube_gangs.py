@@ -92,3 +92,42 @@ def test_a_member_that_was_bound_is_released_if_another_cannot_be(cluster):
         story.goes(bound)
     assert "not that one" in annotation(cluster.kubelet.signalled[0], "gpuaas.io/notice")
     assert not node_of(cluster.fresh(unlucky))
+
+
+def test_a_failed_member_is_retried_without_those_that_succeeded(cluster):
+    story = Story(cluster, 2, policy(vision={}))
+    job = gang_job(cluster, "train", "vision", 2, backoffLimit=3, completionMode="Indexed")
+    done, failed = story.pods(2, "vision")
+    cluster.kubelet.finish(done)
+    cluster.kubelet.finish(failed, 1)
+    story.wait(lambda: story.job("train")["state"] == "failed", "the run to end")
+    story.scheduler.kill()
+    story.restart()
+    cluster.kubelet.finish(story.pods(1, "vision")[0])
+    story.until(job, lambda found: condition(found, "Complete"), "to complete")
+
+
+def test_a_namesake_gains_nothing_from_an_earlier_gangs_successes(cluster):
+    story = Story(cluster, 2, policy(vision={}))
+    old = gang_job(cluster, "train", "vision", 2)
+    done, other = story.pods(2, "vision")
+    cluster.kubelet.finish(done)
+    cluster.job("next", "vision", 8, labels=gang("train", 2))
+    new, = story.pods(1, "vision", "Pending")
+    story.waits(new, "GangHasStarted")
+    story.change(old, {"spec": {"suspend": True}})  # which deletes only the pod that runs
+    story.goes(other)
+    story.waits(new, "GangIncomplete", "1 of 2")
+
+
+def test_a_gang_of_two_jobs_returns_without_the_one_that_is_complete(cluster):
+    story = Story(cluster, 2, policy(speech=16, guests={}))
+    for name in ("launcher", "worker"):
+        cluster.job(name, "guests", 8, labels=gang("train", 2))
+    cluster.kubelet.finish(story.pods(1, "guests", job="launcher")[0])
+    owners = [story.run(f"owner{number}", "speech", 8) for number in range(2)]
+    story.waits(story.pods(1, "guests", "Pending")[0], "NoIdleGpus")
+    story.scheduler.kill()
+    story.restart()
+    cluster.kubelet.finish(owners[0])
+    story.pods(1, "guests", job="worker")

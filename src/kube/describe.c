@@ -61,7 +61,10 @@ static guint count_wanted(const Workload *workload, const Settings *settings, Re
     if (!settings->gang_size)
         hold(seen, "invalid-setting",
              "gpuaas.io/gang needs gpuaas.io/gang-size, the number of pods that start together");
-    int64_t wanted = MAX(settings->gang_size - workload->succeeded, 1);
+    /* After a whole gang has succeeded, its owner's next pods are a whole gang again. */
+    int64_t size = MAX(settings->gang_size, 1);
+    int64_t wanted =
+        size - successes_count_kin(workloads_successes(workload->table), workload) % size;
     if (workload->pending->len < wanted)
         hold(seen, "gang-incomplete", "its gang starts all at once, and has %u of %" PRId64 " pods",
              workload->pending->len, wanted);
@@ -204,8 +207,8 @@ static void keep_terms(Record *seen, const Record *record, const Policy *policy)
 static void count_found_gang(Workload *workload, const Settings *settings)
 {
     int64_t absent = MAX(settings->gang_size - workload->placed->len, 0);
-    workload->succeeded = (int)MIN(workload->succeeded, absent);
-    if (workload->succeeded < absent && workload->pending->len)
+    guint succeeded = successes_count_named(workloads_successes(workload->table), workload->line);
+    if (succeeded < absent && workload->pending->len)
         workload->losses.broken_at = clock_now();
 }
 
@@ -231,6 +234,8 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
         seen->time_limit = NEVER;
     if (!record && workload->is_gang)
         count_found_gang(workload, &settings);
+    if (workload->is_gang)
+        successes_note_owners(workload);
     classes_set_placed(seen, workload, &settings, service);
     seen->handle = handle_write(workload);
     return seen;

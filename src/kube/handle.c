@@ -18,10 +18,10 @@ static json_t *list_uids(const Workload *workload)
 
 char *handle_write(const Workload *workload)
 {
-    g_autoptr(json_t) handle = json_pack(
-        "{so so sb si sb sb}", "pods", list_uids(workload), "line", json_text(workload->line),
-        "gang", workload->is_gang, "succeeded", workload->succeeded, "stands_in",
-        workload->stands_in, "broken", workload->losses.broken_at < NEVER);
+    g_autoptr(json_t) handle =
+        json_pack("{so so sb sO* sb sb}", "pods", list_uids(workload), "line",
+                  json_text(workload->line), "gang", workload->is_gang, "owners", workload->owners,
+                  "stands_in", workload->stands_in, "broken", workload->losses.broken_at < NEVER);
     return json_dumps(handle, JSON_COMPACT);
 }
 
@@ -29,7 +29,7 @@ static Workload *recall_workload(Workloads *table, const json_t *handle)
 {
     Workload *workload = workload_create(table, json_string_value(json_object_get(handle, "line")),
                                          json_is_true(json_object_get(handle, "gang")));
-    workload->succeeded = (int)json_integer_value(json_object_get(handle, "succeeded"));
+    workload->owners = json_incref(json_object_get(handle, "owners"));
     workload->stands_in = json_is_true(json_object_get(handle, "stands_in"));
     if (json_is_true(json_object_get(handle, "broken")))
         workload->losses.broken_at = clock_now();

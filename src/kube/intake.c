@@ -37,6 +37,8 @@ static bool is_of_interest(const KubePod *pod, bool is_ours)
 
 void intake_pod(Workloads *table, const KubePod *pod, bool is_ours, bool is_first_read)
 {
+    if (is_ours)
+        successes_note(workloads_successes(table), pod);
     Member *member = workloads_find_member(table, pod->uid);
     if (member) {
         member_update(member, pod);
@@ -49,6 +51,7 @@ void intake_pod(Workloads *table, const KubePod *pod, bool is_ours, bool is_firs
 
 void intake_pod_gone(Workloads *table, const char *uid)
 {
+    successes_forget(workloads_successes(table), uid);
     Member *member = workloads_find_member(table, uid);
     if (!member)
         return;
@@ -82,19 +85,11 @@ static void file_bound(Workloads *table, Member *member, const char *gang)
     workload_add(workload, member, true);
 }
 
-static void file_ended(Workloads *table, Member *member, const char *gang)
-{
-    Workload *workload = workloads_find_open(table, gang);
-    if (workload && workload->job == NO_ID && workload->placed->len)
-        workload->succeeded += member->pod->phase == POD_SUCCEEDED;
-    workloads_destroy_member(table, member);
-}
-
 static void file(Workloads *table, Member *member)
 {
     g_autofree char *gang = member->is_ours ? kinship_gang(member->pod) : NULL;
     if (member_has_left(member)) {
-        file_ended(table, member, gang);
+        workloads_destroy_member(table, member);
         return;
     }
     if (member_is_bound(member))
@@ -106,8 +101,6 @@ static void file(Workloads *table, Member *member)
 
 static int filing_rank(const Member *member)
 {
-    if (member_has_left(member))
-        return 2;
     return member_is_bound(member) ? 0 : 1;
 }
 

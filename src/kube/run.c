@@ -57,7 +57,7 @@ void run_begin(Workload *workload, const Record *record, Mirror *mirror)
         g_ptr_array_add(workload->placed, member);
     }
     g_ptr_array_remove_range(workload->pending, 0, workload->chosen);
-    workload->size = (int)workload->chosen + workload->succeeded;
+    workload->unfinished = (int)workload->chosen;
     workload->chosen = 0;
     workload_set_open(workload, workload->is_gang);
 }
@@ -91,7 +91,7 @@ static void note_leaver(Workload *workload, const Member *member, const Record *
         losses->has_failed = true;
         note_broken(workload);
     } else {
-        workload->succeeded += workload->is_gang;
+        workload->unfinished--;
     }
 }
 
@@ -170,7 +170,6 @@ static void end_run(Workload *workload, Service *service, const Record *record)
     }
     workload_set_job(workload, NO_ID);
     workload_set_open(workload, workload->is_gang);
-    workload->succeeded = 0;
 }
 
 /* A controller takes a moment to replace pods, in which a later job would take the gang's turn. */
@@ -179,7 +178,7 @@ static bool lingers(Workload *workload, const Record *record)
     Losses *losses = &workload->losses;
     losses->emptied_at = MIN(losses->emptied_at, clock_now());
     return stops_for(record, GANG_BROKEN) && losses->was_bound &&
-           (int)workload->pending->len < workload->size - workload->succeeded &&
+           (int)workload->pending->len < workload->unfinished &&
            !workload_has_reached(workload, losses->emptied_at + LINGER_MS);
 }
 

@@ -8,6 +8,7 @@ struct Workloads {
     Mirror *mirror;
     GHashTable *members; /* by uid */
     GPtrArray *unfiled;
+    Successes *successes;
     GHashTable *by_job;
     GHashTable *open;     /* line -> GQueue of Workload */
     GHashTable *families; /* name -> set of Workload */
@@ -28,6 +29,7 @@ Workloads *workloads_create(struct event_base *loop, Service *service, Mirror *m
         .mirror = mirror,
         .members = table_by_name((GDestroyNotify)member_destroy),
         .unfiled = g_ptr_array_new(),
+        .successes = successes_create(),
         .by_job = g_hash_table_new(g_int64_hash, g_int64_equal),
         .open = table_by_name((GDestroyNotify)g_queue_free),
         .families = table_by_name((GDestroyNotify)g_hash_table_unref),
@@ -43,10 +45,16 @@ void workloads_destroy(Workloads *table)
         workload_destroy(table->all.head->data);
     g_hash_table_unref(table->members);
     g_ptr_array_unref(table->unfiled);
+    successes_destroy(table->successes);
     g_hash_table_unref(table->by_job);
     g_hash_table_unref(table->open);
     g_hash_table_unref(table->families);
     g_free(table);
+}
+
+Successes *workloads_successes(const Workloads *table)
+{
+    return table->successes;
 }
 
 /* ---- Members ---- */
@@ -157,6 +165,8 @@ void workload_set_job(Workload *workload, JobId job)
     workload->job = job;
     if (job != NO_ID)
         g_hash_table_insert(workload->table->by_job, &workload->job, workload);
+    else
+        g_clear_pointer(&workload->owners, json_decref);
 }
 
 Workload *workloads_find_job(const Workloads *table, JobId job)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kube/member.h"
+#include "kube/successes.h"
 #include "kubemodel/mirror.h"
 #include "service/service.h"
 
@@ -28,10 +29,10 @@ struct Workload {
     GArray *constraints; /* the keys that it has taken from the mirror */
 
     Losses losses;
-    int size;            /* of a gang that we have started; 0 after a restart */
-    int succeeded;       /* members of that which won't come again */
-    bool stands_in;      /* it is a rolling update's extra pod, and may borrow */
-    bool is_cancelled;   /* its job has ended, and its pending pods are to be deleted */
+    int unfinished;    /* members of the run that haven't succeeded; at most 0 after a restart */
+    json_t *owners;    /* the set of the UIDs that have owned a gang's pods in this job, or NULL */
+    bool stands_in;    /* it is a rolling update's extra pod, and may borrow */
+    bool is_cancelled; /* its job has ended, and its pending pods are to be deleted */
     Millis vacant_until; /* how long its place in line is kept while it has no pods */
     char *setback;       /* why it couldn't be bound; it stays out of the queue until: */
     Millis setback_until;
@@ -47,6 +48,8 @@ struct Workload {
 Workloads *workloads_create(struct event_base *loop, Service *service, Mirror *mirror);
 /* With every member, filed or not. */
 void workloads_destroy(Workloads *table);
+
+Successes *workloads_successes(const Workloads *table);
 
 /* ---- Members ---- */
 
