@@ -1,5 +1,7 @@
 """Gangs of pods start and stop together."""
 
+import pytest
+
 from kube_story import (Story, annotation, ask, bindings_refused, condition, gang, name_of, node_of,
                         policy)
 
@@ -80,8 +82,8 @@ def test_no_member_is_bound_if_one_would_be_refused(cluster):
                 for name in ("allowed", "refused")]
         for pod in pods:
             story.waits(pod, "CannotBind", "not that one")
-    story.run("other", "vision", 8)
-    assert list(map(name_of, cluster.kubelet.started)) == ["other"]
+        story.run("other", "vision", 8)
+        assert list(map(name_of, cluster.kubelet.started)) == ["other"]
 
 
 def test_a_member_that_was_bound_is_released_if_another_cannot_be(cluster):
@@ -131,3 +133,24 @@ def test_a_gang_of_two_jobs_returns_without_the_one_that_is_complete(cluster):
     story.restart()
     cluster.kubelet.finish(owners[0])
     story.pods(1, "guests", job="worker")
+
+
+@pytest.mark.parametrize("names", [["refused"], ["allowed", "refused"]], ids=["single", "gang"])
+def test_borrowers_are_not_evicted_again_while_a_refusal_lasts(cluster, names):
+    size = len(names)
+    story = Story(cluster, size, policy(vision=8 * size, guests={}))
+    cluster.job("borrower", "guests", 8, {"parallelism": size})
+    story.pods(size, "guests")
+    with bindings_refused(cluster, "refused"):
+        pods = [cluster.pod(name, "vision", 8, labels=gang("train", size) if size > 1 else {})
+                for name in names]
+        story.waits(pods[0], "CannotBind", "not that one")
+        story.pods(size, "guests")
+        cluster.api.call(
+            "PATCH", "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies/no-binding",
+            [{"op": "replace", "path": "/spec/validations/0/message", "value": "not that one yet"}],
+            content_type="application/json-patch+json")
+        story.waits(pods[0], "CannotBind", "not that one yet")
+        assert len(cluster.kubelet.signalled) == size
+    for pod in pods:
+        story.runs(pod)

@@ -174,6 +174,8 @@ static void act(const BackendSpec *spec, Workload *workload)
         feedback_mark(workload, record, spec->client);
     } else if (record->state == STATE_STOPPING) {
         stop_members(workload, record, spec->client);
+    } else {
+        bind_probe(workload, record, spec->client, spec->mirror);
     }
     feedback_explain(workload, spec->service, spec->mirror, spec->client, spec->events);
 }

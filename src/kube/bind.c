@@ -97,17 +97,17 @@ static json_t *annotations_to_add(const KubePod *pod, const Record *record)
     return changes;
 }
 
-static void send_binding(Member *member, const Record *record, const char *node, bool is_rehearsal,
-                         KubeClient *client)
+static void send_binding(Member *member, const Record *record, const char *node,
+                         MemberReply *on_reply, KubeClient *client)
 {
+    bool is_rehearsal = on_reply != on_bound;
     const KubePod *pod = member->pod;
     g_autoptr(json_t) binding =
         json_pack("{ss ss s{ss ss so} s{ss ss}}", "apiVersion", "v1", "kind", "Binding", "metadata",
                   "name", pod->name, "uid", pod->uid, "annotations",
                   annotations_to_add(pod, record), "target", "kind", "Node", "name", node);
     g_autofree char *path = member_path(member, is_rehearsal ? "/binding?dryRun=All" : "/binding");
-    member_send(member, client, &(KubeRequest){KUBE_POST, path, binding, KUBE_URGENT},
-                is_rehearsal ? on_rehearsed : on_bound);
+    member_send(member, client, &(KubeRequest){KUBE_POST, path, binding, KUBE_URGENT}, on_reply);
 }
 
 void bind_workload(Workload *workload, const Record *record, KubeClient *client,
@@ -128,7 +128,28 @@ void bind_workload(Workload *workload, const Record *record, KubeClient *client,
         Member *member = members->pdata[i];
         bool is_done = member_is_bound(member) || (rehearses && member->step == STEP_REHEARSED);
         if (!is_done && member_may_send(member, KUBE_URGENT))
-            send_binding(member, record, mirror_node_name(mirror, member->place), rehearses,
+            send_binding(member, record, mirror_node_name(mirror, member->place),
+                         rehearses ? on_rehearsed : on_bound, client);
+    }
+}
+
+/* A refusal that a dry run shows needs no timer: a dry run also shows when it is lifted. */
+static void on_probed(Member *member, const KubeReply *reply)
+{
+    g_free(member->refusal);
+    member->refusal = g_strdup(reply->problem);
+    if (!reply->problem)
+        member->doubted_on = NO_ID;
+    else if (member->workload && reply->status > KUBE_NO_ANSWER)
+        member->workload->setback_until = 0;
+}
+
+void bind_probe(Workload *workload, const Record *record, KubeClient *client, const Mirror *mirror)
+{
+    for (guint i = 0; i < workload->pending->len; i++) {
+        Member *member = workload->pending->pdata[i];
+        if (member->doubted_on != NO_ID && member_may_send(member, KUBE_URGENT))
+            send_binding(member, record, mirror_node_name(mirror, member->doubted_on), on_probed,
                          client);
     }
 }

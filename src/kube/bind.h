@@ -6,3 +6,6 @@
 /* Takes the next step for each member that isn't bound. One that can't be gets a `refusal`. */
 void bind_workload(Workload *workload, const Record *record, KubeClient *client,
                    const Mirror *mirror);
+
+/* For a waiting job: repeats as dry runs the bindings that were given up, until each passes. */
+void bind_probe(Workload *workload, const Record *record, KubeClient *client, const Mirror *mirror);

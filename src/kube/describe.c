@@ -83,8 +83,24 @@ static void check_members(const Workload *workload, guint count, Record *seen)
     if (!shape_add_up(seen, workload->pending, count))
         hold(seen, "unsupported-field",
              "its gang's pods ask for different GPU resources; give them all the same one");
+}
+
+/* Back in the queue, it would have borrowers evicted for nothing again. */
+static void check_refusals(const Workload *workload, guint count, Record *seen)
+{
+    bool is_doubted = false;
+    for (guint i = 0; i < count; i++) {
+        const Member *member = workload->pending->pdata[i];
+        is_doubted |= member->doubted_on != NO_ID;
+        if (member->refusal)
+            hold(seen, "cannot-bind",
+                 "pod %s cannot be bound: %s; it is queued once a dry run passes",
+                 member->pod->name, member->refusal);
+    }
     if (workload->setback)
         hold(seen, "cannot-bind", "%s; it will be tried again", workload->setback);
+    if (is_doubted)
+        hold(seen, "cannot-bind", "it could not be bound, and is queued once a dry run passes");
 }
 
 static void settle_terms(Record *seen, const Settings *settings, const PolicyTeam *team)
@@ -150,6 +166,7 @@ Record *describe_pending(Workload *workload, const Service *service, Mirror *mir
         hold(seen, "invalid-setting", "%s", bad_setting->message);
     guint count = count_wanted(workload, &settings, seen);
     check_members(workload, count, seen);
+    check_refusals(workload, count, seen);
     classes_set_pending(seen, workload, &settings, service);
     settle_terms(seen, &settings, terms_team(policy, seen->team));
     if (!seen->demand.hold) {

@@ -7,12 +7,14 @@
 enum {
     FIRST_REST_MS = 100,
     MOST_DOUBLINGS = 9,
+    MOST_DOUBLINGS_IN_DOUBT = 7,
 };
 
 Member *member_create(const KubePod *pod, bool is_ours)
 {
     Member *member = g_new(Member, 1);
-    *member = (Member){.pod = kube_pod_ref(pod), .is_ours = is_ours, .place = NO_ID};
+    *member =
+        (Member){.pod = kube_pod_ref(pod), .is_ours = is_ours, .place = NO_ID, .doubted_on = NO_ID};
     for (KubePriority priority = 0; priority < KUBE_PRIORITIES; priority++)
         member->lanes[priority].member = member;
     return member;
@@ -104,8 +106,9 @@ static void on_done(void *context, const KubeReply *reply)
     if (lane->on_reply)
         lane->on_reply(member, reply);
     bool rests = member->step == step && has_achieved_nothing(lane, reply);
+    int most = member->doubted_on == NO_ID ? MOST_DOUBLINGS : MOST_DOUBLINGS_IN_DOUBT;
     if (rests)
-        lane->rests_until = clock_now() + (FIRST_REST_MS << MIN(lane->tries, MOST_DOUBLINGS));
+        lane->rests_until = clock_now() + (FIRST_REST_MS << MIN(lane->tries, most));
     lane->tries = rests ? lane->tries + 1 : 0;
     if (member->workload)
         workload_touch(member->workload);

@@ -44,6 +44,7 @@ struct Member {
     Lane lanes[KUBE_PRIORITIES];
     GPtrArray *volume_writes; /* those yet to be sent, or NULL */
     char *refusal;            /* why it can't be bound, or NULL */
+    NodeId doubted_on;        /* where a dry run must pass before it is queued again, or NO_ID */
     bool job_has_failure_policy;
 
     const char *told_reason; /* interned */

@@ -272,6 +272,15 @@ void run_honour_notice(Workload *workload, Service *service)
 
 /* ---- Runs that must stop ---- */
 
+static void doubt_unbound(Workload *workload)
+{
+    for (guint i = 0; i < workload->placed->len; i++) {
+        Member *member = workload->placed->pdata[i];
+        if (!member_is_bound(member))
+            member->doubted_on = member->place;
+    }
+}
+
 static bool stop_if_refused(Workload *workload, Service *service)
 {
     for (guint i = 0; i < workload->placed->len; i++) {
@@ -282,6 +291,7 @@ static bool stop_if_refused(Workload *workload, Service *service)
         workload->setback =
             g_strdup_printf("pod %s cannot be bound: %s", member->pod->name, member->refusal);
         workload->setback_until = clock_now() + SETBACK_MS;
+        doubt_unbound(workload);
         stop(workload, service, "cannot-bind", workload->setback);
         return true;
     }
