@@ -30,3 +30,13 @@ def test_dedicated_and_drained_nodes_take_nobody_else(cluster):
     story.waits(cluster.pod("second", "b", 8), "Drained")
     own = story.run("own", "a", 8, tier="guaranteed")
     assert (node_of(own), tier_of(own)) == ("n0", "guaranteed")
+
+
+def test_a_pod_that_names_its_node_has_its_teams_time_limits(cluster):
+    story = Story(cluster, 1, policy(a={"max_time_limit": "2s"}, b={"default_time_limit": "2s"}))
+    other = story.run("other", "a", nodeName="n0", schedulerName="other")
+    for pod in [cluster.pod("endless", "a", nodeName="n0"),
+                cluster.pod("long", "a", nodeName="n0", labels=ask(time_limit="1h")),
+                cluster.pod("plain", "b", nodeName="n0")]:
+        story.goes(pod)
+    assert cluster.fresh(other) == other and story.job("other")["state"] == "running"

@@ -249,6 +249,10 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
     seen->demand.tier_is_claimed = !record;
     if (seen->unmanaged)
         seen->time_limit = NEVER;
+    else if (!record && seen->time_limit == NEVER)
+        seen->time_limit = terms_default(team).time_limit;
+    else if (!record && team)
+        seen->time_limit = MIN(seen->time_limit, team->max_time_limit);
     if (!record && workload->is_gang)
         count_found_gang(workload, &settings);
     if (workload->is_gang)
