@@ -1,5 +1,6 @@
 """Plays the kubelet of every node: pods run once they are bound, and stop once they are deleted."""
 
+import calendar
 import json
 import socket
 import threading
@@ -29,6 +30,13 @@ def devices_of(pod):
 
 def now():
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def is_past_deadline(pod):
+    deadline_s, started = pod["spec"].get("activeDeadlineSeconds"), pod["status"].get("startTime")
+    if not (deadline_s and started):
+        return False
+    return time.time() >= calendar.timegm(time.strptime(started, "%Y-%m-%dT%H:%M:%SZ")) + deadline_s
 
 
 def statuses(pod, ready, state):
@@ -64,10 +72,10 @@ class Kubelet:
         self.thread.start()
 
     def finish(self, pod, exit_code=0):
-        """Its containers exit."""
+        """Its containers exit. Past its active deadline it fails, whatever they exit with."""
         state = {"terminated": {"exitCode": exit_code, "finishedAt": now(),
                                 "reason": "Error" if exit_code else "Completed"}}
-        self.report(pod, phase="Failed" if exit_code else "Succeeded",
+        self.report(pod, phase="Failed" if exit_code or is_past_deadline(pod) else "Succeeded",
                     **statuses(pod, False, state))
 
     def close(self):

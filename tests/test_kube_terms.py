@@ -1,6 +1,8 @@
 """What a policy lets a team ask for, and which nodes it gets, on Kubernetes."""
 
-from kube_story import Story, ask, node_of, policy, tier_of
+import pytest
+
+from kube_story import Story, ask, condition, node_of, policy, tier_of
 
 
 def test_a_team_gets_only_the_priorities_and_classes_that_it_may_use(cluster):
@@ -40,3 +42,16 @@ def test_a_pod_that_names_its_node_has_its_teams_time_limits(cluster):
                 cluster.pod("plain", "b", nodeName="n0")]:
         story.goes(pod)
     assert cluster.fresh(other) == other and story.job("other")["state"] == "running"
+
+
+@pytest.mark.parametrize("is_cancelled", [False, True], ids=["time-limit", "cancel"])
+def test_a_job_that_is_ended_fails_even_if_it_exits_0(cluster, is_cancelled):
+    story = Story(cluster, 1, policy(a={} if is_cancelled else {"max_time_limit": "1s"}))
+    cluster.kubelet.exit_code = 0
+    # With this policy the Job always waits for the pod's last phase.
+    job = cluster.job("train", "a", 8, {"podReplacementPolicy": "Failed"})
+    if is_cancelled:
+        story.pods(1, "a")
+        story.gpuaas("cancel", story.job("train")["id"])
+    story.until(job, lambda found: condition(found, "Failed"), "to fail")
+    assert len(cluster.kubelet.started) == 1

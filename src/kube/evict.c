@@ -2,6 +2,7 @@
 
 #include "kube/kinship.h"
 #include "kube/marks.h"
+#include "kube/workload.h"
 #include "kubeapi/path.h"
 #include "service/clock.h"
 #include "service/log.h"
@@ -13,6 +14,7 @@ enum {
     MOST_TRIES = 6,
     EXACT_TRIES = 3,
     CLOCK_SLACK_MS = 3000,
+    EXPIRY_LEAD_MS = 500,
     NOT_FOUND = 404,
 };
 
@@ -144,14 +146,46 @@ static bool needs_push(const Member *member, Millis deadline)
     return member->step < STEP_DELETED && member->pod->deleted_at > deadline + CLOCK_SLACK_MS;
 }
 
-void evict_for_good(Member *member, Millis deadline, KubeClient *client)
+static void send_deletion(Member *member, Millis deadline, KubeClient *client)
 {
-    if (!needs_push(member, deadline) || !member_may_send(member, KUBE_URGENT))
-        return;
     g_autoptr(json_t) options = delete_options(member, deadline);
     g_autofree char *path = member_path(member, "");
     member_send(member, client, &(KubeRequest){KUBE_DELETE, path, options, KUBE_URGENT, true},
                 on_deleted);
+}
+
+static void on_expiry_set(Member *member, const KubeReply *reply)
+{
+    advance(member, STEP_EXPIRY_SET, "set its active deadline", reply);
+}
+
+/* Past its active deadline the kubelet fails a pod whatever it exits with, so its Job can't take it
+ * for finished. That deadline lies just ahead and the deletion comes as it passes, since a kubelet
+ * that noticed it first would allow the pod's own termination period in place of ours. */
+static void set_expiry(Member *member, KubeClient *client)
+{
+    Millis started_at = MIN(member->pod->started_at, clock_now());
+    if (!member->expires_at)
+        member->expires_at = (clock_now() + EXPIRY_LEAD_MS) / SECOND_MS * SECOND_MS + SECOND_MS;
+    json_int_t active_s = MAX((member->expires_at - started_at) / SECOND_MS, 1);
+    g_autoptr(json_t) patch = marks_patch(member->pod, false);
+    json_object_set_new(patch, "spec", json_pack("{sI}", "activeDeadlineSeconds", active_s));
+    g_autofree char *path = member_path(member, "");
+    member_send(member, client,
+                &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT, true},
+                on_expiry_set);
+}
+
+void evict_for_good(Member *member, Millis deadline, KubeClient *client)
+{
+    if (!needs_push(member, deadline) || !member_may_send(member, KUBE_URGENT))
+        return;
+    bool could_pass_for_finished = member->pod->node_name && !kinship_is_service(member->pod) &&
+                                   !member_is_terminating(member);
+    if (could_pass_for_finished && member->step < STEP_EXPIRY_SET)
+        set_expiry(member, client);
+    else if (workload_has_reached(member->workload, member->expires_at))
+        send_deletion(member, deadline, client);
 }
 
 void evict_safely(Member *member, const Record *record, KubeClient *client)
@@ -169,5 +203,5 @@ void evict_safely(Member *member, const Record *record, KubeClient *client)
     else if (member->step < STEP_EVICTION_REFUSED && !member_is_terminating(member))
         send_eviction(member, record->deadline, client);
     else
-        evict_for_good(member, record->deadline, client);
+        send_deletion(member, record->deadline, client);
 }

@@ -8,5 +8,6 @@
 /* Tells the pod why and by when, keeps its Job from counting its end, and evicts it. */
 void evict_safely(Member *member, const Record *record, KubeClient *client);
 
-/* Deletes it, so that it is gone by the deadline whatever its own termination period. */
+/* Deletes it, so that it is gone by the deadline whatever its own termination period. A Job counts
+ * it as failed. */
 void evict_for_good(Member *member, Millis deadline, KubeClient *client);

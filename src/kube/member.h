@@ -17,6 +17,7 @@ typedef enum {
     STEP_NOTICE_GIVEN,
     STEP_STATUS_SET,
     STEP_EVICTION_REFUSED,
+    STEP_EXPIRY_SET,
     STEP_DELETED,
 } Step;
 
@@ -46,6 +47,7 @@ struct Member {
     char *refusal;            /* why it can't be bound, or NULL */
     NodeId doubted_on;        /* where a dry run must pass before it is queued again, or NO_ID */
     bool job_has_failure_policy;
+    Millis expires_at; /* when the active deadline that we give it passes; 0 before that */
 
     const char *told_reason; /* interned */
     int rewrites;            /* of the message for that reason */
