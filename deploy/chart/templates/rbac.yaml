@@ -27,6 +27,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch, delete]
+  # Whether a victim's Job has a podFailurePolicy.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get]
   # Naming the node for a claim that waits for its first consumer, or its local volume.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
