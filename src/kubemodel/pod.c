@@ -48,12 +48,6 @@ static void read_metadata(KubePod *pod, const json_t *object)
     pod->deleted_at = kube_time_parse(field_text(metadata, "deletionTimestamp"));
 }
 
-static Millis read_seconds(const json_t *spec, const char *name, Millis otherwise)
-{
-    int64_t seconds = field_integer(spec, name, -1);
-    return seconds < 0 ? otherwise : MIN(seconds, G_MAXINT32) * SECOND_MS;
-}
-
 static void read_spec(KubePod *pod, const json_t *spec)
 {
     int64_t priority = field_integer(spec, "priority", 0);
@@ -61,11 +55,8 @@ static void read_spec(KubePod *pod, const json_t *spec)
     pod->service_account = field_intern(spec, "serviceAccountName");
     pod->node_name = field_intern(spec, "nodeName");
     pod->gate = field_intern(json_array_get(field_at(spec, "schedulingGates"), 0), "name");
-    pod->priority_class = field_intern(spec, "priorityClassName");
     pod->priority = (int32_t)CLAMP(priority, G_MININT32, G_MAXINT32);
     pod->never_preempts = field_is(spec, "preemptionPolicy", "Never");
-    pod->termination_grace = read_seconds(spec, "terminationGracePeriodSeconds", 30 * SECOND_MS);
-    pod->active_deadline = read_seconds(spec, "activeDeadlineSeconds", NEVER);
 }
 
 static PodPhase read_phase(const json_t *status)
@@ -174,13 +165,12 @@ static void clear_pod(void *item)
 {
     KubePod *pod = item;
     const char *interned[] = {
-        pod->namespace,         pod->owner.api_version, pod->owner.kind,
-        pod->owner.name,        pod->owner.uid,         pod->scheduler_name,
-        pod->service_account,   pod->node_name,         pod->gate,
-        pod->priority_class,    pod->gpu_resource,      pod->nominated_node,
-        pod->status_reason,     pod->status_message,    pod->scheduled.reason,
-        pod->scheduled.message, pod->disruption.reason, pod->disruption.message,
-        pod->problem,
+        pod->namespace,         pod->owner.api_version,  pod->owner.kind,
+        pod->owner.name,        pod->owner.uid,          pod->scheduler_name,
+        pod->service_account,   pod->node_name,          pod->gate,
+        pod->gpu_resource,      pod->nominated_node,     pod->status_reason,
+        pod->status_message,    pod->scheduled.reason,   pod->scheduled.message,
+        pod->disruption.reason, pod->disruption.message, pod->problem,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(interned); i++)
         intern_release(interned[i]);

@@ -47,11 +47,8 @@ typedef struct {
     const char *service_account;
     const char *node_name;
     const char *gate; /* the first of its scheduling gates */
-    const char *priority_class;
     int32_t priority;
     bool never_preempts;
-    Millis termination_grace;
-    Millis active_deadline; /* a span, or NEVER */
 
     int64_t cpu_milli;
     int64_t memory_mib;       /* rounded up */

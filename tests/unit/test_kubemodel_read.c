@@ -246,8 +246,6 @@ TEST(a_pod_shows_what_the_backend_needs)
     assert_int_equal(pod->created_at, NEVER);
     assert_string_equal(pod->gate, "g");
     assert_true(pod->priority == -5 && pod->never_preempts);
-    assert_int_equal(pod->termination_grace, 30000);
-    assert_int_equal(pod->active_deadline, 7000);
     assert_true(kube_pod_has_ended(pod));
     assert_int_equal(pod->exit_code, 3);
     assert_true(pod->disruption.is_true && !pod->scheduled.is_true);
