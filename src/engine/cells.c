@@ -52,7 +52,9 @@ bool cells_could_hold(const Engine *engine, Cells cells, const Job *job)
 /* Needed beside the cells, since a shortfall can leave guaranteed jobs outside any. */
 static bool is_within_guarantee(const Account *account, const Job *job)
 {
-    return account->used_milli[TIER_GUARANTEED] + job->gpu_milli <= account->owned_gpus * MILLI;
+    int64_t kept_milli = job->spec.is_heir ? 0 : account->heirs_milli;
+    return account->used_milli[TIER_GUARANTEED] + kept_milli + job->gpu_milli <=
+           account->owned_gpus * MILLI;
 }
 
 bool cells_have_room(const Engine *engine, const Account *account, const Job *job)

@@ -13,7 +13,9 @@ static Reason ownership_in(const Engine *engine, const Job *job, const Pool *poo
     const Job *blocker = job_find(engine, account->blocker);
     Reason reason = job_reason(job, REASON_PLACE_NOT_AVAILABLE, pool);
     reason.limit = account->owned_gpus * MILLI;
-    reason.available = MAX(reason.limit - account->used_milli[TIER_GUARANTEED], 0);
+    reason.available = MAX(reason.limit - account->used_milli[TIER_GUARANTEED] -
+                               (job->spec.is_heir ? 0 : account->heirs_milli),
+                           0);
     if (!account->promised_gpus) {
         reason.code = REASON_OWNS_NONE;
     } else if (!cells_could_hold(engine, account->cells, job)) {

@@ -83,6 +83,8 @@ static int compare_in_team(const void *left, const void *right)
 {
     const Job *a = left;
     const Job *b = right;
+    if (a->spec.is_heir != b->spec.is_heir)
+        return ORDER(b->spec.is_heir, a->spec.is_heir);
     int64_t place_a = a->member ? a->member->place : 0;
     int64_t place_b = b->member ? b->member->place : 0;
     bool place_decides = a->spec.priority == b->spec.priority && place_a != place_b;

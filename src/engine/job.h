@@ -11,7 +11,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_destroy)
 
 Job *job_find(const Engine *engine, JobId id);
 
-/* Rank: priority, the user's place, submit time, id. Negative if `a` goes first. */
+/* Rank: heirs, priority, the user's place, submit time, id. Negative if `a` goes first. */
 int job_compare(const Job *a, const Job *b);
 
 GTree *job_tree_create(void);

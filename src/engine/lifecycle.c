@@ -11,6 +11,14 @@ enum {
     MOST_SETBACKS = 10
 };
 
+/* A stopping job is charged to nobody, but an heir's room stays kept. */
+static void keep_room(Engine *engine, const Job *job, int sign)
+{
+    if (job->spec.is_heir && job->pool)
+        TRAIL_ADD(&engine->trail, account_of(job->team, job->pool)->heirs_milli,
+                  sign * job->gpu_milli);
+}
+
 void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 {
     if (phase == PHASE_QUEUED) {
@@ -26,6 +34,7 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
     }
     if (phase == PHASE_STOPPING) {
         g_tree_insert(engine->stopping, job, job);
+        keep_room(engine, job, 1);
         return;
     }
     job->told_tier = job->tier;
@@ -48,6 +57,7 @@ void lifecycle_leave(Engine *engine, Job *job)
         g_ptr_array_remove(job->replicas[i].listed_on->replicas, &job->replicas[i]);
     if (job->phase == PHASE_STOPPING) {
         g_tree_remove(engine->stopping, job);
+        keep_room(engine, job, -1);
         return;
     }
     g_tree_remove(job->team->placed[job->told_tier], job);

@@ -18,7 +18,7 @@ static GPtrArray *list_lower(const Job *job, const Pool *pool, Tier tier)
     GTreeNode *at = g_tree_node_last(job->team->placed[tier]);
     for (; at; at = g_tree_node_previous(at)) {
         Job *other = g_tree_node_key(at);
-        if (other->spec.priority >= job->spec.priority)
+        if (other->spec.is_heir || other->spec.priority >= job->spec.priority)
             break;
         if (!is_displaceable(other, pool, tier))
             continue;

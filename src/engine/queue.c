@@ -10,7 +10,7 @@ static bool asks_the_same(const Job *left, const Job *right)
     if (left->gpu_milli != right->gpu_milli || left->member != right->member ||
         a->class != b->class || a->priority != b->priority || a->time_limit != b->time_limit ||
         a->pools_are_equal != b->pools_are_equal || a->never_preempts != b->never_preempts ||
-        a->set_count != b->set_count || a->pool_count != b->pool_count)
+        a->is_heir != b->is_heir || a->set_count != b->set_count || a->pool_count != b->pool_count)
         return false;
     for (size_t i = 0; i < a->pool_count; i++)
         if (a->pools[i] != b->pools[i])

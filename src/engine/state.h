@@ -143,6 +143,7 @@ struct Account {
     Cells cells; /* slices of the pool's, largest first */
     Cells promised_cells;
     int64_t used_milli[TIER_COUNT];    /* trail */
+    int64_t heirs_milli;               /* trail; kept for heirs that borrow or are stopping */
     int64_t family_used_milli;         /* trail */
     Withheld withheld[OCCASION_COUNT]; /* trail */
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */

@@ -132,6 +132,9 @@ typedef struct {
     size_t set_count;
     bool never_preempts;  /* it waits for free GPUs, even for those that its team owns */
     bool pools_are_equal; /* it has no preference among those that it accepts */
+    /* It takes over another job's guarantee: it is first in its team's line, priority takes nothing
+     * from it, and while it borrows or stops, room is kept that only heirs can take. */
+    bool is_heir;
 } JobSpec;
 
 /* Where one replica runs. A job's replicas are numbered through its sets, in order. */

@@ -207,6 +207,24 @@ static void a_gpu_is_idle_once_its_job_has_gone(void **state G_GNUC_UNUSED)
     assert_true(engine_gpu_is_idle(engine, 0, taken));
 }
 
+TEST(room_is_kept_for_an_heir_that_cannot_be_promoted_where_it_stands)
+{
+    g_autoptr(Engine) engine = cluster(2, 8);
+    submit(engine, (JobSpec){1, OWNER, .class = CLASS_PROTECTED, .sets = GPUS(4, 1)}, 0);
+    submit(engine, (JobSpec){2, OWNER, .class = CLASS_PROTECTED, .sets = GPUS(4, 1)}, 0);
+    submit(engine, (JobSpec){3, OWNER, .class = CLASS_PROTECTED, .priority = 5, .sets = GPUS(4, 0)},
+           1);
+    submit(engine, (JobSpec){4, OWNER, .sets = GPUS(4, 0), .is_heir = true}, 2);
+    engine_remove(engine, 1, 3);
+    engine_schedule(engine, 3);
+    assert_runs(engine, 4, TIER_BORROWED);
+    assert_int_equal(engine_job(engine, 3).state, JOB_WAITING);
+    engine_remove(engine, 4, 4);
+    submit(engine, (JobSpec){5, OWNER, .sets = GPUS(4, 0), .is_heir = true}, 4);
+    assert_runs(engine, 5, TIER_GUARANTEED);
+    assert_int_equal(engine_job(engine, 3).state, JOB_WAITING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +239,7 @@ int main(void)
         cmocka_unit_test(work_placed_by_others_takes_its_room_and_is_never_preempted),
         cmocka_unit_test(a_job_made_opportunistic_yields_its_guarantee),
         cmocka_unit_test(a_gpu_is_idle_once_its_job_has_gone),
+        cmocka_unit_test(room_is_kept_for_an_heir_that_cannot_be_promoted_where_it_stands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
