@@ -3,14 +3,28 @@
 import pytest
 
 import kube_api
-from kube_story import SLOW, STANDARD, Story, ask, condition, name_of, node_of, policy
+from kube_story import SLOW, STANDARD, Story, ask, condition, name_of, node_of, policy, tier_of
 
 
-def service(cluster, kind, name, namespace, gpus):
+def service(cluster, kind, name, namespace, gpus, annotations=None, **spec):
     labels = {"app": name}
     return cluster.create({"kind": kind, "metadata": {"name": name, "namespace": namespace},
-                           "spec": {"selector": {"matchLabels": labels},
-                                    "template": kube_api.template(gpus, labels)}})
+                           "spec": {"selector": {"matchLabels": labels}, **spec,
+                                    "template": kube_api.template(gpus, labels, annotations)}})
+
+
+def roll(story, server):
+    """Returns the new pods, once all of them are guaranteed and protected."""
+    story.change(server, {"spec": {"template": {"metadata": {"labels": {"version": "2"}}}}})
+
+    def is_over():
+        pods = [pod for pod in story.cluster.pods("vision") if "app" in pod["metadata"].get(
+            "labels", {})]
+        protected = {job["name"] for job in story.jobs() if job["class"] == "protected"}
+        return len(pods) == server["spec"]["replicas"] and all(
+            "version" in pod["metadata"]["labels"] and tier_of(pod) == "guaranteed"
+            and name_of(pod) in protected for pod in pods) and pods
+    return story.wait(is_over, "the new pods to be guaranteed and protected")
 
 
 def test_services_and_bare_pods_are_protected_where_their_team_owns_gpus(cluster):
@@ -47,15 +61,25 @@ def test_services_and_notebooks_count_against_the_same_limit_as_batch_jobs(clust
 def test_a_rolling_update_borrows_and_then_inherits_the_guarantee(cluster):
     story = Story(cluster, 1, policy(vision=4))
     server = service(cluster, "Deployment", "server", "vision", 4)
-    old, = story.pods(1, "vision")
-    rival = story.waits(cluster.pod("rival", "vision", 4), "GuaranteeInUse")
-    story.change(server, {"spec": {"template": {"metadata": {"annotations": {"version": "2"}}}}})
-    story.goes(old)
-    new, = story.pods(1, "vision")
-    story.runs(new, "guaranteed")
+    story.pods(1, "vision")
+    rival = story.waits(cluster.pod("rival", "vision", 4, labels=ask(priority=5)), "GuaranteeInUse")
+    new, = roll(story, server)
     assert "borrowed" in story.event(new, "Scheduled")[0]["message"]
-    story.wait(lambda: story.job(name_of(new))["class"] == "protected", "it to be protected")
     story.waits(rival, "GuaranteeInUse")
+
+
+@pytest.mark.parametrize("replicas, pace, moved", [
+    (8, {}, 0), (4, {"maxUnavailable": 0}, 1), (2, {"maxSurge": 0, "maxUnavailable": 1}, 0)])
+def test_a_rolling_update_ends_on_the_teams_own_node(cluster, replicas, pace, moved):
+    story = Story(cluster, 2, policy(vision=8, speech=8))
+    server = service(cluster, "Deployment", "server", "vision", 8 // replicas, replicas=replicas,
+                     strategy={"rollingUpdate": pace}, annotations={"test/stop-delay-s": "1"})
+    home = node_of(story.pods(replicas, "vision")[0])
+    rival = story.waits(cluster.pod("rival", "vision", labels=ask(priority=5)), "GuaranteeInUse")
+    assert {node_of(pod) for pod in roll(story, server)} == {home}
+    story.run("large", "speech", 8)
+    story.waits(rival, "GuaranteeInUse")
+    assert len(story.kubelet.signalled) == replicas + moved
 
 
 def test_a_job_is_ended_at_its_time_limit(cluster):

@@ -2,6 +2,7 @@
 
 #include "kube/kinship.h"
 #include "kube/marks.h"
+#include "kube/rollout.h"
 #include "policy/terms.h"
 #include "policy/words.h"
 
@@ -19,42 +20,14 @@ static JobClass wished_class(const Record *seen, const GPtrArray *members, const
     return terms_allow_class(team, class) ? class : terms_default(team).class;
 }
 
-/* The earliest submit time among the guaranteed pods of its Deployment's other revisions, or NEVER.
- */
-static Millis find_predecessor(const Workload *workload)
-{
-    GHashTable *family = workload_family(workload);
-    if (!family)
-        return NEVER;
-    Millis earliest = NEVER;
-    GHashTableIter at;
-    g_hash_table_iter_init(&at, family);
-    for (void *other; g_hash_table_iter_next(&at, &other, NULL);) {
-        if (g_strcmp0(((const Workload *)other)->line, workload->line) == 0)
-            continue;
-        const Record *record = workload_record(other);
-        if (record && record_has_gpus(record) && record->tier == TIER_GUARANTEED)
-            earliest = MIN(earliest, record->submitted_at);
-    }
-    return earliest;
-}
-
 void classes_set_pending(Record *seen, Workload *workload, const Settings *settings,
                          const Service *service)
 {
     seen->class = wished_class(seen, workload->pending, settings, service, false);
-    if (workload->job == NO_ID) {
-        Millis predecessor = find_predecessor(workload);
-        workload->stands_in = predecessor < NEVER;
-        /* Just before it, since creation times are whole seconds and a tie goes to the older job.
-         */
-        seen->submitted_at = MIN(seen->submitted_at, predecessor - 1);
-    }
-    if (seen->class == CLASS_PROTECTED && workload->stands_in)
-        seen->class = CLASS_STANDARD;
+    rollout_describe_pending(seen, workload, service);
 }
 
-void classes_set_placed(Record *seen, const Workload *workload, const Settings *settings,
+void classes_set_placed(Record *seen, Workload *workload, const Settings *settings,
                         const Service *service)
 {
     const Record *record = workload_record(workload);
@@ -67,7 +40,10 @@ void classes_set_placed(Record *seen, const Workload *workload, const Settings *
                                    record && record->class == CLASS_PROTECTED);
         if (seen->class == CLASS_PROTECTED && seen->tier != TIER_GUARANTEED)
             seen->class = CLASS_STANDARD;
+        else if (seen->class != CLASS_PROTECTED)
+            workload->stands_in = false;
     }
+    rollout_describe_placed(seen, workload);
 }
 
 /* The one pool that all its GPUs are in, or NO_ID. */

@@ -5,11 +5,10 @@
 #include "kube/settings.h"
 #include "kube/workload.h"
 
-/* Both set the class of a description that is otherwise complete. A rolling update's extra pod gets
- * its predecessor's submit time too, which makes it next in line for that guarantee. */
+/* Both set the class of a description that is otherwise complete. */
 void classes_set_pending(Record *seen, Workload *workload, const Settings *settings,
                          const Service *service);
-void classes_set_placed(Record *seen, const Workload *workload, const Settings *settings,
+void classes_set_placed(Record *seen, Workload *workload, const Settings *settings,
                         const Service *service);
 
 /* For a running job that the ledger doesn't know: guaranteed if its pods say so, and its team has

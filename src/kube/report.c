@@ -2,6 +2,7 @@
 
 #include "kube/describe.h"
 #include "kube/kinship.h"
+#include "kube/rollout.h"
 #include "kube/run.h"
 
 static bool still_belongs(const Workload *workload, const Member *member)
@@ -66,6 +67,7 @@ static void report_placed(Workload *workload, Service *service, Mirror *mirror, 
     if (is_found && is_first_read)
         run_honour_notice(workload, service);
     run_supervise(workload, service);
+    rollout_supervise(workload, service, mirror);
 }
 
 static void report_pending(Workload *workload, Service *service, Mirror *mirror)

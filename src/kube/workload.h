@@ -31,11 +31,15 @@ struct Workload {
     Losses losses;
     int unfinished;    /* members of the run that haven't succeeded; at most 0 after a restart */
     json_t *owners;    /* the set of the UIDs that have owned a gang's pods in this job, or NULL */
-    bool stands_in;    /* it is a rolling update's extra pod, and may borrow */
     bool is_cancelled; /* its job has ended, and its pending pods are to be deleted */
     Millis vacant_until; /* how long its place in line is kept while it has no pods */
     char *setback;       /* why it couldn't be bound; it stays out of the queue until: */
     Millis setback_until;
+
+    /* For rollout.h. */
+    bool stands_in;    /* for a pod of another revision, whose guarantee it has yet to get */
+    bool was_moved;    /* we have replaced its pod to that end */
+    Millis settles_at; /* when its rollout counts as standing still; 0 until that is asked */
 
     /* The table's. */
     char *family;

@@ -35,6 +35,7 @@ typedef struct {
     GArray *sets;         /* of PodSet; NULL for a process, and for pods that aren't all there */
     const char *resource; /* as in InventoryGpu */
     bool never_preempts;
+    bool is_heir; /* as in JobSpec */
     bool costly;
     bool tier_is_claimed; /* the ledger didn't know the job, so its pods were taken at their word */
     char *hold;           /* why the backend keeps it out of the queue, with no sets; or NULL */

@@ -37,6 +37,7 @@ Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
         .submitted_at = record->submitted_at,
         .time_limit = record->time_limit,
         .pools_are_equal = !record->models,
+        .is_heir = record->demand.is_heir,
         .never_preempts = record->demand.never_preempts,
     };
     spec_set_sets(spec, sets_of(record));
