@@ -39,13 +39,16 @@ def running(script, data):
             "volumes": [{"name": "data", "hostPath": {"path": str(data)}}]}
 
 
-def test_a_container_gets_sigterm_and_its_job_resumes(request, program, control_plane, data,
-                                                      tmp_path):
-    api = control_plane.api
+@pytest.fixture
+def api(request, program, control_plane, data, tmp_path):
+    """Of a cluster with the node, and the service as its scheduler."""
     scheduler = Scheduler(program, control_plane, tmp_path / "scheduler")
     request.addfinalizer(scheduler.close)
     scheduler.start(POLICY)
+    return control_plane.api
 
+
+def test_a_container_gets_sigterm_and_its_job_resumes(api, control_plane, data):
     api.create(kube_api.job("train", control_plane.namespace("guest"), **running(TRAINING, data)))
     wait_for((data / "training").exists, "the borrower's container to run")
     api.create(kube_api.pod("urgent", control_plane.namespace("owner"), **running(URGENT, data)))
@@ -58,3 +61,14 @@ def test_a_container_gets_sigterm_and_its_job_resumes(request, program, control_
     assert (data / "owner-ran").exists() and (data / "resumed").exists()
     status = api.get("Job", "train", "guest")["status"]
     assert (status["succeeded"], status.get("failed", 0)) == (1, 0)
+
+
+def test_a_job_that_exits_0_at_its_time_limit_has_failed(api, control_plane, data):
+    api.create(kube_api.job("slow", control_plane.namespace("guest"), **running(TRAINING, data),
+                            labels={"gpuaas.io/time-limit": "8s"}))
+
+    def verdicts():
+        conditions = api.get("Job", "slow", "guest")["status"].get("conditions", [])
+        return {condition["type"] for condition in conditions} & {"Complete", "Failed"}
+    assert wait_for(verdicts, "the Job to end") == {"Failed"}
+    assert (data / "saved").exists()
