@@ -107,6 +107,9 @@ void engine_configure(Engine *engine, const EngineConfig *config)
         layout_dissolve(engine, pool);
     g_autoptr(GPtrArray) queued = empty_queue(engine);
     g_autoptr(GPtrArray) running = set_running_aside(engine);
+    g_autoptr(GPtrArray) stopping = job_tree_list(engine->stopping);
+    EACH(Job, job, stopping)
+        lifecycle_leave(engine, job);
 
     engine->rules = config->rules;
     g_assert(config->pool_count >= engine->pools->len);
@@ -123,6 +126,8 @@ void engine_configure(Engine *engine, const EngineConfig *config)
         usage_charge(engine, job, 1);
         lifecycle_enter(engine, job, PHASE_RUNNING);
     }
+    EACH(Job, job, stopping)
+        lifecycle_enter(engine, job, PHASE_STOPPING);
     EACH(Job, job, queued)
         queue_add(engine, job);
     engine->round++;

@@ -225,6 +225,19 @@ TEST(room_is_kept_for_an_heir_that_cannot_be_promoted_where_it_stands)
     assert_int_equal(engine_job(engine, 3).state, JOB_WAITING);
 }
 
+TEST(a_stopping_heir_keeps_its_room_through_a_new_policy)
+{
+    g_autoptr(Engine) engine = cluster(2, 8);
+    JobSpec heir = {1, OWNER, NO_ID, .sets = GPUS(8, 0), .set_count = 1, .is_heir = true};
+    engine_restore(engine, &heir, &(Run){TIER_BORROWED, &(Placement){0}, .deadline = MINUTE_MS});
+    configure(engine, 8);
+    submit(engine, (JobSpec){2, OWNER, .sets = GPUS(8, 0)}, 1);
+    assert_runs(engine, 2, TIER_BORROWED);
+    engine_remove(engine, 1, 2);
+    engine_schedule(engine, 2);
+    assert_runs(engine, 2, TIER_GUARANTEED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +253,7 @@ int main(void)
         cmocka_unit_test(a_job_made_opportunistic_yields_its_guarantee),
         cmocka_unit_test(a_gpu_is_idle_once_its_job_has_gone),
         cmocka_unit_test(room_is_kept_for_an_heir_that_cannot_be_promoted_where_it_stands),
+        cmocka_unit_test(a_stopping_heir_keeps_its_room_through_a_new_policy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
