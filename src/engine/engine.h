@@ -40,6 +40,15 @@ void engine_set_node_load(Engine *engine, NodeId id, int64_t cpu_milli, int64_t 
 /* While paused, nothing is preempted. Notice that has been given stands. */
 void engine_set_paused(Engine *engine, bool paused);
 
+typedef enum {
+    RESTRAINT_NONE,
+    RESTRAINT_NO_BORROWING,
+    RESTRAINT_NO_STARTING,
+} Restraint;
+
+/* For a team whose budget is spent, and its descendants. It stops no job, and lapses at `until`. */
+void engine_restrain(Engine *engine, TeamId team, Restraint restraint, Millis until);
+
 /* ---- Events ---- */
 
 /* Why the job could never run, even with every node idle and healthy; or REASON_NONE. */
@@ -159,6 +168,7 @@ typedef struct {
     int64_t owned_gpus; /* less than promised during a shortfall */
     int64_t guaranteed_milli;
     int64_t borrowed_milli;
+    int64_t booked_gpus; /* part of what it owns now, and not of what it is promised */
 } TeamStatus;
 
 TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool);

@@ -31,6 +31,8 @@ typedef struct {
     Millis hold_after;      /* the wait after which GPUs are held for a large job */
     Millis half_life;       /* of the memory of past borrowing */
     Millis stop_borrowing_after; /* the running time that a job may lose, over several notices */
+    Millis max_grace;            /* the longest that a job may ask for; no less than `grace` */
+    Millis keep_booked_free;     /* from a booking's start; after that its idle GPUs are lent */
 } Rules;
 
 /* A cap on the GPUs used in some pools together. */
@@ -40,12 +42,29 @@ typedef struct {
     int64_t gpu_milli;
 } Limit;
 
+/* So many pieces of a private cluster, each with this many GPUs together on a node. */
+typedef struct {
+    int32_t count;
+    int32_t gpus;
+} Shape;
+
 /* What a team owns in one pool. Its descendants' guarantees come out of this. */
 typedef struct {
     PoolId pool;
     int64_t gpus;
     int64_t lend_limit_milli; /* or UNLIMITED */
+    Shape shape;              /* of some or all of `gpus`; the rest come as they are dealt */
 } Guarantee;
+
+/* A team owns this many more GPUs for a while, out of those that nobody owns. They are cleared of
+ * borrowers in time for `from`. If there are too few, the booking shrinks and no guarantee does. */
+typedef struct {
+    TeamId team;
+    PoolId pool;
+    int64_t gpus;
+    Millis from;
+    Millis until;
+} Booking;
 
 typedef struct {
     TeamId parent; /* or NO_ID */
@@ -70,6 +89,8 @@ typedef struct {
     const TeamSpec *teams; /* by TeamId; the parents form no cycle */
     size_t team_count;
     const PoolSpec *pools; /* by PoolId; NULL if all cost 1 and none is dedicated */
+    const Booking *bookings;
+    size_t booking_count;
 } EngineConfig;
 
 typedef struct {
@@ -92,6 +113,9 @@ typedef struct {
     bool closed; /* down or cordoned: nothing new is placed here, and what runs is left alone */
     const Drain *drains;
     size_t drain_count;
+    /* By level (rack, zone, ...), which one it is in, or NO_ID. The caller numbers both from 0. */
+    const int32_t *domains;
+    size_t level_count;
 } NodeSpec;
 
 typedef enum {
@@ -109,6 +133,9 @@ typedef struct {
     int64_t gpu_milli; /* none, a fraction of one GPU, or whole GPUs */
     int64_t cpu_milli;
     int64_t memory_mib;
+    /* Nothing else may run on its node. If it asks for GPUs it gets, and is charged for, all that
+     * the node has in its pool, on the narrowest kind of node that has enough. */
+    bool alone;
 } Resources;
 
 /* Identical replicas of a job. */
@@ -117,6 +144,18 @@ typedef struct {
     Resources each;
     int32_t constraint; /* 0: any node; otherwise the caller's key for the NodeFilter */
 } PodSet;
+
+typedef enum {
+    TOGETHER_ANYWHERE,
+    TOGETHER_PREFERRED, /* if that needs no more waiting or preempting */
+    TOGETHER_REQUIRED,
+} Togetherness;
+
+/* Whether a job's replicas share one domain at a level of NodeSpec.domains. */
+typedef struct {
+    Togetherness need;
+    int32_t level;
+} Topology;
 
 typedef struct {
     JobId id;
@@ -135,6 +174,15 @@ typedef struct {
     /* It takes over another job's guarantee: it is first in its team's line, priority takes nothing
      * from it, and while it borrows or stops, room is kept that only heirs can take. */
     bool is_heir;
+    Millis grace; /* a longer notice than the rules', up to their `max_grace`; or 0 */
+    Topology topology;
+    /* An elastic job is a core, with its least number of replicas, and an extra of the same team
+     * for each further one. An extra starts only while its core runs, and in the same pool. It is
+     * last in its team's line, whatever class and priority it names; it is guaranteed if its core
+     * is and there is room, and otherwise borrows as opportunistic jobs do. When the core gets
+     * notice so do its extras; when it ends in any other way, ending them is up to the caller. */
+    bool is_extra;
+    JobId core;
 } JobSpec;
 
 /* Where one replica runs. A job's replicas are numbered through its sets, in order. */
