@@ -10,7 +10,7 @@
     "id, name, team, user, command, models, gpu_milli, class, priority, time_limit_ms, attached," \
     "retry, state, submitted_at, queued_at, started_at, deadline, ended_at, tier, fake_gpus," \
     "cancelled, restarts, exit_status, reason, message, handle, namespace, unmanaged," \
-    "gpu_memory_mib"
+    "gpu_memory_mib, grace_ms, exclusive, core"
 
 struct Ledger {
     Db *db;
@@ -62,7 +62,7 @@ static void write_record(Ledger *ledger, const Record *job)
     change(ledger,
            "REPLACE INTO jobs (" JOB_COLUMNS ") VALUES "
            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-           " ?)",
+           " ?, ?, ?, ?)",
            DB_VALUES(db_int(job->id), db_text(job->name), db_text(job->team), db_text(job->user),
                      db_text(job->command), db_text(job->models), db_int(job->gpu_milli),
                      db_text(words_class(job->class)), db_int(job->priority),
@@ -74,7 +74,8 @@ static void write_record(Ledger *ledger, const Record *job)
                      db_int(job->fake_gpus), db_int(job->cancelled), db_int(job->restarts),
                      db_int_or_null(job->exit_status, NO_EXIT_STATUS), db_text(job->reason),
                      db_text(job->message), db_text(job->handle), db_text(job->namespace),
-                     db_int(job->unmanaged), db_int(job->gpu_memory_mib)));
+                     db_int(job->unmanaged), db_int(job->gpu_memory_mib), db_int(job->grace),
+                     db_int(job->exclusive), db_int_or_null(job->core, NO_ID)));
 }
 
 static void write_replica(Ledger *ledger, JobId job, guint number, const RecordReplica *replica)
@@ -183,6 +184,9 @@ static Record *read_record(DbRows *row)
     job->namespace = g_strdup(db_take_text(row));
     job->unmanaged = db_take_int(row);
     job->gpu_memory_mib = db_take_int(row);
+    job->grace = db_take_int(row);
+    job->exclusive = db_take_int(row);
+    job->core = db_take_int_or(row, NO_ID);
     if (!known_class || !known_state)
         db_fail(row->db, "a job has an unknown class or state; restore the file from a backup");
     read_replicas(row->db, job);

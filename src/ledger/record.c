@@ -24,6 +24,7 @@ Record *record_create(void)
     Record *record = g_new(Record, 1);
     *record = (Record){
         .time_limit = NEVER,
+        .core = NO_ID,
         .started_at = NEVER,
         .deadline = NEVER,
         .ended_at = NEVER,

@@ -36,6 +36,8 @@ typedef struct {
     const char *resource; /* as in InventoryGpu */
     bool never_preempts;
     bool is_heir; /* as in JobSpec */
+    Togetherness together;
+    const char *topology; /* the name of the level at which they are together, interned; or NULL */
     bool costly;
     bool tier_is_claimed; /* the ledger didn't know the job, so its pods were taken at their word */
     char *hold;           /* why the backend keeps it out of the queue, with no sets; or NULL */
@@ -60,6 +62,9 @@ typedef struct {
     bool attached;     /* it runs in its client's terminal, and ends with that client */
     bool retry;        /* it waits again after a preemption */
     bool unmanaged;    /* another scheduler has placed it: it is charged, and never touched */
+    Millis grace;      /* a longer notice than the policy's, or 0 */
+    bool exclusive;    /* each replica has a node to itself */
+    JobId core;        /* of which it is an extra, as in JobSpec; or NO_ID */
     Demand demand;
 
     /* Where it stands. A moment that hasn't come is NEVER. */

@@ -18,7 +18,8 @@ static const char *const MIGRATIONS[] = {
     "  started_at INTEGER, deadline INTEGER, ended_at INTEGER, tier TEXT NOT NULL,"
     "  fake_gpus INTEGER NOT NULL, cancelled INTEGER NOT NULL, restarts INTEGER NOT NULL,"
     "  exit_status INTEGER, reason TEXT, message TEXT, handle TEXT,"
-    "  namespace TEXT, unmanaged INTEGER NOT NULL, gpu_memory_mib INTEGER NOT NULL);"
+    "  namespace TEXT, unmanaged INTEGER NOT NULL, gpu_memory_mib INTEGER NOT NULL,"
+    "  grace_ms INTEGER NOT NULL, exclusive INTEGER NOT NULL, core INTEGER);"
     "CREATE INDEX live_jobs ON jobs (id) WHERE ended_at IS NULL;"
     /* A row for each GPU of a replica, or one with no GPU. */
     "CREATE TABLE placements ("

@@ -21,6 +21,7 @@ InventoryNode *inventory_node_create(const char *name)
         .gpus = g_array_new(FALSE, FALSE, sizeof(InventoryGpu)),
         .cpu_milli = UNLIMITED,
         .memory_mib = UNLIMITED,
+        .labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
     g_array_set_clear_func(node->gpus, clear_gpu);
     return node;
@@ -32,6 +33,7 @@ void inventory_node_destroy(InventoryNode *node)
         return;
     g_free(node->name);
     g_array_unref(node->gpus);
+    g_hash_table_unref(node->labels);
     g_free(node);
 }
 
@@ -71,6 +73,28 @@ Inventory *inventory_create(bool fake)
         .offers = g_array_new(FALSE, FALSE, sizeof(Offer)),
     };
     return inventory;
+}
+
+Inventory *inventory_copy(const Inventory *inventory)
+{
+    Inventory *copy = inventory_create(inventory->fake);
+    copy->filter = inventory->filter;
+    copy->filter_context = inventory->filter_context;
+    g_array_append_vals(copy->offers, inventory->offers->data, inventory->offers->len);
+    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
+        const InventoryNode *node = inventory_node(inventory, id);
+        InventoryNode *twin = inventory_node_create(node->name);
+        InventoryNode own = *twin;
+        *twin = *node;
+        twin->name = own.name;
+        twin->gpus = own.gpus;
+        g_hash_table_unref(own.labels);
+        g_hash_table_ref(twin->labels);
+        for (int32_t i = 0; i < (int32_t)node->gpus->len; i++)
+            inventory_node_add_gpu(twin, inventory_gpu(inventory, id, i));
+        inventory_put_node(copy, twin);
+    }
+    return copy;
 }
 
 void inventory_destroy(Inventory *inventory)

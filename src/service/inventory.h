@@ -18,8 +18,9 @@ typedef struct {
     GArray *gpus; /* of InventoryGpu */
     int64_t cpu_milli;
     int64_t memory_mib;
-    bool closed;    /* as in NodeSpec */
-    Resources load; /* of work that is no job */
+    bool closed;        /* as in NodeSpec */
+    Resources load;     /* of work that is no job */
+    GHashTable *labels; /* by key; they place it in the policy's topology. The node frees both */
 } InventoryNode;
 
 typedef struct {
@@ -40,6 +41,8 @@ void inventory_node_add_gpu(InventoryNode *node, const InventoryGpu *gpu);
 bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b);
 
 Inventory *inventory_create(bool fake);
+/* A policy decides which pool each GPU is in, so two policies can't share an inventory. */
+Inventory *inventory_copy(const Inventory *inventory);
 void inventory_destroy(Inventory *inventory);
 
 /* Takes the node over. It replaces the one of its name, or else gets the next id. */

@@ -18,7 +18,8 @@ static const Phrases FOR_PODS = {
                        "guarantee",
     .use_protected_class = "label it gpuaas.io/class: protected, which waits for your team's own "
                            "GPUs",
-    .not_retried = "nothing recreates a bare pod, so use a Job if it should come back",
+    .not_retried =
+        "it does not come back; use a Job, without gpuaas.io/requeue: \"false\", if it should",
     .no_exit_status = "its pod failed before any container did",
 };
 

@@ -2,7 +2,8 @@
 
 static bool same_resources(Resources a, Resources b)
 {
-    return a.gpu_milli == b.gpu_milli && a.cpu_milli == b.cpu_milli && a.memory_mib == b.memory_mib;
+    return a.gpu_milli == b.gpu_milli && a.cpu_milli == b.cpu_milli &&
+           a.memory_mib == b.memory_mib && a.alone == b.alone;
 }
 
 static bool same_sets(const GArray *a, const GArray *b, bool with_constraints)
@@ -32,6 +33,7 @@ static bool same_demand(const Demand *a, const Demand *b, bool is_placed)
 {
     return same_sets(a->sets, b->sets, !is_placed) && a->is_heir == b->is_heir &&
            (is_placed || (a->resource == b->resource && a->never_preempts == b->never_preempts &&
+                          a->together == b->together && a->topology == b->topology &&
                           a->hold_code == b->hold_code && g_strcmp0(a->hold, b->hold) == 0));
 }
 
@@ -59,6 +61,10 @@ static bool take_request(Record *record, Record *seen)
     differs |= take_number(&record->gpu_memory_mib, seen->gpu_memory_mib);
     differs |= take_number(&record->gpu_milli, seen->gpu_milli);
     differs |= take_number(&record->time_limit, seen->time_limit);
+    differs |= take_number(&record->grace, seen->grace);
+    differs |= take_number(&record->core, seen->core);
+    differs |= record->exclusive != seen->exclusive;
+    record->exclusive = seen->exclusive;
     if (record_has_gpus(record) && !same_nodes(record->replicas, seen->replicas)) {
         g_array_unref(record->replicas);
         record->replicas = g_array_ref(seen->replicas);

@@ -428,30 +428,9 @@ Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *
     return scheduler;
 }
 
-/* A policy decides which pool each GPU is in, so the inventory can't be shared. */
-static Inventory *copy_inventory(const Inventory *inventory)
-{
-    Inventory *copy = inventory_create(inventory->fake);
-    copy->filter = inventory->filter;
-    copy->filter_context = inventory->filter_context;
-    g_array_append_vals(copy->offers, inventory->offers->data, inventory->offers->len);
-    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
-        const InventoryNode *node = inventory_node(inventory, id);
-        InventoryNode *twin = inventory_node_create(node->name);
-        InventoryNode own = *twin;
-        *twin = *node;
-        twin->name = own.name;
-        twin->gpus = own.gpus;
-        for (int32_t i = 0; i < (int32_t)node->gpus->len; i++)
-            inventory_node_add_gpu(twin, inventory_gpu(inventory, id, i));
-        inventory_put_node(copy, twin);
-    }
-    return copy;
-}
-
 Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Millis now)
 {
-    Scheduler *preview = create_without_policy(copy_inventory(live->inventory), live->roster);
+    Scheduler *preview = create_without_policy(inventory_copy(live->inventory), live->roster);
     preview->is_preview = true;
     succeed(preview, live, policy, now);
     return preview;

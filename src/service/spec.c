@@ -18,10 +18,15 @@ void spec_set_pools(Spec *spec, GArray *pools)
 
 static GArray *sets_of(const Record *record)
 {
-    if (record->demand.sets)
-        return g_array_ref(record->demand.sets);
+    GArray *sets = g_array_new(FALSE, FALSE, sizeof(PodSet));
     PodSet only = {.count = 1, .each.gpu_milli = record->gpu_milli};
-    return g_array_append_val(g_array_new(FALSE, FALSE, sizeof(PodSet)), only);
+    if (record->demand.sets)
+        g_array_append_vals(sets, record->demand.sets->data, record->demand.sets->len);
+    else
+        g_array_append_val(sets, only);
+    for (guint i = 0; i < sets->len; i++)
+        g_array_index(sets, PodSet, i).each.alone |= record->exclusive;
+    return sets;
 }
 
 Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
@@ -39,6 +44,9 @@ Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
         .pools_are_equal = !record->models,
         .is_heir = record->demand.is_heir,
         .never_preempts = record->demand.never_preempts,
+        .grace = record->grace,
+        .is_extra = record->core != NO_ID,
+        .core = record->core,
     };
     spec_set_sets(spec, sets_of(record));
     return spec;
