@@ -120,6 +120,23 @@ bool quantity_parse_memory(const char *text, int64_t *mib, GError **error)
     return true;
 }
 
+/* Units are refused: "2h" would look like two hours from now, and mean a moment in 1970. */
+bool quantity_parse_moment(const char *text, Millis *moment, GError **error)
+{
+    int64_t seconds = 0;
+    if (!quantity_parse_integer(text, 0, UNLIMITED / SECOND_MS, &seconds, NULL)) {
+        g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, NULL);
+        if (!time)
+            return error_set(error, ERROR_INPUT,
+                             "'%.40s' is not a time such as 2030-01-31T09:00:00Z, with seconds and "
+                             "a zone (or a number of seconds, for the simulator)",
+                             text);
+        seconds = g_date_time_to_unix(time);
+    }
+    *moment = seconds * SECOND_MS;
+    return true;
+}
+
 QuantityText quantity_milli(int64_t milli)
 {
     QuantityText out;
@@ -150,5 +167,18 @@ QuantityText quantity_duration(Millis duration)
                                  duration / UNITS[i].length, UNITS[i].letter);
         duration %= UNITS[i].length;
     }
+    return out;
+}
+
+QuantityText quantity_moment(Millis moment, GTimeZone *zone)
+{
+    QuantityText out = {"never"};
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(moment / SECOND_MS);
+    g_autoptr(GDateTime) local = utc ? g_date_time_to_timezone(utc, zone) : NULL;
+    if (!local)
+        return out;
+    g_autofree char *text = g_date_time_format(
+        local, g_date_time_get_utc_offset(local) ? "%Y-%m-%dT%H:%M:%S%:z" : "%Y-%m-%dT%H:%M:%SZ");
+    g_strlcpy(out.text, text, sizeof out.text);
     return out;
 }

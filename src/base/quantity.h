@@ -18,6 +18,9 @@ bool quantity_parse_duration(const char *text, Millis *duration, GError **error)
 /* "40G", "40GiB" or "512M", where G is 1024 M, as MiB. A plain number is MiB. */
 bool quantity_parse_memory(const char *text, int64_t *mib, GError **error);
 
+/* "2030-01-31T09:00:00Z", or seconds since 1970. */
+bool quantity_parse_moment(const char *text, Millis *moment, GError **error);
+
 /* Short enough to return by value, so that `quantity_milli(x).text` can be a printf argument. */
 typedef struct {
     char text[32];
@@ -28,3 +31,6 @@ QuantityText quantity_milli(int64_t milli);
 
 /* The two largest units: "0.25s", "45s", "12m", "1h30m", "2d4h", or "never". */
 QuantityText quantity_duration(Millis duration);
+
+/* "2030-01-31T10:00:00+01:00", as it is in `zone`; or "never". */
+QuantityText quantity_moment(Millis moment, GTimeZone *zone);

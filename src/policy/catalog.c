@@ -21,7 +21,8 @@ typedef struct {
 struct Catalog {
     Policy *policy;
     GArray *pools;
-    GHashTable *node_names;
+    GHashTable *nodes;     /* by name: an array of int64_t, its GPUs by PoolId */
+    GPtrArray *domain_ids; /* by level: a table like that of the users */
     GHashTable *user_ids;
     GStringChunk *names;
 };
@@ -29,11 +30,16 @@ struct Catalog {
 Catalog *catalog_create(Policy *policy)
 {
     Catalog *catalog = g_new(Catalog, 1);
-    *catalog = (Catalog){.policy = policy,
-                         .pools = g_array_new(FALSE, FALSE, sizeof(Pool)),
-                         .node_names = g_hash_table_new(g_str_hash, g_str_equal),
-                         .user_ids = g_hash_table_new(g_str_hash, g_str_equal),
-                         .names = g_string_chunk_new(1024)};
+    *catalog =
+        (Catalog){.policy = policy,
+                  .pools = g_array_new(FALSE, FALSE, sizeof(Pool)),
+                  .nodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+                                                 (GDestroyNotify)g_array_unref),
+                  .domain_ids = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
+                  .user_ids = g_hash_table_new(g_str_hash, g_str_equal),
+                  .names = g_string_chunk_new(1024)};
+    for (guint level = 0; level < policy->levels->len; level++)
+        g_ptr_array_add(catalog->domain_ids, g_hash_table_new(g_str_hash, g_str_equal));
     return catalog;
 }
 
@@ -43,13 +49,19 @@ void catalog_destroy(Catalog *catalog)
         return;
     g_string_chunk_free(catalog->names);
     g_hash_table_unref(catalog->user_ids);
-    g_hash_table_unref(catalog->node_names);
+    g_ptr_array_unref(catalog->domain_ids);
+    g_hash_table_unref(catalog->nodes);
     g_array_unref(catalog->pools);
     policy_destroy(catalog->policy);
     g_free(catalog);
 }
 
 const Policy *catalog_policy(const Catalog *catalog)
+{
+    return catalog->policy;
+}
+
+Policy *catalog_edit_policy(Catalog *catalog)
 {
     return catalog->policy;
 }
@@ -127,10 +139,37 @@ PoolId catalog_add_gpus(Catalog *catalog, const char *node, const char *model,
 {
     Pool like = {.model = model, .gpu_memory_mib = gpu_memory_mib};
     set_apart(catalog->policy, node, &like);
-    g_hash_table_add(catalog->node_names, (char *)intern(catalog, node));
     PoolId id = find_or_add_pool(catalog, &like);
     pool_at(catalog, id)->gpus += gpus;
+    GArray *counts = g_hash_table_lookup(catalog->nodes, node);
+    if (!counts) {
+        counts = g_array_new(FALSE, TRUE, sizeof(int64_t));
+        g_hash_table_insert(catalog->nodes, (char *)intern(catalog, node), counts);
+    }
+    g_array_set_size(counts, MAX(counts->len, (guint)id + 1));
+    g_array_index(counts, int64_t, id) += gpus;
     return id;
+}
+
+/* Of GpuSpec. */
+static GArray *list_gpus(const GArray *counts)
+{
+    GArray *gpus = g_array_new(FALSE, FALSE, sizeof(GpuSpec));
+    for (PoolId pool = 0; pool < (PoolId)counts->len; pool++)
+        for (int64_t i = 0; i < g_array_index(counts, int64_t, pool); i++)
+            g_array_append_vals(gpus, &(GpuSpec){.pool = pool}, 1);
+    return gpus;
+}
+
+void catalog_sketch_nodes(const Catalog *catalog, Engine *engine)
+{
+    g_autoptr(GList) nodes = g_hash_table_get_values(catalog->nodes);
+    NodeId id = 0;
+    for (const GList *node = nodes; node; node = node->next) {
+        g_autoptr(GArray) gpus = list_gpus(node->data);
+        NodeSpec spec = {UNLIMITED, UNLIMITED, (const GpuSpec *)(void *)gpus->data, gpus->len};
+        engine_set_node(engine, id++, &spec);
+    }
 }
 
 void catalog_inherit_pools(Catalog *catalog, const Catalog *from)
@@ -161,14 +200,41 @@ GArray *catalog_drains(const Catalog *catalog, const char *node)
     return drains;
 }
 
-static gboolean is_named_by(void *node, void *same G_GNUC_UNUSED, void *patterns)
+static gboolean is_named_by(void *node, void *counts G_GNUC_UNUSED, void *patterns)
 {
     return policy_names_node(patterns, node);
 }
 
 bool catalog_has_node(const Catalog *catalog, char *const *patterns)
 {
-    return g_hash_table_find(catalog->node_names, is_named_by, (void *)patterns);
+    return g_hash_table_find(catalog->nodes, is_named_by, (void *)patterns);
+}
+
+static guint most_gpus_on(const Catalog *catalog, char *const *patterns)
+{
+    guint most = 0;
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, catalog->nodes);
+    for (void *name, *counts; g_hash_table_iter_next(&nodes, &name, &counts);) {
+        g_autoptr(GArray) gpus = policy_names_node(patterns, name) ? list_gpus(counts) : NULL;
+        most = MAX(most, gpus ? gpus->len : 0);
+    }
+    return most;
+}
+
+bool catalog_check_drain(const Catalog *catalog, const PolicyDrain *drain, GError **error)
+{
+    for (char **pattern = drain->nodes; *pattern; pattern++)
+        if (!catalog_has_node(catalog, (char *[]){*pattern, NULL}))
+            return error_set(error, ERROR_INPUT, "no node with GPUs is called '%s'", *pattern);
+    int32_t most = drain->gpus->len ? (int32_t)most_gpus_on(catalog, drain->nodes) : 0;
+    for (guint i = 0; i < drain->gpus->len; i++)
+        if (g_array_index(drain->gpus, int32_t, i) >= most)
+            return error_set(error, ERROR_INPUT,
+                             "there is no GPU %d to drain: they count from 0, and there are %d",
+                             g_array_index(drain->gpus, int32_t, i), most);
+    return drain->from < drain->until ||
+           error_set(error, ERROR_INPUT, "a drain's until must come after its from");
 }
 
 size_t catalog_pool_count(const Catalog *catalog)
@@ -299,6 +365,22 @@ GArray *catalog_choose_pools(const Catalog *catalog, const char *models, int64_t
     return NULL;
 }
 
+GArray *catalog_choose_share(const Catalog *catalog, const char *models, int64_t gpu_memory_mib,
+                             int64_t *gpu_milli, GError **error)
+{
+    if (gpu_memory_mib <= 0) {
+        error_set(error, ERROR_INPUT, "a share of a GPU needs at least 1 MiB");
+        return NULL;
+    }
+    GArray *pools = catalog_choose_pools(catalog, models, gpu_memory_mib, error);
+    int64_t smallest_mib = UNLIMITED;
+    for (guint i = 0; pools && i < pools->len; i++)
+        smallest_mib =
+            MIN(smallest_mib, pool_at(catalog, g_array_index(pools, PoolId, i))->gpu_memory_mib);
+    *gpu_milli = MIN(MILLI, (gpu_memory_mib * MILLI + smallest_mib - 1) / smallest_mib);
+    return pools;
+}
+
 size_t catalog_team_count(const Catalog *catalog)
 {
     return catalog->policy->teams->len;
@@ -321,15 +403,25 @@ TeamId catalog_add_team(Catalog *catalog, const char *name)
     return (TeamId)catalog_team_count(catalog) - 1;
 }
 
-UserId catalog_user(Catalog *catalog, const char *name)
+static int32_t number_name(Catalog *catalog, GHashTable *ids, const char *name)
 {
     if (!name || !*name)
         return NO_ID;
     void *known = NULL;
-    if (g_hash_table_lookup_extended(catalog->user_ids, name, NULL, &known))
+    if (g_hash_table_lookup_extended(ids, name, NULL, &known))
         return GPOINTER_TO_INT(known);
-    UserId id = (UserId)g_hash_table_size(catalog->user_ids);
-    g_hash_table_insert(catalog->user_ids, g_string_chunk_insert(catalog->names, name),
-                        GINT_TO_POINTER(id));
+    int32_t id = (int32_t)g_hash_table_size(ids);
+    g_hash_table_insert(ids, g_string_chunk_insert(catalog->names, name), GINT_TO_POINTER(id));
     return id;
+}
+
+UserId catalog_user(Catalog *catalog, const char *name)
+{
+    return number_name(catalog, catalog->user_ids, name);
+}
+
+int32_t catalog_domain(Catalog *catalog, int32_t level, const char *name)
+{
+    g_assert(level >= 0 && (guint)level < catalog->domain_ids->len);
+    return number_name(catalog, catalog->domain_ids->pdata[level], name);
 }

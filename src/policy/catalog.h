@@ -15,6 +15,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_destroy)
 
 const Policy *catalog_policy(const Catalog *catalog);
 
+/* To add or drop bookings and drains. Follow a change of bookings with catalog_configure(), and
+ * one of drains by setting the engine's nodes again. */
+Policy *catalog_edit_policy(Catalog *catalog);
+
 /* ---- Hardware ---- */
 
 /* Counts `gpus` more (or fewer) GPUs of this model and memory (0: unknown) on a node, and returns
@@ -53,6 +57,18 @@ GArray *catalog_find_pools(const Catalog *catalog, const char *models, GError **
 GArray *catalog_choose_pools(const Catalog *catalog, const char *models, int64_t gpu_memory_mib,
                              GError **error);
 
+/* For a job that asks for this much of one GPU's memory: the pools, as above, and the share that
+ * this is of the smallest of their cards, rounded up. */
+GArray *catalog_choose_share(const Catalog *catalog, const char *models, int64_t gpu_memory_mib,
+                             int64_t *gpu_milli, GError **error);
+
+/* For NodeSpec.domains: the same id for the same name at a level of the policy's topology; NO_ID
+ * for NULL or "". */
+int32_t catalog_domain(Catalog *catalog, int32_t level, const char *name);
+
+/* Gives an engine with no nodes one for each that the catalog has counted, with its GPUs alone. */
+void catalog_sketch_nodes(const Catalog *catalog, Engine *engine);
+
 /* ---- People ---- */
 
 /* The policy's teams come first, in its order. A PolicyTeam moves when a team is added. */
@@ -74,6 +90,11 @@ UserId catalog_user(Catalog *catalog, const char *name);
  * "FILE:LINE: cause". `policy check` calls them errors and a service warnings. The array frees
  * its strings. */
 GPtrArray *catalog_problems(const Catalog *catalog);
+
+/* Whether one more booking, or drain, could be had beside what the policy has. The error says how
+ * many GPUs could be, or which node or GPU there isn't. */
+bool catalog_check_booking(const Catalog *catalog, const PolicyBooking *booking, GError **error);
+bool catalog_check_drain(const Catalog *catalog, const PolicyDrain *drain, GError **error);
 
 /* Both leave out whatever can't be resolved. The caller sets the engine's nodes. */
 Engine *catalog_create_engine(const Catalog *catalog);

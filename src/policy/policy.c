@@ -46,6 +46,18 @@ static void clear_drain(void *element)
     g_array_unref(drain->gpus);
 }
 
+static void clear_booking(void *booking)
+{
+    g_free(((PolicyBooking *)booking)->model);
+}
+
+static void clear_level(void *element)
+{
+    PolicyLevel *level = element;
+    g_free(level->name);
+    g_free(level->label);
+}
+
 static GArray *new_array(size_t element_size, GDestroyNotify clear)
 {
     GArray *array = g_array_new(FALSE, FALSE, element_size);
@@ -63,6 +75,9 @@ Policy *policy_create(const char *path)
         .costs = new_array(sizeof(PolicyAmount), clear_amount),
         .pools = new_array(sizeof(PolicyPool), clear_pool),
         .drains = new_array(sizeof(PolicyDrain), clear_drain),
+        .bookings = new_array(sizeof(PolicyBooking), clear_booking),
+        .levels = new_array(sizeof(PolicyLevel), clear_level),
+        .timezone = g_time_zone_new_utc(),
         .rules = {.grace = 2 * MINUTE_MS,
                   .teardown = 30 * SECOND_MS,
                   .min_runtime = 0,
@@ -70,9 +85,14 @@ Policy *policy_create(const char *path)
                   .max_loss = 4 * HOUR_MS,
                   .hold_after = 24 * HOUR_MS,
                   .half_life = 24 * HOUR_MS,
-                  .stop_borrowing_after = 24 * HOUR_MS},
+                  .stop_borrowing_after = 24 * HOUR_MS,
+                  .max_grace = 10 * MINUTE_MS,
+                  .keep_booked_free = 15 * MINUTE_MS},
         .team_ids = g_hash_table_new(g_str_hash, g_str_equal),
     };
+    policy_set_level(policy, "zone", "topology.kubernetes.io/zone");
+    policy_set_level(policy, "rack", "gpuaas.io/rack");
+    policy_set_level(policy, "nvlink", "nvidia.com/gpu.clique");
     return policy;
 }
 
@@ -92,6 +112,9 @@ void policy_destroy(Policy *policy)
     g_array_unref(policy->costs);
     g_array_unref(policy->pools);
     g_array_unref(policy->drains);
+    g_array_unref(policy->bookings);
+    g_array_unref(policy->levels);
+    g_time_zone_unref(policy->timezone);
     g_array_unref(policy->teams);
     g_free(policy->path);
     g_free(policy);
@@ -136,6 +159,45 @@ PolicyDrain *policy_add_drain(Policy *policy)
         .nodes = g_new0(char *, 1), .gpus = new_array(sizeof(int32_t), NULL), .until = NEVER};
     g_array_append_val(policy->drains, drain);
     return &g_array_index(policy->drains, PolicyDrain, policy->drains->len - 1);
+}
+
+void policy_add_booking(Policy *policy, const PolicyBooking *booking)
+{
+    PolicyBooking copy = *booking;
+    copy.model = g_strdup(booking->model);
+    g_array_append_val(policy->bookings, copy);
+}
+
+void policy_drop_commands(Policy *policy)
+{
+    for (guint i = policy->bookings->len; i-- > 0;)
+        if (!g_array_index(policy->bookings, PolicyBooking, i).line)
+            g_array_remove_index(policy->bookings, i);
+    for (guint i = policy->drains->len; i-- > 0;)
+        if (!g_array_index(policy->drains, PolicyDrain, i).line)
+            g_array_remove_index(policy->drains, i);
+}
+
+void policy_set_level(Policy *policy, const char *name, const char *label)
+{
+    PolicyLevel level = {g_strdup(name), g_strdup(label)};
+    int32_t known = policy_find_level(policy, name, NULL);
+    if (known != NO_ID)
+        g_array_remove_index(policy->levels, known);
+    g_array_insert_val(policy->levels, known == NO_ID ? policy->levels->len : (guint)known, level);
+}
+
+int32_t policy_find_level(const Policy *policy, const char *name, GError **error)
+{
+    g_autofree const char **names = g_new0(const char *, policy->levels->len + 1);
+    for (int32_t level = 0; level < (int32_t)policy->levels->len; level++) {
+        names[level] = policy_level(policy, level)->name;
+        if (g_ascii_strcasecmp(names[level], name) == 0)
+            return level;
+    }
+    g_autofree char *suggestion = text_suggest(name, names);
+    error_set(error, ERROR_INPUT, "the topology has no level '%.60s'; %s", name, suggestion);
+    return NO_ID;
 }
 
 bool policy_names_node(char *const *patterns, const char *node)

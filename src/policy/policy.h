@@ -11,7 +11,14 @@ typedef struct {
     int64_t gpu_milli;
     int line;
     bool is_percentage; /* a guarantee such as 25%: gpu_milli is thousandths of a per cent */
+    Shape shape;        /* a guarantee such as 2x8; otherwise its count is 0 */
 } PolicyAmount;
+
+typedef struct {
+    int64_t gpu_hours_milli; /* 0: there is no budget */
+    bool is_monthly;         /* otherwise weekly */
+    bool stops_starting;     /* otherwise only borrowing */
+} PolicyBudget;
 
 typedef struct {
     char *name;
@@ -20,6 +27,7 @@ typedef struct {
     int64_t weight_milli;
     JobClass service_class; /* of pods that are no batch work, where it owns their model */
     bool least_served_first;
+    PolicyBudget budget; /* see budget.h */
     /* See terms.h. */
     JobClass default_class;
     GStrv classes; /* empty for all */
@@ -52,12 +60,27 @@ typedef struct {
 } PolicyPool;
 
 typedef struct {
-    int line;
+    int line; /* 0 for one that was made by command */
     GStrv nodes;
     GArray *gpus; /* of int32_t; empty for all */
     Millis from;
     Millis until; /* or NEVER */
 } PolicyDrain;
+
+typedef struct {
+    int line; /* 0 for one that was made by command */
+    TeamId team;
+    char *model; /* or NULL, where there is only one */
+    int64_t gpus;
+    Millis from;
+    Millis until;
+} PolicyBooking;
+
+/* A level of the topology. Its index in Policy.levels is the engine's number for it. */
+typedef struct {
+    char *name;
+    char *label; /* of a Kubernetes node: says which domain the node is in */
+} PolicyLevel;
 
 typedef struct {
     char *path;         /* NULL for policy_default() */
@@ -66,6 +89,9 @@ typedef struct {
     GArray *costs;      /* of PolicyAmount: what one GPU of a model counts for */
     GArray *pools;      /* of PolicyPool */
     GArray *drains;     /* of PolicyDrain */
+    GArray *bookings;   /* of PolicyBooking; where they conflict, the first wins */
+    GArray *levels;     /* of PolicyLevel */
+    GTimeZone *timezone;
     Rules rules;
     GHashTable *team_ids; /* for policy_find_team() */
 } Policy;
@@ -90,6 +116,23 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name);
 /* Each appends an empty one. */
 PolicyPool *policy_add_pool(Policy *policy, const char *name);
 PolicyDrain *policy_add_drain(Policy *policy);
+
+/* Appends a copy. */
+void policy_add_booking(Policy *policy, const PolicyBooking *booking);
+
+/* Removes the bookings and drains that were made by command. */
+void policy_drop_commands(Policy *policy);
+
+/* Adds a level, or gives one that is there another label. */
+void policy_set_level(Policy *policy, const char *name, const char *label);
+
+static inline const PolicyLevel *policy_level(const Policy *policy, int32_t level)
+{
+    return &g_array_index(policy->levels, PolicyLevel, level);
+}
+
+/* NO_ID and an error with the nearest name, if there is no such level. */
+int32_t policy_find_level(const Policy *policy, const char *name, GError **error);
 
 /* Patterns are as in a shell. */
 bool policy_names_node(char *const *patterns, const char *node);

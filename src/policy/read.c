@@ -2,17 +2,17 @@
 #include <string.h>
 
 #include "base/quantity.h"
-#include "base/text.h"
 #include "policy/consistency.h"
 #include "policy/setting.h"
 #include "policy/words.h"
 
 enum {
-    MOST_GPUS = 10000000,
     MOST_WEIGHT = 1000000,
     MOST_COST = 1000,
     MOST_TEAMS = 10000,
 };
+
+static const char TIMES[] = " *(?:[xX]|×) *";
 
 static bool read_finite_span(const Setting *setting, GError **error)
 {
@@ -24,6 +24,33 @@ static bool read_finite_span(const Setting *setting, GError **error)
                        setting->key));
 }
 
+/* "2x8": two nodes with 8 GPUs each. */
+static bool parse_shape(const char *text, PolicyAmount *amount, GError **error)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(TIMES, text, 0, 0);
+    int64_t count = 0;
+    int64_t gpus = 0;
+    if (g_strv_length(parts) != 2 ||
+        !quantity_parse_integer(parts[1], 1, MOST_GPUS_PER_NODE, &gpus, NULL) ||
+        !quantity_parse_integer(parts[0], 1, MOST_GPUS / gpus, &count, NULL))
+        return error_set(error, ERROR_INPUT,
+                         "'%.40s' is not a shape such as 2x8, which is 2 nodes with 8 GPUs each",
+                         text);
+    amount->shape = (Shape){(int32_t)count, (int32_t)gpus};
+    amount->gpu_milli = count * gpus * MILLI;
+    return true;
+}
+
+static bool parse_guarantee(const char *text, PolicyAmount *amount, GError **error)
+{
+    if (g_regex_match_simple(TIMES, text, 0, 0))
+        return parse_shape(text, amount, error);
+    amount->is_percentage = g_str_has_suffix(text, "%");
+    g_autofree char *digits = g_strchomp(g_strndup(text, strlen(text) - amount->is_percentage));
+    return quantity_parse_milli(digits, amount->is_percentage ? 100 : MOST_GPUS, &amount->gpu_milli,
+                                error);
+}
+
 static bool add_amount(const Setting *setting, const char *model, const Value *number,
                        GError **error)
 {
@@ -31,12 +58,9 @@ static bool add_amount(const Setting *setting, const char *model, const Value *n
     if (!value_expect(number, VALUE_TEXT, setting->key,
                       "a number of GPUs, or one for each model as in {H100: 8}", error))
         return false;
-    amount.is_percentage =
-        g_str_equal(setting->key, "guarantee") && g_str_has_suffix(number->text, "%");
-    g_autofree char *digits =
-        g_strchomp(g_strndup(number->text, strlen(number->text) - amount.is_percentage));
-    if (!quantity_parse_milli(digits, amount.is_percentage ? 100 : MOST_GPUS, &amount.gpu_milli,
-                              error))
+    if (g_str_equal(setting->key, "guarantee")
+            ? !parse_guarantee(number->text, &amount, error)
+            : !quantity_parse_milli(number->text, MOST_GPUS, &amount.gpu_milli, error))
         return value_blame(number, setting->key, error);
     amount.model = g_strdup(model);
     g_array_append_val(*(GArray **)setting->field, amount);
@@ -74,14 +98,7 @@ static bool read_costs(const Setting *setting, GError **error)
 
 static bool read_order(const Setting *setting, GError **error)
 {
-    static const char *const ORDERS[] = {"submit-time", "least-served", NULL};
-    if (!setting_expect(setting, VALUE_TEXT, "submit-time or least-served", error))
-        return false;
-    *(bool *)setting->field = g_str_equal(setting->value->text, ORDERS[1]);
-    g_autofree char *suggestion = text_suggest(setting->value->text, ORDERS);
-    return g_strv_contains(ORDERS, setting->value->text) ||
-           value_fail(setting->value, error, "there is no order '%.40s'; %s", setting->value->text,
-                      suggestion);
+    return setting_read_either(setting, "submit-time", "least-served", error);
 }
 
 static bool read_weight(const Setting *setting, GError **error)
@@ -137,15 +154,6 @@ static bool read_time_limit(const Setting *setting, GError **error)
             value_fail(setting->value, error, "%s must be more than 0", setting->key));
 }
 
-static bool read_parent(const Setting *setting, GError **error)
-{
-    TeamId *parent = setting->field;
-    if (!setting_expect(setting, VALUE_TEXT, "the name of a team", error))
-        return false;
-    *parent = policy_find_team(setting->policy, setting->value->text, error);
-    return *parent != NO_ID || setting_blame(setting, error);
-}
-
 static bool read_priorities(const Setting *setting, GError **error)
 {
     if (!setting_expect(setting, VALUE_MAP, "a map such as {low: -10, urgent: 100}", error))
@@ -169,10 +177,11 @@ static bool read_priorities(const Setting *setting, GError **error)
 
 static const Key TEAM_KEYS[] = {
     {"guarantee", read_amounts, offsetof(PolicyTeam, guarantee)},
-    {"parent", read_parent, offsetof(PolicyTeam, parent)},
+    {"parent", setting_read_team, offsetof(PolicyTeam, parent)},
     {"limit", read_amounts, offsetof(PolicyTeam, limit)},
     {"lend_limit", read_amounts, offsetof(PolicyTeam, lend_limit)},
     {"user_limit", read_amounts, offsetof(PolicyTeam, user_limit)},
+    {"budget", setting_read_budget, offsetof(PolicyTeam, budget)},
     {"weight", read_weight, offsetof(PolicyTeam, weight_milli)},
     {"order", read_order, offsetof(PolicyTeam, least_served_first)},
     {"users", setting_read_names, offsetof(PolicyTeam, users)},
@@ -216,19 +225,30 @@ static bool read_preemption(const Setting *setting, GError **error)
 {
     static const Key KEYS[] = {
         {"grace", read_finite_span, offsetof(Rules, grace)},
+        {"max_grace", read_finite_span, offsetof(Rules, max_grace)},
         {"min_runtime", setting_read_span, offsetof(Rules, min_runtime)},
         {"rebalance_after", setting_read_span, offsetof(Rules, rebalance_after)},
         {"max_loss", setting_read_span, offsetof(Rules, max_loss)},
         {"stop_borrowing_after", setting_read_span, offsetof(Rules, stop_borrowing_after)},
         {NULL},
     };
-    return setting_read_section(setting, KEYS, error);
+    if (!setting_read_section(setting, KEYS, error))
+        return false;
+    Rules *rules = setting->field;
+    const Value *max_grace = value_get(setting->value, "max_grace");
+    if (max_grace && rules->max_grace < rules->grace)
+        return value_fail(max_grace, error,
+                          "max_grace is below the grace of %s, which every job gets; raise it",
+                          quantity_duration(rules->grace).text);
+    rules->max_grace = MAX(rules->max_grace, rules->grace);
+    return true;
 }
 
 static bool read_queueing(const Setting *setting, GError **error)
 {
     static const Key KEYS[] = {
         {"hold_after", setting_read_span, offsetof(Rules, hold_after)},
+        {"keep_booked_free", setting_read_span, offsetof(Rules, keep_booked_free)},
         {NULL},
     };
     return setting_read_section(setting, KEYS, error);
@@ -257,6 +277,9 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"fairness", read_fairness, 0},
         {"pools", setting_read_pools, 0},
         {"drains", setting_read_drains, 0},
+        {"bookings", setting_read_bookings, 0},
+        {"topology", setting_read_topology, 0},
+        {"timezone", setting_read_timezone, 0},
         {NULL},
     };
     return setting_read_section(&(Setting){policy, "the policy", root, policy}, KEYS, error) &&

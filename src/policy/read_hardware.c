@@ -1,8 +1,12 @@
-/* Reads `pools` and `drains`. */
+/* Reads `pools`, `drains` and `topology`. */
 #include <string.h>
 
 #include "base/quantity.h"
 #include "policy/setting.h"
+
+enum {
+    MOST_LEVELS = 16
+};
 
 bool setting_read_pools(const Setting *setting, GError **error)
 {
@@ -31,27 +35,6 @@ bool setting_read_pools(const Setting *setting, GError **error)
     return true;
 }
 
-/* Units are refused: "2h" would look like two hours from now, and mean a moment in 1970. */
-static bool read_moment(const Setting *setting, GError **error)
-{
-    static const char EXAMPLE[] = "a time such as 2030-01-31T09:00:00Z";
-    if (!setting_expect(setting, VALUE_TEXT, EXAMPLE, error))
-        return false;
-    const char *text = setting->value->text;
-    int64_t seconds = 0;
-    if (!quantity_parse_integer(text, 0, UNLIMITED / SECOND_MS, &seconds, NULL)) {
-        g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, NULL);
-        if (!time)
-            return value_fail(setting->value, error,
-                              "%s must be %s, with seconds and a zone (or a number of seconds, for "
-                              "the simulator), not '%.40s'",
-                              setting->key, EXAMPLE, text);
-        seconds = g_date_time_to_unix(time);
-    }
-    *(Millis *)setting->field = seconds * SECOND_MS;
-    return true;
-}
-
 static bool read_gpu_indexes(const Setting *setting, GError **error)
 {
     GArray *gpus = *(GArray **)setting->field;
@@ -75,8 +58,8 @@ bool setting_read_drains(const Setting *setting, GError **error)
     static const Key KEYS[] = {
         {"nodes", setting_read_names, offsetof(PolicyDrain, nodes)},
         {"gpus", read_gpu_indexes, offsetof(PolicyDrain, gpus)},
-        {"from", read_moment, offsetof(PolicyDrain, from)},
-        {"until", read_moment, offsetof(PolicyDrain, until)},
+        {"from", setting_read_moment, offsetof(PolicyDrain, from)},
+        {"until", setting_read_moment, offsetof(PolicyDrain, until)},
         {NULL},
     };
     if (!setting_expect(setting, VALUE_LIST, "a list such as [{nodes: gpu-07}]", error))
@@ -92,6 +75,32 @@ bool setting_read_drains(const Setting *setting, GError **error)
             return value_fail(entry, error, "a drain needs nodes; '*' means every one");
         if (drain->until <= drain->from)
             return value_fail(entry, error, "a drain's until must come after its from");
+    }
+    return true;
+}
+
+/* A level's name is also a column of the simulator's nodes file, so it is spelt as those are. */
+bool setting_read_topology(const Setting *setting, GError **error)
+{
+    if (!setting_expect(setting, VALUE_MAP, "a map such as {rack: example.com/rack}", error))
+        return false;
+    for (size_t i = 0; i < setting->value->count; i++) {
+        const Value *name = setting->value->entries[i].key;
+        const Value *label = setting->value->entries[i].value;
+        if (!g_regex_match_simple("^[a-z][a-z0-9_]{0,62}\\z", name->text, 0, 0))
+            return value_fail(name, error,
+                              "'%.40s' cannot name a level; use a word of a-z, 0-9 and _",
+                              name->text);
+        if (!value_expect(label, VALUE_TEXT, name->text, "the key of a node label", error))
+            return false;
+        if (!g_regex_match_simple("^([a-z0-9.-]{1,253}/)?[A-Za-z0-9][A-Za-z0-9_.-]{0,62}\\z",
+                                  label->text, 0, 0))
+            return value_fail(label, error,
+                              "'%.60s' is not the key of a node label, such as example.com/%s",
+                              label->text, name->text);
+        policy_set_level(setting->policy, name->text, label->text);
+        if (setting->policy->levels->len > MOST_LEVELS)
+            return value_fail(name, error, "a topology can have at most %d levels", MOST_LEVELS);
     }
     return true;
 }

@@ -26,6 +26,10 @@ static const Wording WORDINGS[] = {
     [REASON_LARGER_THAN_POOL] = {"larger-than-pool",
                                  "it asks for {wanted count} replicas, and only {available count} "
                                  "would fit with every node idle; ask for fewer or smaller ones"},
+    [REASON_LARGER_THAN_DOMAIN] = {"larger-than-domain",
+                                   "it asks for {wanted count} replicas in one {level}, and no "
+                                   "{level} has room for more than {available count} with every "
+                                   "node idle; ask for fewer, or only prefer one {level}"},
     [REASON_ABOVE_TEAM_LIMIT] = {"above-team-limit",
                                  "it asks for {wanted}, and {team} may never use more than "
                                  "{limit}; ask for fewer, or have the team's limit raised"},
@@ -43,6 +47,8 @@ static const Wording WORDINGS[] = {
                                   "a job of its size and shape ({wanted}, with their CPUs and "
                                   "memory) does not fit in the {limit}{of pool} that {team} owns"},
     [REASON_OPPORTUNISTIC] = {"opportunistic", "an opportunistic job only ever borrows"},
+    [REASON_CORE_BORROWS] = {"core-borrows",
+                             "a further replica is guaranteed only if {job} is, and that borrows"},
     [REASON_GUARANTEE_IN_USE] = {"guarantee-in-use",
                                  "it doesn't fit beside the other jobs on the {limit}{of pool} "
                                  "that {team} owns, with {available} unused"},
@@ -68,12 +74,21 @@ static const Wording WORDINGS[] = {
                               "the nodes that could take it have too few CPUs or too little "
                               "memory free"},
     [REASON_CONSTRAINTS] = {"constraints", "its constraints exclude the nodes that have room"},
+    [REASON_NODE_IN_USE] = {"node-in-use",
+                            "it needs a node{of pool} to itself, and too few are empty"},
+    [REASON_NODE_TAKEN] = {"node-taken", "{job} has the node that has room to itself"},
+    [REASON_TOPOLOGY] = {"topology", "there is room for it{of pool}, but not within one {level}"},
     [REASON_DRAINED] = {"drained",
                         "the idle GPUs{of pool} that it could use are drained for maintenance"},
     [REASON_HELD] = {"held", "the room that it could use is held for {job}"},
+    [REASON_BOOKED] = {"booked", "{team} has booked the GPUs{of pool} that it could use, and they "
+                                 "are not lent for another {until}"},
     [REASON_LOST_TOO_MUCH] = {"lost-too-much",
                               "it has lost {lost} of work to preemption, so it no longer borrows, "
                               "and waits for the GPUs that {team} owns"},
+    [REASON_BUDGET_SPENT] = {"budget-spent", "{team} has spent its budget{budget}, and has a new "
+                                             "one in {until}"},
+    [REASON_CORE_WAITS] = {"core-waits", "a further replica starts only while {job} runs"},
 
     [REASON_VICTIMS_STOPPING] =
         {"victims-stopping",
@@ -88,9 +103,12 @@ static const Wording WORDINGS[] = {
     [REASON_YIELD] = {"yield", "it is opportunistic, and {job} in {team} needs {wanted}"},
     [REASON_REBALANCE] = {"rebalance", "its team has borrowed more than its share, and {job} in "
                                        "{team} has waited long for {wanted}"},
+    [REASON_BOOKING] = {"booking", "{team} has booked the GPUs{of pool} that it borrows"},
 
     [REASON_GUARANTEE_LOWERED] = {"guarantee-lowered",
                                   "{team} now owns {limit}{of pool}, with no room for it"},
+    [REASON_BOOKING_ENDED] = {"booking-ended", "the booking of {team} is over, and it now owns "
+                                               "{limit}{of pool}, with no room for it"},
 
     [REASON_SHORTFALL] = {"shortfall", "teams are promised {wanted}{of pool}, with {available} "
                                        "healthy, so {shortfall}"},
@@ -113,6 +131,24 @@ static void append_job(GString *out, const Names *names, JobId job)
     g_string_append(out, name ? name : "another job");
 }
 
+/* A reason that was kept may be older than the policy, and name what that no longer has. */
+static void append_level(GString *out, const Policy *policy, int32_t level)
+{
+    bool is_known = level >= 0 && (guint)level < policy->levels->len;
+    g_string_append(out, is_known ? policy_level(policy, level)->name : "domain");
+    if (is_known && g_str_equal(policy_level(policy, level)->name, "nvlink"))
+        g_string_append(out, " domain");
+}
+
+static void append_budget(GString *out, const Catalog *catalog, TeamId team)
+{
+    const PolicyBudget *budget = team == NO_ID ? NULL : &catalog_team(catalog, team)->budget;
+    if (budget && budget->gpu_hours_milli)
+        g_string_append_printf(out, " of %s GPU-hours a %s",
+                               quantity_milli(budget->gpu_hours_milli).text,
+                               words_budget_period(budget));
+}
+
 static void append_field(GString *out, const char *at, const Names *names, const Reason *reason,
                          Millis now)
 {
@@ -131,6 +167,10 @@ static void append_field(GString *out, const char *at, const Names *names, const
         g_string_append(out, quantity_duration(reason->until - now).text);
     else if (is_field(at, "{lost}"))
         g_string_append(out, quantity_duration(reason->lost_ms).text);
+    else if (is_field(at, "{level}"))
+        append_level(out, catalog_policy(names->catalog), reason->level);
+    else if (is_field(at, "{budget}"))
+        append_budget(out, names->catalog, reason->team);
     else if (is_field(at, "{job}"))
         append_job(out, names, reason->job);
     else if (is_field(at, "{team}") && reason->team == NO_ID)

@@ -5,6 +5,7 @@
  * the order of the file, and of the pools. */
 #include <inttypes.h>
 
+#include "policy/bookings.h"
 #include "policy/catalog.h"
 #include "policy/model.h"
 #include "policy/words.h"
@@ -12,8 +13,10 @@
 typedef struct {
     const Catalog *catalog;
     PoolId pool_count;
-    int64_t *owned;    /* by team and pool; the hardware is the team NO_ID */
-    int64_t *handed;   /* likewise: how much of that its children own */
+    int64_t *owned;              /* by team and pool; the hardware is the team NO_ID */
+    int64_t *handed;             /* likewise: how much of that its children own */
+    const PolicyAmount **shaped; /* likewise: the entry that gives it a shape, or NULL */
+    GArray *bookings;
     GPtrArray *arrays; /* what `config` points into */
     GPtrArray *problems;
     EngineConfig config;
@@ -41,6 +44,14 @@ static GArray *keep(Resolution *resolution, GArray *array)
     return array;
 }
 
+/* A booking or a drain that was made by command has no line. */
+static void add_problem(const Resolution *resolution, int line, const char *cause)
+{
+    const char *path = catalog_policy(resolution->catalog)->path;
+    g_ptr_array_add(resolution->problems,
+                    line ? g_strdup_printf("%s:%d: %s", path, line, cause) : g_strdup(cause));
+}
+
 G_GNUC_PRINTF(4, 5)
 static void complain(Resolution *resolution, TeamId team, const PolicyAmount *amount,
                      const char *format, ...)
@@ -50,12 +61,10 @@ static void complain(Resolution *resolution, TeamId team, const PolicyAmount *am
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     const Catalog *catalog = resolution->catalog;
-    g_autofree char *subject =
-        team == NO_ID ? g_strdup("costs")
-                      : g_strdup_printf("team '%s'", catalog_team(catalog, team)->name);
-    g_ptr_array_add(resolution->problems,
-                    g_strdup_printf("%s:%d: %s: %s", catalog_policy(catalog)->path, amount->line,
-                                    subject, cause));
+    g_autofree char *problem =
+        team == NO_ID ? g_strdup_printf("costs: %s", cause)
+                      : g_strdup_printf("team '%s': %s", catalog_team(catalog, team)->name, cause);
+    add_problem(resolution, amount->line, problem);
 }
 
 /* The pools that an amount is about: all of them for a plain number, NULL for an unknown model. */
@@ -96,25 +105,33 @@ static const GArray *find_shared_pools(Resolution *resolution, TeamId team,
     return pools;
 }
 
+/* Whether the pools have GPUs of several models; if so, `models` has two of them. */
+static bool find_two_models(const Catalog *catalog, const GArray *pools, const char *models[2])
+{
+    models[0] = NULL;
+    for (guint i = 0; i < pools->len; i++) {
+        PoolId pool = g_array_index(pools, PoolId, i);
+        if (!catalog_pool_gpus(catalog, pool))
+            continue;
+        models[1] = catalog_pool_model(catalog, pool);
+        models[0] = models[0] ? models[0] : models[1];
+        if (g_ascii_strcasecmp(models[0], models[1]) != 0)
+            return true;
+    }
+    return false;
+}
+
 /* The guarantee is dealt all the same, so that a node of a new model takes away nobody's. */
 static void check_model_is_clear(Resolution *resolution, const Claim *claim)
 {
     const PolicyAmount *amount = claim->amount;
-    const char *first = NULL;
-    for (guint i = 0; !amount->model && i < claim->pools->len; i++) {
-        PoolId pool = g_array_index(claim->pools, PoolId, i);
-        if (!catalog_pool_gpus(resolution->catalog, pool))
-            continue;
-        const char *other = catalog_pool_model(resolution->catalog, pool);
-        first = first ? first : other;
-        if (amount->gpu_milli && g_ascii_strcasecmp(first, other) != 0) {
-            complain(resolution, claim->team, amount,
-                     "there are several models (such as %s and %s), so say which it owns, as in "
-                     "guarantee: {%s: %s}",
-                     first, other, first, quantity_milli(amount->gpu_milli).text);
-            return;
-        }
-    }
+    const char *models[2];
+    if (!amount->model && amount->gpu_milli &&
+        find_two_models(resolution->catalog, claim->pools, models))
+        complain(resolution, claim->team, amount,
+                 "there are several models (such as %s and %s), so say which it owns, as in "
+                 "guarantee: {%s: %s}",
+                 models[0], models[1], models[0], words_amount(amount).text);
 }
 
 /* So much of each of its pools, rounded down. */
@@ -154,8 +171,10 @@ static int compare_claims(const void *left, const void *right)
 {
     const Claim *a = left;
     const Claim *b = right;
-    return a->generation != b->generation ? a->generation - b->generation
-                                          : (int)a->pools->len - (int)b->pools->len;
+    if (a->generation != b->generation)
+        return a->generation - b->generation;
+    return a->pools->len != b->pools->len ? (int)a->pools->len - (int)b->pools->len
+                                          : !a->amount->shape.count - !b->amount->shape.count;
 }
 
 static void complain_of_shortage(Resolution *resolution, const Claim *claim, int64_t missing)
@@ -174,15 +193,53 @@ static void complain_of_shortage(Resolution *resolution, const Claim *claim, int
              supply, claim->gpus - missing);
 }
 
-static void deal(Resolution *resolution, const Claim *claim)
+static int64_t left_to_hand(const Resolution *resolution, TeamId team, PoolId pool)
+{
+    size_t at = cell(resolution, team, pool);
+    return resolution->owned[at] - resolution->handed[at];
+}
+
+/* A shape is for one job, and a job runs in one pool: that which has most left. */
+static void settle_shape(Resolution *resolution, Claim *claim, TeamId parent)
+{
+    PoolId best = g_array_index(claim->pools, PoolId, 0);
+    for (guint i = 1; i < claim->pools->len; i++) {
+        PoolId pool = g_array_index(claim->pools, PoolId, i);
+        if (left_to_hand(resolution, parent, pool) > left_to_hand(resolution, parent, best))
+            best = pool;
+    }
+    claim->pools =
+        g_array_append_val(keep(resolution, g_array_new(FALSE, FALSE, sizeof(PoolId))), best);
+    const PolicyAmount **shaped = &resolution->shaped[cell(resolution, claim->team, best)];
+    if (*shaped)
+        complain(resolution, claim->team, claim->amount,
+                 "it has two shapes of %s; make one of them a plain number",
+                 catalog_pool_name(resolution->catalog, best));
+    else
+        *shaped = claim->amount;
+}
+
+/* A parent keeps as many pieces of its shape as its children leave it GPUs for. */
+static Shape kept_shape(const Resolution *resolution, TeamId team, PoolId pool)
+{
+    const PolicyAmount *amount = resolution->shaped[cell(resolution, team, pool)];
+    if (!amount)
+        return (Shape){0};
+    Shape shape = amount->shape;
+    shape.count = (int32_t)MIN(shape.count, left_to_hand(resolution, team, pool) / shape.gpus);
+    return shape;
+}
+
+static void deal(Resolution *resolution, Claim *claim)
 {
     TeamId parent = catalog_team(resolution->catalog, claim->team)->parent;
+    if (claim->amount->shape.count && claim->pools->len)
+        settle_shape(resolution, claim, parent);
     int64_t missing = claim->gpus;
     for (guint i = 0; i < claim->pools->len; i++) {
         PoolId pool = g_array_index(claim->pools, PoolId, i);
-        size_t source = cell(resolution, parent, pool);
-        int64_t taken = MIN(missing, resolution->owned[source] - resolution->handed[source]);
-        resolution->handed[source] += taken;
+        int64_t taken = MIN(missing, left_to_hand(resolution, parent, pool));
+        resolution->handed[cell(resolution, parent, pool)] += taken;
         resolution->owned[cell(resolution, claim->team, pool)] += taken;
         missing -= taken;
     }
@@ -217,7 +274,8 @@ static const GArray *resolve_guarantees(Resolution *resolution, TeamId team)
 {
     GArray *guarantees = keep(resolution, g_array_new(FALSE, FALSE, sizeof(Guarantee)));
     for (PoolId pool = 0; pool < resolution->pool_count; pool++) {
-        Guarantee guarantee = {pool, resolution->owned[cell(resolution, team, pool)], UNLIMITED};
+        Guarantee guarantee = {pool, resolution->owned[cell(resolution, team, pool)], UNLIMITED,
+                               kept_shape(resolution, team, pool)};
         g_array_append_val(guarantees, guarantee);
     }
     const GArray *lend_limits = catalog_team(resolution->catalog, team)->lend_limit;
@@ -300,6 +358,31 @@ static const PoolSpec *resolve_pools(Resolution *resolution)
     return (const PoolSpec *)(void *)specs->data;
 }
 
+static void resolve_booking(Resolution *resolution, const PolicyBooking *booking)
+{
+    PolicyAmount amount = {booking->model, booking->gpus * MILLI, booking->line};
+    const GArray *pools = find_shared_pools(resolution, booking->team, &amount);
+    if (!pools)
+        return;
+    g_autofree int64_t *unowned = g_new(int64_t, resolution->pool_count);
+    for (PoolId pool = 0; pool < resolution->pool_count; pool++)
+        unowned[pool] = left_to_hand(resolution, NO_ID, pool);
+    int64_t granted = bookings_grant(resolution->bookings, booking, pools, unowned);
+    GTimeZone *zone = catalog_policy(resolution->catalog)->timezone;
+    const char *models[2];
+    if (!booking->model && find_two_models(resolution->catalog, pools, models))
+        complain(resolution, booking->team, &amount,
+                 "there are several models (such as %s and %s), so its booking must name one",
+                 models[0], models[1]);
+    else if (granted < booking->gpus)
+        complain(resolution, booking->team, &amount,
+                 "it books %s%s%s from %s, but guarantees and other bookings leave %" PRId64
+                 " for that time; book fewer, or another time",
+                 words_gpus(amount.gpu_milli).text, amount.model ? " of " : "",
+                 amount.model ? amount.model : "", quantity_moment(booking->from, zone).text,
+                 granted);
+}
+
 static Resolution *resolution_create(const Catalog *catalog)
 {
     size_t teams = catalog_team_count(catalog);
@@ -310,6 +393,8 @@ static Resolution *resolution_create(const Catalog *catalog)
         .pool_count = (PoolId)pools,
         .owned = g_new0(int64_t, (teams + 1) * pools),
         .handed = g_new0(int64_t, (teams + 1) * pools),
+        .shaped = g_new0(const PolicyAmount *, (teams + 1) * pools),
+        .bookings = g_array_new(FALSE, FALSE, sizeof(Booking)),
         .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         .problems = g_ptr_array_new_with_free_func(g_free),
         .config = {catalog_policy(catalog)->rules, pools, resolution->teams, teams},
@@ -318,6 +403,11 @@ static Resolution *resolution_create(const Catalog *catalog)
     deal_guarantees(resolution);
     for (TeamId team = 0; team < (TeamId)teams; team++)
         resolution->teams[team] = resolve_team(resolution, team);
+    const GArray *bookings = catalog_policy(catalog)->bookings;
+    for (guint i = 0; i < bookings->len; i++)
+        resolve_booking(resolution, &g_array_index(bookings, PolicyBooking, i));
+    resolution->config.bookings = (const Booking *)(void *)resolution->bookings->data;
+    resolution->config.booking_count = resolution->bookings->len;
     return resolution;
 }
 
@@ -325,6 +415,8 @@ static void resolution_destroy(Resolution *resolution)
 {
     g_ptr_array_unref(resolution->problems);
     g_ptr_array_unref(resolution->arrays);
+    g_array_unref(resolution->bookings);
+    g_free(resolution->shaped);
     g_free(resolution->handed);
     g_free(resolution->owned);
     g_free(resolution);
@@ -342,6 +434,40 @@ static void check_nodes(const Resolution *resolution, int line, char *const *pat
                                             *patterns));
 }
 
+static void check_shape(Resolution *resolution, Engine *engine, TeamId team, PoolId pool)
+{
+    Shape shape = kept_shape(resolution, team, pool);
+    g_autoptr(GArray) holdings = engine_private_cluster(engine, team, pool);
+    int32_t count = 0;
+    for (guint i = 0; i < holdings->len; i++)
+        count += g_array_index(holdings, Holding, i).gpus / shape.gpus;
+    if (count >= shape.count)
+        return;
+    const PolicyAmount *amount = resolution->shaped[cell(resolution, team, pool)];
+    g_autofree char *promise = words_promise(engine, team, pool);
+    complain(resolution, team, amount,
+             "it is guaranteed %s, but the %s nodes, beside other shapes, give it only %s; change "
+             "a shape or add nodes",
+             words_amount(amount).text, catalog_pool_name(resolution->catalog, pool), promise);
+}
+
+/* Only the engine knows how nodes are dealt. */
+static void check_shapes(Resolution *resolution)
+{
+    g_autoptr(Engine) engine = NULL;
+    for (TeamId team = 0; team < (TeamId)resolution->config.team_count; team++) {
+        for (PoolId pool = 0; pool < resolution->pool_count; pool++) {
+            if (!kept_shape(resolution, team, pool).count)
+                continue;
+            if (!engine) {
+                engine = engine_create(&resolution->config);
+                catalog_sketch_nodes(resolution->catalog, engine);
+            }
+            check_shape(resolution, engine, team, pool);
+        }
+    }
+}
+
 GPtrArray *catalog_problems(const Catalog *catalog)
 {
     g_autoptr(Resolution) resolution = resolution_create(catalog);
@@ -354,9 +480,25 @@ GPtrArray *catalog_problems(const Catalog *catalog)
     }
     for (guint i = 0; i < policy->drains->len; i++) {
         const PolicyDrain *drain = &g_array_index(policy->drains, PolicyDrain, i);
-        check_nodes(resolution, drain->line, drain->nodes);
+        g_autoptr(GError) error = NULL;
+        if (!catalog_check_drain(catalog, drain, &error))
+            add_problem(resolution, drain->line, error->message);
     }
+    check_shapes(resolution);
     return g_ptr_array_ref(resolution->problems);
+}
+
+bool catalog_check_booking(const Catalog *catalog, const PolicyBooking *booking, GError **error)
+{
+    if (booking->gpus < 1 || booking->gpus > UNLIMITED / MILLI)
+        return error_set(error, ERROR_INPUT, "a booking is for a whole number of GPUs, from 1");
+    if (booking->until <= booking->from)
+        return error_set(error, ERROR_INPUT, "a booking's until must come after its from");
+    g_autoptr(Resolution) resolution = resolution_create(catalog);
+    g_ptr_array_set_size(resolution->problems, 0);
+    resolve_booking(resolution, booking);
+    return !resolution->problems->len ||
+           error_set(error, ERROR_INPUT, "%s", (const char *)resolution->problems->pdata[0]);
 }
 
 Engine *catalog_create_engine(const Catalog *catalog)

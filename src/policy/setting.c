@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/quantity.h"
+#include "base/text.h"
 
 enum {
     LONGEST_NAME = 255
@@ -61,6 +62,47 @@ bool setting_read_span(const Setting *setting, GError **error)
     }
     return quantity_parse_duration(setting->value->text, setting->field, error) ||
            setting_blame(setting, error);
+}
+
+bool setting_read_moment(const Setting *setting, GError **error)
+{
+    return setting_expect(setting, VALUE_TEXT, "a time such as 2030-01-31T09:00:00Z", error) &&
+           (quantity_parse_moment(setting->value->text, setting->field, error) ||
+            setting_blame(setting, error));
+}
+
+bool setting_read_team(const Setting *setting, GError **error)
+{
+    TeamId *team = setting->field;
+    if (!setting_expect(setting, VALUE_TEXT, "the name of a team", error))
+        return false;
+    *team = policy_find_team(setting->policy, setting->value->text, error);
+    return *team != NO_ID || setting_blame(setting, error);
+}
+
+bool setting_read_either(const Setting *setting, const char *first, const char *second,
+                         GError **error)
+{
+    const char *const words[] = {first, second, NULL};
+    g_autofree char *example = g_strdup_printf("%s or %s", first, second);
+    if (!setting_expect(setting, VALUE_TEXT, example, error))
+        return false;
+    const char *text = setting->value->text;
+    *(bool *)setting->field = g_str_equal(text, second);
+    g_autofree char *suggestion = text_suggest(text, words);
+    return g_strv_contains(words, text) ||
+           value_fail(setting->value, error, "%s cannot be '%.40s'; %s", setting->key, text,
+                      suggestion);
+}
+
+bool setting_require(const Setting *section, const char *const *keys, const char *example,
+                     GError **error)
+{
+    for (; *keys; keys++)
+        if (!value_get(section->value, *keys))
+            return value_fail(section->value, error, "%s needs '%s', as in %s", section->key, *keys,
+                              example);
+    return true;
 }
 
 bool setting_read_names(const Setting *setting, GError **error)

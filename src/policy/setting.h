@@ -13,6 +13,10 @@ typedef struct {
     void *field;
 } Setting;
 
+enum {
+    MOST_GPUS = 10000000
+};
+
 typedef struct {
     const char *name;
     bool (*read)(const Setting *setting, GError **error);
@@ -27,11 +31,26 @@ bool setting_expect(const Setting *setting, ValueKind kind, const char *example,
 bool setting_blame(const Setting *setting, GError **error);
 bool setting_check_name(const Value *name, const char *what, GError **error);
 
-/* Into Millis. */
+/* Both into Millis. */
 bool setting_read_span(const Setting *setting, GError **error);
+bool setting_read_moment(const Setting *setting, GError **error);
+/* The name of a team, into a TeamId. */
+bool setting_read_team(const Setting *setting, GError **error);
+/* One of two words, into a bool that is true for the second. */
+bool setting_read_either(const Setting *setting, const char *first, const char *second,
+                         GError **error);
+/* Fails at the first of these keys, which end with NULL, that a section lacks. */
+bool setting_require(const Setting *section, const char *const *keys, const char *example,
+                     GError **error);
 /* A list of names, or one by itself, into a GStrv. */
 bool setting_read_names(const Setting *setting, GError **error);
 
 /* The sections that are about hardware, in read_hardware.c. */
 bool setting_read_pools(const Setting *setting, GError **error);
 bool setting_read_drains(const Setting *setting, GError **error);
+bool setting_read_topology(const Setting *setting, GError **error);
+
+/* Those that follow the calendar, in read_calendar.c. */
+bool setting_read_timezone(const Setting *setting, GError **error);
+bool setting_read_budget(const Setting *setting, GError **error);
+bool setting_read_bookings(const Setting *setting, GError **error);

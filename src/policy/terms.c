@@ -37,6 +37,20 @@ bool terms_check(const PolicyTeam *team, Terms terms, GError **error)
     return true;
 }
 
+bool terms_check_grace(const Policy *policy, Millis asked, GError **error)
+{
+    return asked <= policy->rules.max_grace ||
+           error_set(error, ERROR_INPUT,
+                     "a notice of %s is above the policy's max_grace; ask for %s or less",
+                     quantity_duration(asked).text,
+                     quantity_duration(policy->rules.max_grace).text);
+}
+
+Millis terms_grace(const Policy *policy, Millis asked)
+{
+    return CLAMP(asked, policy->rules.grace, policy->rules.max_grace);
+}
+
 const PolicyTeam *terms_team(const Policy *policy, const char *name)
 {
     TeamId team = policy_find_team(policy, name, NULL);

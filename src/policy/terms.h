@@ -15,6 +15,12 @@ Terms terms_default(const PolicyTeam *team);
 /* The error names the policy's key, and what would do. */
 bool terms_check(const PolicyTeam *team, Terms terms, GError **error);
 
+/* The notice that a job asks for, or 0. Its maximum is the same for every team. */
+bool terms_check_grace(const Policy *policy, Millis asked, GError **error);
+
+/* The notice that it gets, even if the policy has changed since it was checked. */
+Millis terms_grace(const Policy *policy, Millis asked);
+
 bool terms_allow_class(const PolicyTeam *team, JobClass class);
 
 const PolicyTeam *terms_team(const Policy *policy, const char *name);

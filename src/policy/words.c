@@ -27,6 +27,26 @@ QuantityText words_gpus(int64_t gpu_milli)
     return out;
 }
 
+QuantityText words_amount(const PolicyAmount *amount)
+{
+    QuantityText out = quantity_milli(amount->gpu_milli);
+    if (amount->is_percentage)
+        g_strlcat(out.text, "%", sizeof out.text);
+    if (amount->shape.count)
+        g_snprintf(out.text, sizeof out.text, "%dx%d", amount->shape.count, amount->shape.gpus);
+    return out;
+}
+
+const char *words_budget_period(const PolicyBudget *budget)
+{
+    return budget->is_monthly ? "month" : "week";
+}
+
+const char *words_budget_effect(const PolicyBudget *budget)
+{
+    return budget->stops_starting ? "stop-starting" : "stop-borrowing";
+}
+
 bool words_parse_class(const char *text, JobClass *class, GError **error)
 {
     for (size_t i = 0; CLASSES[i]; i++) {

@@ -12,6 +12,13 @@ const char *words_reason_code(ReasonCode code);
 /* "1 GPU", "0.5 GPUs", "8 GPUs" */
 QuantityText words_gpus(int64_t gpu_milli);
 
+/* As a policy has it, without its model: "16", "25%", "2x8" */
+QuantityText words_amount(const PolicyAmount *amount);
+
+/* "week" or "month"; "stop-borrowing" or "stop-starting" */
+const char *words_budget_period(const PolicyBudget *budget);
+const char *words_budget_effect(const PolicyBudget *budget);
+
 bool words_parse_class(const char *text, JobClass *class, GError **error);
 
 typedef struct {
