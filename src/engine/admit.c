@@ -1,32 +1,38 @@
 #include "engine/admit.h"
 
+#include "engine/alone.h"
 #include "engine/cells.h"
 #include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/room.h"
+#include "engine/topology.h"
 #include "engine/usage.h"
 
+/* `bank` is NULL for a set with no GPU. */
 static void fill_node(const Engine *engine, Packing *packing, size_t set, const Node *node,
-                      int64_t gpus)
+                      const Bank *bank, int32_t domain)
 {
-    if (!filter_ever_allows(engine, node, job_set(packing->job, set)))
+    const PodSet *pods = job_set(packing->job, set);
+    if (!topology_contains(node, packing->job->spec.topology.level, domain) ||
+        !alone_suits(pods->each, bank, NULL) || !filter_ever_allows(engine, node, pods))
         return;
+    int64_t gpus = bank ? bank->installed_gpus : 0;
     Room room;
     room_of_size(&room, (Resources){gpus * MILLI, node->size.cpu_milli, node->size.memory_mib});
     packing_fill(packing, set, &room);
 }
 
 /* Each set is judged as if it were alone: packing different ones together could miss a way. */
-static Reason check_sets(const Engine *engine, const Job *job, const Pool *pool)
+static Reason check_sets(const Engine *engine, const Job *job, const Pool *pool, int32_t domain)
 {
     g_auto(Packing) packing = packing_create(job);
     for (size_t set = 0; set < job->spec.set_count; set++) {
         bool has_gpus = pool && job_set(job, set)->each.gpu_milli;
         for (size_t i = 0; has_gpus && packing.left[set] && i < pool->bank_count; i++)
-            fill_node(engine, &packing, set, pool->banks[i].node, pool->banks[i].installed_gpus);
+            fill_node(engine, &packing, set, pool->banks[i].node, &pool->banks[i], domain);
         for (size_t i = 0; !has_gpus && packing.left[set] && i < engine->nodes->len; i++)
             if (job_accepts_node(engine, job, node_at(engine, i)))
-                fill_node(engine, &packing, set, node_at(engine, i), 0);
+                fill_node(engine, &packing, set, node_at(engine, i), NULL, domain);
         if (packing.left[set] == job_set(job, set)->count)
             return job_reason(job, REASON_NO_NODE_FITS, pool);
     }
@@ -36,6 +42,21 @@ static Reason check_sets(const Engine *engine, const Job *job, const Pool *pool)
     Reason reason = job_reason(job, REASON_LARGER_THAN_POOL, pool);
     reason.wanted = (int64_t)job->replica_count;
     reason.available = (int64_t)(job->replica_count - MAX(packing.total_left, 1));
+    return reason;
+}
+
+static Reason check_domains(const Engine *engine, const Job *job, const Pool *pool)
+{
+    Reason reason = job_reason(job, REASON_LARGER_THAN_DOMAIN, pool);
+    reason.level = job->spec.topology.level;
+    reason.wanted = (int64_t)job->replica_count;
+    g_autoptr(GArray) domains = topology_list_domains(engine, job, pool);
+    for (guint i = 0; i < domains->len; i++) {
+        Reason there = check_sets(engine, job, pool, g_array_index(domains, Domain, i).id);
+        if (!there.code)
+            return there;
+        reason.available = MAX(reason.available, there.available);
+    }
     return reason;
 }
 
@@ -54,7 +75,9 @@ static Reason check_hardware(const Engine *engine, const Job *job, const Pool *p
         reason.available = pool->widest_gpus * MILLI;
         return reason;
     }
-    return check_sets(engine, job, pool);
+    Reason reason = check_sets(engine, job, pool, NO_ID);
+    bool needs_domain = job->spec.topology.need == TOGETHER_REQUIRED && !job->spec.is_extra;
+    return !reason.code && needs_domain ? check_domains(engine, job, pool) : reason;
 }
 
 static Reason check_policy(const Engine *engine, const Job *job, const Pool *pool)

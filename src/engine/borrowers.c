@@ -1,8 +1,10 @@
 #include "engine/borrowers.h"
 
 #include "engine/admit.h"
+#include "engine/alone.h"
 #include "engine/cells.h"
 #include "engine/choice.h"
+#include "engine/elastic.h"
 #include "engine/explain.h"
 #include "engine/job.h"
 #include "engine/members.h"
@@ -24,7 +26,7 @@ static bool has_waited(Engine *engine, const Job *job, Millis span)
 static int weight_of(ReasonCode code)
 {
     bool is_limit = code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT;
-    return is_limit ? REASON_HELD + 1 : (int)code;
+    return is_limit ? REASON_BOOKED + 1 : (int)code;
 }
 
 static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
@@ -41,6 +43,8 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
             refusals[i].code == REASON_NO_IDLE_GPUS || refusals[i].code == REASON_FRAGMENTED;
         if (lacks_gpus && explain_is_kept_out_by_drains(job, job_pool(engine, job, i)))
             refusals[i].code = REASON_DRAINED;
+        else if (lacks_gpus && alone_is_asked(job))
+            refusals[i].code = REASON_NODE_IN_USE;
         if (weight_of(refusals[i].code) > weight_of(refusal->code))
             *refusal = refusals[i];
     }
@@ -82,13 +86,25 @@ static bool waits_for_own_gpus(const Engine *engine, const Job *job)
            explain_ownership(engine, job).code != REASON_PLACE_NOT_AVAILABLE;
 }
 
+static Reason bar_to_borrowing(const Engine *engine, const Job *job)
+{
+    Reason reason = job_reason(job, REASON_NONE, NULL);
+    if (!elastic_may_run_in(engine, job, NULL)) {
+        reason.code = REASON_CORE_WAITS;
+        reason.job = job->spec.core;
+    } else if (waits_for_own_gpus(engine, job)) {
+        reason.code = REASON_LOST_TOO_MUCH;
+        reason.lost_ms = job->lost_ms;
+    }
+    return reason;
+}
+
 bool borrowers_try(Engine *engine, Job *job, Reason *refusal)
 {
-    if (waits_for_own_gpus(engine, job)) {
-        if (refusal) {
-            *refusal = job_reason(job, REASON_LOST_TOO_MUCH, NULL);
-            refusal->lost_ms = job->lost_ms;
-        }
+    Reason bar = bar_to_borrowing(engine, job);
+    if (bar.code) {
+        if (refusal)
+            *refusal = bar;
         return false;
     }
     bool standard = job->spec.class == CLASS_STANDARD;

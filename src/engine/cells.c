@@ -1,5 +1,7 @@
 #include "engine/cells.h"
 
+#include "engine/bookings.h"
+#include "engine/elastic.h"
 #include "engine/homes.h"
 #include "engine/job.h"
 #include "engine/resources.h"
@@ -28,6 +30,12 @@ static void room_in_cell(Room *room, const Cell *cell, Occasion occasion)
             room->free_milli[room->card_count++] = MILLI - node->cards[i].guaranteed_milli;
 }
 
+static bool could_be_alone(const Cell *cell, Resources need)
+{
+    return !need.alone ||
+           (cell->whole_node && (!need.gpu_milli || need.gpu_milli == cell->size.gpu_milli));
+}
+
 static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occasion occasion)
 {
     g_auto(Packing) packing = packing_create(job);
@@ -39,7 +47,8 @@ static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occ
         Room room;
         room_in_cell(&room, &cells.items[i], occasion);
         for (size_t set = 0; set < job->spec.set_count; set++)
-            packing_fill(&packing, set, &room);
+            if (could_be_alone(&cells.items[i], job_set(job, set)->each))
+                packing_fill(&packing, set, &room);
     }
     return !packing.total_left;
 }
@@ -50,16 +59,23 @@ bool cells_could_hold(const Engine *engine, Cells cells, const Job *job)
 }
 
 /* Needed beside the cells, since a shortfall can leave guaranteed jobs outside any. */
-static bool is_within_guarantee(const Account *account, const Job *job)
+static bool is_within_guarantee(const Engine *engine, const Account *account, const Job *job)
 {
     int64_t kept_milli = job->spec.is_heir ? 0 : account->heirs_milli;
+    if (!job_is_keeper(job))
+        kept_milli += bookings_not_begun_gpus(engine, account) * MILLI;
+    /* A booking ends, and a protected job could not be made to give its GPUs back. */
+    if (job->spec.class == CLASS_PROTECTED &&
+        account->protected_milli + job->gpu_milli >
+            (account->owned_gpus - account->booked_gpus) * MILLI)
+        return false;
     return account->used_milli[TIER_GUARANTEED] + kept_milli + job->gpu_milli <=
            account->owned_gpus * MILLI;
 }
 
 bool cells_have_room(const Engine *engine, const Account *account, const Job *job)
 {
-    return is_within_guarantee(account, job) &&
+    return is_within_guarantee(engine, account, job) &&
            fits_in_cells(engine, account->cells, job, AT_PRESENT);
 }
 
@@ -153,6 +169,8 @@ static Resources footprint(const Replica *replica, const Cell *cell)
             return (Resources){.gpu_milli = UNLIMITED};
         need.gpu_milli += user ? 0 : MILLI;
     }
+    if (need.alone)
+        need.gpu_milli = replica->node->size.gpu_milli;
     return need;
 }
 
@@ -212,7 +230,8 @@ static bool is_claimed_by_owner(const Engine *engine, const Job *job)
 
 bool cells_promote(Engine *engine, Job *job)
 {
-    if (!is_within_guarantee(account_of(job->team, job->pool), job) ||
+    if (!elastic_may_own(engine, job) ||
+        !is_within_guarantee(engine, account_of(job->team, job->pool), job) ||
         is_claimed_by_owner(engine, job) || !cells_enter_in_place(engine, job))
         return false;
     set_tier(engine, job, TIER_GUARANTEED);

@@ -1,10 +1,13 @@
 #include "engine/choice.h"
 
+#include "engine/elastic.h"
 #include "engine/job.h"
 #include "engine/victims.h"
 
-bool choice_is_open(const Job *job, const Pool *pool, Tier tier)
+bool choice_is_open(const Engine *engine, const Job *job, const Pool *pool, Tier tier)
 {
+    if (!elastic_may_run_in(engine, job, pool))
+        return false;
     if (tier == TIER_GUARANTEED) {
         const Account *account = account_of(job->team, pool);
         return account->blocker == NO_ID && job->gpu_milli <= account->owned_gpus * MILLI;
@@ -47,7 +50,7 @@ bool choice_try(Engine *engine, Job *job, Tier tier, Means means, Reason *refusa
     for (size_t i = 0; i < count; i++) {
         Offer offer = {job_pool(engine, job, i)};
         Reason *refusal = refusals ? &refusals[i] : NULL;
-        if (!choice_is_open(job, offer.pool, tier))
+        if (!choice_is_open(engine, job, offer.pool, tier))
             continue;
         if (in_order && plan_try(engine, job, offer.pool, tier, means, refusal))
             return true;

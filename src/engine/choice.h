@@ -5,7 +5,7 @@
 #include "engine/plan.h"
 
 /* Whether the job is worth trying in this pool and tier at all. */
-bool choice_is_open(const Job *job, const Pool *pool, Tier tier);
+bool choice_is_open(const Engine *engine, const Job *job, const Pool *pool, Tier tier);
 
 /* Makes a plan and carries it out. If there is none, `refusals` (unless NULL) gets the reason for
  * each of the job's pools that is open. */

@@ -1,6 +1,7 @@
 #include "engine/claims.h"
 
 #include "engine/borrowers.h"
+#include "engine/elastic.h"
 #include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
@@ -60,12 +61,18 @@ static bool plan_again(Engine *engine, Job *job)
 
 static bool settle(Engine *engine, Job *job)
 {
+    if (!elastic_may_run_in(engine, job, job->pool) ||
+        (job->tier == TIER_GUARANTEED && !elastic_may_own(engine, job))) {
+        lifecycle_drop_claim(engine, job);
+        return true;
+    }
     if (job_is_hold(job))
         return (is_complete(engine, job) && start_in_place(engine, job)) ||
                borrowers_try(engine, job, NULL);
-    return (job->firm && start_in_place(engine, job)) ||
-           plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL) ||
-           ((!job->firm || job->ready_at >= NEVER) && plan_again(engine, job));
+    bool starts =
+        !job_is_keeper(job) && ((job->firm && start_in_place(engine, job)) ||
+                                plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL));
+    return starts || ((!job->firm || job->ready_at >= NEVER) && plan_again(engine, job));
 }
 
 bool claims_settle(Engine *engine, Tier tier)

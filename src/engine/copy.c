@@ -12,6 +12,11 @@
 
 #include <string.h>
 
+static void copy_array(GArray *to, const GArray *from)
+{
+    g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
+}
+
 static Engine *copy_cluster(const Engine *from)
 {
     g_autofree TeamSpec *teams = g_new(TeamSpec, from->teams->len);
@@ -22,6 +27,7 @@ static Engine *copy_cluster(const Engine *from)
         pools[pool->id] = pool->spec;
     Engine *copy = engine_create(
         &(EngineConfig){from->rules, from->pools->len, teams, from->teams->len, pools});
+    copy_array(copy->bookings, from->bookings);
     /* Their places, which the jobs' rank needs. */
     EACH(Team, team, from->teams)
         members_copy(copy, team_at(copy, team->id), team);
@@ -32,7 +38,7 @@ static Engine *copy_cluster(const Engine *from)
             gpus[i] = node->cards[i].spec;
         NodeSpec spec = {node->size.cpu_milli, node->size.memory_mib, gpus,
                          node->card_count,     node->closed,          node->drains,
-                         node->drain_count};
+                         node->drain_count,    node->domains,         node->level_count};
         engine_set_node(copy, node->id, &spec);
         engine_set_node_load(copy, node->id, node->load.cpu_milli, node->load.memory_mib);
     }
@@ -90,6 +96,8 @@ static void copy_progress(Engine *copy, const Team *team)
     members_copy(copy, twin, team);
     twin->own = team->own;
     twin->family = team->family;
+    twin->restraint = team->restraint;
+    twin->restrained_until = team->restrained_until;
     twin->changed = team->changed;
     twin->awaits_place_since = team->awaits_place_since;
     twin->borrowers_tried = team->borrowers_tried;
@@ -102,11 +110,6 @@ static void copy_progress(Engine *copy, const Team *team)
         line->tried = head->line->tried;
         line->reason = head->line->reason;
     }
-}
-
-static void copy_array(GArray *to, const GArray *from)
-{
-    g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
 }
 
 Engine *engine_copy(Engine *engine)
@@ -125,6 +128,7 @@ Engine *engine_copy(Engine *engine)
     copy->round = engine->round;
     copy->settled_round = engine->settled_round;
     copy->retry_at = engine->retry_at;
+    copy->review_at = engine->review_at;
     copy->rebalancing_waits = engine->rebalancing_waits;
     copy_array(copy->untold, engine->untold);
     copy_array(copy->decisions, engine->decisions);

@@ -44,11 +44,22 @@ static void give(Deal *deal, Due *due, size_t node)
     g_array_append_val(deal->pieces, piece);
 }
 
+static int larger_room_first(const void *a, const void *b, void *deal)
+{
+    return ORDER(ROOM((Deal *)deal, *(const size_t *)b), ROOM((Deal *)deal, *(const size_t *)a));
+}
+
 /* Stops at the first node that is too large for everyone: remainders fit in it whole. */
 static void deal_whole_nodes(Deal *deal)
 {
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t node = 0; node < deal->rooms->len; node++)
+        if (ROOM(deal, node))
+            g_array_append_val(nodes, node);
+    g_array_sort_with_data(nodes, larger_room_first, deal);
     size_t turn = 0;
-    for (size_t node = 0; node < deal->rooms->len && ROOM(deal, node); node++) {
+    for (guint i = 0; i < nodes->len; i++) {
+        size_t node = g_array_index(nodes, size_t, i);
         size_t passed = 0;
         for (; passed < deal->dues->len; passed++, turn++)
             if (DUE(deal, turn % deal->dues->len)->gpus >= ROOM(deal, node))
@@ -117,20 +128,38 @@ static void deal_remainders(Deal *deal)
             give(deal, DUE(deal, i), room_for(deal, DUE(deal, i)->gpus));
 }
 
-GArray *deal_pieces(const GArray *owned, const GArray *nodes)
+void deal_shapes(const GArray *shapes, GArray *owned, GArray *rooms, GArray *pieces)
+{
+    g_autoptr(GArray) widths = g_array_new(FALSE, FALSE, sizeof(Due));
+    for (size_t owner = 0; owner < shapes->len; owner++)
+        g_array_append_vals(widths, &(Due){owner, g_array_index(shapes, Shape, owner).gpus}, 1);
+    sort_dues(widths);
+    Deal deal = {widths, rooms, pieces};
+    for (size_t i = 0; rooms->len && i < widths->len; i++) {
+        const Due *width = DUE(&deal, i);
+        int64_t *left = &g_array_index(owned, int64_t, width->owner);
+        for (int32_t n = 0; n < g_array_index(shapes, Shape, width->owner).count; n++) {
+            size_t node = room_for(&deal, width->gpus);
+            if (MIN(*left, ROOM(&deal, node)) < width->gpus)
+                break;
+            give(&deal, &(Due){width->owner, width->gpus}, node);
+            *left -= width->gpus;
+        }
+    }
+}
+
+void deal_pieces(const GArray *owned, GArray *rooms, GArray *pieces)
 {
     g_autoptr(GArray) dues = g_array_new(FALSE, FALSE, sizeof(Due));
-    g_autoptr(GArray) rooms = g_array_copy((GArray *)nodes);
     for (size_t owner = 0; owner < owned->len; owner++) {
         Due due = {owner, g_array_index(owned, int64_t, owner), 0};
         g_array_append_val(dues, due);
     }
-    Deal deal = {dues, rooms, g_array_new(FALSE, FALSE, sizeof(Piece))};
+    Deal deal = {dues, rooms, pieces};
     sort_dues(dues);
     deal_whole_nodes(&deal);
     sort_dues(dues);
     deal_remainders(&deal);
-    return deal.pieces;
 }
 
 /* The GPUs lost to rounding down go to those who were rounded down the most. */

@@ -10,9 +10,14 @@ typedef struct {
     int64_t gpus;
 } Piece;
 
-/* Both arrays hold numbers of GPUs as int64_t, `nodes` with the largest first. The nodes must add
- * up to at least what is owned. Returns an array of Piece. */
-GArray *deal_pieces(const GArray *owned, const GArray *nodes);
+/* `owned` (by owner) and `rooms` (by node) hold numbers of GPUs as int64_t. Each of these takes
+ * what it deals out of `rooms`, and appends it to `pieces`. */
+
+/* Deals the Shape of each owner as far as it can, and takes that out of `owned` too. */
+void deal_shapes(const GArray *shapes, GArray *owned, GArray *rooms, GArray *pieces);
+
+/* The rooms must add up to at least what is owned. */
+void deal_pieces(const GArray *owned, GArray *rooms, GArray *pieces);
 
 /* Shrinks `owned` in proportion until it adds up to at most `gpus`. */
 void deal_shrink(GArray *owned, int64_t gpus);

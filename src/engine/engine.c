@@ -1,4 +1,5 @@
 /* The engine's life, and changes to the cluster: its policy and its nodes. */
+#include "engine/bookings.h"
 #include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/layout.h"
@@ -22,6 +23,7 @@ static void node_destroy(void *data)
     g_ptr_array_unref(node->replicas);
     g_free(node->cards);
     g_free(node->drains);
+    g_free(node->domains);
     g_free(node);
 }
 
@@ -31,6 +33,7 @@ Engine *engine_create(const EngineConfig *config)
     engine->pools = g_ptr_array_new_with_free_func(pool_destroy);
     engine->nodes = g_ptr_array_new_with_free_func(node_destroy);
     engine->teams = g_ptr_array_new_with_free_func((GDestroyNotify)team_destroy);
+    engine->bookings = g_array_new(FALSE, FALSE, sizeof(Booked));
     engine->root = team_create(NO_ID);
     engine->jobs =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
@@ -67,6 +70,7 @@ void engine_destroy(Engine *engine)
     g_ptr_array_unref(engine->nodes);
     g_ptr_array_unref(engine->teams);
     team_destroy(engine->root);
+    g_array_unref(engine->bookings);
     g_hash_table_destroy(engine->jobs);
     g_tree_destroy(engine->claims);
     g_tree_destroy(engine->stopping);
@@ -111,7 +115,9 @@ void engine_configure(Engine *engine, const EngineConfig *config)
     EACH(Job, job, stopping)
         lifecycle_leave(engine, job);
 
+    bookings_configure(engine, config);
     engine->rules = config->rules;
+    engine->review_at = engine->now;
     g_assert(config->pool_count >= engine->pools->len);
     while (engine->pools->len < config->pool_count) {
         Pool pool = {.id = (PoolId)engine->pools->len, .stale = true};
@@ -173,6 +179,9 @@ void engine_set_node(Engine *engine, NodeId id, const NodeSpec *spec)
     g_free(node->drains);
     node->drains = g_memdup2(spec->drains, spec->drain_count * sizeof *spec->drains);
     node->drain_count = spec->drain_count;
+    g_free(node->domains);
+    node->domains = g_memdup2(spec->domains, spec->level_count * sizeof *spec->domains);
+    node->level_count = spec->level_count;
 
     engine->gpuless_node_count += !node->size.gpu_milli;
     dissolve_pools_on(engine, node);

@@ -1,5 +1,6 @@
 /* What happens to jobs: they arrive, save their work, stop and end. */
 #include "engine/admit.h"
+#include "engine/alone.h"
 #include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/layout.h"
@@ -22,6 +23,7 @@ Reason engine_check(Engine *engine, const JobSpec *spec)
 {
     layout_refresh(engine);
     g_autoptr(Job) job = job_create(engine, spec);
+    alone_widen(engine, job);
     return admit_check(engine, job);
 }
 
@@ -29,6 +31,7 @@ Reason engine_submit(Engine *engine, const JobSpec *spec, Millis queued_at)
 {
     layout_refresh(engine);
     Job *job = job_create(engine, spec);
+    alone_widen(engine, job);
     Reason refusal = admit_check(engine, job);
     if (refusal.code) {
         job_destroy(job);
@@ -61,15 +64,6 @@ static int32_t freest_card(const Replica *replica, size_t picked, PoolId pool)
     return best;
 }
 
-static PoolId first_accepted_pool_on(const Engine *engine, const Job *job, const Node *node)
-{
-    for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
-        for (size_t card = 0; card < node->card_count; card++)
-            if (node->cards[card].spec.pool == job_pool(engine, job, i)->id)
-                return node->cards[card].spec.pool;
-    return NO_ID;
-}
-
 static void restore_replica(Engine *engine, Replica *replica, const Placement *placement)
 {
     Job *job = replica->job;
@@ -78,7 +72,7 @@ static void restore_replica(Engine *engine, Replica *replica, const Placement *p
     g_assert(!placement->gpus || placement->gpu_count == replica->card_count);
     if (!placement->gpus && !node->card_count)
         replica->card_count = 0;
-    PoolId wanted = first_accepted_pool_on(engine, job, node);
+    PoolId wanted = job_first_pool_on(engine, job, node);
     for (size_t i = 0; i < replica->card_count; i++) {
         replica->cards[i] = placement->gpus ? placement->gpus[i] : freest_card(replica, i, wanted);
         g_assert((size_t)replica->cards[i] < node->card_count);
@@ -92,10 +86,12 @@ static void restore_replica(Engine *engine, Replica *replica, const Placement *p
 void engine_restore(Engine *engine, const JobSpec *spec, const Run *run)
 {
     Job *job = job_create(engine, spec);
+    alone_widen_in_place(engine, job, run->placement);
     adopt(engine, job);
     for (size_t i = 0; i < job->replica_count; i++)
         restore_replica(engine, &job->replicas[i], &run->placement[i]);
-    job->tier = job->pool && spec->class != CLASS_OPPORTUNISTIC ? run->tier : TIER_BORROWED;
+    bool only_borrows = spec->class == CLASS_OPPORTUNISTIC && !spec->is_extra;
+    job->tier = job->pool && !only_borrows ? run->tier : TIER_BORROWED;
     job->unproven_in_pass = run->tier_is_claimed ? engine->pass : 0;
     job->started_at = run->started_at;
     job->saved_at = run->saved_at;
@@ -133,6 +129,8 @@ void engine_checkpoint(Engine *engine, JobId id, Millis now)
 void engine_amend(Engine *engine, JobId id, JobClass class, int32_t priority)
 {
     Job *job = job_at_time(engine, id, engine->now);
+    if (job->spec.is_extra)
+        return;
     if (job->phase == PHASE_CLAIMING)
         lifecycle_drop_claim(engine, job);
     bool demoted = job->counted && job->tier == TIER_GUARANTEED && class == CLASS_OPPORTUNISTIC;

@@ -1,8 +1,11 @@
 #include "engine/explain.h"
 
+#include "engine/bookings.h"
 #include "engine/cells.h"
+#include "engine/elastic.h"
 #include "engine/filter.h"
 #include "engine/job.h"
+#include "engine/restraint.h"
 #include "engine/room.h"
 #include "engine/space.h"
 #include "engine/usage.h"
@@ -12,11 +15,11 @@ static Reason ownership_in(const Engine *engine, const Job *job, const Pool *poo
     const Account *account = account_of(job->team, pool);
     const Job *blocker = job_find(engine, account->blocker);
     Reason reason = job_reason(job, REASON_PLACE_NOT_AVAILABLE, pool);
-    reason.limit = account->owned_gpus * MILLI;
+    reason.limit = (account->owned_gpus - bookings_not_begun_gpus(engine, account)) * MILLI;
     reason.available = MAX(reason.limit - account->used_milli[TIER_GUARANTEED] -
                                (job->spec.is_heir ? 0 : account->heirs_milli),
                            0);
-    if (!account->promised_gpus) {
+    if (!account->promised_gpus && !reason.limit) {
         reason.code = REASON_OWNS_NONE;
     } else if (!cells_could_hold(engine, account->cells, job)) {
         reason.code = REASON_LARGER_THAN_OWNED;
@@ -31,17 +34,25 @@ static Reason ownership_in(const Engine *engine, const Job *job, const Pool *poo
 
 static Reason limit_in(const Engine *engine, const Job *job, PoolId pool)
 {
+    if (job->phase != PHASE_QUEUED)
+        return reason_new(REASON_NONE);
     Breach breach;
-    if (job->phase == PHASE_QUEUED && pool != NO_ID &&
-        usage_find_breach(engine, job, pool_at(engine, pool), AT_PRESENT, &breach))
+    if (pool != NO_ID && usage_find_breach(engine, job, pool_at(engine, pool), AT_PRESENT, &breach))
         return usage_breach_reason(job, &breach, AT_PRESENT);
-    return reason_new(REASON_NONE);
+    return restraint_on(engine, job, TIER_GUARANTEED);
 }
 
 static Reason nearest_to_owning(const Engine *engine, const Job *job)
 {
     if (!job->gpu_milli)
         return job_reason(job, REASON_NO_GPUS_ASKED, NULL);
+    if (!elastic_may_own(engine, job)) {
+        Reason reason = job_reason(job, REASON_CORE_BORROWS, NULL);
+        reason.job = job->spec.core;
+        return elastic_running_core(engine, job) ? reason : reason_new(REASON_NONE);
+    }
+    if (job->spec.is_extra)
+        return ownership_in(engine, job, elastic_running_core(engine, job)->pool);
     if (job->spec.class == CLASS_OPPORTUNISTIC)
         return job_reason(job, REASON_OPPORTUNISTIC, NULL);
     if (job->phase == PHASE_RUNNING && job->pool)
@@ -78,18 +89,29 @@ Reason explain_wait(const Engine *engine, const Job *job)
         return job->reason;
     if (job->spec.class != CLASS_PROTECTED)
         return job->line->reason;
+    Reason restraint = restraint_on(engine, job, TIER_GUARANTEED);
+    if (restraint.code)
+        return restraint;
     Reason ownership = explain_ownership(engine, job);
     return ownership.code ? ownership : limit_in(engine, job, nearest_to_owning(engine, job).pool);
 }
 
-static JobId first_claim_on(const Node *node)
+static const Job *first_claim_on(const Node *node)
 {
     const Job *first = NULL;
     EACH(Replica, replica, node->replicas)
         if (replica->job->phase == PHASE_CLAIMING && replica->job->counted &&
             (!first || job_compare(replica->job, first) < 0))
             first = replica->job;
-    return first ? first->spec.id : NO_ID;
+    return first;
+}
+
+static JobId loner_on(const Node *node)
+{
+    EACH(Replica, replica, node->replicas)
+        if (replica->set->each.alone && replica->job->phase != PHASE_CLAIMING)
+            return replica->job->spec.id;
+    return NO_ID;
 }
 
 /* Raises `reason` to the obstacle on this node, if that is nearer to success than those seen. */
@@ -100,19 +122,29 @@ static void note_obstacle(const Trial *trial, const Node *node, const Bank *bank
     room_on_node(&room, node, bank, NOW);
     if (!room_has_gpus(&room, set->each))
         return;
-    ReasonCode code = REASON_CPU_OR_MEMORY;
-    JobId claim = NO_ID;
-    if (room_fits(&room, set->each)) {
-        claim = first_claim_on(node);
-        if (!filter_allows(trial, node, set))
-            code = REASON_CONSTRAINTS;
-        else if (claim != NO_ID)
-            code = REASON_HELD;
+    Reason here = *reason;
+    here.code = REASON_CPU_OR_MEMORY;
+    here.job = NO_ID;
+    const Job *claim = first_claim_on(node);
+    if (set->each.alone && room.residents) {
+        here.code = REASON_NODE_IN_USE;
+    } else if (room.loners) {
+        here.code = REASON_NODE_TAKEN;
+        here.job = loner_on(node);
+    } else if (!room_fits(&room, set->each)) {
+        here.code = REASON_CPU_OR_MEMORY;
+    } else if (!filter_allows(trial, node, set)) {
+        here.code = REASON_CONSTRAINTS;
+    } else if (claim && job_is_keeper(claim)) {
+        here.code = REASON_BOOKED;
+        here.team = claim->team->id;
+        here.until = bookings_kept_until(trial->engine, claim);
+    } else if (claim) {
+        here.code = REASON_HELD;
+        here.job = claim->spec.id;
     }
-    if (code > reason->code) {
-        reason->code = code;
-        reason->job = code == REASON_HELD ? claim : NO_ID;
-    }
+    if (here.code > reason->code)
+        *reason = here;
 }
 
 bool explain_is_kept_out_by_drains(const Job *job, const Pool *pool)

@@ -47,7 +47,7 @@ static void visit_replica(const Visit *visit, const Replica *replica)
 static bool is_arriving(const Trial *trial, const Job *job)
 {
     bool untold = job->phase == PHASE_RUNNING && job->started_in_pass == trial->engine->pass;
-    return job != trial->job && (job->phase == PHASE_CLAIMING || untold) &&
+    return job != trial->job && !job_is_keeper(job) && (job->phase == PHASE_CLAIMING || untold) &&
            (job->counted || (untold && trial->starts_now)) &&
            !trial_is_leaving(trial, job->spec.id);
 }

@@ -8,15 +8,11 @@ static int larger_set_first(const void *a, const void *b, void *sets)
     return resources_compare(all[*(const size_t *)b].each, all[*(const size_t *)a].each);
 }
 
-Job *job_create(const Engine *engine, const JobSpec *spec)
+static void measure(Job *job)
 {
-    g_assert(spec->set_count > 0);
-    Job *job = g_new0(Job, 1);
-    job->spec = *spec;
-    job->spec.pools = g_memdup2(spec->pools, spec->pool_count * sizeof *spec->pools);
-    job->spec.sets = g_memdup2(spec->sets, spec->set_count * sizeof *spec->sets);
-    job->team = team_at(engine, spec->team);
-    job->largest_first = g_new(size_t, spec->set_count);
+    const JobSpec *spec = &job->spec;
+    job->replica_count = 0;
+    job->gpu_milli = 0;
     for (size_t i = 0; i < spec->set_count; i++) {
         const PodSet *set = &spec->sets[i];
         int64_t gpu_milli = set->each.gpu_milli;
@@ -28,7 +24,33 @@ Job *job_create(const Engine *engine, const JobSpec *spec)
     }
     g_qsort_with_data(job->largest_first, (int)spec->set_count, sizeof(size_t), larger_set_first,
                       (void *)spec->sets);
+}
+
+Job *job_create(const Engine *engine, const JobSpec *spec)
+{
+    g_assert(spec->set_count > 0);
+    Job *job = g_new0(Job, 1);
+    job->spec = *spec;
+    job->spec.pools = g_memdup2(spec->pools, spec->pool_count * sizeof *spec->pools);
+    job->spec.sets = g_memdup2(spec->sets, spec->set_count * sizeof *spec->sets);
+    if (spec->is_extra) {
+        job->spec.class = CLASS_OPPORTUNISTIC;
+        job->spec.priority = EXTRA_PRIORITY;
+        job->spec.is_heir = false;
+    }
+    job->lost_ms = spec->lost_ms;
+    job->notices = spec->notices;
+    job->team = team_at(engine, spec->team);
+    job->largest_first = g_new(size_t, spec->set_count);
+    measure(job);
     return job;
+}
+
+void job_resize(Job *job, size_t set, int64_t gpu_milli)
+{
+    g_assert(!job->replicas);
+    ((PodSet *)job->spec.sets)[set].each.gpu_milli = gpu_milli;
+    measure(job);
 }
 
 void job_create_replicas(Job *job)
@@ -133,6 +155,15 @@ Pool *job_pool(const Engine *engine, const Job *job, size_t index)
     if (!job->gpu_milli)
         return NULL;
     return pool_at(engine, job->spec.pool_count ? (size_t)job->spec.pools[index] : index);
+}
+
+PoolId job_first_pool_on(const Engine *engine, const Job *job, const Node *node)
+{
+    for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
+        for (size_t card = 0; card < node->card_count; card++)
+            if (node->cards[card].spec.pool == job_pool(engine, job, i)->id)
+                return node->cards[card].spec.pool;
+    return NO_ID;
 }
 
 bool job_may_use(const Job *job, const Pool *pool)

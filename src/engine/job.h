@@ -3,8 +3,12 @@
 
 #include "engine/state.h"
 
+/* An extra is last in its team's line. */
+#define EXTRA_PRIORITY INT32_MIN
+
 /* Has no replicas yet, so that asking about an absurd job costs nothing. */
 Job *job_create(const Engine *engine, const JobSpec *spec);
+void job_resize(Job *job, size_t set, int64_t gpu_milli);
 void job_create_replicas(Job *job);
 void job_destroy(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_destroy)
@@ -26,6 +30,9 @@ GPtrArray *job_tree_list(GTree *tree);
 size_t job_pool_count(const Engine *engine, const Job *job);
 Pool *job_pool(const Engine *engine, const Job *job, size_t index);
 
+/* The first that it accepts of those on the node, or NO_ID. */
+PoolId job_first_pool_on(const Engine *engine, const Job *job, const Node *node);
+
 /* False if the pool is dedicated to others. */
 bool job_may_use(const Job *job, const Pool *pool);
 
@@ -40,6 +47,23 @@ static inline const PodSet *job_set(const Job *job, size_t rank_by_size)
 static inline bool job_is_hold(const Job *job)
 {
     return job->phase == PHASE_CLAIMING && job->means == MEANS_HOLD;
+}
+
+/* It stands in for a booking: see bookings.h. */
+static inline bool job_is_keeper(const Job *job)
+{
+    return job->spec.id < NO_ID;
+}
+
+static inline Millis job_grace(const Engine *engine, const Job *job)
+{
+    return MAX(MIN(job->spec.grace, engine->rules.max_grace), engine->rules.grace);
+}
+
+/* An elastic job carries on without an extra, and loses nothing. */
+static inline Millis job_unsaved_ms(const Job *job, Millis at)
+{
+    return job->spec.is_extra ? 0 : at - job->saved_at;
 }
 
 /* Whether it has lost so much to preemption that borrowing does it more harm than good. */

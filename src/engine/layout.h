@@ -7,7 +7,7 @@
 /* Claims in the pool go back to the queue. Running jobs keep their tier and their place. */
 void layout_dissolve(Engine *engine, Pool *pool);
 
-/* Rebuilds every pool that was dissolved, or in which a drain has begun or ended. */
+/* Rebuilds every pool that was dissolved, or in which a drain or a booking has begun or ended. */
 void layout_refresh(Engine *engine);
 
 /* Frees what the pool's layout holds, and touches nothing else. */

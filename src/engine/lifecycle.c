@@ -1,6 +1,7 @@
 #include "engine/lifecycle.h"
 
 #include "engine/cells.h"
+#include "engine/elastic.h"
 #include "engine/explain.h"
 #include "engine/job.h"
 #include "engine/queue.h"
@@ -22,7 +23,9 @@ static void keep_room(Engine *engine, const Job *job, int sign)
 void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 {
     if (phase == PHASE_QUEUED) {
-        queue_add(engine, job);
+        job->phase = phase;
+        if (!job_is_keeper(job))
+            queue_add(engine, job);
         return;
     }
     job->phase = phase;
@@ -49,7 +52,8 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 void lifecycle_leave(Engine *engine, Job *job)
 {
     if (job->phase == PHASE_QUEUED) {
-        queue_remove(job);
+        if (!job_is_keeper(job))
+            queue_remove(job);
         return;
     }
     job->team->changed = true;
@@ -99,7 +103,8 @@ void lifecycle_claim(Engine *engine, Job *job, Reason reason)
     job->spared |= job->means == MEANS_HOLD;
     job->tried = NO_ROUND;
     move_to(engine, job, PHASE_CLAIMING);
-    queue_review_reason(engine, job);
+    if (!job_is_keeper(job))
+        queue_review_reason(engine, job);
 }
 
 void lifecycle_start(Engine *engine, Job *job)
@@ -112,6 +117,7 @@ void lifecycle_start(Engine *engine, Job *job)
     lifecycle_tell(engine, DECISION_START, job, reason_new(REASON_NONE));
     /* More borrowing by this team may be just what lets another rebalance. */
     engine->round += engine->rebalancing_waits && job->tier == TIER_BORROWED;
+    engine->round += elastic_has_waiting_extras(job->team);
 }
 
 void lifecycle_drop_claim(Engine *engine, Job *job)
@@ -130,16 +136,14 @@ void lifecycle_drop_claims_on(Engine *engine, const Node *node)
     }
 }
 
-void lifecycle_give_notice(Engine *engine, Job *victim, Reason reason)
+void lifecycle_give_notice(Engine *engine, Job *victim, Reason reason, int setbacks)
 {
-    reason.until = engine->now + engine->rules.grace;
-    reason.lost_ms = engine->now - victim->saved_at;
+    reason.lost_ms = job_unsaved_ms(victim, engine->now);
     victim->reason = reason;
     victim->notices++;
     victim->lost_ms += reason.lost_ms;
     /* Patience doubles, or a claimant could go back and forth between slow victims for ever. */
-    int setbacks = MIN(job_find(engine, reason.job)->setbacks, MOST_SETBACKS);
-    victim->overdue_at = reason.until + (engine->rules.teardown << setbacks);
+    victim->overdue_at = reason.until + (engine->rules.teardown << MIN(setbacks, MOST_SETBACKS));
     /* If it was demoted for this very plan, nobody has heard of that. */
     victim->tier = victim->told_tier;
     move_to(engine, victim, PHASE_STOPPING);

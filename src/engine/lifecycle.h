@@ -23,8 +23,9 @@ void lifecycle_start(Engine *engine, Job *job);
 void lifecycle_drop_claim(Engine *engine, Job *job);
 void lifecycle_drop_claims_on(Engine *engine, const Node *node);
 
-/* The victim must have been lifted. */
-void lifecycle_give_notice(Engine *engine, Job *victim, Reason reason);
+/* The victim must have been lifted. `reason` has its deadline, and `setbacks` are the claimant's.
+ */
+void lifecycle_give_notice(Engine *engine, Job *victim, Reason reason, int setbacks);
 
 /* Makes a promotion or demotion known. */
 void lifecycle_change_tier(Engine *engine, Job *job, Reason reason);

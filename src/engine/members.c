@@ -30,7 +30,8 @@ void members_find(const Engine *engine, Job *job)
 {
     const TeamSpec *spec = &job->team->spec;
     bool matters = spec->least_served_first || (spec->user_limit_count && job->spec.user != NO_ID);
-    job->member = matters ? find_or_add(engine, job->team, job->spec.user) : NULL;
+    job->member =
+        matters && !job_is_keeper(job) ? find_or_add(engine, job->team, job->spec.user) : NULL;
 }
 
 void members_reset(const Engine *engine, Team *team)

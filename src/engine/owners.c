@@ -1,7 +1,9 @@
 #include "engine/owners.h"
 
+#include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/choice.h"
+#include "engine/elastic.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/members.h"
@@ -9,6 +11,7 @@
 #include "engine/priority.h"
 #include "engine/queue.h"
 #include "engine/resettle.h"
+#include "engine/restraint.h"
 
 /* One pass through a team's waiting and borrowed jobs. */
 typedef struct {
@@ -36,7 +39,7 @@ static bool may_lack_only_a_place(const Job *job)
 static void promote(Walk *walk, Job *job)
 {
     Engine *engine = walk->engine;
-    if (!job->pool || !choice_is_open(job, job->pool, TIER_GUARANTEED))
+    if (!job->pool || !choice_is_open(engine, job, job->pool, TIER_GUARANTEED))
         return;
     if (cells_promote(engine, job))
         lifecycle_change_tier(engine, job, reason_new(REASON_NONE));
@@ -55,6 +58,8 @@ static void keep_turn(Walk *walk, const Job *job, const Pool *pool, ReasonCode r
     walk->left_waiting = true;
     if (refusal != REASON_GUARANTEE_IN_USE)
         await_place(walk);
+    if (job->spec.is_extra)
+        return;
     if (refusal == REASON_USER_LIMIT) {
         walk->blocked_users = walk->blocked_users ? walk->blocked_users : g_ptr_array_new();
         g_ptr_array_add(walk->blocked_users, job->member);
@@ -68,7 +73,7 @@ static bool take_by_priority(Engine *engine, Job *job, Reason *refusals)
 {
     for (size_t i = 0; i < job_pool_count(engine, job); i++) {
         Pool *pool = job_pool(engine, job, i);
-        if (choice_is_open(job, pool, TIER_GUARANTEED) &&
+        if (choice_is_open(engine, job, pool, TIER_GUARANTEED) &&
             priority_try(engine, job, pool, TIER_GUARANTEED, &refusals[i]))
             return true;
     }
@@ -86,11 +91,18 @@ static void start(Walk *walk, Job *job)
                                take_by_priority(engine, job, refusals))))
         return;
     for (size_t i = 0; i < pool_count; i++)
-        if (choice_is_open(job, job_pool(engine, job, i), TIER_GUARANTEED))
+        if (choice_is_open(engine, job, job_pool(engine, job, i), TIER_GUARANTEED))
             keep_turn(walk, job, job_pool(engine, job, i),
                       walk->may_preempt ? refusals[i].code : REASON_GUARANTEE_IN_USE);
-    if (job->spec.class == CLASS_PROTECTED)
-        queue_review_reason(engine, job);
+}
+
+static bool may_own(const Walk *walk, const Job *job)
+{
+    const Engine *engine = walk->engine;
+    bool only_borrows = job->spec.class == CLASS_OPPORTUNISTIC && !job->spec.is_extra;
+    return job->gpu_milli && !only_borrows && elastic_may_own(engine, job) &&
+           !(walk->blocked_users && g_ptr_array_find(walk->blocked_users, job->member, NULL)) &&
+           (job->phase == PHASE_RUNNING || !restraint_on(engine, job, TIER_GUARANTEED).code);
 }
 
 static Job *next_in_rank(const Team *team, const Job *after)
@@ -104,16 +116,19 @@ static Job *next_in_rank(const Team *team, const Job *after)
 static bool serve_team(Engine *engine, Team *team, bool may_preempt)
 {
     Walk walk = {.engine = engine, .team = team, .may_preempt = may_preempt};
+    elastic_follow_cores(engine, team);
     team->awaits_place_since = resettle_team(engine, team) ? NO_ROUND : engine->round;
     EACH(Pool, pool, engine->pools) {
         account_of(team, pool)->blocker = NO_ID;
         walk.open_pool_count += account_of(team, pool)->owned_gpus > 0;
     }
     members_rank(engine, team);
+    g_autofree int64_t *used_before = bookings_step_aside(engine, team);
     team->changed = false;
     for (Job *job = NULL; walk.open_pool_count && (job = next_in_rank(team, job));) {
-        if (!job->gpu_milli || job->spec.class == CLASS_OPPORTUNISTIC ||
-            (walk.blocked_users && g_ptr_array_find(walk.blocked_users, job->member, NULL)))
+        if (job->spec.class == CLASS_PROTECTED && job->phase == PHASE_QUEUED)
+            queue_review_reason(engine, job);
+        if (!may_own(&walk, job))
             continue;
         if (job->phase == PHASE_RUNNING)
             promote(&walk, job);
@@ -123,6 +138,8 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
         if (team->changed && team->spec.least_served_first)
             break;
     }
+    if (used_before && !bookings_keep_free(engine, team, used_before))
+        await_place(&walk);
     g_clear_pointer(&walk.blocked_users, g_ptr_array_unref);
     return !walk.left_waiting;
 }

@@ -2,10 +2,13 @@
  * turns out not to need is spared. */
 #include "engine/plan.h"
 
+#include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/explain.h"
 #include "engine/job.h"
+#include "engine/restraint.h"
 #include "engine/spot.h"
+#include "engine/topology.h"
 #include "engine/usage.h"
 #include "engine/victims.h"
 
@@ -22,6 +25,7 @@ Plan plan_create(Engine *engine, Job *job, Pool *pool, Tier tier, Means means)
                   .tier = tier,
                   .means = means,
                   .reach = NO_REACH,
+                  .domain = NO_ID,
                   .refusal = reason_new(REASON_NONE)};
 }
 
@@ -208,6 +212,61 @@ static bool make_room(Plan *plan)
     return attempt(plan, victims, NO_NEW_VICTIMS, true) || attempt(plan, NULL, FULL_PRICE, true);
 }
 
+static bool find_place(Plan *plan)
+{
+    return plan->means == MEANS_FREE ? attempt(plan, NULL, NO_NEW_VICTIMS, true) : make_room(plan);
+}
+
+static bool price_domain(Plan *plan, int32_t domain, Cost *cost)
+{
+    TrailMark mark = trail_begin(&plan->engine->trail);
+    plan->domain = domain;
+    bool found = find_place(plan);
+    trail_end(&plan->engine->trail, mark, false);
+    *cost = victims_total_cost(plan, plan->victims);
+    return found;
+}
+
+/* The first that costs no more than `anywhere` or, if it must be one, the cheapest; or NO_ID. */
+static int32_t choose_domain(Plan *plan, Togetherness need, const Cost *anywhere)
+{
+    g_autoptr(GArray) domains = topology_list_domains(plan->engine, plan->job, plan->pool);
+    int32_t best = NO_ID;
+    Cost least = {0};
+    for (guint i = 0; i < domains->len; i++) {
+        const Domain *domain = &g_array_index(domains, Domain, i);
+        int64_t most_milli = plan->means == MEANS_FREE ? domain->idle_milli : domain->gpu_milli;
+        Cost cost;
+        if (most_milli < plan->job->gpu_milli || !price_domain(plan, domain->id, &cost))
+            continue;
+        if (cost_compare(&cost, anywhere) <= 0)
+            return domain->id;
+        if (need == TOGETHER_REQUIRED && (best == NO_ID || cost_compare(&cost, &least) < 0)) {
+            best = domain->id;
+            least = cost;
+        }
+    }
+    return best;
+}
+
+static bool find_place_together(Plan *plan)
+{
+    Topology topology = topology_of(plan->engine, plan->job);
+    if (topology.need == TOGETHER_ANYWHERE)
+        return find_place(plan);
+    plan->level = topology.level;
+    Cost anywhere;
+    if (!price_domain(plan, NO_ID, &anywhere))
+        return false;
+    plan->domain = choose_domain(plan, topology.need, &anywhere);
+    if (plan->domain != NO_ID || topology.need == TOGETHER_PREFERRED)
+        return find_place(plan);
+    ReasonCode code = plan->tier == TIER_GUARANTEED ? REASON_PLACE_NOT_AVAILABLE : REASON_TOPOLOGY;
+    refuse(plan, job_reason(plan->job, code, plan->pool));
+    plan->refusal.level = topology.level;
+    return false;
+}
+
 /* GPUs that are kept for a claim whose victims have had no notice may be used until then. */
 static bool may_fill(const Plan *plan, const Job *claim)
 {
@@ -240,6 +299,9 @@ bool plan_make(Plan *plan)
     Engine *engine = plan->engine;
     Trail *trail = &engine->trail;
     Job *job = plan->job;
+    Reason restraint = restraint_on(engine, job, plan->tier);
+    if (restraint.code)
+        return refuse(plan, restraint);
     TrailMark mark = trail_begin(trail);
     if (job->counted) {
         cells_leave(engine, job);
@@ -247,8 +309,10 @@ bool plan_make(Plan *plan)
     }
     g_autoptr(GPtrArray) filled = lift_fillable_claims(plan);
 
-    if (!(plan->means == MEANS_FREE ? attempt(plan, NULL, NO_NEW_VICTIMS, true) : make_room(plan)))
+    if (!find_place_together(plan))
         return trail_end(trail, mark, false);
+    if (job_is_keeper(job))
+        plan->ready_at = MAX(plan->ready_at, bookings_notice_at(engine, job, plan->victims));
 
     for (size_t i = 0; filled && i < filled->len; i++)
         usage_put_back(engine, g_ptr_array_index(filled, i));

@@ -15,6 +15,8 @@ typedef struct {
     Tier tier;
     Means means;
     int64_t reach; /* the highest priority that it may displace in its own team */
+    int32_t level;
+    int32_t domain; /* at that level, the one to stay in; or NO_ID */
 
     /* What came of it. */
     GPtrArray *victims; /* lifted; NULL until there is one */

@@ -86,7 +86,7 @@ static bool demoting_all_is_cheaper(Plan *plan, const GPtrArray *lower, size_t i
 
 bool priority_try(Engine *engine, Job *job, Pool *pool, Tier tier, Reason *refusal)
 {
-    if (tier == TIER_BORROWED && !choice_is_open(job, pool, tier))
+    if (tier == TIER_BORROWED && !choice_is_open(engine, job, pool, tier))
         return false;
     g_autoptr(GPtrArray) lower = list_lower(job, pool, tier);
     if (!lower)

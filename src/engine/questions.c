@@ -1,4 +1,5 @@
 /* What callers may ask about the state. */
+#include "engine/bookings.h"
 #include "engine/explain.h"
 #include "engine/job.h"
 #include "engine/layout.h"
@@ -57,8 +58,10 @@ TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool)
     EACH_JOB(claim, engine->claims)
         if (claim->team == account->team && claim->pool == account->pool)
             running_milli[claim->tier] -= claim->gpu_milli;
-    return (TeamStatus){account->promised_gpus, account->owned_gpus, running_milli[TIER_GUARANTEED],
-                        running_milli[TIER_BORROWED]};
+    int64_t early_gpus = bookings_not_begun_gpus(engine, account);
+    return (TeamStatus){account->promised_gpus, account->owned_gpus - early_gpus,
+                        running_milli[TIER_GUARANTEED], running_milli[TIER_BORROWED],
+                        account->booked_gpus - early_gpus};
 }
 
 GArray *engine_private_cluster(Engine *engine, TeamId team, PoolId pool)

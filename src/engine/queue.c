@@ -12,12 +12,16 @@ static bool asks_the_same(const Job *left, const Job *right)
         a->pools_are_equal != b->pools_are_equal || a->never_preempts != b->never_preempts ||
         a->is_heir != b->is_heir || a->set_count != b->set_count || a->pool_count != b->pool_count)
         return false;
+    if (a->topology.need != b->topology.need || a->topology.level != b->topology.level ||
+        a->is_extra != b->is_extra || (a->is_extra && a->core != b->core))
+        return false;
     for (size_t i = 0; i < a->pool_count; i++)
         if (a->pools[i] != b->pools[i])
             return false;
     for (size_t i = 0; i < a->set_count; i++)
         if (a->sets[i].count != b->sets[i].count ||
             a->sets[i].constraint != b->sets[i].constraint ||
+            a->sets[i].each.alone != b->sets[i].each.alone ||
             resources_compare(a->sets[i].each, b->sets[i].each))
             return false;
     return true;

@@ -1,5 +1,6 @@
 #include "engine/resettle.h"
 
+#include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
@@ -22,10 +23,26 @@ typedef enum {
     LARGEST_CELL
 } Preference;
 
+static bool booking_has_ended(const Account *account)
+{
+    return account->booked_gpus < account->had_booked_gpus;
+}
+
+/* A shortfall takes the guarantee from nothing that runs, so this is more than it may own. */
+static int64_t entitled_milli(const Engine *engine, const Account *account)
+{
+    return (account->promised_gpus + account->booked_gpus -
+            bookings_not_begun_gpus(engine, account)) *
+           MILLI;
+}
+
 static void demote(Engine *engine, Job *job)
 {
-    Reason reason = job_reason(job, REASON_GUARANTEE_LOWERED, job->pool);
-    reason.limit = account_of(job->team, job->pool)->promised_gpus * MILLI;
+    const Account *account = account_of(job->team, job->pool);
+    Reason reason = job_reason(
+        job, booking_has_ended(account) ? REASON_BOOKING_ENDED : REASON_GUARANTEE_LOWERED,
+        job->pool);
+    reason.limit = entitled_milli(engine, account);
     cells_demote(engine, job);
     lifecycle_change_tier(engine, job, reason);
 }
@@ -34,11 +51,16 @@ static void demote_excess(Engine *engine, const Account *account)
 {
     g_autoptr(GPtrArray) jobs = job_tree_list(account->team->placed[TIER_GUARANTEED]);
     for (size_t i = jobs->len;
-         i-- > 0 && account->used_milli[TIER_GUARANTEED] > account->promised_gpus * MILLI;) {
+         i-- > 0 && account->used_milli[TIER_GUARANTEED] > entitled_milli(engine, account);) {
         Job *job = g_ptr_array_index(jobs, i);
-        if (job->pool == account->pool && job->spec.class == CLASS_STANDARD)
+        if (job->pool == account->pool && job->spec.class != CLASS_PROTECTED)
             demote(engine, job);
     }
+    /* Those that are left may still stand on the booked nodes, which others will need. */
+    EACH(Job, job, jobs)
+        if (booking_has_ended(account) && job->pool == account->pool &&
+            job->spec.class != CLASS_PROTECTED)
+            job->unproven_in_pass = engine->pass;
 }
 
 static void demote_unproven(Engine *engine, const Account *account)

@@ -7,6 +7,8 @@
 typedef struct {
     int64_t cpu_milli;
     int64_t memory_mib;
+    int32_t residents;
+    int32_t loners;
     size_t card_count;
     int64_t free_milli[MOST_GPUS_PER_NODE]; /* as Node.cards, for the room on a node */
 } Room;

@@ -1,4 +1,5 @@
 /* One scheduling pass. */
+#include "engine/bookings.h"
 #include "engine/borrowers.h"
 #include "engine/claims.h"
 #include "engine/explain.h"
@@ -6,9 +7,20 @@
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
 #include "engine/owners.h"
+#include "engine/restraint.h"
+
+static void review_teams(Engine *engine)
+{
+    EACH(Team, team, engine->teams)
+        team->changed = true;
+    engine->round++;
+    engine->review_at = MIN(restraint_next_change(engine), bookings_next_change(engine));
+}
 
 static void expire_timers(Engine *engine)
 {
+    if (engine->review_at <= engine->now)
+        review_teams(engine);
     claims_give_up_on_overdue(engine);
     engine->round += engine->retry_at <= engine->now;
     if (engine->round != engine->settled_round) {
@@ -78,7 +90,8 @@ Decisions engine_schedule_until_notice(Engine *engine, Millis now)
 
 Millis engine_next_timer(const Engine *engine)
 {
-    Millis next = MIN(engine->retry_at, claims_next_timer(engine));
+    Millis next = claims_next_timer(engine);
+    next = MIN(next, MIN(engine->retry_at, engine->review_at));
     EACH(Pool, pool, engine->pools)
         next = MIN(next, pool->changes_at);
     return next;

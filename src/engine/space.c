@@ -27,6 +27,9 @@ void space_take(Engine *engine, const Replica *replica, Horizon horizon, int sig
     Resources each = replica->set->each;
     TRAIL_ADD(trail, node->used_cpu_milli[horizon], sign * each.cpu_milli);
     TRAIL_ADD(trail, node->used_memory_mib[horizon], sign * each.memory_mib);
+    TRAIL_ADD(trail, node->residents[horizon], sign);
+    if (each.alone)
+        TRAIL_ADD(trail, node->loners[horizon], sign);
     for (size_t i = 0; i < replica->card_count; i++) {
         Card *card = &node->cards[replica->cards[i]];
         int64_t idle_before = MAX(card->free_milli[horizon], 0);
@@ -49,7 +52,8 @@ static bool replica_is_overdrawn(const Replica *replica, Horizon horizon)
     for (size_t i = 0; i < replica->card_count; i++)
         if (node->cards[replica->cards[i]].free_milli[horizon] < 0)
             return true;
-    return (each.cpu_milli && node->used_cpu_milli[horizon] > node->size.cpu_milli) ||
+    return (node->loners[horizon] && node->residents[horizon] > 1) ||
+           (each.cpu_milli && node->used_cpu_milli[horizon] > node->size.cpu_milli) ||
            (each.memory_mib && node->used_memory_mib[horizon] > node->size.memory_mib);
 }
 

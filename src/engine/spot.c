@@ -1,5 +1,6 @@
 #include "engine/spot.h"
 
+#include "engine/alone.h"
 #include "engine/cells.h"
 #include "engine/filter.h"
 #include "engine/homes.h"
@@ -7,6 +8,7 @@
 #include "engine/resources.h"
 #include "engine/score.h"
 #include "engine/space.h"
+#include "engine/topology.h"
 
 enum {
     REFUSALS_REMEMBERED = 8
@@ -70,6 +72,8 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
     const Plan *plan = search->plan;
     Resources need = search->set->each;
     if (bank && !search->with_victims && bank->idle_milli[SOON] < need.gpu_milli)
+        return;
+    if (!topology_contains(node, plan->level, plan->domain) || !alone_suits(need, bank, cell))
         return;
     Spot spot = {node, bank, cell, {plan->ready_at}};
     Room room;

@@ -55,9 +55,13 @@ typedef struct {
     Resources size;
     int64_t used_cpu_milli[HORIZON_COUNT];  /* trail */
     int64_t used_memory_mib[HORIZON_COUNT]; /* trail */
+    int32_t residents[HORIZON_COUNT];       /* trail: replicas */
+    int32_t loners[HORIZON_COUNT];          /* trail: those of them that must be alone */
     Resources load;                         /* from outside the engine; part of what is used */
     Drain *drains;
     size_t drain_count;
+    int32_t *domains;
+    size_t level_count;
     Card *cards;
     size_t card_count;
     GPtrArray *replicas; /* of all jobs with a place here; those of one job are adjacent */
@@ -112,7 +116,7 @@ struct Pool {
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
     int64_t told_shortfall;
     PoolSpec spec;
-    Millis changes_at; /* when a drain next begins or ends */
+    Millis changes_at; /* when a drain or a booking next begins or ends */
     int64_t drained_gpus;
     Taste taste;
     Job *hold;
@@ -137,17 +141,29 @@ struct Account {
     Team *team;
     Pool *pool;
     int64_t promised_gpus;
+    Shape shape;
     int64_t owned_gpus;
+    int64_t booked_gpus;                 /* part of what it owns */
+    int64_t had_booked_gpus;             /* before the cells were last dealt */
     int64_t family_gpus[OCCASION_COUNT]; /* owned now, and with every GPU healthy */
     int64_t lend_limit_milli;
     Cells cells; /* slices of the pool's, largest first */
     Cells promised_cells;
     int64_t used_milli[TIER_COUNT];    /* trail */
+    int64_t protected_milli;           /* trail; part of what is guaranteed */
     int64_t heirs_milli;               /* trail; kept for heirs that borrow or are stopping */
     int64_t family_used_milli;         /* trail */
     Withheld withheld[OCCASION_COUNT]; /* trail */
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */
 };
+
+/* A booking, and how far it has been met: see bookings.h. */
+typedef struct {
+    Booking spec;
+    int64_t gpus;           /* that it has cells for now */
+    int64_t untaken_milli;  /* by the team's jobs, since it began */
+    int64_t kept_for_milli; /* what its keeper was made for */
+} Booked;
 
 /* How much a team or a family borrows, or a user uses; each GPU at the cost of its pool. */
 typedef struct {
@@ -176,6 +192,8 @@ struct Team {
     GHashTable *members; /* by UserId */
     Share own;
     Share family;
+    Restraint restraint;
+    Millis restrained_until;
     /* Jobs, in rank order. */
     GTree *heads;              /* the first of each line */
     GTree *placed[TIER_COUNT]; /* claiming and running, by Job.told_tier */
@@ -282,6 +300,7 @@ struct Engine {
     GPtrArray *teams;
     Team *root;
     int team_depth;
+    GArray *bookings; /* of Booked, the latest to begin first */
     GHashTable *jobs; /* by id; its order decides nothing */
     GTree *claims;    /* these two by priority and submit time */
     GTree *stopping;
@@ -291,6 +310,7 @@ struct Engine {
     Round round;
     Round settled_round;    /* when the last pass ended */
     Millis retry_at;        /* when a job will have waited long enough to do more */
+    Millis review_at;       /* when the calendar next changes what some team may do */
     bool rebalancing_waits; /* so a checkpoint may let a job in */
 
     GArray *untold;    /* JobIds whose reason for waiting may have changed */

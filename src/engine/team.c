@@ -73,6 +73,7 @@ static void promise_guarantees(const Engine *engine, Team *team)
         const Guarantee *guarantee = &team->spec.guarantees[i];
         const Pool *pool = pool_at(engine, guarantee->pool);
         account_of(team, pool)->promised_gpus += guarantee->gpus;
+        account_of(team, pool)->shape = guarantee->shape;
         account_of(team, pool)->lend_limit_milli = guarantee->lend_limit_milli;
         account_of(team->parent, pool)->promised_gpus -= guarantee->gpus;
     }

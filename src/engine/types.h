@@ -176,6 +176,9 @@ typedef struct {
     bool is_heir;
     Millis grace; /* a longer notice than the rules', up to their `max_grace`; or 0 */
     Topology topology;
+    /* What preemption has cost it so far, if an earlier engine knew it. */
+    Millis lost_ms;
+    int32_t notices;
     /* An elastic job is a core, with its least number of replicas, and an extra of the same team
      * for each further one. An extra starts only while its core runs, and in the same pool. It is
      * last in its team's line, whatever class and priority it names; it is guaranteed if its core

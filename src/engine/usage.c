@@ -39,6 +39,8 @@ void usage_charge(Engine *engine, const Job *job, int sign)
     int64_t milli = sign * job->gpu_milli;
     Account *account = account_of(job->team, job->pool);
     TRAIL_ADD(trail, account->used_milli[job->tier], milli);
+    if (job->spec.class == CLASS_PROTECTED && job->tier == TIER_GUARANTEED)
+        TRAIL_ADD(trail, account->protected_milli, milli);
     if (job->spec.is_heir && job->tier == TIER_BORROWED)
         TRAIL_ADD(trail, account->heirs_milli, milli);
     for (Team *team = job->team; team->parent; team = team->parent)

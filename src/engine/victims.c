@@ -44,6 +44,13 @@ static bool would_return_as_owner(const Plan *plan, const Job *victim)
            cells_have_room(plan->engine, account_of(victim->team, victim->pool), victim);
 }
 
+/* Growing an elastic job, or keeping GPUs empty for it, isn't worth any work of the team's own. */
+static bool spares_own(const Job *job, const Job *victim)
+{
+    return victim->team == job->team &&
+           (job->spec.is_extra || (job_is_keeper(job) && victim->spec.class == CLASS_STANDARD));
+}
+
 static bool may_displace(const Plan *plan, const Job *victim)
 {
     const Job *job = plan->job;
@@ -54,6 +61,8 @@ static bool may_displace(const Plan *plan, const Job *victim)
     if (victim->phase == PHASE_RUNNING && (job->spec.never_preempts || plan->engine->paused))
         return false;
     if (victim->tier == TIER_GUARANTEED || victim->spec.class == CLASS_PROTECTED)
+        return false;
+    if (spares_own(job, victim))
         return false;
     if (plan->tier == TIER_GUARANTEED)
         return victim->told_tier == TIER_BORROWED || victim->spec.priority <= plan->reach;
@@ -106,7 +115,7 @@ static Cost cost_of(const Plan *plan, const Job *victim)
     /* A hold costs nobody work. It avoids owners, who would keep coming back to their nodes. */
     bool holds = plan->means == MEANS_HOLD;
     bool cheap = holds ? victim->tier == TIER_BORROWED : victim->spec.class == CLASS_OPPORTUNISTIC;
-    Millis unsaved = holds ? 0 : cost.ready_at - victim->saved_at;
+    Millis unsaved = holds ? 0 : job_unsaved_ms(victim, cost.ready_at);
     int64_t work = MIN(unsaved, INT64_MAX / 2 / MAX(victim->gpu_milli, 1)) * victim->gpu_milli;
     cost.parts[COST_COSTLY_JOBS] = victim->costly && !holds;
     cost.parts[cheap ? COST_OPPORTUNISTIC_WORK : COST_STANDARD_WORK] = work;
@@ -146,6 +155,14 @@ Cost victims_total_cost(const Plan *plan, const GPtrArray *victims)
         total = cost_plus(total, &cost);
     }
     return total;
+}
+
+Millis victims_longest_grace(const Engine *engine, const GPtrArray *victims)
+{
+    Millis longest = engine->rules.grace;
+    for (size_t i = 0; victims && i < victims->len; i++)
+        longest = MAX(longest, job_grace(engine, g_ptr_array_index(victims, i)));
+    return longest;
 }
 
 void victims_lift(Plan *plan, Job *victim)

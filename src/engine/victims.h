@@ -56,3 +56,6 @@ void victims_sort(const Plan *plan, GPtrArray *victims);
 
 /* `victims` may be NULL. */
 Cost victims_total_cost(const Plan *plan, const GPtrArray *victims);
+
+/* At least the rules' own. `victims` may be NULL. */
+Millis victims_longest_grace(const Engine *engine, const GPtrArray *victims);

@@ -1,0 +1,266 @@
+#include "engine/bookings.h"
+
+#include "engine/cells.h"
+#include "engine/job.h"
+#include "engine/lifecycle.h"
+#include "engine/plan.h"
+#include "engine/usage.h"
+#include "engine/victims.h"
+
+static Booked *booked_at(const Engine *engine, size_t index)
+{
+    return &g_array_index(engine->bookings, Booked, index);
+}
+
+static JobId keeper_id(size_t index)
+{
+    return NO_ID - 1 - (JobId)index;
+}
+
+static const Booked *booked_for(const Engine *engine, const Job *keeper)
+{
+    return booked_at(engine, (size_t)(NO_ID - 1 - keeper->spec.id));
+}
+
+/* Early enough for any borrower to have its min_runtime and its notice. */
+static Millis opens_at(const Engine *engine, const Booking *booking)
+{
+    const Rules *rules = &engine->rules;
+    return booking->from - MAX(rules->max_grace, rules->grace) - rules->teardown -
+           (rules->min_runtime < NEVER ? rules->min_runtime : 0);
+}
+
+static Millis kept_until(const Engine *engine, const Booking *booking)
+{
+    return MIN(booking->from + engine->rules.keep_booked_free, booking->until);
+}
+
+static void remove_keeper(Engine *engine, size_t index)
+{
+    JobId id = keeper_id(index);
+    if (job_find(engine, id))
+        engine_remove(engine, id, engine->now);
+}
+
+/* Where one follows another on the same GPUs, it needs them before the other has ended. */
+static int latest_first(const void *a, const void *b)
+{
+    return ORDER(((const Booked *)b)->spec.from, ((const Booked *)a)->spec.from);
+}
+
+void bookings_configure(Engine *engine, const EngineConfig *config)
+{
+    for (size_t i = 0; i < engine->bookings->len; i++)
+        remove_keeper(engine, i);
+    g_array_set_size(engine->bookings, 0);
+    for (size_t i = 0; i < config->booking_count; i++) {
+        const Booking *spec = &config->bookings[i];
+        g_assert((size_t)spec->team < config->team_count &&
+                 (size_t)spec->pool < config->pool_count);
+        g_array_append_vals(engine->bookings, &(Booked){*spec, .untaken_milli = spec->gpus * MILLI},
+                            1);
+    }
+    g_array_sort(engine->bookings, latest_first);
+}
+
+static int64_t gpus_booked_at(const Engine *engine, PoolId pool, Millis time)
+{
+    int64_t gpus = 0;
+    for (size_t i = 0; i < engine->bookings->len; i++) {
+        const Booking *spec = &booked_at(engine, i)->spec;
+        gpus += spec->pool == pool && spec->from <= time && time < spec->until ? spec->gpus : 0;
+    }
+    return gpus;
+}
+
+int64_t bookings_allot(Engine *engine, Pool *pool, int64_t spare_gpus)
+{
+    int64_t later_gpus = 0;
+    for (size_t i = 0; i < engine->bookings->len; i++) {
+        Booked *booked = booked_at(engine, i);
+        const Booking *spec = &booked->spec;
+        if (spec->pool != pool->id)
+            continue;
+        booked->gpus = 0;
+        if (engine->now < opens_at(engine, spec)) {
+            later_gpus = MAX(later_gpus, gpus_booked_at(engine, pool->id, spec->from));
+            pool->changes_at = MIN(pool->changes_at, opens_at(engine, spec));
+        } else if (engine->now < spec->until) {
+            booked->gpus = MIN(spec->gpus, spare_gpus);
+            spare_gpus -= booked->gpus;
+            pool->changes_at = MIN(pool->changes_at, spec->until);
+        }
+    }
+    return MIN(later_gpus, spare_gpus);
+}
+
+int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account)
+{
+    int64_t gpus = 0;
+    for (size_t i = 0; account->booked_gpus && i < engine->bookings->len; i++) {
+        const Booked *booked = booked_at(engine, i);
+        if (booked->spec.team == account->team->id && booked->spec.pool == account->pool->id &&
+            engine->now < booked->spec.from)
+            gpus += booked->gpus;
+    }
+    return gpus;
+}
+
+Millis bookings_notice_at(const Engine *engine, const Job *keeper, const GPtrArray *victims)
+{
+    return booked_for(engine, keeper)->spec.from - engine->rules.teardown -
+           victims_longest_grace(engine, victims);
+}
+
+Millis bookings_kept_until(const Engine *engine, const Job *keeper)
+{
+    return kept_until(engine, &booked_for(engine, keeper)->spec);
+}
+
+Millis bookings_next_change(const Engine *engine)
+{
+    Millis next = NEVER;
+    for (size_t i = 0; i < engine->bookings->len; i++) {
+        const Booking *spec = &booked_at(engine, i)->spec;
+        Millis at = engine->now < spec->from ? spec->from : kept_until(engine, spec);
+        next = at > engine->now ? MIN(next, at) : next;
+    }
+    return next;
+}
+
+/* ---- Keepers ---- */
+
+static bool is_kept(const Engine *engine, const Booked *booked)
+{
+    return booked->gpus && engine->now < kept_until(engine, &booked->spec);
+}
+
+int64_t *bookings_step_aside(Engine *engine, Team *team)
+{
+    bool keeps = false;
+    for (size_t i = 0; i < engine->bookings->len; i++) {
+        if (booked_at(engine, i)->spec.team != team->id)
+            continue;
+        Job *keeper = job_find(engine, keeper_id(i));
+        if (!is_kept(engine, booked_at(engine, i))) {
+            remove_keeper(engine, i);
+            continue;
+        }
+        keeps = true;
+        if (keeper && keeper->counted) {
+            cells_leave(engine, keeper);
+            usage_lift(engine, keeper);
+        }
+    }
+    int64_t *used = keeps ? g_new(int64_t, engine->pools->len) : NULL;
+    for (size_t i = 0; used && i < engine->pools->len; i++)
+        used[i] = team->accounts[i].used_milli[TIER_GUARANTEED];
+    return used;
+}
+
+/* The team's borrowers will be promoted into the booking, so nobody need make way for them. */
+static int64_t wanted_milli(const Engine *engine, const Booked *booked)
+{
+    int64_t milli = MIN(booked->untaken_milli, booked->gpus * MILLI);
+    Job *job;
+    EACH_JOB(job, team_at(engine, booked->spec.team)->placed[TIER_BORROWED])
+        if (engine->now < booked->spec.from && pool_id(job->pool) == booked->spec.pool &&
+            job->spec.class == CLASS_STANDARD && job->gpu_milli <= milli)
+            milli -= job->gpu_milli;
+    return milli;
+}
+
+static int larger_set_first(const void *a, const void *b)
+{
+    return ORDER(((const PodSet *)b)->each.gpu_milli, ((const PodSet *)a)->each.gpu_milli);
+}
+
+/* The largest gaps in the account's cells, up to so many GPUs. */
+static GArray *list_gaps(const Account *account, int64_t milli)
+{
+    GArray *sets = g_array_new(FALSE, FALSE, sizeof(PodSet));
+    for (size_t i = 0; i < account->cells.count; i++) {
+        PodSet gap = {1, {.gpu_milli = cells_spare(&account->cells.items[i]).gpu_milli}};
+        g_array_append_val(sets, gap);
+    }
+    g_array_sort(sets, larger_set_first);
+    int64_t unused_milli =
+        account->owned_gpus * MILLI - account->used_milli[TIER_GUARANTEED] - account->heirs_milli;
+    milli = MIN(milli, unused_milli) / MILLI * MILLI;
+    guint count = 0;
+    for (; count < sets->len; count++) {
+        Resources *each = &g_array_index(sets, PodSet, count).each;
+        each->gpu_milli = MIN(each->gpu_milli, milli);
+        if (each->gpu_milli <= 0)
+            break;
+        milli -= each->gpu_milli;
+    }
+    return g_array_set_size(sets, count);
+}
+
+static bool add_keeper(Engine *engine, size_t index)
+{
+    const Booked *booked = booked_at(engine, index);
+    Pool *pool = pool_at(engine, booked->spec.pool);
+    g_autoptr(GArray) gaps =
+        list_gaps(account_of(team_at(engine, booked->spec.team), pool), booked->kept_for_milli);
+    if (!gaps->len)
+        return true;
+    Job *keeper = job_create(engine, &(JobSpec){.id = keeper_id(index),
+                                                .team = booked->spec.team,
+                                                .user = NO_ID,
+                                                .priority = INT32_MAX,
+                                                .time_limit = NEVER,
+                                                .sets = (const PodSet *)(void *)gaps->data,
+                                                .set_count = gaps->len});
+    job_create_replicas(keeper);
+    g_hash_table_insert(engine->jobs, &keeper->spec.id, keeper);
+    return plan_try(engine, keeper, pool, TIER_GUARANTEED, MEANS_PREEMPT, NULL);
+}
+
+/* Putting it back unseen, where nothing has changed, is what lets a pass come to an end. */
+static bool put_back(Engine *engine, Job *keeper)
+{
+    if (!keeper || keeper->phase != PHASE_CLAIMING || !cells_enter_in_place(engine, keeper))
+        return false;
+    usage_put_back(engine, keeper);
+    return true;
+}
+
+static void count_taken(Engine *engine, const Team *team, PoolId pool, int64_t milli)
+{
+    for (size_t i = engine->bookings->len; milli > 0 && i-- > 0;) {
+        Booked *booked = booked_at(engine, i);
+        if (booked->spec.team != team->id || booked->spec.pool != pool ||
+            !is_kept(engine, booked) || engine->now < booked->spec.from)
+            continue;
+        int64_t taken = MIN(milli, booked->untaken_milli);
+        booked->untaken_milli -= taken;
+        milli -= taken;
+    }
+}
+
+bool bookings_keep_free(Engine *engine, Team *team, const int64_t *used_before)
+{
+    EACH(Pool, pool, engine->pools)
+        count_taken(engine, team, pool->id,
+                    account_of(team, pool)->used_milli[TIER_GUARANTEED] - used_before[pool->id]);
+    bool jobs_changed = team->changed;
+    g_autoptr(GArray) unkept = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t i = engine->bookings->len; i-- > 0;) {
+        Booked *booked = booked_at(engine, i);
+        if (booked->spec.team != team->id || !is_kept(engine, booked))
+            continue;
+        int64_t milli = wanted_milli(engine, booked);
+        if (!jobs_changed && milli == booked->kept_for_milli &&
+            put_back(engine, job_find(engine, keeper_id(i))))
+            continue;
+        remove_keeper(engine, i);
+        booked->kept_for_milli = milli;
+        g_array_append_val(unkept, i);
+    }
+    bool all_kept = true;
+    for (guint i = 0; i < unkept->len; i++)
+        all_kept &= add_keeper(engine, g_array_index(unkept, size_t, i));
+    return all_kept;
+}

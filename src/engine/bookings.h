@@ -1,0 +1,30 @@
+/* A booking gives a team more cells for a while. It has them a little early, for its keeper: a
+ * claim of the engine's own that never starts. The keeper gives borrowers notice just in time, and
+ * keeps their GPUs empty until the team's jobs take them or `keep_booked_free` has passed. */
+#pragma once
+
+#include "engine/state.h"
+
+/* No keeper may have a claim meanwhile. */
+void bookings_configure(Engine *engine, const EngineConfig *config);
+
+/* Sets Booked.gpus for the pool's bookings, out of `spare_gpus`, and Pool.changes_at. Returns how
+ * many of the rest later bookings will need. */
+int64_t bookings_allot(Engine *engine, Pool *pool, int64_t spare_gpus);
+
+/* Those of its booked GPUs that only keepers may use so far. */
+int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account);
+
+/* Lifts the team's keepers, so that its jobs may take their place. Returns its guaranteed use in
+ * each pool, for bookings_keep_free() and to be freed; or NULL if nothing is to be kept. */
+int64_t *bookings_step_aside(Engine *engine, Team *team);
+
+/* Keeps what the team's jobs have left. False if some keeper has found no place. */
+bool bookings_keep_free(Engine *engine, Team *team, const int64_t *used_before);
+
+/* The last moment at which these victims (or NULL) can have notice, and be gone in time. */
+Millis bookings_notice_at(const Engine *engine, const Job *keeper, const GPtrArray *victims);
+Millis bookings_kept_until(const Engine *engine, const Job *keeper);
+
+/* When one next begins, or is no longer kept free; or NEVER. */
+Millis bookings_next_change(const Engine *engine);
