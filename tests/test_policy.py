@@ -18,6 +18,7 @@ teams:
   vision:
     parent: research
     guarantee: {H100: 16}
+    budget: {gpu_hours: 500.5, per: month, then: stop-starting}
     limit: 40
     lend_limit: 8
     user_limit: {H100: 0.5}
@@ -36,8 +37,13 @@ teams:
   guests:
 priorities: {low: -10, urgent: 100}
 preemption: {grace: 90, min_runtime: 1h30m, rebalance_after: never, max_loss: 2d,
-             stop_borrowing_after: 3h}
-queueing: {hold_after: 10m}
+             stop_borrowing_after: 3h, max_grace: 1h}
+queueing: {hold_after: 10m, keep_booked_free: 5m}
+timezone: Europe/Berlin
+topology: {rack: example.com/rack, row: example.com/row}
+pools: {fast: {models: [H100]}}
+drains: [{nodes: n3, gpus: [0, 7], until: 2030-07-01T00:00:00Z}]
+bookings: [{team: guests, gpus: 4, model: H100, from: 2030-01-01T00:00:00Z, until: 1893459600}]
 fairness: {half_life: 7d, costs: {H100: 2.5}}
 """
 
@@ -97,13 +103,78 @@ def test_every_key_is_read(check):
         "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served",
         "nodes": [], "classes": ["protected", "opportunistic"], "default_class": "protected",
         "service_class": "protected", "max_priority": 100, "default_time_limit_s": 3600,
-        "max_time_limit_s": 7200}
+        "max_time_limit_s": 7200,
+        "budget": {"gpu_hours": 500.5, "per": "month", "then": "stop-starting"}}
+    assert report["timezone"] == "Europe/Berlin"
+    assert report["topology"] == {
+        "zone": "topology.kubernetes.io/zone", "nvlink": "nvidia.com/gpu.clique",
+        "rack": "example.com/rack", "row": "example.com/row"}
+    assert report["named_pools"] == [{"name": "fast", "models": ["H100"], "nodes": []}]
+    assert report["drains"] == [{"nodes": ["n3"], "gpus": [0, 7], "from": 0, "until": 1909094400}]
+    assert report["bookings"] == [
+        {"team": "guests", "gpus": 4, "model": "H100", "from": 1893456000, "until": 1893459600}]
     assert report["priorities"] == {"low": -10, "urgent": 100}
     assert report["preemption"] == {
         "grace_s": 90, "min_runtime_s": 5400, "rebalance_after_s": None, "max_loss_s": 172800,
-        "stop_borrowing_after_s": 10800}
+        "stop_borrowing_after_s": 10800, "max_grace_s": 3600}
     assert report["fairness"] == {"half_life_s": 604800, "costs": {"H100": 2.5}}
-    assert report["queueing"] == {"hold_after_s": 600}
+    assert report["queueing"] == {"hold_after_s": 600, "keep_booked_free_s": 300}
+
+
+def test_arrangements_are_said_in_the_policys_timezone(check):
+    assert {
+        "  stops starting jobs after 500.5 GPU-hours a month", "pool fast: H100 on any node",
+        "drain: GPU 0, 7 of n3 until 2030-07-01T02:00:00+02:00",
+        "booking: 4 GPUs of H100 for guests from 2030-01-01T01:00:00+01:00 until "
+        "2030-01-01T02:00:00+01:00"} <= set(check(EVERY_KEY).splitlines())
+
+
+def test_max_grace_is_never_below_grace(check):
+    report = check("{teams: {a: {}}, preemption: {grace: 1h}}", "--json")
+    assert report["preemption"]["max_grace_s"] == 3600
+
+
+UNEVEN_NODES = "name,model,gpus\nb1,H100,8\nb2,H100,8\n" + "".join(
+    f"s{index},H100,4\n" for index in range(4))
+
+
+@pytest.mark.parametrize("shape", ["2x8", "{H100: 2x8}", "2 × 8"])
+def test_a_shape_gets_the_nodes_that_it_names(check, shape):
+    policy = f"teams: {{first: {{guarantee: 16}}, shaped: {{guarantee: {shape}}}}}"
+    assert "shaped: 2 whole nodes; largest guaranteed job 2 × 8" in check(
+        policy, nodes=UNEVEN_NODES)
+    assert "shaped: 2 × 8 GPUs" in check(policy)
+    assert check(policy, "--json")["teams"][1]["guarantee"][0]["shape"] == "2x8"
+
+
+@pytest.mark.parametrize("teams", [
+    "a: {guarantee: 3x8}", "a: {guarantee: 1x16}", "a: {guarantee: 2x8}, b: {guarantee: 1x8}"])
+def test_a_shape_that_the_nodes_cannot_give_is_an_error(check, teams):
+    assert "change a shape or add nodes" in check(f"teams: {{{teams}}}", nodes=UNEVEN_NODES,
+                                                  status=2)
+
+
+def test_a_parent_keeps_what_its_children_leave_of_its_shape(check):
+    text = check("teams: {p: {guarantee: 2x8}, c: {parent: p, guarantee: 1x8}}", nodes=UNEVEN_NODES)
+    assert text.count("1 whole node; largest guaranteed job 1 × 8") == 2
+
+
+@pytest.mark.parametrize("bookings, left", [
+    ([(8, 0, 10)], None), ([(9, 0, 10)], 8), ([(8, 0, 10), (8, 10, 20)], None),
+    ([(5, 0, 10), (4, 9, 20)], 3), ([(4, 0, 10), (4, 10, 20), (4, 0, 20)], None),
+    ([(4, 0, 11), (3, 10, 20), (2, 0, 20)], 1),
+])
+def test_bookings_share_what_nobody_owns(check, bookings, left):
+    policy = json.dumps({"teams": {"a": {"guarantee": 16}, "b": {}}, "bookings": [
+        {"team": "b", "gpus": gpus, "from": start, "until": end} for gpus, start, end in bookings]})
+    said = check(policy, nodes=THREE_NODES, status=0 if left is None else 2)
+    assert ("is valid" if left is None else f"other bookings leave {left} for that time") in said
+
+
+def test_a_booking_names_its_model_where_there_are_several(check):
+    assert "its booking must name one" in check(
+        "{teams: {a: {}}, bookings: [{team: a, gpus: 1, from: 1, until: 2}]}", nodes=MIXED_NODES,
+        status=2)
 
 
 def test_defaults(check):
@@ -111,9 +182,10 @@ def test_defaults(check):
     assert report["teams"][0]["weight"] == 1
     assert report["preemption"] == {
         "grace_s": 120, "min_runtime_s": 0, "rebalance_after_s": 43200, "max_loss_s": 14400,
-        "stop_borrowing_after_s": 86400}
+        "stop_borrowing_after_s": 86400, "max_grace_s": 600}
     assert report["fairness"] == {"half_life_s": 86400, "costs": {}}
-    assert report["queueing"] == {"hold_after_s": 86400}
+    assert report["queueing"] == {"hold_after_s": 86400, "keep_booked_free_s": 900}
+    assert (report["timezone"], report["teams"][0]["budget"]) == ("UTC", None)
 
 
 def test_a_guarantee_of_whole_cards_is_not_filled_from_slices(check):
@@ -152,6 +224,27 @@ def test_a_percentage_is_of_each_pool_rounded_down(check):
     ("{teams: {a: {}}, drains: [{gpus: [0]}]}", "a drain needs nodes"),
     ("{teams: {a: {}}, drains: [{nodes: n1, until: 2h}]}", "with seconds and a zone"),
     ("{teams: {a: {}}, drains: [{nodes: n1, from: 2030-01-01T00:00:00Z, until: 5}]}", "come after"),
+    ("{teams: {a: {}}, drains: [{nodes: n1, gpus: [8]}]}", "there is no GPU 8"),
+    ("teams: {a: {guarantee: 0x8}}", "not a shape such as 2x8"),
+    ("teams: {a: {guarantee: 2x2x2}}", "not a shape such as 2x8"),
+    ("teams: {a: {guarantee: {H100: 1x8, nvidia: 1x4}}}", "two shapes of H100"),
+    ("teams: {a: {limit: 2x8}}", "not a number"),
+    ("teams: {a: {budget: 500}}", "budget must be a map"),
+    ("teams: {a: {budget: {gpu_hours: 500}}}", "budget needs 'per'"),
+    ("teams: {a: {budget: {gpu_hours: 0, per: week}}}", "more than 0"),
+    ("teams: {a: {budget: {gpu_hours: 5, per: day}}}", "choose from week, month"),
+    ("teams: {a: {budget: {gpu_hours: 5, per: week, then: stop_starting}}}", "'stop-starting'"),
+    ("{teams: {a: {}}, timezone: Mars/Olympus}", "no timezone 'Mars/Olympus'"),
+    ("{teams: {a: {}}, timezone: UTC+2}", "an offset such as +02:00"),
+    ("{teams: {a: {}}, preemption: {grace: 5m, max_grace: 1m}}", "below the grace of 5m"),
+    ("{teams: {a: {}}, preemption: {max_grace: never}}", "cannot be never"),
+    ("{teams: {a: {}}, topology: {Rack Row: a/b}}", "cannot name a level"),
+    ("{teams: {a: {}}, topology: {rack: a=b}}", "not the key of a node label"),
+    ("{teams: {a: {}}, bookings: [{team: a, gpus: 1, from: 5}]}", "needs 'until'"),
+    ("{teams: {a: {}}, bookings: [{team: b, gpus: 1, from: 5, until: 6}]}", "no team 'b'"),
+    ("{teams: {a: {}}, bookings: [{team: a, gpus: 0.5, from: 5, until: 6}]}", "whole number"),
+    ("{teams: {a: {}}, bookings: [{team: a, gpus: 1, from: 5, until: 5}]}", "come after"),
+    ("{teams: {a: {}}, bookings: [{team: a, gpus: 1, model: T4, from: 5, until: 6}]}", "'T4'"),
 ])
 def test_mistakes_in_further_keys_are_explained(check, policy, words):
     said = check(policy, nodes=THREE_NODES, status=2)

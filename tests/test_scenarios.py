@@ -46,6 +46,8 @@ def observe(run, job):
         "tiers": told("tier", "start", "tier"),
         "model": last.get("model"),
         "node": last["placement"][0]["node"] if last else None,
+        "nodes": sorted(replica["node"] for replica in last.get("placement", [])),
+        "sizes": [len(placement) for placement in told("placement", "start", "resize")],
         "preempted": len(job.notices),
         "notices": told("reason", "preempt"),
         "waits_for": next(iter(told("reason", "wait")), None),

@@ -71,6 +71,40 @@ def test_gpu_hours_follow_a_change_of_tier(simulate):
     assert (summary["guaranteed_gpu_hours"], summary["borrowed_gpu_hours"]) == (12, 4)
 
 
+def test_gpu_hours_count_further_replicas_and_whole_nodes(simulate):
+    summary = json.loads(simulate("--json", nodes="name,model,gpus\nn1,T4,4\nn2,T4,4\n", jobs=(
+        f"{HEADER},max_replicas,exclusive\ne,owner,0,4h,2,4,\nx,guest,2h,1h,1,,yes\n")).stdout)
+    assert [(team["guaranteed_gpu_hours"], team["borrowed_gpu_hours"])
+            for team in summary["teams"]] == [(4, 4), (0, 4)]
+
+
+def test_a_resize_says_who_took_the_replicas(events):
+    seen = [event for event in events(jobs=f"{HEADER},max_replicas\ne,guest,0,9h,1,4\n"
+                                           "o,owner,1h,1h,2,\n") if event["event"] == "resize"]
+    assert [(event["time"], len(event["placement"]), event.get("for"), event.get("reason"))
+            for event in seen] == [(0, 4, None, None), (3600, 2, "o", "reclaim"),
+                                   (7200, 4, None, None)]
+    assert {replica["tier"] for replica in seen[0]["placement"]} == {"borrowed"}
+
+
+@pytest.mark.parametrize("columns, cells, words", [
+    ("exclusive", "1,maybe", "column 'exclusive': 'maybe' is neither yes nor no"),
+    ("replicas,max_replicas", "1,4,2", "column 'max_replicas': '2' is out of range"),
+    ("require_topology", "1,rakc", "did you mean 'rack'"),
+    ("require_topology,prefer_topology", "1,zone,rack", "but not both"),
+    ("gpu_memory_mib", "10G,5", "gives the memory already"),
+    ("grace", "0G,", "at least 1M"),
+    ("grace", "1,soon", "column 'grace'"),
+])
+def test_mistakes_in_further_columns_are_explained(simulate, columns, cells, words):
+    said = simulate(jobs=f"{HEADER},{columns}\nj,guest,0,1h,{cells}\n", status=2).stderr
+    assert "jobs.csv:2:" in said and words in said
+
+
+def test_a_level_cannot_take_the_name_of_a_column(simulate):
+    assert "rename the level" in simulate(policy=POLICY + "topology: {model: a/b}", status=2).stderr
+
+
 def test_the_events(events):
     seen = [event for event in events() if event["event"] != "wait"]
     assert [(event["time"], event["event"], event["job"]) for event in seen] == [

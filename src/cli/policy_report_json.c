@@ -9,9 +9,11 @@ static json_t *amounts_json(const GArray *amounts)
     json_t *list = json_array();
     for (guint i = 0; i < amounts->len; i++) {
         const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
-        json_array_append_new(list, json_pack("{ss? so}", "model", amount->model,
+        QuantityText text = words_amount(amount);
+        const char *shape = amount->shape.count ? text.text : NULL;
+        json_array_append_new(list, json_pack("{ss? so ss*}", "model", amount->model,
                                               amount->is_percentage ? "percent" : "gpus",
-                                              json_milli(amount->gpu_milli)));
+                                              json_milli(amount->gpu_milli), "shape", shape));
     }
     return list;
 }
@@ -66,6 +68,14 @@ static json_t *promises_json(const Catalog *catalog, Engine *engine, TeamId team
     return list;
 }
 
+static json_t *budget_json(const PolicyBudget *budget)
+{
+    if (!budget->gpu_hours_milli)
+        return json_null();
+    return json_pack("{so ss ss}", "gpu_hours", json_milli(budget->gpu_hours_milli), "per",
+                     words_budget_period(budget), "then", words_budget_effect(budget));
+}
+
 static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
 {
     const PolicyTeam *team = catalog_team(catalog, id);
@@ -75,6 +85,7 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "limit", amounts_json(team->limit));
     json_object_set_new(object, "lend_limit", amounts_json(team->lend_limit));
     json_object_set_new(object, "user_limit", amounts_json(team->user_limit));
+    json_object_set_new(object, "budget", budget_json(&team->budget));
     json_object_set_new(object, "weight", json_milli(team->weight_milli));
     json_object_set_new(object, "order",
                         json_string(team->least_served_first ? "least-served" : "submit-time"));
@@ -112,6 +123,7 @@ static json_t *preemption_json(const Rules *rules)
 {
     json_t *object = json_object();
     json_object_set_new(object, "grace_s", span_json(rules->grace));
+    json_object_set_new(object, "max_grace_s", span_json(rules->max_grace));
     json_object_set_new(object, "min_runtime_s", span_json(rules->min_runtime));
     json_object_set_new(object, "rebalance_after_s", span_json(rules->rebalance_after));
     json_object_set_new(object, "max_loss_s", span_json(rules->max_loss));
@@ -129,6 +141,55 @@ static json_t *priorities_json(const GArray *priorities)
     return object;
 }
 
+static json_t *named_pools_json(const GArray *pools)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < pools->len; i++) {
+        const PolicyPool *pool = &g_array_index(pools, PolicyPool, i);
+        json_array_append_new(list, json_pack("{ss so so}", "name", pool->name, "models",
+                                              names_json(pool->models), "nodes",
+                                              names_json(pool->nodes)));
+    }
+    return list;
+}
+
+static json_t *drains_json(const GArray *drains)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < drains->len; i++) {
+        const PolicyDrain *drain = &g_array_index(drains, PolicyDrain, i);
+        json_t *gpus = drain->gpus->len ? json_array() : json_null();
+        for (guint j = 0; j < drain->gpus->len; j++)
+            json_array_append_new(gpus, json_integer(g_array_index(drain->gpus, int32_t, j)));
+        json_array_append_new(list, json_pack("{so so so so}", "nodes", names_json(drain->nodes),
+                                              "gpus", gpus, "from", json_milli(drain->from),
+                                              "until", span_json(drain->until)));
+    }
+    return list;
+}
+
+static json_t *bookings_json(const Policy *policy)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < policy->bookings->len; i++) {
+        const PolicyBooking *booking = &g_array_index(policy->bookings, PolicyBooking, i);
+        json_array_append_new(
+            list, json_pack("{ss sI ss? so so}", "team", policy_team(policy, booking->team)->name,
+                            "gpus", (json_int_t)booking->gpus, "model", booking->model, "from",
+                            json_milli(booking->from), "until", json_milli(booking->until)));
+    }
+    return list;
+}
+
+static json_t *topology_json(const Policy *policy)
+{
+    json_t *object = json_object();
+    for (int32_t i = 0; i < (int32_t)policy->levels->len; i++)
+        json_object_set_new(object, policy_level(policy, i)->name,
+                            json_string(policy_level(policy, i)->label));
+    return object;
+}
+
 void policy_report_json(const Catalog *catalog, Engine *engine)
 {
     const Policy *policy = catalog_policy(catalog);
@@ -138,10 +199,17 @@ void policy_report_json(const Catalog *catalog, Engine *engine)
     g_autoptr(json_t) report = json_pack("{so}", "teams", teams);
     if (engine)
         json_object_set_new(report, "pools", pools_json(catalog, engine));
+    json_object_set_new(report, "named_pools", named_pools_json(policy->pools));
+    json_object_set_new(report, "drains", drains_json(policy->drains));
+    json_object_set_new(report, "bookings", bookings_json(policy));
+    json_object_set_new(report, "topology", topology_json(policy));
+    json_object_set_new(report, "timezone",
+                        json_text(g_time_zone_get_identifier(policy->timezone)));
     json_object_set_new(report, "priorities", priorities_json(policy->priorities));
     json_object_set_new(report, "preemption", preemption_json(&policy->rules));
     json_object_set_new(report, "queueing",
-                        json_pack("{so}", "hold_after_s", span_json(policy->rules.hold_after)));
+                        json_pack("{so so}", "hold_after_s", span_json(policy->rules.hold_after),
+                                  "keep_booked_free_s", span_json(policy->rules.keep_booked_free)));
     json_object_set_new(report, "fairness",
                         json_pack("{so so}", "half_life_s", span_json(policy->rules.half_life),
                                   "costs", costs_json(policy->costs)));

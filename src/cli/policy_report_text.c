@@ -15,8 +15,11 @@ static char *describe_amounts(const GArray *amounts)
         const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
         g_string_append(out, i ? " and " : "");
         if (amount->is_percentage)
-            g_string_append_printf(out, "%s%%%s", quantity_milli(amount->gpu_milli).text,
+            g_string_append_printf(out, "%s%s", words_amount(amount).text,
                                    amount->model ? "" : " of every model");
+        else if (amount->shape.count)
+            g_string_append_printf(out, "%d × %s", amount->shape.count,
+                                   words_gpus(amount->shape.gpus * MILLI).text);
         else
             g_string_append(out, words_gpus(amount->gpu_milli).text);
         if (amount->model)
@@ -95,6 +98,11 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
     print_amounts("uses at most", team->limit);
     print_amounts("lends at most", team->lend_limit);
     print_amounts("lets each user have at most", team->user_limit);
+    if (team->budget.gpu_hours_milli)
+        print_line("  stops %s after %s GPU-hours a %s",
+                   team->budget.stops_starting ? "starting jobs" : "borrowing",
+                   quantity_milli(team->budget.gpu_hours_milli).text,
+                   words_budget_period(&team->budget));
     print_line("  borrows with weight %s", quantity_milli(team->weight_milli).text);
     if (team->least_served_first)
         print_line("  serves the user who has had least first");
@@ -115,6 +123,59 @@ static void print_pools(const Catalog *catalog, Engine *engine)
     }
 }
 
+static void print_named_pool(const PolicyPool *pool)
+{
+    g_autofree char *models = g_strjoinv(", ", pool->models);
+    g_autofree char *nodes = g_strjoinv(", ", pool->nodes);
+    print_line("pool %s: %s on %s", pool->name, *models ? models : "any model",
+               *nodes ? nodes : "any node");
+}
+
+/* " from A until B", without the ends that are open. */
+static char *describe_window(const Policy *policy, Millis from, Millis until)
+{
+    return g_strconcat(from ? " from " : "",
+                       from ? quantity_moment(from, policy->timezone).text : "",
+                       until < NEVER ? " until " : "",
+                       until < NEVER ? quantity_moment(until, policy->timezone).text : "", NULL);
+}
+
+static void print_drain(const Policy *policy, const PolicyDrain *drain)
+{
+    g_autoptr(GString) gpus = g_string_new(NULL);
+    for (guint i = 0; i < drain->gpus->len; i++)
+        g_string_append_printf(gpus, "%s%d%s", i ? ", " : "GPU ",
+                               g_array_index(drain->gpus, int32_t, i),
+                               i + 1 < drain->gpus->len ? "" : " of ");
+    g_autofree char *nodes = g_strjoinv(", ", drain->nodes);
+    g_autofree char *window = describe_window(policy, drain->from, drain->until);
+    print_line("drain: %s%s%s", gpus->str, nodes, window);
+}
+
+static void print_booking(const Policy *policy, const PolicyBooking *booking)
+{
+    g_autofree char *window = describe_window(policy, booking->from, booking->until);
+    print_line("booking: %s%s%s for %s%s", words_gpus(booking->gpus * MILLI).text,
+               booking->model ? " of " : "", booking->model ? booking->model : "",
+               policy_team(policy, booking->team)->name, window);
+}
+
+static void print_arrangements(const Policy *policy)
+{
+    for (guint i = 0; i < policy->pools->len; i++)
+        print_named_pool(&g_array_index(policy->pools, PolicyPool, i));
+    for (guint i = 0; i < policy->drains->len; i++)
+        print_drain(policy, &g_array_index(policy->drains, PolicyDrain, i));
+    for (guint i = 0; i < policy->bookings->len; i++)
+        print_booking(policy, &g_array_index(policy->bookings, PolicyBooking, i));
+    g_autoptr(GString) levels = g_string_new(NULL);
+    for (int32_t i = 0; i < (int32_t)policy->levels->len; i++)
+        g_string_append_printf(levels, "%s%s (%s)", i ? ", " : "", policy_level(policy, i)->name,
+                               policy_level(policy, i)->label);
+    print_line("topology: %s", levels->str);
+    print_line("timezone: %s", g_time_zone_get_identifier(policy->timezone));
+}
+
 static void print_rules(const Policy *policy)
 {
     const Rules *rules = &policy->rules;
@@ -122,13 +183,16 @@ static void print_rules(const Policy *policy)
         const PolicyPriority *priority = &g_array_index(policy->priorities, PolicyPriority, i);
         print_line("priority %s: %d", priority->name, priority->value);
     }
-    print_line("preemption: grace %s, min_runtime %s, rebalance_after %s, max_loss %s, "
-               "stop_borrowing_after %s",
-               quantity_duration(rules->grace).text, quantity_duration(rules->min_runtime).text,
-               quantity_duration(rules->rebalance_after).text,
-               quantity_duration(rules->max_loss).text,
-               quantity_duration(rules->stop_borrowing_after).text);
-    print_line("queueing: hold_after %s", quantity_duration(rules->hold_after).text);
+    print_line(
+        "preemption: grace %s, max_grace %s, min_runtime %s, rebalance_after %s, max_loss %s, "
+        "stop_borrowing_after %s",
+        quantity_duration(rules->grace).text, quantity_duration(rules->max_grace).text,
+        quantity_duration(rules->min_runtime).text, quantity_duration(rules->rebalance_after).text,
+        quantity_duration(rules->max_loss).text,
+        quantity_duration(rules->stop_borrowing_after).text);
+    print_line("queueing: hold_after %s, keep_booked_free %s",
+               quantity_duration(rules->hold_after).text,
+               quantity_duration(rules->keep_booked_free).text);
     print_line("fairness: half_life %s", quantity_duration(rules->half_life).text);
     for (guint i = 0; i < policy->costs->len; i++) {
         const PolicyAmount *cost = &g_array_index(policy->costs, PolicyAmount, i);
@@ -144,6 +208,7 @@ void policy_report_text(const Catalog *catalog, Engine *engine)
     putchar('\n');
     if (engine)
         print_pools(catalog, engine);
+    print_arrangements(policy);
     print_rules(policy);
     putchar('\n');
     print_line(engine ? "%s is valid, and these nodes can keep its promises."

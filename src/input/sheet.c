@@ -167,6 +167,26 @@ bool sheet_duration(Sheet *sheet, size_t column, Millis *duration, GError **erro
                     sheet_blame(sheet, column, error));
 }
 
+bool sheet_memory(Sheet *sheet, size_t column, int64_t *mib, GError **error)
+{
+    const char *text = number_text(sheet, column, false, error);
+    return text &&
+           (!*text || quantity_parse_memory(text, mib, error) || sheet_blame(sheet, column, error));
+}
+
+bool sheet_boolean(Sheet *sheet, size_t column, bool *value, GError **error)
+{
+    static const char *const YES[] = {"yes", "y", "true", "1", NULL};
+    static const char *const NO[] = {"no", "n", "false", "0", NULL};
+    const char *text = sheet_text(sheet, column);
+    if (!*text)
+        return true;
+    g_autofree char *word = g_ascii_strdown(text, -1);
+    *value = g_strv_contains(YES, word);
+    return *value || g_strv_contains(NO, word) ||
+           sheet_fail(sheet, column, error, "'%.40s' is neither yes nor no", text);
+}
+
 bool sheet_check_unique(Sheet *sheet, size_t column, GError **error)
 {
     const char *text = sheet_text(sheet, column);

@@ -36,6 +36,9 @@ bool sheet_integer(Sheet *sheet, size_t column, int64_t least, int64_t most, int
                    GError **error);
 bool sheet_milli(Sheet *sheet, size_t column, int64_t most, int64_t *milli, GError **error);
 bool sheet_duration(Sheet *sheet, size_t column, Millis *duration, GError **error);
+bool sheet_memory(Sheet *sheet, size_t column, int64_t *mib, GError **error);
+/* Yes or no, true or false, 1 or 0. */
+bool sheet_boolean(Sheet *sheet, size_t column, bool *value, GError **error);
 
 /* Fails if an earlier row that was checked had the same text in this column. */
 bool sheet_check_unique(Sheet *sheet, size_t column, GError **error);

@@ -17,7 +17,8 @@ enum {
     MEMORY,
     GPU_MEMORY,
     DOWN_AT,
-    UP_AT
+    UP_AT,
+    FIRST_LEVEL /* then a column for each level of the topology */
 };
 
 static const SheetColumn COLUMNS[] = {
@@ -69,6 +70,16 @@ static bool read_failure(Sheet *sheet, ClusterNode *node, GError **error)
                        "node that joins later)"));
 }
 
+static GArray *read_domains(const Sheet *sheet, Catalog *catalog)
+{
+    GArray *domains = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    for (int32_t level = 0; level < (int32_t)catalog_policy(catalog)->levels->len; level++) {
+        int32_t domain = catalog_domain(catalog, level, sheet_text(sheet, FIRST_LEVEL + level));
+        g_array_append_val(domains, domain);
+    }
+    return domains;
+}
+
 static bool read_node(Sheet *sheet, void *context, GError **error)
 {
     Reading *reading = context;
@@ -85,6 +96,7 @@ static bool read_node(Sheet *sheet, void *context, GError **error)
         return false;
     node.name = g_strdup(sheet_text(sheet, NAME));
     node.drains = catalog_drains(reading->catalog, node.name);
+    node.domains = read_domains(sheet, reading->catalog);
     g_array_append_val(reading->cluster->nodes, node);
     return true;
 }
@@ -93,6 +105,25 @@ static void clear_node(void *node)
 {
     g_free(((ClusterNode *)node)->name);
     g_array_unref(((ClusterNode *)node)->drains);
+    g_array_unref(((ClusterNode *)node)->domains);
+}
+
+static GArray *list_columns(const char *path, const Policy *policy, GError **error)
+{
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(SheetColumn));
+    g_array_append_vals(columns, COLUMNS, FIRST_LEVEL);
+    for (size_t i = 0; i < FIRST_LEVEL; i++) {
+        if (policy_find_level(policy, COLUMNS[i].name, NULL) != NO_ID) {
+            error_set(error, ERROR_INPUT,
+                      "%s: the column '%s' cannot also be a level of the topology; rename the "
+                      "level in the policy",
+                      path, COLUMNS[i].name);
+            return NULL;
+        }
+    }
+    for (int32_t level = 0; level < (int32_t)policy->levels->len; level++)
+        g_array_append_vals(columns, &(SheetColumn){policy_level(policy, level)->name}, 1);
+    return g_steal_pointer(&columns);
 }
 
 Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error)
@@ -100,7 +131,11 @@ Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, G
     g_autoptr(Cluster) cluster = g_new(Cluster, 1);
     cluster->nodes = g_array_new(FALSE, FALSE, sizeof(ClusterNode));
     g_array_set_clear_func(cluster->nodes, clear_node);
-    g_autoptr(Sheet) sheet = sheet_open(path, COLUMNS, G_N_ELEMENTS(COLUMNS), warnings, error);
+    g_autoptr(GArray) columns = list_columns(path, catalog_policy(catalog), error);
+    if (!columns)
+        return NULL;
+    g_autoptr(Sheet) sheet =
+        sheet_open(path, (const SheetColumn *)(void *)columns->data, columns->len, warnings, error);
     if (!sheet || !sheet_read(sheet, read_node, &(Reading){cluster, catalog}, error))
         return NULL;
     if (!cluster->nodes->len) {
@@ -148,6 +183,8 @@ void cluster_set_node(const Cluster *cluster, NodeId id, bool is_down, Engine *e
                      .gpu_count = node->gpus,
                      .closed = is_down,
                      .drains = (const Drain *)(void *)node->drains->data,
-                     .drain_count = node->drains->len};
+                     .drain_count = node->drains->len,
+                     .domains = (const int32_t *)(void *)node->domains->data,
+                     .level_count = node->domains->len};
     engine_set_node(engine, id, &spec);
 }

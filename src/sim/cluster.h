@@ -18,6 +18,7 @@ typedef struct {
     Millis down_at;     /* or NEVER */
     Millis up_at;       /* or NEVER */
     GArray *drains;     /* of Drain */
+    GArray *domains;    /* of int32_t, by level of the topology */
 } ClusterNode;
 
 typedef struct Cluster Cluster;

@@ -13,6 +13,7 @@ static const char *const NAMES[] = {
     [SIM_START] = "start",         [SIM_TIER] = "tier",       [SIM_PREEMPT] = "preempt",
     [SIM_EVICT] = "preempt",       [SIM_STOP] = "stop",       [SIM_FINISH] = "finish",
     [SIM_NODE_DOWN] = "node-down", [SIM_NODE_UP] = "node-up", [SIM_SHORTFALL] = "shortfall",
+    [SIM_RESIZE] = "resize",       [SIM_DROP] = "reject",
 };
 
 struct EventLog {
@@ -56,13 +57,16 @@ static json_t *job_json(const Scenario *scenario, JobId job)
 static json_t *placement_json(const Scenario *scenario, const SimEvent *event)
 {
     json_t *replicas = json_array();
-    for (int32_t i = 0; i < trace_job(scenario->trace, event->job)->replicas.count; i++) {
-        const Placement *place = &event->placement[i];
+    for (size_t i = 0; i < event->footprint.count; i++) {
+        const SimReplica *replica = &event->footprint.replicas[i];
+        const Placement *place = &replica->place;
         json_t *gpus = json_array();
         for (size_t gpu = 0; gpu < place->gpu_count; gpu++)
             json_array_append_new(gpus, json_integer(place->gpus[gpu]));
-        json_array_append_new(
-            replicas, json_pack("{so so}", "node", node_json(scenario, place->node), "gpus", gpus));
+        const char *tier = event->kind == SIM_RESIZE ? words_tier(replica->tier) : NULL;
+        json_array_append_new(replicas,
+                              json_pack("{so so ss*}", "node", node_json(scenario, place->node),
+                                        "gpus", gpus, "tier", tier));
     }
     return replicas;
 }
@@ -74,11 +78,12 @@ static void add_details(json_t *object, const Scenario *scenario, const SimEvent
         json_object_set_new(object, "job", job_json(scenario, event->job));
     if (kind == SIM_START || kind == SIM_TIER)
         json_object_set_new(object, "tier", json_string(words_tier(event->tier)));
-    if (kind == SIM_START)
+    if (kind == SIM_START || kind == SIM_RESIZE)
         json_object_set_new(object, "placement", placement_json(scenario, event));
-    if (kind == SIM_PREEMPT)
+    if ((kind == SIM_PREEMPT || kind == SIM_RESIZE) && event->reason.code &&
+        event->reason.job != NO_ID)
         json_object_set_new(object, "for", job_json(scenario, event->reason.job));
-    if (kind == SIM_EVICT || kind == SIM_NODE_DOWN || kind == SIM_NODE_UP)
+    if (sim_event_is_failure(event) || kind == SIM_NODE_DOWN || kind == SIM_NODE_UP)
         json_object_set_new(object, "node", node_json(scenario, event->node));
     if (kind == SIM_SHORTFALL) {
         const Reason *reason = &event->reason;

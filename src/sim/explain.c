@@ -11,19 +11,19 @@ static const Reason *main_reason(const SimEvent *event)
 
 const char *explain_code(const Scenario *scenario, const SimEvent *event)
 {
+    if (sim_event_is_failure(event))
+        return "node-failed";
     switch (event->kind) {
     case SIM_GIVE_UP:
         return "max-wait";
-    case SIM_EVICT:
-        return "node-failed";
+    case SIM_DROP:
+        return "not-requeued";
     case SIM_REJECT:
         return trace_job(scenario->trace, event->job)->refusal
                    ? "not-allowed"
                    : words_reason_code(event->reason.code);
-    case SIM_FINISH: {
-        const TraceJob *job = trace_job(scenario->trace, event->job);
-        return job->time_limit < job->duration ? "time-limit" : NULL;
-    }
+    case SIM_FINISH:
+        return event->timed_out ? "time-limit" : NULL;
     case SIM_LEFT_UNSUBMITTED:
         return "not-yet-submitted";
     case SIM_LEFT_RUNNING:
@@ -61,14 +61,16 @@ char *explain_message(const Scenario *scenario, const SimEvent *event)
 {
     const Trace *trace = scenario->trace;
     Names names = {scenario->catalog, name_job, trace};
+    if (sim_event_is_failure(event))
+        return g_strdup_printf("node %s failed",
+                               cluster_node(scenario->cluster, event->node)->name);
     switch (event->kind) {
     case SIM_REJECT:
         return explain_rejection(&names, trace_job(trace, event->job), &event->reason);
     case SIM_GIVE_UP:
         return explain_giving_up(&names, trace_job(trace, event->job), event);
-    case SIM_EVICT:
-        return g_strdup_printf("node %s failed",
-                               cluster_node(scenario->cluster, event->node)->name);
+    case SIM_DROP:
+        return g_strdup("it was preempted, and had asked not to be requeued");
     case SIM_FINISH:
         return g_strdup_printf("it was ended at its time_limit of %s",
                                quantity_duration(trace_job(trace, event->job)->time_limit).text);

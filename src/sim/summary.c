@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     Millis since; /* its last event that began a span */
     Millis waited;
-    Tier tier;
+    int64_t held_milli[2]; /* by Tier */
 } Span;
 
 struct Summary {
@@ -58,7 +58,7 @@ void summary_destroy(Summary *summary)
 
 static bool is_rejection(SimEventKind kind)
 {
-    return kind == SIM_REJECT || kind == SIM_GIVE_UP;
+    return kind == SIM_REJECT || kind == SIM_GIVE_UP || kind == SIM_DROP;
 }
 
 static bool is_left_over(SimEventKind kind)
@@ -68,16 +68,16 @@ static bool is_left_over(SimEventKind kind)
 
 static bool ends_gpu_time(SimEventKind kind)
 {
-    return kind == SIM_TIER || kind == SIM_STOP || kind == SIM_FINISH || kind == SIM_LEFT_RUNNING;
+    return kind == SIM_TIER || kind == SIM_RESIZE || kind == SIM_STOP || kind == SIM_FINISH ||
+           kind == SIM_LEFT_RUNNING;
 }
 
-static double gpu_hours(const TraceJob *job, Millis span)
+static double gpu_hours(int64_t gpu_milli, Millis span)
 {
-    return (double)(job->replicas.count * job->replicas.each.gpu_milli) / MILLI * (double)span /
-           HOUR_MS;
+    return (double)gpu_milli / MILLI * (double)span / HOUR_MS;
 }
 
-static void count(Account *account, const TraceJob *job, const Span *span, const SimEvent *event)
+static void count(Account *account, const Span *span, const SimEvent *event)
 {
     Figures *figures = &account->figures;
     SimEventKind kind = event->kind;
@@ -89,18 +89,21 @@ static void count(Account *account, const TraceJob *job, const Span *span, const
         g_array_append_val(account->waits, span->waited);
     if (!ends_gpu_time(kind))
         return;
-    double *hours = span->tier == TIER_GUARANTEED ? &figures->guaranteed_gpu_hours
-                                                  : &figures->borrowed_gpu_hours;
-    *hours += gpu_hours(job, event->time - span->since);
-    figures->lost_gpu_hours += gpu_hours(job, event->lost_ms);
+    Millis length = event->time - span->since;
+    figures->guaranteed_gpu_hours += gpu_hours(span->held_milli[TIER_GUARANTEED], length);
+    figures->borrowed_gpu_hours += gpu_hours(span->held_milli[TIER_BORROWED], length);
+    figures->lost_gpu_hours += event->lost_gpu_hours;
 }
 
 static void begin_span(Span *span, const SimEvent *event)
 {
     if (event->kind == SIM_START)
         span->waited += event->time - span->since;
-    if (event->kind == SIM_START || event->kind == SIM_TIER)
-        span->tier = event->tier;
+    const Footprint *footprint = &event->footprint;
+    if (footprint->count)
+        span->held_milli[TIER_GUARANTEED] = span->held_milli[TIER_BORROWED] = 0;
+    for (size_t i = 0; i < footprint->count; i++)
+        span->held_milli[footprint->replicas[i].tier] += footprint->gpu_milli;
     if (event->kind == SIM_SUBMIT || event->kind == SIM_START || ends_gpu_time(event->kind))
         span->since = event->time;
 }
@@ -128,8 +131,8 @@ void summary_add(Summary *summary, const SimEvent *event)
         return;
     const TraceJob *job = trace_job(summary->scenario->trace, event->job);
     Span *span = &summary->spans[event->job];
-    count(&summary->accounts[0], job, span, event);
-    count(&summary->accounts[job->team + 1], job, span, event);
+    count(&summary->accounts[0], span, event);
+    count(&summary->accounts[job->team + 1], span, event);
     begin_span(span, event);
     if (is_rejection(event->kind) || is_left_over(event->kind))
         note_setback(summary, event);

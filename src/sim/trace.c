@@ -2,6 +2,7 @@
 #include "sim/trace.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "input/sheet.h"
 #include "policy/terms.h"
@@ -32,6 +33,12 @@ enum {
     STOP_DELAY,
     CHECKPOINT,
     RESTART_COST,
+    GRACE,
+    REQUEUE,
+    EXCLUSIVE,
+    REQUIRE_TOPOLOGY,
+    PREFER_TOPOLOGY,
+    MAX_REPLICAS,
 };
 
 static const SheetColumn COLUMNS[] = {
@@ -53,6 +60,12 @@ static const SheetColumn COLUMNS[] = {
     [STOP_DELAY] = {"stop_delay"},
     [CHECKPOINT] = {"checkpoint"},
     [RESTART_COST] = {"restart_cost"},
+    [GRACE] = {"grace"},
+    [REQUEUE] = {"requeue"},
+    [EXCLUSIVE] = {"exclusive"},
+    [REQUIRE_TOPOLOGY] = {"require_topology"},
+    [PREFER_TOPOLOGY] = {"prefer_topology"},
+    [MAX_REPLICAS] = {"max_replicas"},
 };
 
 struct Trace {
@@ -65,6 +78,12 @@ typedef struct {
     Trace *trace;
     Catalog *catalog;
 } Reading;
+
+/* What a row says of its GPUs' memory. */
+typedef struct {
+    int64_t memory_mib;
+    bool is_share; /* it takes that much; otherwise it is the least that a GPU must have */
+} Wish;
 
 static bool read_standing(Sheet *sheet, Catalog *catalog, TraceJob *job, GError **error)
 {
@@ -84,20 +103,58 @@ static bool read_standing(Sheet *sheet, Catalog *catalog, TraceJob *job, GError 
            sheet_blame(sheet, CLASS, error);
 }
 
-static bool read_replicas(Sheet *sheet, PodSet *replicas, GError **error)
+/* `gpus` is a number, or as in "10G" the memory that a replica takes of one GPU. */
+static bool read_gpus(Sheet *sheet, int64_t *gpu_milli, Wish *wish, GError **error)
 {
-    Resources *each = &replicas->each;
+    const char *text = sheet_text(sheet, GPUS);
+    wish->is_share =
+        g_ascii_isdigit(*text) && strchr("gmbi", g_ascii_tolower(text[strlen(text) - 1]));
+    if (wish->is_share && *sheet_text(sheet, GPU_MEMORY))
+        return sheet_fail(sheet, GPU_MEMORY, error,
+                          "gpus gives the memory already; leave this empty, or give gpus as a "
+                          "number");
+    if (wish->is_share)
+        return sheet_memory(sheet, GPUS, &wish->memory_mib, error) &&
+               (wish->memory_mib ||
+                sheet_fail(sheet, GPUS, error, "give at least 1M, or 0 for no GPU"));
+    return sheet_milli(sheet, GPUS, MOST_GPUS_PER_NODE, gpu_milli, error) &&
+           sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &wish->memory_mib, error) &&
+           (*gpu_milli < MILLI || *gpu_milli % MILLI == 0 ||
+            sheet_fail(sheet, GPUS, error,
+                       "a replica cannot have %s; give a whole number, or a fraction below 1",
+                       words_gpus(*gpu_milli).text));
+}
+
+static bool read_replicas(Sheet *sheet, TraceJob *job, GError **error)
+{
+    Resources *each = &job->replicas.each;
     int64_t count = 1;
-    if (!sheet_milli(sheet, GPUS, MOST_GPUS_PER_NODE, &each->gpu_milli, error) ||
-        !sheet_integer(sheet, REPLICAS, 1, MOST_REPLICAS, &count, error) ||
+    if (!sheet_integer(sheet, REPLICAS, 1, MOST_REPLICAS, &count, error) ||
         !sheet_milli(sheet, CPUS, MOST_CPUS, &each->cpu_milli, error) ||
-        !sheet_integer(sheet, MEMORY, 0, MOST_MEMORY_MIB, &each->memory_mib, error))
+        !sheet_integer(sheet, MEMORY, 0, MOST_MEMORY_MIB, &each->memory_mib, error) ||
+        !sheet_boolean(sheet, EXCLUSIVE, &each->alone, error))
         return false;
-    replicas->count = (int32_t)count;
-    return each->gpu_milli < MILLI || each->gpu_milli % MILLI == 0 ||
-           sheet_fail(sheet, GPUS, error,
-                      "a replica cannot have %s; give a whole number, or a fraction below 1",
-                      words_gpus(each->gpu_milli).text);
+    int64_t most = count;
+    if (!sheet_integer(sheet, MAX_REPLICAS, count, MOST_REPLICAS, &most, error))
+        return false;
+    job->replicas.count = (int32_t)count;
+    job->extra_count = (int32_t)(most - count);
+    return true;
+}
+
+static bool read_topology(const Sheet *sheet, const Policy *policy, Topology *topology,
+                          GError **error)
+{
+    bool is_required = *sheet_text(sheet, REQUIRE_TOPOLOGY);
+    if (is_required && *sheet_text(sheet, PREFER_TOPOLOGY))
+        return sheet_fail(sheet, PREFER_TOPOLOGY, error,
+                          "a job can require a level or prefer one, but not both");
+    size_t column = is_required ? REQUIRE_TOPOLOGY : PREFER_TOPOLOGY;
+    if (!*sheet_text(sheet, column))
+        return true;
+    *topology = (Topology){is_required ? TOGETHER_REQUIRED : TOGETHER_PREFERRED,
+                           policy_find_level(policy, sheet_text(sheet, column), error)};
+    return topology->level != NO_ID || sheet_blame(sheet, column, error);
 }
 
 static bool read_times(Sheet *sheet, TraceJob *job, GError **error)
@@ -108,6 +165,7 @@ static bool read_times(Sheet *sheet, TraceJob *job, GError **error)
            sheet_duration(sheet, MAX_WAIT, &job->max_wait, error) &&
            sheet_duration(sheet, STOP_DELAY, &job->stop_delay, error) &&
            sheet_duration(sheet, RESTART_COST, &job->restart_cost, error) &&
+           sheet_duration(sheet, GRACE, &job->grace, error) &&
            sheet_duration(sheet, CHECKPOINT, &job->checkpoint, error) &&
            (!job->checkpoint || job->duration / job->checkpoint <= MOST_CHECKPOINTS ||
             sheet_fail(sheet, CHECKPOINT, error,
@@ -115,20 +173,23 @@ static bool read_times(Sheet *sheet, TraceJob *job, GError **error)
                        MOST_CHECKPOINTS));
 }
 
-static const TraceModels *find_models(const Reading *reading, const char *spelling,
-                                      int64_t memory_mib)
+static const TraceModels *find_models(const Reading *reading, const char *spelling, Wish wish)
 {
-    if (!*spelling && !memory_mib)
+    if (!*spelling && !wish.memory_mib)
         return NULL;
-    g_autofree char *key = g_strdup_printf("%" PRId64 " %s", memory_mib, spelling);
+    g_autofree char *key =
+        g_strdup_printf("%d %" PRId64 " %s", wish.is_share, wish.memory_mib, spelling);
     TraceModels *models = g_hash_table_lookup(reading->trace->models, key);
-    if (!models) {
-        models = g_new0(TraceModels, 1);
-        models->are_equal = !*spelling;
-        models->pools = catalog_choose_pools(reading->catalog, *spelling ? spelling : NULL,
-                                             memory_mib, &models->error);
-        g_hash_table_insert(reading->trace->models, g_steal_pointer(&key), models);
-    }
+    if (models)
+        return models;
+    const char *names = *spelling ? spelling : NULL;
+    models = g_new0(TraceModels, 1);
+    models->are_equal = !names;
+    models->pools = wish.is_share ? catalog_choose_share(reading->catalog, names, wish.memory_mib,
+                                                         &models->share_milli, &models->error)
+                                  : catalog_choose_pools(reading->catalog, names, wish.memory_mib,
+                                                         &models->error);
+    g_hash_table_insert(reading->trace->models, g_steal_pointer(&key), models);
     return models;
 }
 
@@ -136,7 +197,8 @@ static const char *find_refusal(const Reading *reading, const TraceJob *job)
 {
     g_autoptr(GError) error = NULL;
     Terms terms = {job->class, job->priority, job->time_limit};
-    if (terms_check(catalog_team(reading->catalog, job->team), terms, &error))
+    if (terms_check(catalog_team(reading->catalog, job->team), terms, &error) &&
+        terms_check_grace(catalog_policy(reading->catalog), job->grace, &error))
         return NULL;
     return g_string_chunk_insert_const(reading->trace->names, error->message);
 }
@@ -152,15 +214,20 @@ static void free_models(void *data)
 static bool read_job(Sheet *sheet, void *context, GError **error)
 {
     Reading *reading = context;
-    TraceJob job = {.max_wait = NEVER};
-    int64_t gpu_memory_mib = 0;
+    TraceJob job = {.max_wait = NEVER, .requeue = true};
+    Wish wish = {0};
     if (!sheet_check_unique(sheet, ID, error) ||
         !read_standing(sheet, reading->catalog, &job, error) ||
-        !read_replicas(sheet, &job.replicas, error) || !read_times(sheet, &job, error) ||
-        !sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &gpu_memory_mib, error))
+        !read_gpus(sheet, &job.replicas.each.gpu_milli, &wish, error) ||
+        !read_replicas(sheet, &job, error) || !read_times(sheet, &job, error) ||
+        !read_topology(sheet, catalog_policy(reading->catalog), &job.topology, error) ||
+        !sheet_boolean(sheet, REQUEUE, &job.requeue, error))
         return false;
     job.name = g_string_chunk_insert(reading->trace->names, sheet_text(sheet, ID));
-    job.models = find_models(reading, sheet_text(sheet, MODEL), gpu_memory_mib);
+    job.models = find_models(reading, sheet_text(sheet, MODEL), wish);
+    if (wish.is_share)
+        job.replicas.each.gpu_milli = job.models->share_milli;
+    job.extra = (PodSet){1, job.replicas.each};
     job.refusal = find_refusal(reading, &job);
     g_array_append_val(reading->trace->jobs, job);
     return true;
@@ -198,9 +265,27 @@ const TraceJob *trace_job(const Trace *trace, JobId id)
     return &g_array_index(trace->jobs, TraceJob, id);
 }
 
+JobId trace_extra_id(const Trace *trace, JobId job, int32_t index)
+{
+    return trace_job_count(trace) + job * MOST_REPLICAS + index;
+}
+
+int32_t trace_extra_index(const Trace *trace, JobId id)
+{
+    JobId past = id - trace_job_count(trace);
+    return past < 0 ? NO_ID : (int32_t)(past % MOST_REPLICAS);
+}
+
+JobId trace_whole_job(const Trace *trace, JobId id)
+{
+    JobId past = id - trace_job_count(trace);
+    return past < 0 ? id : past / MOST_REPLICAS;
+}
+
 JobSpec trace_job_spec(const Trace *trace, JobId id)
 {
-    const TraceJob *job = trace_job(trace, id);
+    JobId whole = trace_whole_job(trace, id);
+    const TraceJob *job = trace_job(trace, whole);
     const GArray *pools = job->models ? job->models->pools : NULL;
     return (JobSpec){.id = id,
                      .team = job->team,
@@ -212,6 +297,10 @@ JobSpec trace_job_spec(const Trace *trace, JobId id)
                      .pools = pools ? (const PoolId *)pools->data : NULL,
                      .pool_count = pools ? pools->len : 0,
                      .pools_are_equal = job->models && job->models->are_equal,
-                     .sets = &job->replicas,
-                     .set_count = 1};
+                     .sets = id == whole ? &job->replicas : &job->extra,
+                     .set_count = 1,
+                     .grace = job->grace,
+                     .topology = job->topology,
+                     .is_extra = id != whole,
+                     .core = whole};
 }

@@ -5,9 +5,10 @@
 
 /* What one spelling of the `model` column accepts, with one least memory. */
 typedef struct {
-    GArray *pools;  /* of PoolId, best first; NULL if there is no such model */
-    bool are_equal; /* only the memory was asked for */
-    GError *error;  /* says so, with the nearest */
+    GArray *pools;       /* of PoolId, best first; NULL if there is no such model */
+    bool are_equal;      /* only the memory was asked for */
+    int64_t share_milli; /* of one of their GPUs, if that memory is all that the job takes */
+    GError *error;       /* says so, with the nearest */
 } TraceModels;
 
 typedef struct {
@@ -18,7 +19,12 @@ typedef struct {
     UserId user;
     JobClass class;
     int32_t priority;
-    PodSet replicas;
+    PodSet replicas; /* the least that it runs with */
+    PodSet extra;    /* one more */
+    int32_t extra_count;
+    Topology topology;
+    bool requeue;
+    Millis grace; /* asked for; or 0 */
     Millis submit;
     Millis duration;
     Millis time_limit; /* or NEVER */
@@ -39,5 +45,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_destroy)
 JobId trace_job_count(const Trace *trace);
 const TraceJob *trace_job(const Trace *trace, JobId id);
 
-/* All that the scheduler may know of a job, whose model must exist. It points into the trace. */
+/* To the engine, each further replica of an elastic job is a job with an id of its own. */
+JobId trace_extra_id(const Trace *trace, JobId job, int32_t index);
+/* The index of an extra among its job's; NO_ID for any other id. */
+int32_t trace_extra_index(const Trace *trace, JobId id);
+/* The job that an extra is part of; any other id stays as it is. */
+JobId trace_whole_job(const Trace *trace, JobId id);
+
+/* All that the scheduler may know of a job or an extra, whose model must exist. It points into the
+ * trace. */
 JobSpec trace_job_spec(const Trace *trace, JobId id);
