@@ -287,3 +287,33 @@ def test_the_summary_agrees_with_an_audit_of_the_events(program, tmp_path, seed)
     assert figures["preemptions"] > 0
     assert run.summary["unfinished"] == 0
     assert {key: run.summary[key] for key in figures} == pytest.approx(figures, abs=0.001)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_audit_passes_features_combined_at_random(program, tmp_path, seed):
+    pick = random.Random(seed).choice
+    times = range(1, 20000)
+    budget = {"gpu_hours": pick(range(1, 40)), "per": "week",
+              "then": pick(["stop-borrowing", "stop-starting"])}
+    policy = {"teams": {"a": {"guarantee": pick([12, "1x8", "2x4"])}, "b": {"guarantee": 8},
+                        "c": {}},
+              "bookings": [{"team": pick("abc"), "gpus": pick([2, 8, 12]), "from": pick(times),
+                            "until": 20000 + pick(times)}]}
+    policy["teams"][pick("abc")]["budget"] = budget
+    nodes = [{"name": f"n{n}", "model": "H100", "gpus": gpus, "gpu_memory_mib": 81920,
+              "rack": pick("xy")} for n, gpus in enumerate([8, 8, 8, 8, 4])]
+    pick(nodes).update(down_at=pick(times), up_at=30000)
+    jobs = [{"id": f"j{n}", "team": pick("abc"), "submit": pick(times), "duration": pick(times),
+             "gpus": pick([0, 1, 2, 4, 8, "10G"]), "replicas": pick([1, 1, 2]),
+             "max_replicas": pick(["", 2, 6]), "exclusive": pick(["yes", *7 * [""]]),
+             "requeue": pick(["no", "", "", ""]), "grace": pick(["", 300, 600]),
+             "stop_delay": pick([0, 60, 900]), "checkpoint": pick([0, 1000]),
+             "restart_cost": pick([0, 100]), "priority": pick([0, 0, 5]),
+             "class": pick(["", "", "", "opportunistic", "protected"]),
+             pick(["require_topology", "prefer_topology"]): pick(["", "", "rack"])}
+            for n in range(30)]
+    run = audit.simulate(program, tmp_path, policy, nodes, jobs)
+    figures = run.figures()
+    assert any(event["event"] == "resize" for event in run.events)
+    assert run.summary["unfinished"] == 0
+    assert {key: run.summary[key] for key in figures} == pytest.approx(figures, abs=0.001)
