@@ -6,22 +6,9 @@
 #include <inttypes.h>
 
 #include "policy/bookings.h"
-#include "policy/catalog.h"
 #include "policy/model.h"
+#include "policy/resolution.h"
 #include "policy/words.h"
-
-typedef struct {
-    const Catalog *catalog;
-    PoolId pool_count;
-    int64_t *owned;              /* by team and pool; the hardware is the team NO_ID */
-    int64_t *handed;             /* likewise: how much of that its children own */
-    const PolicyAmount **shaped; /* likewise: the entry that gives it a shape, or NULL */
-    GArray *bookings;
-    GPtrArray *arrays; /* what `config` points into */
-    GPtrArray *problems;
-    EngineConfig config;
-    TeamSpec teams[];
-} Resolution;
 
 /* One entry of a guarantee. */
 typedef struct {
@@ -44,17 +31,15 @@ static GArray *keep(Resolution *resolution, GArray *array)
     return array;
 }
 
-/* A booking or a drain that was made by command has no line. */
-static void add_problem(const Resolution *resolution, int line, const char *cause)
+void resolution_add_problem(const Resolution *resolution, int line, const char *cause)
 {
     const char *path = catalog_policy(resolution->catalog)->path;
     g_ptr_array_add(resolution->problems,
                     line ? g_strdup_printf("%s:%d: %s", path, line, cause) : g_strdup(cause));
 }
 
-G_GNUC_PRINTF(4, 5)
-static void complain(Resolution *resolution, TeamId team, const PolicyAmount *amount,
-                     const char *format, ...)
+void resolution_complain(Resolution *resolution, TeamId team, const PolicyAmount *amount,
+                         const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -64,7 +49,7 @@ static void complain(Resolution *resolution, TeamId team, const PolicyAmount *am
     g_autofree char *problem =
         team == NO_ID ? g_strdup_printf("costs: %s", cause)
                       : g_strdup_printf("team '%s': %s", catalog_team(catalog, team)->name, cause);
-    add_problem(resolution, amount->line, problem);
+    resolution_add_problem(resolution, amount->line, problem);
 }
 
 /* The pools that an amount is about: all of them for a plain number, NULL for an unknown model. */
@@ -79,7 +64,7 @@ static GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmoun
     g_autoptr(GError) error = NULL;
     GArray *pools = catalog_find_pools(resolution->catalog, amount->model, &error);
     if (!pools)
-        complain(resolution, team, amount, "%s", error->message);
+        resolution_complain(resolution, team, amount, "%s", error->message);
     return keep(resolution, pools);
 }
 
@@ -128,10 +113,11 @@ static void check_model_is_clear(Resolution *resolution, const Claim *claim)
     const char *models[2];
     if (!amount->model && amount->gpu_milli &&
         find_two_models(resolution->catalog, claim->pools, models))
-        complain(resolution, claim->team, amount,
-                 "there are several models (such as %s and %s), so say which it owns, as in "
-                 "guarantee: {%s: %s}",
-                 models[0], models[1], models[0], words_amount(amount).text);
+        resolution_complain(
+            resolution, claim->team, amount,
+            "there are several models (such as %s and %s), so say which it owns, as in "
+            "guarantee: {%s: %s}",
+            models[0], models[1], models[0], words_amount(amount).text);
 }
 
 /* So much of each of its pools, rounded down. */
@@ -185,12 +171,13 @@ static void complain_of_shortage(Resolution *resolution, const Claim *claim, int
         supply +=
             resolution->owned[cell(resolution, parent, g_array_index(claim->pools, PoolId, i))];
     const PolicyAmount *amount = claim->amount;
-    complain(resolution, claim->team, amount,
-             "it is guaranteed %s%s%s, but %s has %" PRId64 ", of which other guarantees leave "
-             "%" PRId64 "; lower a guarantee or add GPUs",
-             words_gpus(claim->gpus * MILLI).text, amount->model ? " of " : "",
-             amount->model ? amount->model : "", parent == NO_ID ? "the hardware" : "its parent",
-             supply, claim->gpus - missing);
+    resolution_complain(
+        resolution, claim->team, amount,
+        "it is guaranteed %s%s%s, but %s has %" PRId64 ", of which other guarantees leave "
+        "%" PRId64 "; lower a guarantee or add GPUs",
+        words_gpus(claim->gpus * MILLI).text, amount->model ? " of " : "",
+        amount->model ? amount->model : "", parent == NO_ID ? "the hardware" : "its parent", supply,
+        claim->gpus - missing);
 }
 
 static int64_t left_to_hand(const Resolution *resolution, TeamId team, PoolId pool)
@@ -212,17 +199,21 @@ static void settle_shape(Resolution *resolution, Claim *claim, TeamId parent)
         g_array_append_val(keep(resolution, g_array_new(FALSE, FALSE, sizeof(PoolId))), best);
     const PolicyAmount **shaped = &resolution->shaped[cell(resolution, claim->team, best)];
     if (*shaped)
-        complain(resolution, claim->team, claim->amount,
-                 "it has two shapes of %s; make one of them a plain number",
-                 catalog_pool_name(resolution->catalog, best));
+        resolution_complain(resolution, claim->team, claim->amount,
+                            "it has two shapes of %s; make one of them a plain number",
+                            catalog_pool_name(resolution->catalog, best));
     else
         *shaped = claim->amount;
 }
 
-/* A parent keeps as many pieces of its shape as its children leave it GPUs for. */
-static Shape kept_shape(const Resolution *resolution, TeamId team, PoolId pool)
+const PolicyAmount *resolution_shaped_entry(const Resolution *resolution, TeamId team, PoolId pool)
 {
-    const PolicyAmount *amount = resolution->shaped[cell(resolution, team, pool)];
+    return resolution->shaped[cell(resolution, team, pool)];
+}
+
+Shape resolution_shape(const Resolution *resolution, TeamId team, PoolId pool)
+{
+    const PolicyAmount *amount = resolution_shaped_entry(resolution, team, pool);
     if (!amount)
         return (Shape){0};
     Shape shape = amount->shape;
@@ -275,7 +266,7 @@ static const GArray *resolve_guarantees(Resolution *resolution, TeamId team)
     GArray *guarantees = keep(resolution, g_array_new(FALSE, FALSE, sizeof(Guarantee)));
     for (PoolId pool = 0; pool < resolution->pool_count; pool++) {
         Guarantee guarantee = {pool, resolution->owned[cell(resolution, team, pool)], UNLIMITED,
-                               kept_shape(resolution, team, pool)};
+                               resolution_shape(resolution, team, pool)};
         g_array_append_val(guarantees, guarantee);
     }
     const GArray *lend_limits = catalog_team(resolution->catalog, team)->lend_limit;
@@ -300,10 +291,11 @@ static void check_limit(Resolution *resolution, TeamId team, const PolicyAmount 
     for (guint i = 0; i < pools->len; i++)
         owned += resolution->owned[cell(resolution, team, g_array_index(pools, PoolId, i))];
     if (limit->gpu_milli < owned * MILLI)
-        complain(resolution, team, limit,
-                 "its limit of %s is below the %" PRId64 " that it owns; a limit counts owned and "
-                 "borrowed GPUs together, so raise it",
-                 words_gpus(limit->gpu_milli).text, owned);
+        resolution_complain(resolution, team, limit,
+                            "its limit of %s is below the %" PRId64
+                            " that it owns; a limit counts owned and "
+                            "borrowed GPUs together, so raise it",
+                            words_gpus(limit->gpu_milli).text, owned);
 }
 
 static const GArray *resolve_limits(Resolution *resolution, TeamId team, const GArray *amounts)
@@ -358,7 +350,7 @@ static const PoolSpec *resolve_pools(Resolution *resolution)
     return (const PoolSpec *)(void *)specs->data;
 }
 
-static void resolve_booking(Resolution *resolution, const PolicyBooking *booking)
+void resolution_add_booking(Resolution *resolution, const PolicyBooking *booking)
 {
     PolicyAmount amount = {booking->model, booking->gpus * MILLI, booking->line};
     const GArray *pools = find_shared_pools(resolution, booking->team, &amount);
@@ -371,19 +363,20 @@ static void resolve_booking(Resolution *resolution, const PolicyBooking *booking
     GTimeZone *zone = catalog_policy(resolution->catalog)->timezone;
     const char *models[2];
     if (!booking->model && find_two_models(resolution->catalog, pools, models))
-        complain(resolution, booking->team, &amount,
-                 "there are several models (such as %s and %s), so its booking must name one",
-                 models[0], models[1]);
+        resolution_complain(
+            resolution, booking->team, &amount,
+            "there are several models (such as %s and %s), so its booking must name one", models[0],
+            models[1]);
     else if (granted < booking->gpus)
-        complain(resolution, booking->team, &amount,
-                 "it books %s%s%s from %s, but guarantees and other bookings leave %" PRId64
-                 " for that time; book fewer, or another time",
-                 words_gpus(amount.gpu_milli).text, amount.model ? " of " : "",
-                 amount.model ? amount.model : "", quantity_moment(booking->from, zone).text,
-                 granted);
+        resolution_complain(
+            resolution, booking->team, &amount,
+            "it books %s%s%s from %s, but guarantees and other bookings leave %" PRId64
+            " for that time; book fewer, or another time",
+            words_gpus(amount.gpu_milli).text, amount.model ? " of " : "",
+            amount.model ? amount.model : "", quantity_moment(booking->from, zone).text, granted);
 }
 
-static Resolution *resolution_create(const Catalog *catalog)
+Resolution *resolution_create(const Catalog *catalog)
 {
     size_t teams = catalog_team_count(catalog);
     size_t pools = catalog_pool_count(catalog);
@@ -405,13 +398,13 @@ static Resolution *resolution_create(const Catalog *catalog)
         resolution->teams[team] = resolve_team(resolution, team);
     const GArray *bookings = catalog_policy(catalog)->bookings;
     for (guint i = 0; i < bookings->len; i++)
-        resolve_booking(resolution, &g_array_index(bookings, PolicyBooking, i));
+        resolution_add_booking(resolution, &g_array_index(bookings, PolicyBooking, i));
     resolution->config.bookings = (const Booking *)(void *)resolution->bookings->data;
     resolution->config.booking_count = resolution->bookings->len;
     return resolution;
 }
 
-static void resolution_destroy(Resolution *resolution)
+void resolution_destroy(Resolution *resolution)
 {
     g_ptr_array_unref(resolution->problems);
     g_ptr_array_unref(resolution->arrays);
@@ -420,85 +413,6 @@ static void resolution_destroy(Resolution *resolution)
     g_free(resolution->handed);
     g_free(resolution->owned);
     g_free(resolution);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolution, resolution_destroy)
-
-/* A misspelt node would otherwise stay shared, or in use, without a word. */
-static void check_nodes(const Resolution *resolution, int line, char *const *patterns)
-{
-    for (; *patterns; patterns++)
-        if (!catalog_has_node(resolution->catalog, (char *[]){*patterns, NULL}))
-            g_ptr_array_add(resolution->problems,
-                            g_strdup_printf("%s:%d: no node with GPUs is called '%s'",
-                                            catalog_policy(resolution->catalog)->path, line,
-                                            *patterns));
-}
-
-static void check_shape(Resolution *resolution, Engine *engine, TeamId team, PoolId pool)
-{
-    Shape shape = kept_shape(resolution, team, pool);
-    g_autoptr(GArray) holdings = engine_private_cluster(engine, team, pool);
-    int32_t count = 0;
-    for (guint i = 0; i < holdings->len; i++)
-        count += g_array_index(holdings, Holding, i).gpus / shape.gpus;
-    if (count >= shape.count)
-        return;
-    const PolicyAmount *amount = resolution->shaped[cell(resolution, team, pool)];
-    g_autofree char *promise = words_promise(engine, team, pool);
-    complain(resolution, team, amount,
-             "it is guaranteed %s, but the %s nodes, beside other shapes, give it only %s; change "
-             "a shape or add nodes",
-             words_amount(amount).text, catalog_pool_name(resolution->catalog, pool), promise);
-}
-
-/* Only the engine knows how nodes are dealt. */
-static void check_shapes(Resolution *resolution)
-{
-    g_autoptr(Engine) engine = NULL;
-    for (TeamId team = 0; team < (TeamId)resolution->config.team_count; team++) {
-        for (PoolId pool = 0; pool < resolution->pool_count; pool++) {
-            if (!kept_shape(resolution, team, pool).count)
-                continue;
-            if (!engine) {
-                engine = engine_create(&resolution->config);
-                catalog_sketch_nodes(resolution->catalog, engine);
-            }
-            check_shape(resolution, engine, team, pool);
-        }
-    }
-}
-
-GPtrArray *catalog_problems(const Catalog *catalog)
-{
-    g_autoptr(Resolution) resolution = resolution_create(catalog);
-    const Policy *policy = catalog_policy(catalog);
-    for (TeamId team = 0; team < (TeamId)policy->teams->len; team++)
-        check_nodes(resolution, policy_team(policy, team)->line, policy_team(policy, team)->nodes);
-    for (guint i = 0; i < policy->pools->len; i++) {
-        const PolicyPool *pool = &g_array_index(policy->pools, PolicyPool, i);
-        check_nodes(resolution, pool->line, pool->nodes);
-    }
-    for (guint i = 0; i < policy->drains->len; i++) {
-        const PolicyDrain *drain = &g_array_index(policy->drains, PolicyDrain, i);
-        g_autoptr(GError) error = NULL;
-        if (!catalog_check_drain(catalog, drain, &error))
-            add_problem(resolution, drain->line, error->message);
-    }
-    check_shapes(resolution);
-    return g_ptr_array_ref(resolution->problems);
-}
-
-bool catalog_check_booking(const Catalog *catalog, const PolicyBooking *booking, GError **error)
-{
-    if (booking->gpus < 1 || booking->gpus > UNLIMITED / MILLI)
-        return error_set(error, ERROR_INPUT, "a booking is for a whole number of GPUs, from 1");
-    if (booking->until <= booking->from)
-        return error_set(error, ERROR_INPUT, "a booking's until must come after its from");
-    g_autoptr(Resolution) resolution = resolution_create(catalog);
-    g_ptr_array_set_size(resolution->problems, 0);
-    resolve_booking(resolution, booking);
-    return !resolution->problems->len ||
-           error_set(error, ERROR_INPUT, "%s", (const char *)resolution->problems->pdata[0]);
 }
 
 Engine *catalog_create_engine(const Catalog *catalog)
