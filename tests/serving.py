@@ -1,5 +1,6 @@
 """Runs the real service on fake GPUs, and its clients as several Unix users."""
 
+import contextlib
 import http.client
 import json
 import os
@@ -7,6 +8,7 @@ import pwd
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import tempfile
 import time
@@ -168,6 +170,12 @@ class Server:
 
     def job_log(self, job):
         return self.get(f"/jobs/{job}/log")["data"]
+
+    def spans(self):
+        """The ledger's rows, in order of job and time."""
+        with contextlib.closing(sqlite3.connect(self.state / "ledger.db")) as ledger:
+            ledger.row_factory = sqlite3.Row
+            return [dict(row) for row in ledger.execute("SELECT * FROM spans ORDER BY job, since")]
 
     def wait_state(self, job, *states):
         def reached():

@@ -1,7 +1,5 @@
 #include "base/json.h"
 
-#include "base/units.h"
-
 json_t *json_text(const char *text)
 {
     if (!text)
@@ -13,4 +11,9 @@ json_t *json_text(const char *text)
 json_t *json_milli(int64_t milli)
 {
     return milli % MILLI ? json_real((double)milli / MILLI) : json_integer(milli / MILLI);
+}
+
+json_t *json_seconds(Millis time)
+{
+    return time >= NEVER ? json_null() : json_milli(time);
 }

@@ -3,7 +3,8 @@
 
 #include <glib.h>
 #include <jansson.h>
-#include <stdint.h>
+
+#include "base/units.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -15,3 +16,6 @@ json_t *json_text(const char *text);
 
 /* Thousandths (of a GPU, of a second) as a number, with no decimals if it is whole. */
 json_t *json_milli(int64_t milli);
+
+/* The same, or null for NEVER. */
+json_t *json_seconds(Millis time);

@@ -5,10 +5,10 @@
 static int run(int argc, char **argv)
 {
     bool json = false;
-    JobId id = job_options_parse_id(
-        argc, argv,
-        "Withdraws a job. If it is running it gets SIGTERM, and SIGKILL after the policy's grace.",
-        &json);
+    JobId id = job_options_parse_id(argc, argv, "job",
+                                    "Withdraws a job, with all its replicas. If it is running it "
+                                    "gets SIGTERM, and SIGKILL after its grace.",
+                                    &json);
     g_autofree char *path = client_job_path(id, "/cancel");
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) job = client_post(path, NULL, &error);

@@ -62,10 +62,55 @@ static void add_name(Table *table, const json_t *job)
     table_add(table, "%s…", start);
 }
 
-static void add_gpus(Table *table, const json_t *job)
+/* The further replicas of an elastic job, which are shown as part of it. */
+typedef struct {
+    int64_t running;
+    double gpus;
+    const json_t *next; /* the first that waits */
+} Extras;
+
+static bool is_extra(const json_t *job)
 {
-    double gpus = client_number(job, "gpus");
+    return client_integer(json_object_get(job, "replicas"), "first") > 0;
+}
+
+/* They follow their core in the list. */
+static Extras count_extras(const json_t *jobs, size_t core)
+{
+    Extras extras = {0};
+    JobId id = client_integer(json_array_get(jobs, core), "id");
+    for (size_t i = core + 1;
+         client_integer(json_array_get(jobs, i), "core") == id && is_extra(json_array_get(jobs, i));
+         i++) {
+        const json_t *extra = json_array_get(jobs, i);
+        if (*client_text(extra, "tier")) {
+            extras.running++;
+            extras.gpus += client_number(extra, "gpus");
+        } else if (!extras.next && g_str_equal(client_text(extra, "state"), "waiting")) {
+            extras.next = extra;
+        }
+    }
+    return extras;
+}
+
+static void add_replicas_note(Table *table, const json_t *job, Extras extras)
+{
+    int64_t least = client_integer(json_object_get(job, "replicas"), "min");
+    int64_t most = client_integer(json_object_get(job, "replicas"), "max");
+    if (least == most)
+        return;
+    g_autofree char *note = g_strdup_printf(
+        "runs %" PRId64 " of %" PRId64 "-%" PRId64 " replicas%s%s", least + extras.running, least,
+        most, extras.next ? "; the next waits: " : "", client_text(extras.next, "message"));
+    table_add_note(table, note);
+}
+
+static void add_gpus(Table *table, const json_t *job, Extras extras)
+{
     const json_t *replica = json_array_get(json_object_get(job, "placement"), 0);
+    double gpus = client_number(job, "gpus") + extras.gpus;
+    if (client_flag(job, "exclusive"))
+        gpus = MAX(gpus, (double)json_array_size(json_object_get(replica, "gpus")));
     const char *model = client_text(replica ? replica : job, "model");
     table_add(table, "%g%s%s%s", gpus, gpus && client_flag(job, "fake_gpus") ? " fake" : "",
               *model ? " " : "", model);
@@ -81,7 +126,7 @@ static void add_time(Table *table, const json_t *job, bool waits)
     table_add(table, "%s", from ? quantity_duration((Millis)(to - from) * SECOND_MS).text : "-");
 }
 
-static void add_job(Table *table, const json_t *job, const char *owner_key)
+static void add_job(Table *table, const json_t *job, Extras extras, const char *owner_key)
 {
     const char *state = client_text(job, "state");
     const char *tier = client_text(job, "tier");
@@ -91,7 +136,7 @@ static void add_job(Table *table, const json_t *job, const char *owner_key)
     add_name(table, job);
     table_add(table, "%s", client_text(job, "team"));
     table_add(table, "%s", client_text(job, owner_key));
-    add_gpus(table, job);
+    add_gpus(table, job, extras);
     table_add(table, "%s", state);
     table_add(table, "%s", tier_matters ? tier : "-");
     add_time(table, job, waits);
@@ -100,6 +145,8 @@ static void add_job(Table *table, const json_t *job, const char *owner_key)
     const char *message = is_plain ? "" : client_text(job, "message");
     if (*message)
         table_add_note(table, message + (g_str_has_prefix(message, subject) ? strlen(subject) : 0));
+    else if (g_str_equal(state, "running"))
+        add_replicas_note(table, job, extras);
 }
 
 static void print_table(const json_t *jobs)
@@ -108,8 +155,14 @@ static void print_table(const json_t *jobs)
     g_autoptr(Table) table =
         table_create((const char *[]){">ID", "NAME", "TEAM", has_namespaces ? "NAMESPACE" : "USER",
                                       "GPUS", "STATE", "TIER", ">TIME", NULL});
-    for (size_t i = 0; i < json_array_size(jobs); i++)
-        add_job(table, json_array_get(jobs, i), has_namespaces ? "namespace" : "user");
+    JobId last_core = NO_ID;
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        if (!is_extra(job))
+            last_core = client_integer(job, "id");
+        if (!is_extra(job) || client_integer(job, "core") != last_core)
+            add_job(table, job, count_extras(jobs, i), has_namespaces ? "namespace" : "user");
+    }
     table_print(table);
 }
 

@@ -77,7 +77,7 @@ static int run(int argc, char **argv)
 {
     bool json = false;
     JobId id = job_options_parse_id(
-        argc, argv, "Prints a submitted job's output so far, over all its runs.", &json);
+        argc, argv, "job", "Prints a submitted job's output so far, over all its runs.", &json);
     g_autoptr(GString) log = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
     if (!fetch(id, log, !json, &error))

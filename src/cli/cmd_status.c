@@ -5,12 +5,13 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/print.h"
 #include "cli/status_nodes.h"
 #include "cli/table.h"
 
 static void add_holders(Table *table, const json_t *gpu)
 {
-    g_autoptr(GString) cell = g_string_new(*client_text(gpu, "fault") ? "out of use" : "");
+    g_autoptr(GString) cell = g_string_new(status_nodes_unavailability(gpu));
     const json_t *jobs = json_object_get(gpu, "jobs");
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
@@ -55,6 +56,24 @@ static void add_amount(Table *table, const json_t *team, const char *key)
     table_add(table, "%s", cell->str);
 }
 
+static void add_budget(Table *table, const json_t *budget)
+{
+    g_autoptr(GString) note = g_string_new(NULL);
+    g_string_printf(note, "has used %.*f of %g GPU-hours this %s",
+                    client_number(budget, "gpu_hours") < 10 ? 3 : 1,
+                    client_number(budget, "used_gpu_hours"), client_number(budget, "gpu_hours"),
+                    client_text(budget, "per"));
+    if (client_flag(budget, "spent"))
+        g_string_append_printf(
+            note, ", and %s nothing more until %s",
+            g_str_equal(client_text(budget, "then"), "stop-starting") ? "starts" : "borrows",
+            print_moment(budget, "renews_at").text);
+    else if (client_number(budget, "runs_out_at"))
+        g_string_append_printf(note, "; at this rate they last until %s",
+                               print_moment(budget, "runs_out_at").text);
+    table_add_note(table, note->str);
+}
+
 static void print_teams(const json_t *teams)
 {
     g_autoptr(Table) table =
@@ -71,6 +90,8 @@ static void print_teams(const json_t *teams)
                       jobs == 1 ? "" : "s");
         else
             table_add(table, "0");
+        if (json_is_object(json_object_get(team, "budget")))
+            add_budget(table, json_object_get(team, "budget"));
     }
     table_print(table);
 }
@@ -105,13 +126,7 @@ static int run(int argc, char **argv)
         "waits for.");
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) status = client_get("/status", &error);
-    if (!status)
-        return command_fail(error);
-    if (json)
-        command_print_json(status);
-    else
-        print_status(status);
-    return EXIT_DONE;
+    return command_show(status, error, json, print_status);
 }
 
 const Command cmd_status = {"status", "Show the GPUs and the teams", run};

@@ -33,3 +33,15 @@ void command_print_json(const json_t *value)
     json_dumpf(value, stdout, JSON_OUTPUT_FLAGS | JSON_INDENT(2) | JSON_ENSURE_ASCII);
     putchar('\n');
 }
+
+int command_show(const json_t *answer, const GError *error, bool json,
+                 void (*print)(const json_t *answer))
+{
+    if (!answer)
+        return command_fail(error);
+    if (json)
+        command_print_json(answer);
+    else
+        print(answer);
+    return EXIT_DONE;
+}

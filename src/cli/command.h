@@ -18,8 +18,12 @@ typedef struct {
     int (*run)(int argc, char **argv); /* argv[0] is "gpuaas NAME"; returns the exit status */
 } Command;
 
-/* Each is defined in cmd_NAME.c, and `resume` beside `pause`. */
+/* Each is defined in cmd_NAME.c, or beside the command that it lists or undoes. */
+extern const Command cmd_book;
+extern const Command cmd_bookings;
 extern const Command cmd_cancel;
+extern const Command cmd_drain;
+extern const Command cmd_drains;
 extern const Command cmd_jobs;
 extern const Command cmd_leave;
 extern const Command cmd_logs;
@@ -34,6 +38,8 @@ extern const Command cmd_simulate;
 extern const Command cmd_status;
 extern const Command cmd_submit;
 extern const Command cmd_supervise;
+extern const Command cmd_unbook;
+extern const Command cmd_undrain;
 
 /* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */
 void command_parse(const struct argp *parser, int argc, char **argv, void *arguments);
@@ -45,3 +51,7 @@ void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int command_fail(const GError *error);
 
 void command_print_json(const json_t *value);
+
+/* Prints the answer, or if that is NULL says the error. Returns the exit status. */
+int command_show(const json_t *answer, const GError *error, bool json,
+                 void (*print)(const json_t *answer));

@@ -13,13 +13,18 @@ enum {
     KEY_PRIORITY,
     KEY_NAME,
     KEY_TIME_LIMIT,
+    KEY_GRACE,
+    KEY_EXCLUSIVE,
+    KEY_REPLICAS,
     KEY_RETRY,
+    KEY_NO_REQUEUE,
     KEY_JSON,
 };
 
 static const struct argp_option REQUEST_OPTIONS[] = {
     {"team", KEY_TEAM, "TEAM", 0, "Whose GPUs to use (default: your only team)"},
-    {"gpus", KEY_GPUS, "N", 0, "A whole number, or a fraction of one GPU (default: 1)"},
+    {"gpus", KEY_GPUS, "N", 0,
+     "A whole number, or a fraction of one GPU, which is not enforced: 0.25 or 10G (default: 1)"},
     {"model", KEY_MODEL, "MODEL", 0, "Accepted models, best first: 'H100|A100' (default: any)"},
     {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Only GPUs with at least this much memory: 40G"},
     {"class", KEY_CLASS, "CLASS", 0,
@@ -28,11 +33,23 @@ static const struct argp_option REQUEST_OPTIONS[] = {
     {"priority", KEY_PRIORITY, "P", 0, "Within the team: a number, or a name from the policy"},
     {"name", KEY_NAME, "NAME", 0, "A label that everyone sees"},
     {"time-limit", KEY_TIME_LIMIT, "TIME", 0, "End the job after running this long: 90s, 1h30m"},
+    {"grace", KEY_GRACE, "TIME", 0, "A longer notice before SIGKILL, up to the policy's max_grace"},
+    {"exclusive", KEY_EXCLUSIVE, NULL, 0,
+     "Run alone on the server, with all its GPUs of one model"},
     {0},
 };
 
 static const struct argp_option RUN_OPTIONS[] = {
     {"retry", KEY_RETRY, NULL, 0, "If preempted, wait and run the command again"},
+    {"no-requeue", KEY_NO_REQUEUE, NULL, 0, "If preempted, exit with 75 (the default)"},
+    {0},
+};
+
+static const struct argp_option SUBMIT_OPTIONS[] = {
+    {"replicas", KEY_REPLICAS, "N[-MAX]", 0,
+     "Run N copies together, each with its own --gpus; and up to MAX while there is room"},
+    {"no-requeue", KEY_NO_REQUEUE, NULL, 0, "If preempted, fail instead of running again"},
+    {"json", KEY_JSON, NULL, 0, "Print JSON"},
     {0},
 };
 
@@ -46,22 +63,26 @@ static error_t parse_request_option(int key, char *value, struct argp_state *sta
     for (const struct argp_option *option = REQUEST_OPTIONS; option->name; option++) {
         if (option->key == key) {
             g_autofree char *field = g_strdelimit(g_strdup(option->name), "-", '_');
-            json_object_set_new(state->input, field, json_text(value));
+            json_object_set_new(state->input, field, value ? json_text(value) : json_true());
             return 0;
         }
     }
     return ARGP_ERR_UNKNOWN;
 }
 
-static error_t parse_job_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
+static error_t parse_job_option(int key, char *value, struct argp_state *state)
 {
     JobOptions *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = options->request;
         return 0;
+    case KEY_REPLICAS:
+        json_object_set_new(options->request, "replicas", json_text(value));
+        return 0;
     case KEY_RETRY:
-        json_object_set_new(options->request, "retry", json_true());
+    case KEY_NO_REQUEUE:
+        json_object_set_new(options->request, "retry", json_boolean(key == KEY_RETRY));
         return 0;
     case KEY_JSON:
         options->json = true;
@@ -82,7 +103,7 @@ JobOptions job_options_parse(int argc, char **argv, bool attached, const char *h
 {
     const struct argp request_parser = {REQUEST_OPTIONS, parse_request_option};
     const struct argp_child children[] = {{&request_parser}, {0}};
-    const struct argp parser = {attached ? RUN_OPTIONS : JSON_OPTIONS, parse_job_option,
+    const struct argp parser = {attached ? RUN_OPTIONS : SUBMIT_OPTIONS, parse_job_option,
                                 "[--] COMMAND [ARGUMENT...]", help, children};
     JobOptions options = {json_pack("{sb sb}", "attached", attached, "retry", !attached)};
     client_parse(&parser, argc, argv, &options);
@@ -91,6 +112,7 @@ JobOptions job_options_parse(int argc, char **argv, bool attached, const char *h
 }
 
 typedef struct {
+    const char *noun;
     JobId id;
     bool json;
 } IdOptions;
@@ -104,21 +126,23 @@ static error_t parse_id_option(int key, char *value, struct argp_state *state)
         return 0;
     case ARGP_KEY_ARG:
         if (state->arg_num > 0)
-            argp_error(state, "give one job at a time");
+            argp_error(state, "give one %s at a time", options->noun);
         if (!quantity_parse_integer(value, 0, UNLIMITED, &options->id, NULL))
-            argp_error(state, "a job's id is a number; 'gpuaas jobs' lists them");
+            argp_error(state, "a %s's id is a number; 'gpuaas %ss' lists them", options->noun,
+                       options->noun);
         return 0;
     case ARGP_KEY_NO_ARGS:
-        argp_error(state, "the job's id is missing; 'gpuaas jobs' lists them");
+        argp_error(state, "the %s's id is missing; 'gpuaas %ss' lists them", options->noun,
+                   options->noun);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
 }
 
-JobId job_options_parse_id(int argc, char **argv, const char *help, bool *json)
+JobId job_options_parse_id(int argc, char **argv, const char *noun, const char *help, bool *json)
 {
-    IdOptions options = {0};
+    IdOptions options = {noun};
     client_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", help}, argc, argv, &options);
     *json = options.json;
     return options.id;

@@ -14,5 +14,5 @@ typedef struct {
 /* `attached` adds the options of `run`. The caller releases the request. */
 JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help);
 
-/* For the commands that take `[--json] ID`. */
-JobId job_options_parse_id(int argc, char **argv, const char *help, bool *json);
+/* For the commands that take `[--json] ID`; `noun` is "job" or "booking". */
+JobId job_options_parse_id(int argc, char **argv, const char *noun, const char *help, bool *json);

@@ -3,6 +3,13 @@
 #include "cli/client.h"
 #include "cli/table.h"
 
+const char *status_nodes_unavailability(const json_t *gpu)
+{
+    if (*client_text(gpu, "fault"))
+        return "out of use";
+    return client_flag(gpu, "drained") ? "drained" : NULL;
+}
+
 static void add_to(json_t *totals, const char *key, double amount)
 {
     json_object_set_new(totals, key, json_real(client_number(totals, key) + amount));
@@ -36,7 +43,8 @@ static size_t add_node(Table *table, const json_t *gpus, size_t position)
             add_to(teams, client_text(json_array_get(jobs, i), "team"),
                    client_number(json_array_get(jobs, i), "share"));
         if (!json_array_size(jobs))
-            add_to(unused, *client_text(gpu, "fault") ? "out of use" : "idle", 1);
+            add_to(unused,
+                   status_nodes_unavailability(gpu) ? status_nodes_unavailability(gpu) : "idle", 1);
     }
     table_add(table, "%s", node);
     add_totals(table, models);

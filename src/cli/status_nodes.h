@@ -5,3 +5,6 @@
 
 /* `gpus` is that member of the status, in which a node's GPUs follow each other. */
 void status_nodes_print(const json_t *gpus);
+
+/* Why nothing new starts on it, or NULL. */
+const char *status_nodes_unavailability(const json_t *gpu);

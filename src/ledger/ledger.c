@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ledger/schema.h"
+#include "ledger/state.h"
 #include "policy/words.h"
 
 /* write_record() and read_record() follow this order. */
@@ -10,14 +11,8 @@
     "id, name, team, user, command, models, gpu_milli, class, priority, time_limit_ms, attached," \
     "retry, state, submitted_at, queued_at, started_at, deadline, ended_at, tier, fake_gpus," \
     "cancelled, restarts, exit_status, reason, message, handle, namespace, unmanaged," \
-    "gpu_memory_mib, grace_ms, exclusive, core"
-
-struct Ledger {
-    Db *db;
-    JobId last_id;
-    bool paused;
-    bool writing;
-};
+    "gpu_memory_mib, grace_ms, exclusive, core, least_replicas, most_replicas, first_replica," \
+    "notices, lost_ms"
 
 Ledger *ledger_open(const char *path, GError **error)
 {
@@ -41,7 +36,7 @@ void ledger_close(Ledger *ledger)
     g_free(ledger);
 }
 
-static void change(Ledger *ledger, const char *sql, const DbValue *values)
+void ledger_change(Ledger *ledger, const char *sql, const DbValue *values)
 {
     if (!ledger->writing)
         db_run(ledger->db, "BEGIN IMMEDIATE", NULL);
@@ -59,23 +54,25 @@ bool ledger_commit(Ledger *ledger, GError **error)
 
 static void write_record(Ledger *ledger, const Record *job)
 {
-    change(ledger,
-           "REPLACE INTO jobs (" JOB_COLUMNS ") VALUES "
-           "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-           " ?, ?, ?, ?)",
-           DB_VALUES(db_int(job->id), db_text(job->name), db_text(job->team), db_text(job->user),
-                     db_text(job->command), db_text(job->models), db_int(job->gpu_milli),
-                     db_text(words_class(job->class)), db_int(job->priority),
-                     db_int_or_null(job->time_limit, NEVER), db_int(job->attached),
-                     db_int(job->retry), db_text(record_state_name(job->state)),
-                     db_int(job->submitted_at), db_int(job->queued_at),
-                     db_int_or_null(job->started_at, NEVER), db_int_or_null(job->deadline, NEVER),
-                     db_int_or_null(job->ended_at, NEVER), db_text(words_tier(job->tier)),
-                     db_int(job->fake_gpus), db_int(job->cancelled), db_int(job->restarts),
-                     db_int_or_null(job->exit_status, NO_EXIT_STATUS), db_text(job->reason),
-                     db_text(job->message), db_text(job->handle), db_text(job->namespace),
-                     db_int(job->unmanaged), db_int(job->gpu_memory_mib), db_int(job->grace),
-                     db_int(job->exclusive), db_int_or_null(job->core, NO_ID)));
+    ledger_change(
+        ledger,
+        "REPLACE INTO jobs (" JOB_COLUMNS ") VALUES "
+        "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+        " ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        DB_VALUES(db_int(job->id), db_text(job->name), db_text(job->team), db_text(job->user),
+                  db_text(job->command), db_text(job->models), db_int(job->gpu_milli),
+                  db_text(words_class(job->class)), db_int(job->priority),
+                  db_int_or_null(job->time_limit, NEVER), db_int(job->attached), db_int(job->retry),
+                  db_text(record_state_name(job->state)), db_int(job->submitted_at),
+                  db_int(job->queued_at), db_int_or_null(job->started_at, NEVER),
+                  db_int_or_null(job->deadline, NEVER), db_int_or_null(job->ended_at, NEVER),
+                  db_text(words_tier(job->tier)), db_int(job->fake_gpus), db_int(job->cancelled),
+                  db_int(job->restarts), db_int_or_null(job->exit_status, NO_EXIT_STATUS),
+                  db_text(job->reason), db_text(job->message), db_text(job->handle),
+                  db_text(job->namespace), db_int(job->unmanaged), db_int(job->gpu_memory_mib),
+                  db_int(job->grace), db_int(job->exclusive), db_int_or_null(job->core, NO_ID),
+                  db_int(job->range.least), db_int(job->range.most), db_int(job->range.first),
+                  db_int(job->notices), db_int(job->lost_ms)));
 }
 
 static void write_replica(Ledger *ledger, JobId job, guint number, const RecordReplica *replica)
@@ -84,22 +81,23 @@ static void write_replica(Ledger *ledger, JobId job, guint number, const RecordR
         RecordGpu gpu = {.index = NO_ID};
         if (i < replica->gpus->len)
             gpu = g_array_index(replica->gpus, RecordGpu, i);
-        change(ledger,
-               "INSERT INTO placements (job, replica, node, gpu_index, gpu_uuid, gpu_model) "
-               "VALUES (?, ?, ?, ?, ?, ?)",
-               DB_VALUES(db_int(job), db_int(number), db_text(replica->node),
-                         db_int_or_null(gpu.index, NO_ID), db_text(gpu.uuid), db_text(gpu.model)));
+        ledger_change(ledger,
+                      "INSERT INTO placements (job, replica, node, gpu_index, gpu_uuid, gpu_model) "
+                      "VALUES (?, ?, ?, ?, ?, ?)",
+                      DB_VALUES(db_int(job), db_int(number), db_text(replica->node),
+                                db_int_or_null(gpu.index, NO_ID), db_text(gpu.uuid),
+                                db_text(gpu.model)));
     }
 }
 
 void ledger_save(Ledger *ledger, const Record *record)
 {
     write_record(ledger, record);
-    change(ledger, "DELETE FROM placements WHERE job = ?", DB_VALUES(db_int(record->id)));
+    ledger_change(ledger, "DELETE FROM placements WHERE job = ?", DB_VALUES(db_int(record->id)));
     for (guint i = 0; i < record->replicas->len; i++)
         write_replica(ledger, record->id, i, &g_array_index(record->replicas, RecordReplica, i));
     if (record_has_ended(record) || record->cancelled)
-        change(ledger, "DELETE FROM launches WHERE job = ?", DB_VALUES(db_int(record->id)));
+        ledger_change(ledger, "DELETE FROM launches WHERE job = ?", DB_VALUES(db_int(record->id)));
 }
 
 void ledger_add(Ledger *ledger, Record *record, const char *launch)
@@ -107,23 +105,24 @@ void ledger_add(Ledger *ledger, Record *record, const char *launch)
     record->id = ++ledger->last_id;
     ledger_save(ledger, record);
     if (launch)
-        change(ledger, "INSERT INTO launches (job, launch) VALUES (?, ?)",
-               DB_VALUES(db_int(record->id), db_text(launch)));
+        ledger_change(ledger, "INSERT INTO launches (job, launch) VALUES (?, ?)",
+                      DB_VALUES(db_int(record->id), db_text(launch)));
 }
 
 void ledger_add_event(Ledger *ledger, JobId job, const Event *event)
 {
-    change(ledger,
-           "INSERT INTO events (job, at, kind, reason, for_job, message) VALUES (?, ?, ?, ?, ?, ?)",
-           DB_VALUES(db_int(job), db_int(event->at), db_text(event->kind), db_text(event->reason),
-                     db_int_or_null(event->for_job, NO_ID), db_text(event->message)));
+    ledger_change(
+        ledger,
+        "INSERT INTO events (job, at, kind, reason, for_job, message) VALUES (?, ?, ?, ?, ?, ?)",
+        DB_VALUES(db_int(job), db_int(event->at), db_text(event->kind), db_text(event->reason),
+                  db_int_or_null(event->for_job, NO_ID), db_text(event->message)));
 }
 
 void ledger_set_paused(Ledger *ledger, bool paused)
 {
     ledger->paused = paused;
-    change(ledger, "REPLACE INTO settings (name, value) VALUES ('paused', ?)",
-           DB_VALUES(db_int(paused)));
+    ledger_change(ledger, "REPLACE INTO settings (name, value) VALUES ('paused', ?)",
+                  DB_VALUES(db_int(paused)));
 }
 
 bool ledger_is_paused(const Ledger *ledger)
@@ -187,6 +186,11 @@ static Record *read_record(DbRows *row)
     job->grace = db_take_int(row);
     job->exclusive = db_take_int(row);
     job->core = db_take_int_or(row, NO_ID);
+    job->range.least = (int32_t)db_take_int(row);
+    job->range.most = (int32_t)db_take_int(row);
+    job->range.first = (int32_t)db_take_int(row);
+    job->notices = (int32_t)db_take_int(row);
+    job->lost_ms = db_take_int(row);
     if (!known_class || !known_state)
         db_fail(row->db, "a job has an unknown class or state; restore the file from a backup");
     read_replicas(row->db, job);

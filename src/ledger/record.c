@@ -25,6 +25,7 @@ Record *record_create(void)
     *record = (Record){
         .time_limit = NEVER,
         .core = NO_ID,
+        .range = {1, 1},
         .started_at = NEVER,
         .deadline = NEVER,
         .ended_at = NEVER,
@@ -62,6 +63,67 @@ bool record_has_gpus(const Record *record)
 bool record_has_ended(const Record *record)
 {
     return record->state != STATE_WAITING && !record_has_gpus(record);
+}
+
+int32_t record_process_count(const Record *record)
+{
+    return record->core == NO_ID ? record->range.least : 1;
+}
+
+int64_t record_milli_per_process(const Record *record)
+{
+    return record->gpu_milli / record_process_count(record);
+}
+
+int64_t record_held_milli(const Record *record)
+{
+    int64_t whole_nodes = 0;
+    for (guint i = 0; record->exclusive && i < record->replicas->len; i++)
+        whole_nodes += g_array_index(record->replicas, RecordReplica, i).gpus->len * MILLI;
+    return MAX(record->gpu_milli, whole_nodes);
+}
+
+int64_t record_share_milli(const Record *record)
+{
+    return record->exclusive ? MILLI : MIN(record_milli_per_process(record), MILLI);
+}
+
+const char *record_model(const Record *record)
+{
+    for (guint i = 0; i < record->replicas->len; i++) {
+        const GArray *gpus = g_array_index(record->replicas, RecordReplica, i).gpus;
+        if (gpus->len)
+            return g_array_index(gpus, RecordGpu, 0).model;
+    }
+    return NULL;
+}
+
+JobId record_whole_job(const Record *record)
+{
+    return record->core == NO_ID ? record->id : record->core;
+}
+
+Record *record_create_extra(const Record *core, int32_t number)
+{
+    Record *extra = record_create();
+    extra->name = g_strdup(core->name);
+    extra->team = g_strdup(core->team);
+    extra->user = g_strdup(core->user);
+    extra->command = g_strdup(core->command);
+    extra->models = g_strdup(core->models);
+    extra->handle = g_strdup(core->handle);
+    extra->gpu_milli = record_milli_per_process(core);
+    extra->gpu_memory_mib = core->gpu_memory_mib;
+    extra->class = core->class;
+    extra->priority = core->priority;
+    extra->time_limit = core->time_limit;
+    extra->retry = true;
+    extra->grace = core->grace;
+    extra->core = core->id;
+    extra->range = (ReplicaRange){core->range.least, core->range.most, number};
+    extra->submitted_at = core->submitted_at;
+    extra->queued_at = core->queued_at;
+    return extra;
 }
 
 void record_add_replica(Record *record, const char *node)

@@ -44,6 +44,13 @@ typedef struct {
     const char *hold_code; /* a stable name for that, which is not freed */
 } Demand;
 
+/* The replicas of a command, which are numbered from 0. Pods have a Demand instead. */
+typedef struct {
+    int32_t least;
+    int32_t most;
+    int32_t first; /* the number of this record's first: 0, unless it is an extra */
+} ReplicaRange;
+
 typedef struct {
     JobId id;
 
@@ -65,6 +72,7 @@ typedef struct {
     Millis grace;      /* a longer notice than the policy's, or 0 */
     bool exclusive;    /* each replica has a node to itself */
     JobId core;        /* of which it is an extra, as in JobSpec; or NO_ID */
+    ReplicaRange range;
     Demand demand;
 
     /* Where it stands. A moment that hasn't come is NEVER. */
@@ -79,6 +87,8 @@ typedef struct {
     bool fake_gpus;
     bool cancelled; /* it won't run again, though it may still be stopping */
     int restarts;
+    int32_t notices; /* of preemption */
+    Millis lost_ms;  /* to all of them */
     int exit_status;
     char *reason;  /* a stable name for why it is in this state, or NULL */
     char *message; /* the same in words */
@@ -100,6 +110,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_destroy)
 
 bool record_has_gpus(const Record *record); /* running or stopping */
 bool record_has_ended(const Record *record);
+
+/* For a command: how many processes the record stands for, and what each asks for. */
+int32_t record_process_count(const Record *record);
+int64_t record_milli_per_process(const Record *record);
+
+/* What a job that has GPUs holds: in all, and of each GPU. */
+int64_t record_held_milli(const Record *record);
+int64_t record_share_milli(const Record *record);
+/* Of the GPUs that it has; NULL if it has none, or they aren't known yet. */
+const char *record_model(const Record *record);
+
+/* The job that it is part of: its core, or itself. */
+JobId record_whole_job(const Record *record);
+
+/* A new record for one further replica of an elastic command. */
+Record *record_create_extra(const Record *core, int32_t number);
 
 void record_add_replica(Record *record, const char *node);
 /* To the replica that was added last. */

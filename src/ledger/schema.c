@@ -19,7 +19,9 @@ static const char *const MIGRATIONS[] = {
     "  fake_gpus INTEGER NOT NULL, cancelled INTEGER NOT NULL, restarts INTEGER NOT NULL,"
     "  exit_status INTEGER, reason TEXT, message TEXT, handle TEXT,"
     "  namespace TEXT, unmanaged INTEGER NOT NULL, gpu_memory_mib INTEGER NOT NULL,"
-    "  grace_ms INTEGER NOT NULL, exclusive INTEGER NOT NULL, core INTEGER);"
+    "  grace_ms INTEGER NOT NULL, exclusive INTEGER NOT NULL, core INTEGER,"
+    "  least_replicas INTEGER NOT NULL, most_replicas INTEGER NOT NULL,"
+    "  first_replica INTEGER NOT NULL, notices INTEGER NOT NULL, lost_ms INTEGER NOT NULL);"
     "CREATE INDEX live_jobs ON jobs (id) WHERE ended_at IS NULL;"
     /* A row for each GPU of a replica, or one with no GPU. */
     "CREATE TABLE placements ("
@@ -30,6 +32,17 @@ static const char *const MIGRATIONS[] = {
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, job INTEGER NOT NULL, at INTEGER NOT NULL,"
     "  kind TEXT NOT NULL, reason TEXT, for_job INTEGER, message TEXT NOT NULL);"
     "CREATE INDEX events_by_job ON events (job);"
+    /* A stretch of a job in one tier. It has no `until` while it lasts. */
+    "CREATE TABLE spans ("
+    "  job INTEGER NOT NULL, team TEXT NOT NULL, user TEXT NOT NULL, model TEXT,"
+    "  gpu_milli INTEGER NOT NULL, tier TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER);"
+    "CREATE UNIQUE INDEX open_spans ON spans (job) WHERE until IS NULL;"
+    "CREATE INDEX spans_by_end ON spans (until) WHERE until NOT NULL;"
+    /* Bookings and drains that were made by command. */
+    "CREATE TABLE arrangements ("
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, user TEXT NOT NULL,"
+    "  since INTEGER NOT NULL, until INTEGER, team TEXT, model TEXT, gpus INTEGER NOT NULL,"
+    "  node TEXT, gpu_index INTEGER);"
     "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);"
     /* A fading average, in billionths of a GPU at its cost. */
     "CREATE TABLE recent_borrowing ("

@@ -5,9 +5,11 @@
 
 typedef struct {
     uid_t uid;
-    ProcessId client;     /* the `gpuaas run` of an attached job */
-    ProcessId supervisor; /* of the present run, once it has one */
+    ProcessId client; /* the `gpuaas run` of an attached job */
 } Handle;
 
-char *handle_to_text(Handle handle);
+/* `supervisors` are the ProcessIds of the present run, by replica; or NULL. */
+char *handle_to_text(Handle handle, const GArray *supervisors);
 Handle handle_from_text(const char *text);
+/* The caller frees the array. */
+GArray *handle_supervisors(const char *text);

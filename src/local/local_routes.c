@@ -42,9 +42,9 @@ static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
     g_autoptr(json_t) body = http_body(call->request, error);
     if (!body)
         return false;
-    g_autoptr(Record) record =
-        submission_read(body, LAUNCH_FIELDS, &call->caller, service_policy(call->service),
-                        accounts_is_member, error);
+    g_autoptr(Record) record = submission_read(body, LAUNCH_FIELDS, &call->caller,
+                                               scheduler_catalog(service_scheduler(call->service)),
+                                               accounts_is_member, error);
     g_autoptr(Launch) launch =
         record ? launch_read(body, peer->uid, peer->gid, peer->groups, error) : NULL;
     ProcessFacts client = {0};
@@ -53,7 +53,7 @@ static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
 
     g_autofree char *line = launch_command_line(launch);
     record->command = shorten(line);
-    record->handle = handle_to_text((Handle){.uid = peer->uid, .client = client.id});
+    record->handle = handle_to_text((Handle){.uid = peer->uid, .client = client.id}, NULL);
     g_autofree char *stored = record->attached ? NULL : launch_to_text(launch);
     call->job = service_submit(call->service, g_steal_pointer(&record), stored, error);
     return call->job != NO_ID;
@@ -75,7 +75,7 @@ static bool adopt_supervisor(void *context, Call *call, GError **error)
                          "only a child of the process that submitted job %" PRId64
                          " as attached may supervise it",
                          record->id);
-    if (record->state != STATE_RUNNING || handle.supervisor.pid)
+    if (record->state != STATE_RUNNING || runner_supervisor(local->runner, record->id, 0).pid)
         return true;
     return runner_adopt(local->runner, record, caller.id, error);
 }
@@ -84,8 +84,9 @@ static json_t *show_terms(void *context, Call *call, GError **error G_GNUC_UNUSE
 {
     const Local *local = context;
     const Record *record = service_job(call->service, call->job);
-    bool adopted = record && handle_from_text(record->handle).supervisor.pid == call->peer.pid;
-    return json_pack("{so}", "terms", adopted ? runner_terms(local->runner, record) : json_null());
+    bool adopted = record && runner_supervisor(local->runner, record->id, 0).pid == call->peer.pid;
+    return json_pack("{so}", "terms",
+                     adopted ? runner_terms(local->runner, record, 0) : json_null());
 }
 
 static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **error)
@@ -93,6 +94,7 @@ static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **e
     g_autoptr(Record) record = routes_find_job(call, error);
     if (!record || !access_check(&call->caller, record, "read", error))
         return false;
+    call->job = record_whole_job(record);
     return !record->attached ||
            error_set(error, ERROR_INPUT,
                      "job %" PRId64 " has no log: 'gpuaas run' leaves the output in its terminal, "

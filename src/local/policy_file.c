@@ -54,8 +54,7 @@ static json_t *report(const PolicyFile *file, const char *text)
     g_autoptr(Document) before = document_parse(file->path, file->text, NULL);
     g_autoptr(Document) after = document_parse(file->path, text, NULL);
     g_autoptr(GPtrArray) changes = changes_between(before, after);
-    g_autoptr(GPtrArray) problems =
-        catalog_problems(scheduler_catalog(service_scheduler(file->service)));
+    g_autoptr(GPtrArray) problems = scheduler_problems(service_scheduler(file->service));
     log_line("reloaded %s%s", file->path, changes->len ? "" : ": no setting has changed");
     json_t *changed = log_each("changed", changes);
     return json_pack("{so so so}", "policy", json_text(file->path), "changes", changed, "warnings",
@@ -69,7 +68,6 @@ static json_t *apply(PolicyFile *file, GError **error)
         check_is_file(file->path, error) ? read_policy(file, &text, error) : NULL;
     if (!policy)
         return NULL;
-    /* A new engine forgets what jobs have lost, which is not worth it for nothing. */
     if (!g_str_equal(text, file->text))
         service_set_policy(file->service, g_steal_pointer(&policy));
     json_t *answer = report(file, text);

@@ -1,22 +1,18 @@
 #include "local/runner.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "local/crew.h"
 #include "local/ending_file.h"
 #include "local/handle.h"
 #include "local/job_log.h"
 #include "local/spawn.h"
-#include "local/supervisor.h"
-#include "local/sweeper.h"
 #include "local/watch.h"
 #include "service/clock.h"
 #include "service/log.h"
 
 enum {
-    SWEEP_DELAY_MS = 2000, /* past a deadline, for the supervisor to keep it itself */
     ADOPTION_WAIT_MS = 60000,
 };
 
@@ -35,21 +31,17 @@ typedef struct {
     Watch *client;
     /* Of the present run. */
     struct event *adoption_timer;
-    Watch *supervisor;
-    Sweeper *sweeper;
-    int line;      /* to a supervisor that awaits release, or -1 */
-    bool released; /* by this very service */
+    Crew *crew;
+    bool released;   /* by this very service */
+    bool is_failing; /* a replica has failed, and the others have had notice */
 } Job;
 
 static void clear_run(Job *job)
 {
     g_clear_pointer(&job->adoption_timer, event_free);
-    g_clear_pointer(&job->supervisor, watch_destroy);
-    g_clear_pointer(&job->sweeper, sweeper_destroy);
-    if (job->line >= 0)
-        close(job->line);
-    job->line = -1;
+    g_clear_pointer(&job->crew, crew_destroy);
     job->released = false;
+    job->is_failing = false;
 }
 
 static void job_destroy(void *item)
@@ -65,7 +57,7 @@ static Job *find_or_add_job(Runner *runner, JobId id)
     Job *job = g_hash_table_lookup(runner->jobs, &id);
     if (!job) {
         job = g_new(Job, 1);
-        *job = (Job){.runner = runner, .id = id, .line = -1};
+        *job = (Job){.runner = runner, .id = id};
         g_hash_table_insert(runner->jobs, &job->id, job);
     }
     return job;
@@ -76,18 +68,22 @@ static const Record *record_of(const Job *job)
     return service_job(job->runner->service, job->id);
 }
 
-static void tell(const Runner *runner, JobId id, const char *message)
+static Millis grace_of(const Runner *runner, const Record *record)
 {
-    g_autoptr(GError) error = NULL;
-    if (!job_log_tell(runner->state, id, message, &error))
-        log_line("warning: job %" PRId64 ": %s", id, error->message);
+    return scheduler_grace(service_scheduler(runner->service), record);
 }
 
-static void set_supervisor(const Job *job, ProcessId supervisor)
+static void tell(const Runner *runner, const Record *record, const char *message)
 {
-    Handle handle = handle_from_text(record_of(job)->handle);
-    handle.supervisor = supervisor;
-    g_autofree char *text = handle_to_text(handle);
+    g_autoptr(GError) error = NULL;
+    if (!job_log_tell(runner->state, record_whole_job(record), message, &error))
+        log_line("warning: job %" PRId64 ": %s", record->id, error->message);
+}
+
+static void save_supervisors(const Job *job)
+{
+    g_autofree char *text = handle_to_text(handle_from_text(record_of(job)->handle),
+                                           job->crew ? crew_supervisors(job->crew) : NULL);
     service_set_handle(job->runner->service, job->id, text);
 }
 
@@ -96,7 +92,7 @@ static void set_supervisor(const Job *job, ProcessId supervisor)
 static void end_run(Job *job, Ending ending)
 {
     clear_run(job);
-    set_supervisor(job, (ProcessId){0});
+    save_supervisors(job);
     service_end_run(job->runner->service, job->id, ending);
 }
 
@@ -105,38 +101,43 @@ static void end_unstarted(Job *job)
     end_run(job, (Ending){OUTCOME_UNSTARTED, NO_EXIT_STATUS, clock_now()});
 }
 
-static Ending read_ending(const Job *job)
+static Ending ending_of(const Job *job)
 {
-    g_autofree char *path = state_dir_ending_path(job->runner->state, job->id);
-    Ending ending = ending_file_read(path, clock_now());
+    bool had_notice = record_of(job)->state == STATE_STOPPING;
+    Ending ending = crew_ending(job->crew, had_notice);
     /* It had its orders and no notice, so it has failed, and would only fail again. */
-    if (ending.outcome == OUTCOME_UNSTARTED && job->released &&
-        record_of(job)->state == STATE_RUNNING)
+    if (ending.outcome == OUTCOME_UNSTARTED && job->released && !had_notice)
         return (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, ending.at};
     return ending;
 }
 
-static void on_swept(void *job)
+static void stop_after_failure(Job *job, const Record *record, int32_t replica)
 {
-    end_run(job, read_ending(job));
+    g_autofree char *message = g_strdup_printf("replica %d of job %" PRId64
+                                               " has not succeeded, so the others are stopped",
+                                               replica, job->id);
+    tell(job->runner, record, message);
+    job->is_failing = true;
+    crew_give_notice(job->crew, clock_now() + grace_of(job->runner, record));
 }
 
-static void on_supervisor_gone(void *context)
+static void on_departure(void *context)
 {
     Job *job = context;
-    Ending ending = read_ending(job);
-    if (ending.outcome == OUTCOME_LOST)
-        sweeper_start_by(job->sweeper, 0);
-    else
-        end_run(job, ending);
+    const Record *record = record_of(job);
+    int32_t failed = crew_find_failure(job->crew);
+    if (crew_is_gone(job->crew))
+        end_run(job, ending_of(job));
+    else if (failed != NO_ID && record->state == STATE_RUNNING && !job->is_failing)
+        stop_after_failure(job, record, failed);
 }
 
 /* A run that is already over keeps its own result, so that is looked at first. */
 static void on_client_gone(void *context)
 {
     Job *job = context;
-    if (job->supervisor && process_is_gone(handle_from_text(record_of(job)->handle).supervisor))
-        on_supervisor_gone(job);
+    if (job->crew)
+        crew_look(job->crew);
     if (record_of(job))
         service_cancel(job->runner->service, job->id, "because its 'gpuaas run' is gone");
 }
@@ -151,35 +152,40 @@ static void on_never_adopted(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC
 
 /* ---- The start of a run ---- */
 
-static void watch_supervisor(Job *job, Handle handle)
+static void add_supervisor(Job *job, ProcessId supervisor, int line)
 {
     Runner *runner = job->runner;
+    uid_t uid = handle_from_text(record_of(job)->handle).uid;
     g_clear_pointer(&job->adoption_timer, event_free);
-    job->supervisor = watch_create(runner->loop, handle.supervisor, on_supervisor_gone, job);
-    job->sweeper =
-        sweeper_create(runner->loop, runner->workers, handle.supervisor, handle.uid, on_swept, job);
-}
-
-static void take_supervisor(Job *job, ProcessId supervisor)
-{
-    set_supervisor(job, supervisor);
-    watch_supervisor(job, handle_from_text(record_of(job)->handle));
+    if (!job->crew)
+        job->crew = crew_create((CrewSpec){runner->loop, runner->workers, runner->state, job->id,
+                                           uid, on_departure, job});
+    crew_add(job->crew, supervisor, line);
 }
 
 bool runner_adopt(Runner *runner, const Record *record, ProcessId supervisor, GError **error)
 {
-    g_autofree char *path = state_dir_ending_path(runner->state, record->id);
+    g_autofree char *path = state_dir_ending_path(runner->state, record->id, 0);
     if (!ending_file_create(path, handle_from_text(record->handle).uid, error))
         return false;
-    take_supervisor(find_or_add_job(runner, record->id), supervisor);
+    Job *job = find_or_add_job(runner, record->id);
+    add_supervisor(job, supervisor, -1);
+    save_supervisors(job);
     return true;
 }
 
-json_t *runner_terms(const Runner *runner, const Record *record)
+ProcessId runner_supervisor(const Runner *runner, JobId id, int32_t replica)
 {
-    g_autofree char *path = state_dir_ending_path(runner->state, record->id);
-    return terms_write(record, handle_from_text(record->handle).supervisor, path,
-                       service_policy(runner->service)->rules.grace);
+    const Job *job = g_hash_table_lookup(runner->jobs, &id);
+    return job && job->crew ? g_array_index(crew_supervisors(job->crew), ProcessId, replica)
+                            : (ProcessId){0};
+}
+
+json_t *runner_terms(const Runner *runner, const Record *record, int32_t replica)
+{
+    g_autofree char *path = state_dir_ending_path(runner->state, record->id, replica);
+    return terms_write(record, replica, runner_supervisor(runner, record->id, replica), path,
+                       grace_of(runner, record));
 }
 
 static void report_start_failure(const Job *job, const GError *error)
@@ -187,56 +193,76 @@ static void report_start_failure(const Job *job, const GError *error)
     g_autofree char *message =
         g_strdup_printf("job %" PRId64 " cannot be started: %s", job->id, error->message);
     log_line("warning: %s", message);
-    tell(job->runner, job->id, message);
+    tell(job->runner, record_of(job), message);
 }
 
-static void spawn(Job *job)
+static bool spawn_replica(Job *job, const Record *record, int32_t replica, GError **error)
+{
+    const StateDir *state = job->runner->state;
+    g_autofree char *path = state_dir_ending_path(state, job->id, replica);
+    int log = ending_file_create(path, geteuid(), error)
+                  ? job_log_open(state, record_whole_job(record), error)
+                  : -1;
+    if (log < 0)
+        return false;
+    ProcessId supervisor = {0};
+    int line = spawn_supervisor(job->id, log, &supervisor, error);
+    close(log);
+    if (line >= 0)
+        add_supervisor(job, supervisor, line);
+    return line >= 0;
+}
+
+static void spawn(Job *job, const Record *record)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *path = state_dir_ending_path(job->runner->state, job->id);
-    int log = ending_file_create(path, geteuid(), &error)
-                  ? job_log_open(job->runner->state, job->id, &error)
-                  : -1;
-    ProcessId supervisor = {0};
-    if (log >= 0) {
-        job->line = spawn_supervisor(job->id, log, &supervisor, &error);
-        close(log);
-    }
+    for (int32_t replica = 0; replica < record_process_count(record) && !error; replica++)
+        spawn_replica(job, record, replica, &error);
     if (!error) {
-        take_supervisor(job, supervisor);
+        save_supervisors(job);
         return;
     }
     report_start_failure(job, error);
-    end_run(job, (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, clock_now()});
+    if (!job->crew) {
+        end_run(job, (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, clock_now()});
+        return;
+    }
+    /* Those that were spawned leave unstarted, and that counts as a failure. */
+    job->released = job->is_failing = true;
+    crew_give_notice(job->crew, clock_now());
 }
 
-/* If it fails, the supervisor finds its line closed and leaves. */
+/* If it fails, a supervisor finds its line closed and leaves. */
 static void release(Job *job, const Record *record)
 {
-    g_autoptr(GError) error = NULL;
-    g_autofree char *launch = ledger_launch(service_ledger(job->runner->service), job->id, &error);
-    g_autoptr(json_t) terms = runner_terms(job->runner, record);
-    if (launch)
-        spawn_release(job->line, terms, launch, &error);
-    else
-        close(job->line);
-    job->line = -1;
-    job->released = true;
-    if (error)
-        report_start_failure(job, error);
+    for (int32_t replica = 0; replica < (int32_t)crew_supervisors(job->crew)->len; replica++) {
+        int line = crew_take_line(job->crew, replica);
+        if (line < 0)
+            continue;
+        g_autoptr(GError) error = NULL;
+        g_autofree char *launch =
+            ledger_launch(service_ledger(job->runner->service), record_whole_job(record), &error);
+        g_autoptr(json_t) terms = runner_terms(job->runner, record, replica);
+        if (launch)
+            spawn_release(line, terms, launch, &error);
+        else
+            close(line);
+        job->released = true;
+        if (error)
+            report_start_failure(job, error);
+    }
 }
 
 /* ---- Following the records ---- */
 
 static void keep_running(Job *job, const Record *record)
 {
-    if (job->supervisor) {
-        if (job->line >= 0)
-            release(job, record);
-        Millis limit = record->time_limit + service_policy(job->runner->service)->rules.grace;
-        sweeper_start_by(job->sweeper, record->started_at + limit + SWEEP_DELAY_MS);
+    if (job->crew) {
+        release(job, record);
+        crew_sweep_after(job->crew,
+                         record->started_at + record->time_limit + grace_of(job->runner, record));
     } else if (!record->attached) {
-        spawn(job);
+        spawn(job, record);
     } else if (!job->adoption_timer) {
         job->adoption_timer = evtimer_new(job->runner->loop, on_never_adopted, job);
         clock_set_timer(job->adoption_timer, clock_now() + ADOPTION_WAIT_MS);
@@ -245,26 +271,26 @@ static void keep_running(Job *job, const Record *record)
 
 static void stop(Job *job, const Record *record)
 {
-    if (!job->supervisor) {
+    if (job->crew)
+        crew_give_notice(job->crew, record->deadline);
+    else
         end_unstarted(job);
-        return;
+}
+
+static void forget(Runner *runner, const Record *record)
+{
+    for (int32_t replica = 0; replica < record_process_count(record); replica++) {
+        g_autofree char *path = state_dir_ending_path(runner->state, record->id, replica);
+        unlink(path);
     }
-    if (job->line >= 0)
-        close(job->line);
-    job->line = -1;
-    ProcessId supervisor = handle_from_text(record->handle).supervisor;
-    if (!supervisor_give_notice(supervisor, record->deadline - clock_now()) && errno != ESRCH)
-        log_line("warning: cannot give job %" PRId64 " notice: %s", job->id, g_strerror(errno));
-    sweeper_start_by(job->sweeper, record->deadline + SWEEP_DELAY_MS);
+    g_hash_table_remove(runner->jobs, &record->id);
 }
 
 static void on_change(void *context, const Record *record)
 {
     Runner *runner = context;
     if (record_has_ended(record)) {
-        g_autofree char *path = state_dir_ending_path(runner->state, record->id);
-        unlink(path);
-        g_hash_table_remove(runner->jobs, &record->id);
+        forget(runner, record);
         return;
     }
     Job *job = find_or_add_job(runner, record->id);
@@ -285,20 +311,20 @@ static void on_event(void *runner, const Record *record, const Event *event)
         g_str_equal(event->kind, "submitted") ||
         (g_str_equal(event->kind, "ended") && record->state == STATE_SUCCEEDED);
     if (!record->attached && !goes_without_saying)
-        tell(runner, record->id, event->message);
+        tell(runner, record, event->message);
 }
 
 static void catch_up(Runner *runner, const Record *record)
 {
     Job *job = find_or_add_job(runner, record->id);
     Handle handle = handle_from_text(record->handle);
-    if (handle.supervisor.pid) {
-        watch_supervisor(job, handle);
-        if (process_is_gone(handle.supervisor))
-            on_supervisor_gone(job);
-    } else if (record_has_gpus(record)) {
+    g_autoptr(GArray) supervisors = handle_supervisors(record->handle);
+    for (guint i = 0; i < supervisors->len; i++)
+        add_supervisor(job, g_array_index(supervisors, ProcessId, i), -1);
+    if (job->crew)
+        crew_look(job->crew);
+    else if (record_has_gpus(record))
         end_unstarted(job);
-    }
     if (record->attached && process_is_gone(handle.client))
         on_client_gone(job);
 }
@@ -312,7 +338,8 @@ Runner *runner_create(struct event_base *loop, Service *service, Workers *worker
     service_observe(service, (ServiceObserver){on_event, on_change, runner});
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
     for (guint i = 0; i < records->len; i++)
-        catch_up(runner, records->pdata[i]);
+        if (!record_has_ended(records->pdata[i])) /* as an extra may have, with its core */
+            catch_up(runner, records->pdata[i]);
     return runner;
 }
 

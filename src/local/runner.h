@@ -23,4 +23,7 @@ void runner_destroy(Runner *runner);
 bool runner_adopt(Runner *runner, const Record *record, ProcessId supervisor, GError **error);
 
 /* What a job's supervisor is to be told. */
-json_t *runner_terms(const Runner *runner, const Record *record);
+json_t *runner_terms(const Runner *runner, const Record *record, int32_t replica);
+
+/* Its pid is 0 unless the present run has one. */
+ProcessId runner_supervisor(const Runner *runner, JobId id, int32_t replica);

@@ -12,9 +12,9 @@ char *terms_mark(ProcessId supervisor)
     return g_strconcat("GPUAAS_RUN_ID=", process_to_text(supervisor).text, NULL);
 }
 
-static json_t *write_variables(const Record *record, ProcessId supervisor)
+static json_t *write_variables(const Record *record, int32_t replica, ProcessId supervisor)
 {
-    const GArray *gpus = g_array_index(record->replicas, RecordReplica, 0).gpus;
+    const GArray *gpus = g_array_index(record->replicas, RecordReplica, replica).gpus;
     g_autoptr(GString) indexes = g_string_new(NULL);
     g_autoptr(GString) uuids = g_string_new(NULL);
     for (guint i = 0; i < gpus->len; i++) {
@@ -23,23 +23,26 @@ static json_t *write_variables(const Record *record, ProcessId supervisor)
         g_string_append_printf(uuids, "%s%s", i ? "," : "", gpu->uuid);
     }
     g_autofree char *mark = terms_mark(supervisor);
-    return json_pack("[o s o o o o o o s]", json_sprintf("CUDA_VISIBLE_DEVICES=%s", indexes->str),
-                     "CUDA_DEVICE_ORDER=PCI_BUS_ID",
-                     json_sprintf("GPUAAS_GPU_UUIDS=%s", uuids->str),
-                     json_sprintf("GPUAAS_GPUS=%s", quantity_milli(record->gpu_milli).text),
-                     json_sprintf("GPUAAS_FAKE_GPUS=%d", record->fake_gpus),
-                     json_sprintf("GPUAAS_JOB_ID=%" PRId64, record->id),
-                     json_sprintf("GPUAAS_TIER=%s", words_tier(record->tier)),
-                     json_sprintf("GPUAAS_RESTART_COUNT=%d", record->restarts), mark);
+    return json_pack(
+        "[o s o o o o o o o o o s]", json_sprintf("CUDA_VISIBLE_DEVICES=%s", indexes->str),
+        "CUDA_DEVICE_ORDER=PCI_BUS_ID", json_sprintf("GPUAAS_GPU_UUIDS=%s", uuids->str),
+        json_sprintf("GPUAAS_GPUS=%s", quantity_milli(gpus->len * record_share_milli(record)).text),
+        json_sprintf("GPUAAS_FAKE_GPUS=%d", record->fake_gpus),
+        json_sprintf("GPUAAS_JOB_ID=%" PRId64, record_whole_job(record)),
+        json_sprintf("GPUAAS_REPLICA=%d", record->range.first + replica),
+        json_sprintf("GPUAAS_MIN_REPLICAS=%d", record->range.least),
+        json_sprintf("GPUAAS_MAX_REPLICAS=%d", record->range.most),
+        json_sprintf("GPUAAS_TIER=%s", words_tier(record->tier)),
+        json_sprintf("GPUAAS_RESTART_COUNT=%d", record->restarts), mark);
 }
 
-json_t *terms_write(const Record *record, ProcessId supervisor, const char *ending_path,
-                    Millis grace)
+json_t *terms_write(const Record *record, int32_t replica, ProcessId supervisor,
+                    const char *ending_path, Millis grace)
 {
     Millis time_left = record->time_limit;
     if (time_left < NEVER)
         time_left -= MAX(clock_now() - record->started_at, 0);
-    return json_pack("{so so sI sI}", "variables", write_variables(record, supervisor),
+    return json_pack("{so so sI sI}", "variables", write_variables(record, replica, supervisor),
                      "ending_path", bytes_string_to_json(ending_path), "grace_ms",
                      (json_int_t)grace, "time_left_ms", (json_int_t)time_left);
 }

@@ -13,8 +13,8 @@ typedef struct {
 } Terms;
 
 /* For a job that has its GPUs. */
-json_t *terms_write(const Record *record, ProcessId supervisor, const char *ending_path,
-                    Millis grace);
+json_t *terms_write(const Record *record, int32_t replica, ProcessId supervisor,
+                    const char *ending_path, Millis grace);
 
 Terms *terms_read(const json_t *json, GError **error);
 void terms_destroy(Terms *terms);

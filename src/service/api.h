@@ -25,7 +25,7 @@ typedef struct {
  * error is called again in the next turn. */
 typedef struct {
     const char *method;
-    const char *path;                                       /* "{id}" stands for a job's id */
+    const char *path;                                       /* "{id}" stands for an id */
     bool (*act)(void *context, Call *call, GError **error); /* or NULL */
     json_t *(*answer)(void *context, Call *call, GError **error);
 } Route;

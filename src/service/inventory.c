@@ -145,8 +145,7 @@ void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int
     }
 }
 
-void inventory_tell_engine(const Inventory *inventory, NodeId id, const Catalog *catalog,
-                           Engine *engine)
+void inventory_tell_engine(const Inventory *inventory, NodeId id, Catalog *catalog, Engine *engine)
 {
     const InventoryNode *node = inventory_node(inventory, id);
     g_autofree GpuSpec *gpus = g_new(GpuSpec, node->gpus->len);
@@ -155,9 +154,23 @@ void inventory_tell_engine(const Inventory *inventory, NodeId id, const Catalog 
         gpus[i] = (GpuSpec){.pool = gpu->pool, .failed = gpu->fault != NULL};
     }
     g_autoptr(GArray) drains = catalog_drains(catalog, node->name);
-    NodeSpec spec = {node->cpu_milli, node->memory_mib, gpus,
-                     node->gpus->len, node->closed,     (const Drain *)(void *)drains->data,
-                     drains->len};
+    const Policy *policy = catalog_policy(catalog);
+    g_autofree int32_t *domains = g_new(int32_t, policy->levels->len);
+    for (int32_t level = 0; level < (int32_t)policy->levels->len; level++) {
+        const char *name = g_hash_table_lookup(node->labels, policy_level(policy, level)->label);
+        domains[level] = catalog_domain(catalog, level, name);
+    }
+    NodeSpec spec = {
+        .cpu_milli = node->cpu_milli,
+        .memory_mib = node->memory_mib,
+        .gpus = gpus,
+        .gpu_count = node->gpus->len,
+        .closed = node->closed,
+        .drains = (const Drain *)(void *)drains->data,
+        .drain_count = drains->len,
+        .domains = domains,
+        .level_count = policy->levels->len,
+    };
     engine_set_node(engine, id, &spec);
     engine_set_node_load(engine, id, node->load.cpu_milli, node->load.memory_mib);
 }

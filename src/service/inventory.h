@@ -50,8 +50,7 @@ NodeId inventory_put_node(Inventory *inventory, InventoryNode *node);
 
 /* Adds the node's GPUs to the catalog's pools, or with a `sign` of -1 takes them out. */
 void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int sign);
-void inventory_tell_engine(const Inventory *inventory, NodeId id, const Catalog *catalog,
-                           Engine *engine);
+void inventory_tell_engine(const Inventory *inventory, NodeId id, Catalog *catalog, Engine *engine);
 
 /* Counts every node, and returns an engine that has them. */
 Engine *inventory_create_engine(Inventory *inventory, Catalog *catalog);

@@ -3,11 +3,6 @@
 #include "policy/words.h"
 #include "service/clock.h"
 
-static json_t *seconds_or_null(Millis time)
-{
-    return time >= NEVER ? json_null() : json_milli(time);
-}
-
 static json_t *placement_view(const Record *record)
 {
     json_t *replicas = json_array();
@@ -29,6 +24,14 @@ static json_t *placement_view(const Record *record)
     return replicas;
 }
 
+static json_t *replicas_view(const Record *record)
+{
+    const ReplicaRange *range = &record->range;
+    if (record->namespace)
+        return json_null();
+    return json_pack("{si si si}", "min", range->least, "max", range->most, "first", range->first);
+}
+
 static void add_request(json_t *view, const Caller *caller, const Record *record)
 {
     json_object_set_new(view, "id", json_integer(record->id));
@@ -44,9 +47,14 @@ static void add_request(json_t *view, const Caller *caller, const Record *record
     json_object_set_new(view, "priority", json_integer(record->priority));
     json_object_set_new(view, "gpu_memory_mib", json_integer(record->gpu_memory_mib));
     json_object_set_new(view, "unmanaged", json_boolean(record->unmanaged));
-    json_object_set_new(view, "time_limit", seconds_or_null(record->time_limit));
+    json_object_set_new(view, "time_limit", json_seconds(record->time_limit));
     json_object_set_new(view, "attached", json_boolean(record->attached));
     json_object_set_new(view, "retry", json_boolean(record->retry));
+    json_object_set_new(view, "grace", json_seconds(record->grace ? record->grace : NEVER));
+    json_object_set_new(view, "exclusive", json_boolean(record->exclusive));
+    json_object_set_new(view, "core",
+                        record->core == NO_ID ? json_null() : json_integer(record->core));
+    json_object_set_new(view, "replicas", replicas_view(record));
 }
 
 static void add_state(json_t *view, const Scheduler *scheduler, const Record *record)
@@ -65,6 +73,7 @@ static void add_state(json_t *view, const Scheduler *scheduler, const Record *re
     json_object_set_new(view, "placement", placement_view(record));
     json_object_set_new(view, "fake_gpus", json_boolean(record->fake_gpus));
     json_object_set_new(view, "restarts", json_integer(record->restarts));
+    json_object_set_new(view, "lost", json_seconds(record->lost_ms));
     json_object_set_new(view, "exit_status",
                         record->exit_status == NO_EXIT_STATUS ? json_null()
                                                               : json_integer(record->exit_status));
@@ -72,11 +81,11 @@ static void add_state(json_t *view, const Scheduler *scheduler, const Record *re
 
 static void add_times(json_t *view, const Record *record)
 {
-    json_object_set_new(view, "submitted_at", seconds_or_null(record->submitted_at));
-    json_object_set_new(view, "queued_at", seconds_or_null(record->queued_at));
-    json_object_set_new(view, "started_at", seconds_or_null(record->started_at));
-    json_object_set_new(view, "deadline", seconds_or_null(record->deadline));
-    json_object_set_new(view, "ended_at", seconds_or_null(record->ended_at));
+    json_object_set_new(view, "submitted_at", json_seconds(record->submitted_at));
+    json_object_set_new(view, "queued_at", json_seconds(record->queued_at));
+    json_object_set_new(view, "started_at", json_seconds(record->started_at));
+    json_object_set_new(view, "deadline", json_seconds(record->deadline));
+    json_object_set_new(view, "ended_at", json_seconds(record->ended_at));
 }
 
 json_t *job_view(const Service *service, const Caller *caller, const Record *record)

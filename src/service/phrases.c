@@ -6,7 +6,6 @@ static const Phrases FOR_PROCESSES = {
     .use_other_class = "leave out --class opportunistic",
     .use_owning_team = "use a --team that owns such GPUs, or ask the admin for a guarantee",
     .use_protected_class = "add --class protected, which waits for your team's own GPUs",
-    .not_retried = "--retry would wait and run it again",
     .no_exit_status = "its supervisor was killed, or the machine restarted",
 };
 
@@ -18,12 +17,19 @@ static const Phrases FOR_PODS = {
                        "guarantee",
     .use_protected_class = "label it gpuaas.io/class: protected, which waits for your team's own "
                            "GPUs",
-    .not_retried =
-        "it does not come back; use a Job, without gpuaas.io/requeue: \"false\", if it should",
     .no_exit_status = "its pod failed before any container did",
 };
 
 const Phrases *phrases_for(const Record *record)
 {
     return record->namespace ? &FOR_PODS : &FOR_PROCESSES;
+}
+
+const char *phrases_not_retried(const Record *record)
+{
+    if (record->namespace)
+        return "it does not come back; use a Job, without gpuaas.io/requeue: \"false\", if it "
+               "should";
+    return record->attached ? "--retry would wait and run it again"
+                            : "without --no-requeue it would wait and run again";
 }

@@ -12,8 +12,10 @@ typedef struct {
     const char *use_owning_team;
     const char *use_protected_class;
     /* After the way in which it ended. */
-    const char *not_retried;
     const char *no_exit_status;
 } Phrases;
 
 const Phrases *phrases_for(const Record *record);
+
+/* Why a preempted job has ended, and how to have it wait instead. */
+const char *phrases_not_retried(const Record *record);

@@ -18,39 +18,6 @@ static void restore_at(Engine *engine, const Record *record, const Spec *spec,
     engine_restore(engine, &spec->job, &run);
 }
 
-/* The positions of those of a replica's GPUs that the node still has, all in one pool. */
-static GArray *find_remaining_gpus(const Inventory *inventory, NodeId node,
-                                   const RecordReplica *replica)
-{
-    GArray *positions = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    PoolId pool = NO_ID;
-    for (guint i = 0; i < replica->gpus->len; i++) {
-        const char *uuid = g_array_index(replica->gpus, RecordGpu, i).uuid;
-        int32_t position = inventory_find_gpu(inventory, node, uuid);
-        PoolId found = position == NO_ID ? NO_ID : inventory_gpu(inventory, node, position)->pool;
-        if (found != NO_ID && (pool == NO_ID || pool == found)) {
-            pool = found;
-            g_array_append_val(positions, position);
-        }
-    }
-    return positions;
-}
-
-static void restore_process(Engine *engine, const Inventory *inventory, const Record *record,
-                            Spec *spec)
-{
-    const RecordReplica *replica = &g_array_index(record->replicas, RecordReplica, 0);
-    /* A server that has been renamed is still the first node. */
-    NodeId node = MAX(inventory_find_node(inventory, replica->node), 0);
-    g_autoptr(GArray) gpus = find_remaining_gpus(inventory, node, replica);
-    if (gpus->len < replica->gpus->len)
-        log_line("warning: job %" PRId64 " is left running, though %u of its GPUs are gone",
-                 record->id, replica->gpus->len - gpus->len);
-    g_array_index(spec->sets, PodSet, 0).each.gpu_milli = MIN(record->gpu_milli, gpus->len * MILLI);
-    restore_at(engine, record, spec,
-               &(Placement){node, (const int32_t *)(void *)gpus->data, gpus->len});
-}
-
 /* A set for each replica, with no constraint. */
 static GArray *split_sets(const GArray *sets)
 {
@@ -62,6 +29,48 @@ static GArray *split_sets(const GArray *sets)
             g_array_append_val(single, one);
     }
     return single;
+}
+
+/* The positions of those of a replica's GPUs that the node still has, all in one pool: `*pool`, or
+ * if that is NO_ID the first found. */
+static GArray *find_remaining_gpus(const Inventory *inventory, NodeId node,
+                                   const RecordReplica *replica, PoolId *pool)
+{
+    GArray *positions = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    for (guint i = 0; i < replica->gpus->len; i++) {
+        const char *uuid = g_array_index(replica->gpus, RecordGpu, i).uuid;
+        int32_t position = inventory_find_gpu(inventory, node, uuid);
+        PoolId found = position == NO_ID ? NO_ID : inventory_gpu(inventory, node, position)->pool;
+        if (found != NO_ID && (*pool == NO_ID || *pool == found)) {
+            *pool = found;
+            g_array_append_val(positions, position);
+        }
+    }
+    return positions;
+}
+
+static void restore_processes(Engine *engine, const Inventory *inventory, const Record *record,
+                              Spec *spec)
+{
+    GArray *sets = split_sets(spec->sets);
+    g_assert(sets->len == record->replicas->len);
+    g_autofree Placement *placement = g_new(Placement, sets->len);
+    g_autoptr(GPtrArray) positions = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    PoolId pool = NO_ID;
+    for (guint i = 0; i < sets->len; i++) {
+        const RecordReplica *replica = &g_array_index(record->replicas, RecordReplica, i);
+        /* A server that has been renamed is still the first node. */
+        NodeId node = MAX(inventory_find_node(inventory, replica->node), 0);
+        GArray *gpus = find_remaining_gpus(inventory, node, replica, &pool);
+        g_ptr_array_add(positions, gpus);
+        if (gpus->len < replica->gpus->len)
+            log_line("warning: job %" PRId64 " is left running, though %u of its GPUs are gone",
+                     record->id, replica->gpus->len - gpus->len);
+        g_array_index(sets, PodSet, i).each.gpu_milli = gpus->len * record_share_milli(record);
+        placement[i] = (Placement){node, (const int32_t *)(void *)gpus->data, gpus->len};
+    }
+    spec_set_sets(spec, sets);
+    restore_at(engine, record, spec, placement);
 }
 
 /* The kubelet chooses a pod's GPUs and doesn't say which, so any of the right kind will do. */
@@ -93,5 +102,5 @@ void restore_run(Engine *engine, const Inventory *inventory, const Record *recor
     if (record->demand.sets)
         restore_pods(engine, inventory, record, spec);
     else
-        restore_process(engine, inventory, record, spec);
+        restore_processes(engine, inventory, record, spec);
 }

@@ -1,5 +1,8 @@
 #include "service/roster.h"
 
+#include "ledger/spans.h"
+#include "service/clock.h"
+
 #define BIT(state) (1U << (state))
 #define ANY_END (BIT(STATE_SUCCEEDED) | BIT(STATE_FAILED) | BIT(STATE_CANCELLED))
 
@@ -19,6 +22,7 @@ typedef struct {
 struct Roster {
     Ledger *ledger;
     GTree *records; /* by id; with the ended ones until their effects are done */
+    GTree *extras;  /* those of them that have had a core */
     Batch batch;
 };
 
@@ -66,10 +70,17 @@ static int compare_ids(const void *a, const void *b, void *context G_GNUC_UNUSED
     return (first > second) - (first < second);
 }
 
+static void note_change(Roster *roster, Record *record)
+{
+    if (record->core != NO_ID)
+        g_tree_insert(roster->extras, &record->id, record);
+    batch_add(&roster->batch, record);
+}
+
 static void insert(Roster *roster, Record *record)
 {
     g_tree_insert(roster->records, &record->id, record);
-    batch_add(&roster->batch, record);
+    note_change(roster, record);
 }
 
 Roster *roster_load(Ledger *ledger, GError **error)
@@ -81,6 +92,7 @@ Roster *roster_load(Ledger *ledger, GError **error)
     *roster = (Roster){
         .ledger = ledger,
         .records = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)record_destroy),
+        .extras = g_tree_new_full(compare_ids, NULL, NULL, NULL),
         .batch = batch_create(),
     };
     g_ptr_array_set_free_func(live, NULL);
@@ -94,8 +106,14 @@ void roster_destroy(Roster *roster)
     if (!roster)
         return;
     batch_clear(&roster->batch);
+    g_tree_destroy(roster->extras);
     g_tree_destroy(roster->records);
     g_free(roster);
+}
+
+Ledger *roster_ledger(const Roster *roster)
+{
+    return roster->ledger;
 }
 
 Record *roster_find(const Roster *roster, JobId id)
@@ -111,6 +129,17 @@ GPtrArray *roster_list(const Roster *roster)
         if (!record_has_ended(g_tree_node_value(at)))
             g_ptr_array_add(records, g_tree_node_value(at));
     return records;
+}
+
+GPtrArray *roster_list_extras(const Roster *roster, JobId core)
+{
+    GPtrArray *extras = g_ptr_array_new();
+    for (GTreeNode *at = g_tree_node_first(roster->extras); at; at = g_tree_node_next(at)) {
+        Record *record = g_tree_node_value(at);
+        if (record->core == core && !record_has_ended(record))
+            g_ptr_array_add(extras, record);
+    }
+    return extras;
 }
 
 void roster_add(Roster *roster, Record *record, const char *launch)
@@ -152,6 +181,12 @@ void roster_change(Roster *roster, Record *record, RecordState state, const Even
     replace_text(&record->reason, event->reason);
     replace_text(&record->message, event->message);
     ledger_save(roster->ledger, record);
+    spans_follow(roster->ledger, record, event->at);
+}
+
+void roster_end_span(Roster *roster, const Record *record, Millis at)
+{
+    spans_end(roster->ledger, record->id, at);
 }
 
 void roster_set_handle(Roster *roster, Record *record, const char *handle)
@@ -163,7 +198,8 @@ void roster_set_handle(Roster *roster, Record *record, const char *handle)
 void roster_save(Roster *roster, Record *record)
 {
     ledger_save(roster->ledger, record);
-    batch_add(&roster->batch, record);
+    spans_follow(roster->ledger, record, clock_now());
+    note_change(roster, record);
 }
 
 bool roster_commit(Roster *roster, const RosterEffects *effects, GError **error)
@@ -179,8 +215,10 @@ bool roster_commit(Roster *roster, const RosterEffects *effects, GError **error)
         for (guint j = 0; j < events->len; j++)
             effects->on_event(effects->context, record, &g_array_index(events, Event, j));
         effects->on_change(effects->context, record);
-        if (ended)
+        if (ended) {
+            g_tree_remove(roster->extras, &record->id);
             g_tree_remove(roster->records, &record->id);
+        }
     }
     batch_clear(&durable);
     return true;

@@ -10,10 +10,13 @@ typedef struct Roster Roster;
 Roster *roster_load(Ledger *ledger, GError **error);
 void roster_destroy(Roster *roster);
 
+Ledger *roster_ledger(const Roster *roster);
+
 /* NULL if it has ended. */
 Record *roster_find(const Roster *roster, JobId id);
 /* By id. The caller frees the array, and not the records. */
 GPtrArray *roster_list(const Roster *roster);
+GPtrArray *roster_list_extras(const Roster *roster, JobId core);
 
 /* Takes the record over and gives it its id. Follow it with roster_change(). */
 void roster_add(Roster *roster, Record *record, const char *launch);
@@ -21,6 +24,9 @@ void roster_add(Roster *roster, Record *record, const char *launch);
 /* Puts the job in `state` (perhaps the same one), and adds the event to its history. Fields that
  * only the caller knows, such as the placement, are set beforehand. */
 void roster_change(Roster *roster, Record *record, RecordState state, const Event *event);
+
+/* As spans_end(). Follow it with roster_change(). */
+void roster_end_span(Roster *roster, const Record *record, Millis at);
 
 void roster_set_handle(Roster *roster, Record *record, const char *handle);
 /* For a change that is no event in the job's history. */

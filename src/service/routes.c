@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "service/calendar_routes.h"
 #include "service/job_view.h"
 #include "service/log.h"
 #include "service/policy_diff.h"
@@ -187,6 +188,12 @@ const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/jobs", start_listing, list_jobs},
     {"GET", "/api/v1/jobs/{id}", await_news, routes_show_job},
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
+    {"GET", "/api/v1/bookings", NULL, calendar_list_bookings},
+    {"POST", "/api/v1/bookings", calendar_book, show_draft},
+    {"POST", "/api/v1/bookings/{id}/cancel", calendar_unbook, show_draft},
+    {"GET", "/api/v1/drains", NULL, calendar_list_drains},
+    {"POST", "/api/v1/drains", calendar_drain, show_draft},
+    {"POST", "/api/v1/drains/cancel", calendar_undrain, show_draft},
     {"POST", "/api/v1/pause", pause_preemption, show_pause},
     {"POST", "/api/v1/resume", resume_preemption, show_pause},
     {"POST", "/api/v1/policy/reload", reload_policy, show_draft},

@@ -9,11 +9,12 @@
 #include "service/inventory.h"
 #include "service/revision.h"
 #include "service/roster.h"
+#include "service/spending.h"
 
 typedef struct Scheduler Scheduler;
 
 /* Takes the policy and the inventory over, and starts with the roster's jobs. */
-Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster);
+Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster, Millis now);
 void scheduler_destroy(Scheduler *scheduler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_destroy)
 
@@ -21,10 +22,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_destroy)
  * the policy over. Ask its engine, and destroy it before anything else happens. */
 Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Millis now);
 
-/* For questions; jobs come and go through the functions below. A new policy replaces the engine
- * and the catalog. */
+/* For questions; jobs come and go through the functions below. A new policy replaces the engine,
+ * the catalog and the spending. */
 Engine *scheduler_engine(const Scheduler *scheduler);
 const Catalog *scheduler_catalog(const Scheduler *scheduler);
+Spending *scheduler_spending(const Scheduler *scheduler);
 const Inventory *scheduler_inventory(const Scheduler *scheduler);
 
 /* False if the service was given no policy file, so that each user is a team. */
@@ -34,6 +36,8 @@ bool scheduler_has_policy(const Scheduler *scheduler);
 
 /* Takes it over. Teams keep their recent borrowing, by name. */
 void scheduler_set_policy(Scheduler *scheduler, Policy *policy, Millis now);
+/* The ledger's bookings or drains have changed. */
+void scheduler_rearrange(Scheduler *scheduler, Millis now);
 /* Takes over each InventoryNode, as inventory_put_node() does. */
 void scheduler_set_nodes(Scheduler *scheduler, const GPtrArray *nodes, Millis now);
 void scheduler_set_load(Scheduler *scheduler, NodeId node, Resources load);
@@ -62,8 +66,14 @@ void scheduler_place(const Scheduler *scheduler, Record *record);
 /* Whether a job that has GPUs could lose them to another team. */
 bool scheduler_is_preemptible(const Scheduler *scheduler, const Record *record);
 
+/* From notice to its deadline. */
+Millis scheduler_grace(const Scheduler *scheduler, const Record *record);
+
 /* Whether the record's team owns GPUs of a kind that the record accepts. */
 bool scheduler_team_owns(const Scheduler *scheduler, const Record *record);
+
+/* As catalog_problems(), with the bookings that make no sense under this policy. */
+GPtrArray *scheduler_problems(const Scheduler *scheduler);
 
 void scheduler_log_pools(const Scheduler *scheduler);
 

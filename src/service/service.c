@@ -93,13 +93,17 @@ static void decide(Service *service)
 {
     Engine *engine = scheduler_engine(service->jobs.scheduler);
     Millis now = clock_now();
+    Spending *spending = scheduler_spending(service->jobs.scheduler);
+    spending_update(spending, now);
     Decisions decisions = engine_schedule(engine, now);
     for (size_t i = 0; i < decisions.count; i++) {
         transition_follow(&service->jobs, &decisions.items[i], now);
         if (decisions.items[i].kind == DECISION_WAIT)
             pass_on_wait(service, decisions.items[i].job);
     }
-    clock_set_timer(service->turn, MIN(engine_next_timer(engine), now + LONGEST_SLEEP_MS));
+    Millis due = spending_update(spending, now);
+    due = MIN(due, engine_next_timer(engine));
+    clock_set_timer(service->turn, MIN(due, now + LONGEST_SLEEP_MS));
 }
 
 /* After a failed commit, memory is ahead of the ledger; only a restart makes them agree. */
@@ -176,7 +180,7 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
         .ledger = g_steal_pointer(&ledger),
         .borrowing = g_steal_pointer(&borrowing),
         .borrowing_saved_at = clock_now(),
-        .jobs = {roster, scheduler_create(policy, inventory, roster)},
+        .jobs = {roster, scheduler_create(policy, inventory, roster, clock_now())},
         .turn = evtimer_new(loop, take_turn, service),
         .observers = g_array_new(FALSE, FALSE, sizeof(ServiceObserver)),
         .waiters = g_array_new(FALSE, FALSE, sizeof(Waiter)),
@@ -239,6 +243,7 @@ JobId service_submit(Service *service, Record *record, const char *launch, GErro
         return NO_ID;
     }
     transition_submit(&service->jobs, record, launch);
+    transition_submit_extras(&service->jobs, record);
     service_ask_for_turn(service);
     return record->id;
 }
@@ -255,6 +260,12 @@ void service_set_policy(Service *service, Policy *policy)
 {
     scheduler_set_policy(service->jobs.scheduler, policy, clock_now());
     service_set_paused(service, service_is_paused(service));
+}
+
+void service_rearrange(Service *service)
+{
+    scheduler_rearrange(service->jobs.scheduler, clock_now());
+    service_ask_for_turn(service);
 }
 
 void service_set_reloader(Service *service, json_t *(*reload)(void *context, GError **error),

@@ -58,6 +58,7 @@ void service_set_reloader(Service *service, json_t *(*reload)(void *context, GEr
 json_t *service_reload(Service *service, GError **error);
 
 /* As in scheduler.h. */
+void service_rearrange(Service *service);
 void service_set_nodes(Service *service, const GPtrArray *nodes);
 void service_set_load(Service *service, NodeId node, Resources load);
 /* The answers of the inventory's filter have changed. */

@@ -1,5 +1,7 @@
 #include "service/spec.h"
 
+#include "policy/terms.h"
+
 void spec_set_sets(Spec *spec, GArray *sets)
 {
     g_clear_pointer(&spec->sets, g_array_unref);
@@ -19,14 +21,26 @@ void spec_set_pools(Spec *spec, GArray *pools)
 static GArray *sets_of(const Record *record)
 {
     GArray *sets = g_array_new(FALSE, FALSE, sizeof(PodSet));
-    PodSet only = {.count = 1, .each.gpu_milli = record->gpu_milli};
+    PodSet only = {.count = record_process_count(record),
+                   .each.gpu_milli = record_milli_per_process(record)};
     if (record->demand.sets)
         g_array_append_vals(sets, record->demand.sets->data, record->demand.sets->len);
     else
         g_array_append_val(sets, only);
-    for (guint i = 0; i < sets->len; i++)
-        g_array_index(sets, PodSet, i).each.alone |= record->exclusive;
+    for (guint i = 0; i < sets->len; i++) {
+        Resources *each = &g_array_index(sets, PodSet, i).each;
+        /* A gang's launcher, which has no GPU, needs no node of its own. */
+        each->alone = record->exclusive && (each->gpu_milli || !record->gpu_milli);
+    }
     return sets;
+}
+
+static Topology topology_of(const Record *record, const Policy *policy)
+{
+    const char *name = record->demand.topology;
+    int32_t level = name ? policy_find_level(policy, name, NULL) : NO_ID;
+    return level == NO_ID ? (Topology){TOGETHER_ANYWHERE}
+                          : (Topology){record->demand.together, level};
 }
 
 Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
@@ -44,7 +58,10 @@ Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
         .pools_are_equal = !record->models,
         .is_heir = record->demand.is_heir,
         .never_preempts = record->demand.never_preempts,
-        .grace = record->grace,
+        .grace = record->grace ? terms_grace(catalog_policy(catalog), record->grace) : 0,
+        .topology = topology_of(record, catalog_policy(catalog)),
+        .lost_ms = record->lost_ms,
+        .notices = record->notices,
         .is_extra = record->core != NO_ID,
         .core = record->core,
     };

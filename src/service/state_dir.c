@@ -182,7 +182,9 @@ char *state_dir_log_path(const StateDir *state, JobId job)
     return g_strdup_printf("%s/logs/%" PRId64 ".log", state->path, job);
 }
 
-char *state_dir_ending_path(const StateDir *state, JobId job)
+char *state_dir_ending_path(const StateDir *state, JobId job, int32_t replica)
 {
+    if (replica)
+        return g_strdup_printf("%s/runs/%" PRId64 ".%d", state->path, job, replica);
     return g_strdup_printf("%s/runs/%" PRId64, state->path, job);
 }

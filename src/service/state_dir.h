@@ -4,7 +4,8 @@
  *   ledger.db     private, like lock and logs/ID.log
  *   tls.pem       the self-signed certificate and its key, if one is needed; private
  *   last-policy   the last good policy from a ConfigMap
- *   runs/ID       the ending file of a running job; others can't list the folder */
+ *   runs/ID       the ending file of a running job, and ID.N of further replicas; others can't list
+ * the folder */
 #pragma once
 
 #include "base/error.h"
@@ -41,4 +42,4 @@ char *state_dir_ledger_path(const StateDir *state);
 char *state_dir_certificate_path(const StateDir *state);
 char *state_dir_spare_policy_path(const StateDir *state);
 char *state_dir_log_path(const StateDir *state, JobId job);
-char *state_dir_ending_path(const StateDir *state, JobId job);
+char *state_dir_ending_path(const StateDir *state, JobId job, int32_t replica);

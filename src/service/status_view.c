@@ -1,12 +1,13 @@
 #include "service/status_view.h"
 
+#include "policy/words.h"
 #include "service/clock.h"
 
 GPtrArray *status_view_problems(const Service *service)
 {
     const Scheduler *scheduler = service_scheduler(service);
     const Inventory *inventory = scheduler_inventory(scheduler);
-    GPtrArray *problems = catalog_problems(scheduler_catalog(scheduler));
+    GPtrArray *problems = scheduler_problems(scheduler);
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
         const InventoryNode *node = inventory_node(inventory, id);
         for (int32_t i = 0; i < (int32_t)node->gpus->len; i++) {
@@ -48,7 +49,7 @@ static json_t *holder_view(const Caller *caller, const Record *record)
     bool seen = access_sees(caller, record);
     return json_pack("{so so so so}", "id", seen ? json_integer(record->id) : json_null(), "team",
                      json_text(record->team), "user", json_text(seen ? record->user : NULL),
-                     "share", json_milli(MIN(record->gpu_milli, MILLI)));
+                     "share", json_milli(record_share_milli(record)));
 }
 
 /* Kubernetes gives no UUIDs. */
@@ -90,12 +91,24 @@ static GHashTable *find_holders(const Caller *caller, const GPtrArray *records)
     return holders;
 }
 
-static json_t *gpus_view(const Inventory *inventory, const Caller *caller, const GPtrArray *records)
+static bool is_drained(const GArray *drains, int32_t gpu, Millis now)
 {
+    for (guint i = 0; i < drains->len; i++) {
+        const Drain *drain = &g_array_index(drains, Drain, i);
+        if ((drain->gpu == NO_ID || drain->gpu == gpu) && drain->from <= now && now < drain->until)
+            return true;
+    }
+    return false;
+}
+
+static json_t *gpus_view(const Scheduler *scheduler, const Caller *caller, const GPtrArray *records)
+{
+    const Inventory *inventory = scheduler_inventory(scheduler);
     g_autoptr(GHashTable) holders = find_holders(caller, records);
     json_t *gpus = json_array();
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
         const InventoryNode *node = inventory_node(inventory, id);
+        g_autoptr(GArray) drains = catalog_drains(scheduler_catalog(scheduler), node->name);
         for (int32_t i = 0; i < (int32_t)node->gpus->len; i++) {
             const InventoryGpu *gpu = inventory_gpu(inventory, id, i);
             g_autofree char *key = gpu_key(node->name, gpu->index, gpu->uuid);
@@ -103,10 +116,11 @@ static json_t *gpus_view(const Inventory *inventory, const Caller *caller, const
             json_t *memory = gpu->memory_mib ? json_integer(gpu->memory_mib) : json_null();
             json_array_append_new(
                 gpus,
-                json_pack("{so si so so so sb so so}", "node", json_text(node->name), "index",
+                json_pack("{so si so so so sb so sb so}", "node", json_text(node->name), "index",
                           gpu->index, "uuid", json_text(gpu->uuid), "model", json_text(gpu->model),
                           "memory_mib", memory, "fake", inventory->fake, "fault",
-                          json_text(gpu->fault), "jobs", jobs ? json_incref(jobs) : json_array()));
+                          json_text(gpu->fault), "drained", is_drained(drains, i, clock_now()),
+                          "jobs", jobs ? json_incref(jobs) : json_array()));
         }
     }
     return gpus;
@@ -137,9 +151,9 @@ static void tally_job(Tally *tally, Engine *engine, const Record *record)
     PoolId pool = engine_has_job(engine, record->id) ? engine_job(engine, record->id).pool : NO_ID;
     if (pool == NO_ID)
         return;
-    tally->pools[pool].used_milli += record->gpu_milli;
+    tally->pools[pool].used_milli += record_held_milli(record);
     if (record->tier == TIER_BORROWED)
-        tally->pools[pool].borrowed_milli += record->gpu_milli;
+        tally->pools[pool].borrowed_milli += record_held_milli(record);
 }
 
 static json_t *use_view(const char *key, const char *name, Use use)
@@ -149,14 +163,31 @@ static json_t *use_view(const char *key, const char *name, Use use)
                      json_milli(use.borrowed_milli));
 }
 
+static json_t *budget_view(const Scheduler *scheduler, TeamId team)
+{
+    const PolicyBudget *budget = &catalog_team(scheduler_catalog(scheduler), team)->budget;
+    if (!budget->gpu_hours_milli)
+        return json_null();
+    BudgetStatus status =
+        budgets_status(spending_budgets(scheduler_spending(scheduler)), team, clock_now());
+    return json_pack("{so ss ss sf sb so so}", "gpu_hours", json_milli(budget->gpu_hours_milli),
+                     "per", words_budget_period(budget), "then", words_budget_effect(budget),
+                     "used_gpu_hours", status.spent_gpu_hours, "spent", status.is_spent,
+                     "runs_out_at", json_seconds(status.runs_out_at), "renews_at",
+                     json_seconds(status.period.until));
+}
+
 static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *tally)
 {
     const Catalog *catalog = scheduler_catalog(scheduler);
     Use total = {0};
+    int64_t booked_gpus = 0;
     json_t *pools = json_array();
     for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
         Use use = tally->pools[pool];
-        use.owned_gpus = engine_team(scheduler_engine(scheduler), team, pool).owned_gpus;
+        TeamStatus status = engine_team(scheduler_engine(scheduler), team, pool);
+        use.owned_gpus = status.owned_gpus;
+        booked_gpus += status.booked_gpus;
         json_array_append_new(pools, use_view("model", catalog_pool_name(catalog, pool), use));
         total.owned_gpus += use.owned_gpus;
         total.used_milli += use.used_milli;
@@ -165,6 +196,8 @@ static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *t
     json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
     json_object_set_new(view, "waiting_jobs", json_integer(tally->waiting_jobs));
     json_object_set_new(view, "waiting_gpus", json_milli(tally->waiting_milli));
+    json_object_set_new(view, "booked", json_integer(booked_gpus));
+    json_object_set_new(view, "budget", budget_view(scheduler, team));
     json_object_set_new(view, "pools", pools);
     return view;
 }
@@ -199,6 +232,6 @@ json_t *status_view(const Service *service, const Caller *caller)
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
     return json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
                      "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
-                     gpus_view(inventory, caller, records), "teams", teams_view(scheduler, records),
+                     gpus_view(scheduler, caller, records), "teams", teams_view(scheduler, records),
                      "warnings", warnings_view(service));
 }

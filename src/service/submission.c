@@ -3,38 +3,47 @@
 #include <string.h>
 
 #include "base/quantity.h"
-#include "base/text.h"
 #include "policy/terms.h"
 #include "policy/words.h"
+#include "service/request.h"
 
 enum {
-    MOST_NAME_BYTES = 200
+    MOST_PROCESSES = 1024
 };
 
-static bool read_label(const char *text, char **label, GError **error)
-{
-    if (!*text || strlen(text) > MOST_NAME_BYTES)
-        return error_set(error, ERROR_INPUT, "give from 1 to %d bytes of text", MOST_NAME_BYTES);
-    *label = g_strdup(text);
-    return true;
-}
+typedef struct {
+    const Catalog *catalog;
+    Record *record;
+    int64_t share_mib; /* if GPUs were asked for by memory */
+} Submission;
 
-static bool read_flag(const char *text, bool *flag, GError **error)
+static bool read_gpus(const char *text, Submission *submission, GError **error)
 {
-    *flag = g_str_equal(text, "true");
-    return *flag || g_str_equal(text, "false") ||
-           error_set(error, ERROR_INPUT, "'%.40s' is neither true nor false", text);
-}
-
-static bool read_gpus(const char *text, int64_t *milli, GError **error)
-{
+    int64_t *milli = &submission->record->gpu_milli;
     /* Too many is for the scheduler to say, which knows how many there are. */
-    if (!quantity_parse_milli(text, UNLIMITED - 1, milli, NULL) ||
-        (*milli > MILLI && *milli % MILLI))
+    bool is_valid = quantity_parse_milli(text, UNLIMITED - 1, milli, NULL)
+                        ? *milli <= MILLI || *milli % MILLI == 0
+                        : strpbrk(text, "GgMm") &&
+                              quantity_parse_memory(text, &submission->share_mib, NULL) &&
+                              submission->share_mib;
+    return is_valid ||
+           error_set(error, ERROR_INPUT,
+                     "'%.40s' is not a number of GPUs; give a whole number such as 2, or a "
+                     "fraction of one GPU such as 0.25 or 10G",
+                     text);
+}
+
+static bool read_replicas(const char *text, ReplicaRange *range, GError **error)
+{
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    int64_t least = 0;
+    int64_t most = 0;
+    if (!ends[0] || !quantity_parse_integer(ends[0], 1, MOST_PROCESSES, &least, NULL) ||
+        !quantity_parse_integer(ends[1] ? ends[1] : ends[0], least, MOST_PROCESSES, &most, NULL))
         return error_set(error, ERROR_INPUT,
-                         "'%.40s' is not a number of GPUs; give a whole number such as 2, or a "
-                         "fraction of one GPU such as 0.25",
-                         text);
+                         "'%.40s' is neither a number from 1 to %d nor a range of them such as 2-4",
+                         text, MOST_PROCESSES);
+    *range = (ReplicaRange){(int32_t)least, (int32_t)most};
     return true;
 }
 
@@ -44,12 +53,6 @@ static bool read_priority(const char *text, const Policy *policy, int32_t *prior
         return error_set(error, ERROR_INPUT,
                          "the service has no policy, so jobs have no priorities; leave it out");
     return policy_parse_priority(policy, text, priority, error);
-}
-
-static bool read_time_limit(const char *text, Millis *limit, GError **error)
-{
-    return quantity_parse_duration(text, limit, error) &&
-           (*limit > 0 || error_set(error, ERROR_INPUT, "give more than 0, or leave it out"));
 }
 
 enum {
@@ -63,10 +66,13 @@ enum {
     TIME_LIMIT,
     ATTACHED,
     RETRY,
+    GRACE,
+    EXCLUSIVE,
+    REPLICAS,
     FIELD_COUNT
 };
 
-static const char *const FIELDS[FIELD_COUNT] = {
+static const char *const FIELDS[FIELD_COUNT + 1] = {
     [TEAM] = "team",
     [NAME] = "name",
     [MODEL] = "model",
@@ -77,20 +83,25 @@ static const char *const FIELDS[FIELD_COUNT] = {
     [TIME_LIMIT] = "time_limit",
     [ATTACHED] = "attached",
     [RETRY] = "retry",
+    [GRACE] = "grace",
+    [EXCLUSIVE] = "exclusive",
+    [REPLICAS] = "replicas",
 };
 
-static bool read_field(int field, const char *text, const Policy *policy, Record *record,
-                       GError **error)
+static bool read_field(void *context, int field, const char *text, GError **error)
 {
+    Submission *submission = context;
+    const Policy *policy = catalog_policy(submission->catalog);
+    Record *record = submission->record;
     switch (field) {
     case TEAM:
-        return read_label(text, &record->team, error);
+        return request_read_label(text, &record->team, error);
     case NAME:
-        return read_label(text, &record->name, error);
+        return request_read_label(text, &record->name, error);
     case MODEL:
-        return read_label(text, &record->models, error);
+        return request_read_label(text, &record->models, error);
     case GPUS:
-        return read_gpus(text, &record->gpu_milli, error);
+        return read_gpus(text, submission, error);
     case GPU_MEMORY:
         return quantity_parse_memory(text, &record->gpu_memory_mib, error);
     case CLASS:
@@ -98,55 +109,51 @@ static bool read_field(int field, const char *text, const Policy *policy, Record
     case PRIORITY:
         return read_priority(text, policy, &record->priority, error);
     case TIME_LIMIT:
-        return read_time_limit(text, &record->time_limit, error);
+        return request_read_duration(text, &record->time_limit, error);
     case ATTACHED:
-        return read_flag(text, &record->attached, error);
+        return request_read_flag(text, &record->attached, error);
+    case GRACE:
+        return request_read_duration(text, &record->grace, error) &&
+               terms_check_grace(policy, record->grace, error);
+    case EXCLUSIVE:
+        return request_read_flag(text, &record->exclusive, error);
+    case REPLICAS:
+        return read_replicas(text, &record->range, error);
     default:
-        return read_flag(text, &record->retry, error);
+        return request_read_flag(text, &record->retry, error);
     }
 }
 
-/* NULL for a field that is absent or null. */
-static char *as_text(const json_t *value, GError **error)
+static bool settle_share(const Submission *submission, GError **error)
 {
-    if (json_is_string(value))
-        return g_strdup(json_string_value(value));
-    if (json_is_number(value) || json_is_boolean(value))
-        return json_dumps(value, JSON_OUTPUT_FLAGS | JSON_ENCODE_ANY);
-    if (value && !json_is_null(value))
-        error_set(error, ERROR_INPUT, "give one value, not a list or an object");
-    return NULL;
+    Record *record = submission->record;
+    if (!submission->share_mib)
+        return true;
+    if (record->gpu_memory_mib)
+        return error_set(error, ERROR_INPUT,
+                         "a share by memory already keeps the job off smaller GPUs; leave out "
+                         "--gpu-memory, or choose with --model");
+    record->gpu_memory_mib = submission->share_mib;
+    g_autoptr(GArray) pools = catalog_choose_share(
+        submission->catalog, record->models, submission->share_mib, &record->gpu_milli, error);
+    return pools != NULL;
 }
 
-static bool read_fields(const json_t *body, const Policy *policy, Record *record, GError **error)
+static bool settle_replicas(Record *record, GError **error)
 {
-    for (int field = 0; field < FIELD_COUNT; field++) {
-        GError *fault = NULL;
-        g_autofree char *text = as_text(json_object_get(body, FIELDS[field]), &fault);
-        if (text)
-            read_field(field, text, policy, record, &fault);
-        if (fault) {
-            g_propagate_prefixed_error(error, fault, "%s: ", FIELDS[field]);
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool refuse_unknown(const json_t *body, const char *const *other_fields, GError **error)
-{
-    size_t other_count = g_strv_length((char **)other_fields);
-    g_autofree const char **known = g_new0(const char *, FIELD_COUNT + other_count + 1);
-    memcpy(known, FIELDS, sizeof FIELDS);
-    memcpy(known + FIELD_COUNT, other_fields, other_count * sizeof *known);
-    const char *key;
-    const json_t *value;
-    json_object_foreach((json_t *)body, key, value) {
-        if (!g_strv_contains(known, key)) {
-            g_autofree char *suggestion = text_suggest(key, known);
-            return error_set(error, ERROR_INPUT, "unknown field '%.40s'; %s", key, suggestion);
-        }
-    }
+    if (record->range.most == 1)
+        return true;
+    if (record->attached)
+        return error_set(error, ERROR_INPUT,
+                         "replicas cannot share a terminal; use 'gpuaas submit'");
+    if (record->exclusive)
+        return error_set(
+            error, ERROR_INPUT,
+            "an exclusive replica needs the server to itself, so there can be only one");
+    if (record->gpu_milli > MOST_GPUS_PER_NODE * MILLI)
+        return error_set(error, ERROR_INPUT, "no node has %s; lower --gpus",
+                         words_gpus(record->gpu_milli).text);
+    record->gpu_milli *= record->range.least;
     return true;
 }
 
@@ -161,14 +168,17 @@ static bool settle_terms(const json_t *body, const Policy *policy, Record *recor
 }
 
 Record *submission_read(const json_t *body, const char *const *other_fields, const Caller *caller,
-                        const Policy *policy, Membership is_member, GError **error)
+                        const Catalog *catalog, Membership is_member, GError **error)
 {
     g_autoptr(Record) record = record_create();
     record->user = g_strdup(caller->user);
     record->gpu_milli = MILLI;
     record->retry = true;
-    if (!refuse_unknown(body, other_fields, error) || !read_fields(body, policy, record, error))
+    Submission submission = {catalog, record};
+    if (!request_read(body, FIELDS, other_fields, read_field, &submission, error) ||
+        !settle_share(&submission, error) || !settle_replicas(record, error))
         return NULL;
+    const Policy *policy = catalog_policy(catalog);
     g_autofree char *wanted = record->team;
     record->team = access_choose_team(caller, policy, is_member, wanted, error);
     return record->team && settle_terms(body, policy, record, error) ? g_steal_pointer(&record)

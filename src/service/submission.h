@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/json.h"
+#include "policy/catalog.h"
 #include "service/access.h"
 
 /* A record for service_submit(), without its command. `other_fields` are the backend's own, and
  * end with NULL; any further field is an error. */
 Record *submission_read(const json_t *body, const char *const *other_fields, const Caller *caller,
-                        const Policy *policy, Membership is_member, GError **error);
+                        const Catalog *catalog, Membership is_member, GError **error);

@@ -28,14 +28,13 @@ static void change(const Jobs *jobs, Record *record, RecordState state, Event ev
     va_start(arguments, format);
     g_autofree char *predicate = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *message = g_strdup_printf("job %" PRId64 " %s", record->id, predicate);
+    g_autofree char *role =
+        record->range.first
+            ? g_strdup_printf("(replica %d of job %" PRId64 ") ", record->range.first, record->core)
+            : g_strdup("");
+    g_autofree char *message = g_strdup_printf("job %" PRId64 " %s%s", record->id, role, predicate);
     event.message = message;
     roster_change(jobs->roster, record, state, &event);
-}
-
-static Millis grace(const Jobs *jobs)
-{
-    return catalog_policy(scheduler_catalog(jobs->scheduler))->rules.grace;
 }
 
 /* "node a", "node a and 3 more" */
@@ -73,6 +72,12 @@ void transition_submit(const Jobs *jobs, Record *record, const char *launch)
         roster_save(jobs->roster, record);
 }
 
+void transition_submit_extras(const Jobs *jobs, const Record *core)
+{
+    for (int32_t number = core->range.least; number < core->range.most; number++)
+        transition_submit(jobs, record_create_extra(core, number), NULL);
+}
+
 void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis now)
 {
     /* Time spent outside the queue earns no hold and no rebalancing. */
@@ -85,7 +90,7 @@ void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis no
         roster_save(jobs->roster, record);
 }
 
-void transition_stop(const Jobs *jobs, Record *record, Stop stop, Millis now)
+static void stop_alone(const Jobs *jobs, Record *record, Stop stop, Millis now)
 {
     record->deadline = stop.deadline;
     if (record->state == STATE_STOPPING)
@@ -96,6 +101,24 @@ void transition_stop(const Jobs *jobs, Record *record, Stop stop, Millis now)
     scheduler_revise(jobs->scheduler, record, (Revision){.shape = true}, now);
 }
 
+static void stop_extras(const Jobs *jobs, const Record *core, const char *reason, Millis now)
+{
+    g_autoptr(GPtrArray) extras = roster_list_extras(jobs->roster, core->id);
+    for (guint i = 0; i < extras->len; i++) {
+        Record *extra = extras->pdata[i];
+        Stop stop = {reason, "the rest of its job stops",
+                     now + scheduler_grace(jobs->scheduler, extra)};
+        if (extra->state == STATE_RUNNING)
+            stop_alone(jobs, extra, stop, now);
+    }
+}
+
+void transition_stop(const Jobs *jobs, Record *record, Stop stop, Millis now)
+{
+    stop_extras(jobs, record, stop.reason, now);
+    stop_alone(jobs, record, stop, now);
+}
+
 /* "8 GPUs (H100) of node a and 1 more" */
 static char *describe_pods_place(const Jobs *jobs, const Record *record)
 {
@@ -103,25 +126,30 @@ static char *describe_pods_place(const Jobs *jobs, const Record *record)
     PoolId pool = engine_job(scheduler_engine(jobs->scheduler), record->id).pool;
     if (pool == NO_ID)
         return g_steal_pointer(&nodes);
-    return g_strdup_printf("%s (%s) of %s", words_gpus(record->gpu_milli).text,
+    return g_strdup_printf("%s (%s) of %s", words_gpus(record_held_milli(record)).text,
                            catalog_pool_name(scheduler_catalog(jobs->scheduler), pool), nodes);
 }
 
-/* "fake GPUs 0,1 (H100)", "0.5 of GPU 3 (A100)" */
+/* "fake GPUs 0,1 (H100)", "0.5 of GPU 3 (A100)"; with replicas "GPUs 0,1 + 2,3 (H100)" */
 static char *describe_gpus(const Record *record)
 {
-    const GArray *gpus = g_array_index(record->replicas, RecordReplica, 0).gpus;
-    if (!gpus->len)
+    if (!record_model(record))
         return g_strdup("no GPU");
     GString *text = g_string_new(NULL);
-    if (record->gpu_milli < MILLI)
-        g_string_printf(text, "%s of ", quantity_milli(record->gpu_milli).text);
-    g_string_append_printf(text, "%sGPU%s", record->fake_gpus ? "fake " : "",
-                           gpus->len > 1 ? "s" : "");
-    for (guint i = 0; i < gpus->len; i++)
-        g_string_append_printf(text, "%c%d", i ? ',' : ' ',
-                               g_array_index(gpus, RecordGpu, i).index);
-    g_string_append_printf(text, " (%s)", g_array_index(gpus, RecordGpu, 0).model);
+    if (record_share_milli(record) < MILLI)
+        g_string_printf(text, "%s of ", quantity_milli(record_share_milli(record)).text);
+    bool is_plural = record->replicas->len > 1 || record_held_milli(record) > MILLI;
+    g_string_append_printf(text, "%sGPU%s", record->fake_gpus ? "fake " : "", is_plural ? "s" : "");
+    for (guint replica = 0; replica < record->replicas->len; replica++) {
+        const GArray *gpus = g_array_index(record->replicas, RecordReplica, replica).gpus;
+        for (guint i = 0; i < gpus->len; i++)
+            g_string_append_printf(text, "%s%d",
+                                   i         ? ","
+                                   : replica ? " + "
+                                             : " ",
+                                   g_array_index(gpus, RecordGpu, i).index);
+    }
+    g_string_append_printf(text, " (%s)", record_model(record));
     return g_string_free(text, FALSE);
 }
 
@@ -147,10 +175,12 @@ static char *describe_tier(const Jobs *jobs, const Record *record, const Reason 
         return g_strdup(", guaranteed");
     if (!scheduler_is_preemptible(jobs->scheduler, record) || !record->gpu_milli)
         return g_strdup("");
+    if (record->core != NO_ID)
+        return g_strdup(", borrowed");
     g_autofree char *why = scheduler_explain(jobs->scheduler, ownership, now);
     return g_strdup_printf(", borrowed: %s. It can be preempted with %s of notice; to avoid "
                            "that, %s",
-                           why, quantity_duration(grace(jobs)).text,
+                           why, quantity_duration(scheduler_grace(jobs->scheduler, record)).text,
                            how_to_avoid_borrowing(record, ownership->code));
 }
 
@@ -161,8 +191,11 @@ static void start(const Jobs *jobs, Record *record, const Decision *decision, Mi
     g_autofree char *gpus =
         record->namespace ? describe_pods_place(jobs, record) : describe_gpus(record);
     g_autofree char *tier = describe_tier(jobs, record, &decision->ownership, now);
+    bool is_fraction = record->gpu_milli && record_share_milli(record) < MILLI;
     change(jobs, record, STATE_RUNNING, event_new("started", words_tier(record->tier), now),
-           "%s on %s%s", record->restarts ? "started again" : "started", gpus, tier);
+           "%s on %s%s%s", record->restarts ? "started again" : "started", gpus, tier,
+           is_fraction ? ". Shares are not enforced: keep within yours, as others may use the rest"
+                       : "");
 }
 
 static void preempt(const Jobs *jobs, Record *record, const Reason *reason, Millis now)
@@ -171,6 +204,8 @@ static void preempt(const Jobs *jobs, Record *record, const Reason *reason, Mill
     if (record->state == STATE_STOPPING)
         return;
     record->deadline = reason->until;
+    record->notices++;
+    record->lost_ms += reason->lost_ms;
     g_autofree char *why = scheduler_explain(jobs->scheduler, reason, now);
     change(jobs, record, STATE_STOPPING, event_for("preempted", reason, now),
            "is preempted because %s. It has %s to stop", why,
@@ -220,7 +255,7 @@ void transition_follow(const Jobs *jobs, const Decision *decision, Millis now)
     }
 }
 
-void transition_cancel(const Jobs *jobs, Record *record, const char *why, Millis now)
+static void cancel_alone(const Jobs *jobs, Record *record, const char *why, Millis now)
 {
     if (record->cancelled || (record->unmanaged && record_has_gpus(record)))
         return;
@@ -231,10 +266,23 @@ void transition_cancel(const Jobs *jobs, Record *record, const char *why, Millis
                "was cancelled %s", why);
         return;
     }
-    record->deadline = MIN(record->deadline, now + grace(jobs));
+    record->deadline = MIN(record->deadline, now + scheduler_grace(jobs->scheduler, record));
     change(jobs, record, STATE_STOPPING, event_new("cancelled", "cancelled", now),
            "was cancelled %s, and has %s to stop", why,
            quantity_duration(record->deadline - now).text);
+}
+
+static void cancel_extras(const Jobs *jobs, const Record *core, const char *why, Millis now)
+{
+    g_autoptr(GPtrArray) extras = roster_list_extras(jobs->roster, core->id);
+    for (guint i = 0; i < extras->len; i++)
+        cancel_alone(jobs, extras->pdata[i], why, now);
+}
+
+void transition_cancel(const Jobs *jobs, Record *record, const char *why, Millis now)
+{
+    cancel_extras(jobs, record, why, now);
+    cancel_alone(jobs, record, why, now);
 }
 
 static bool runs_again(const Record *record, Outcome outcome)
@@ -259,7 +307,7 @@ static void end(const Jobs *jobs, Record *record, Ending ending)
                "has ended, as its pod was deleted");
     else if (ending.outcome != OUTCOME_EXITED && record->state == STATE_STOPPING)
         change(jobs, record, STATE_FAILED, event_new("ended", "preempted", at),
-               "has stopped, as it was preempted; %s", phrases_for(record)->not_retried);
+               "has stopped, as it was preempted; %s", phrases_not_retried(record));
     else if (ending.exit_status == NO_EXIT_STATUS)
         change(jobs, record, STATE_FAILED, event_new("ended", "lost", at),
                "failed with no exit status: %s", phrases_for(record)->no_exit_status);
@@ -272,15 +320,19 @@ static void end(const Jobs *jobs, Record *record, Ending ending)
 
 void transition_end_run(const Jobs *jobs, Record *record, Ending ending, Millis now)
 {
+    ending.at = CLAMP(ending.at, record->started_at, now);
     if (!runs_again(record, ending.outcome)) {
-        ending.at = CLAMP(ending.at, record->started_at, now);
+        cancel_extras(jobs, record, "because the rest of its job has ended", now);
         scheduler_remove(jobs->scheduler, record, now);
         end(jobs, record, ending);
         return;
     }
     bool ran = ending.outcome != OUTCOME_UNSTARTED;
+    const char *reason = ran ? "preempted" : "unstarted";
     record->restarts += ran;
-    change(jobs, record, STATE_WAITING, event_new("requeued", ran ? "preempted" : "unstarted", now),
+    stop_extras(jobs, record, reason, now);
+    roster_end_span(jobs->roster, record, ending.at);
+    change(jobs, record, STATE_WAITING, event_new("requeued", reason, now),
            "%s, and is back in the queue in its old place", ran ? "has stopped" : "had not begun");
     scheduler_requeue(jobs->scheduler, record, now);
 }

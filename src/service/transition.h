@@ -19,6 +19,8 @@ typedef struct {
 
 /* Takes the record over. One that has replicas was found running there, since its `started_at`. */
 void transition_submit(const Jobs *jobs, Record *record, const char *launch);
+/* One for each replica of a command beyond its least. They stop and end with their core. */
+void transition_submit_extras(const Jobs *jobs, const Record *core);
 /* As revision_apply(). */
 void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis now);
 /* For a job that has GPUs. If it is stopping already, only the deadline changes. */

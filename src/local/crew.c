@@ -1,0 +1,231 @@
+#include "local/crew.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "local/ending_file.h"
+#include "local/supervisor.h"
+#include "local/sweeper.h"
+#include "local/watch.h"
+#include "service/clock.h"
+#include "service/log.h"
+
+enum {
+    SWEEP_DELAY_MS = 2000 /* past a deadline, for the supervisor to keep it itself */
+};
+
+typedef struct {
+    Crew *crew;
+    int32_t replica;
+    Watch *watch;
+    Sweeper *sweeper;
+    int line;
+    bool is_gone;
+    Ending ending;
+} Member;
+
+struct Crew {
+    CrewSpec spec;
+    GPtrArray *members;
+    GArray *supervisors;
+};
+
+static Member *member_at(const Crew *crew, guint replica)
+{
+    return crew->members->pdata[replica];
+}
+
+static void close_line(Member *member)
+{
+    if (member->line >= 0)
+        close(member->line);
+    member->line = -1;
+}
+
+static void let_go(Member *member)
+{
+    g_clear_pointer(&member->watch, watch_destroy);
+    g_clear_pointer(&member->sweeper, sweeper_destroy);
+    close_line(member);
+    member->is_gone = true;
+}
+
+static void member_destroy(void *member)
+{
+    let_go(member);
+    g_free(member);
+}
+
+Crew *crew_create(CrewSpec spec)
+{
+    Crew *crew = g_new(Crew, 1);
+    *crew = (Crew){spec, g_ptr_array_new_with_free_func(member_destroy),
+                   g_array_new(FALSE, FALSE, sizeof(ProcessId))};
+    return crew;
+}
+
+void crew_destroy(Crew *crew)
+{
+    if (!crew)
+        return;
+    g_ptr_array_unref(crew->members);
+    g_array_unref(crew->supervisors);
+    g_free(crew);
+}
+
+static void read_ending(Member *member)
+{
+    const CrewSpec *spec = &member->crew->spec;
+    g_autofree char *path = state_dir_ending_path(spec->state, spec->job, member->replica);
+    member->ending = ending_file_read(path, clock_now());
+}
+
+/* Returns whether the replica is gone too. One whose supervisor was killed has to be swept up. */
+static bool note_supervisor_gone(Member *member)
+{
+    read_ending(member);
+    if (member->ending.outcome == OUTCOME_LOST)
+        sweeper_start_by(member->sweeper, 0);
+    else
+        let_go(member);
+    return member->is_gone;
+}
+
+static void report_departure(const Crew *crew)
+{
+    crew->spec.on_departure(crew->spec.context);
+}
+
+static void on_supervisor_gone(void *context)
+{
+    Member *member = context;
+    if (note_supervisor_gone(member))
+        report_departure(member->crew);
+}
+
+static void on_swept(void *context)
+{
+    Member *member = context;
+    read_ending(member);
+    let_go(member);
+    report_departure(member->crew);
+}
+
+void crew_add(Crew *crew, ProcessId supervisor, int line)
+{
+    const CrewSpec *spec = &crew->spec;
+    Member *member = g_new(Member, 1);
+    *member = (Member){
+        .crew = crew,
+        .replica = (int32_t)crew->members->len,
+        .watch = watch_create(spec->loop, supervisor, on_supervisor_gone, member),
+        .sweeper =
+            sweeper_create(spec->loop, spec->workers, supervisor, spec->uid, on_swept, member),
+        .line = line,
+    };
+    g_ptr_array_add(crew->members, member);
+    g_array_append_val(crew->supervisors, supervisor);
+}
+
+const GArray *crew_supervisors(const Crew *crew)
+{
+    return crew->supervisors;
+}
+
+int crew_take_line(Crew *crew, int32_t replica)
+{
+    Member *member = member_at(crew, replica);
+    int line = member->line;
+    member->line = -1;
+    return line;
+}
+
+void crew_look(Crew *crew)
+{
+    bool any_has_left = false;
+    for (guint i = 0; i < crew->members->len; i++)
+        if (!member_at(crew, i)->is_gone &&
+            process_is_gone(g_array_index(crew->supervisors, ProcessId, i)))
+            any_has_left |= note_supervisor_gone(member_at(crew, i));
+    if (any_has_left)
+        report_departure(crew);
+}
+
+void crew_give_notice(Crew *crew, Millis deadline)
+{
+    for (guint i = 0; i < crew->members->len; i++) {
+        ProcessId supervisor = g_array_index(crew->supervisors, ProcessId, i);
+        close_line(member_at(crew, i));
+        if (!supervisor_give_notice(supervisor, deadline - clock_now()) && errno != ESRCH)
+            log_line("warning: cannot give job %" PRId64 " notice: %s", crew->spec.job,
+                     g_strerror(errno));
+    }
+    crew_sweep_after(crew, deadline);
+}
+
+void crew_sweep_after(Crew *crew, Millis time)
+{
+    for (guint i = 0; i < crew->members->len; i++)
+        if (!member_at(crew, i)->is_gone)
+            sweeper_start_by(member_at(crew, i)->sweeper, time + SWEEP_DELAY_MS);
+}
+
+bool crew_is_gone(const Crew *crew)
+{
+    for (guint i = 0; i < crew->members->len; i++)
+        if (!member_at(crew, i)->is_gone)
+            return false;
+    return true;
+}
+
+static bool is_success(Ending ending)
+{
+    return ending.outcome == OUTCOME_EXITED && ending.exit_status == 0;
+}
+
+int32_t crew_find_failure(const Crew *crew)
+{
+    for (guint i = 0; i < crew->members->len; i++)
+        if (member_at(crew, i)->is_gone && !is_success(member_at(crew, i)->ending))
+            return (int32_t)i;
+    return NO_ID;
+}
+
+/* How much an ending says of why the run is over. */
+typedef enum {
+    BLAME_NONE,
+    BLAME_FOLLOWED,
+    BLAME_UNSTARTED,
+    BLAME_CAUSE,
+} Blame;
+
+static Blame blame_of(Ending ending, bool job_had_notice)
+{
+    if (ending.outcome == OUTCOME_STOPPED && !job_had_notice)
+        return BLAME_FOLLOWED;
+    if (ending.outcome == OUTCOME_UNSTARTED)
+        return BLAME_UNSTARTED;
+    return is_success(ending) ? BLAME_NONE : BLAME_CAUSE;
+}
+
+static bool explains_better(Ending a, Ending b, bool job_had_notice)
+{
+    if (blame_of(a, job_had_notice) != blame_of(b, job_had_notice))
+        return blame_of(a, job_had_notice) > blame_of(b, job_had_notice);
+    return a.at != b.at ? a.at < b.at : b.outcome == OUTCOME_STOPPED;
+}
+
+Ending crew_ending(const Crew *crew, bool job_had_notice)
+{
+    Ending first = member_at(crew, 0)->ending;
+    Millis last = first.at;
+    for (guint i = 1; i < crew->members->len; i++) {
+        Ending ending = member_at(crew, i)->ending;
+        last = MAX(last, ending.at);
+        if (explains_better(ending, first, job_had_notice))
+            first = ending;
+    }
+    first.at = last;
+    return first;
+}

@@ -1,0 +1,17 @@
+/* The teams' budgets, counted from the ledger's spans. Between counts they run on at the engine's
+ * present use, so that a team is restrained on time. */
+#pragma once
+
+#include "ledger/ledger.h"
+#include "policy/budget.h"
+
+typedef struct Spending Spending;
+
+/* It serves this catalog and this engine, and must not outlive them. */
+Spending *spending_create(Ledger *ledger, const Catalog *catalog, Engine *engine, Millis now);
+void spending_destroy(Spending *spending);
+
+/* As budgets_update(). */
+Millis spending_update(Spending *spending, Millis now);
+
+const Budgets *spending_budgets(const Spending *spending);
