@@ -68,7 +68,7 @@ def test_a_share_by_memory_is_a_fraction_of_a_card_that_has_it(server, build):
     assert server.wait_lines("got") == ["0.25"]
     jobs = [server.submit(ENDLESS, "--gpus", "30G") for _ in range(3)]
     assert states(server, jobs) == ["running", "running", "waiting"]
-    assert "100" in server.cli("submit", "--gpus", "100G", "true", status=2).stderr
+    assert "102400 MiB" in server.cli("submit", "--gpus", "100G", "true", status=2).stderr
 
 
 @pytest.mark.parametrize("arguments, cause", [
