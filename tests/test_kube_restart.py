@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from kube_story import (SLOW, STANDARD, Story, annotation, ask, bindings_refused, gang, name_of,
-                        node_of, policy, tier_of)
+from kube_story import (SLOW, STANDARD, Story, annotation, ask, bindings_refused, condition, gang,
+                        name_of, node_of, policy, tier_of)
 
 
 @pytest.mark.parametrize("loses_ledger", [False, True])
@@ -110,7 +110,8 @@ def test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest(cluster,
     assert "pods cleaned: 0" in cluster.plane.run(*leave).stdout
     running = cluster.fresh(running)
     assert not tier_of(running) and not running["metadata"].get("annotations")
-    assert "reason" not in cluster.fresh(pending)["status"]
+    assert condition(pending, "PodScheduled")
+    assert not {"reason", "message", "conditions"} & set(cluster.fresh(pending)["status"])
 
     config = tmp_path / "stand-in.yaml"
     config.write_text(json.dumps({

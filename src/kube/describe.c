@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "kube/classes.h"
+#include "kube/extras.h"
 #include "kube/handle.h"
 #include "kube/shape.h"
 #include "kube/teams.h"
@@ -12,6 +13,40 @@
 enum {
     LONGEST_GANG_NAME = 63
 };
+
+static void replace_text(char **field, const char *text)
+{
+    g_free(*field);
+    *field = g_strdup(text);
+}
+
+/* Those that are settled when a job starts. */
+static void copy_terms(Record *seen, const Record *record)
+{
+    replace_text(&seen->models, record->models);
+    seen->gpu_memory_mib = record->gpu_memory_mib;
+    seen->time_limit = record->time_limit;
+    seen->grace = record->grace;
+    seen->retry = record->retry;
+    seen->exclusive = record->exclusive;
+}
+
+/* An extra has the terms of its core, whatever its own pod says, but is never protected and always
+ * comes back. */
+static void follow_core(Record *seen, const Workload *workload)
+{
+    const Record *core = workload->core ? workload_record(workload->core) : NULL;
+    if (!core)
+        return;
+    seen->core = core->id;
+    replace_text(&seen->team, core->team);
+    copy_terms(seen, core);
+    seen->retry = true;
+    seen->class = core->class == CLASS_PROTECTED ? CLASS_STANDARD : core->class;
+    seen->priority = core->priority;
+    seen->demand.together = core->demand.together;
+    seen->demand.topology = core->demand.topology;
+}
 
 /* Kubernetes doesn't record who made a pod, so its service account stands for its user. */
 static Record *begin(const Workload *workload, const GPtrArray *members, const Settings *settings)
@@ -29,7 +64,11 @@ static Record *begin(const Workload *workload, const GPtrArray *members, const S
     seen->priority = settings->priority;
     seen->time_limit = settings->time_limit;
     seen->gpu_memory_mib = settings->gpu_memory_mib;
-    seen->retry = workload->line != NULL;
+    seen->grace = settings->grace;
+    seen->retry = workload->line && settings->requeue;
+    seen->exclusive = settings->exclusive;
+    seen->demand.together = settings->together;
+    seen->demand.topology = g_intern_string(settings->level);
     seen->submitted_at = clock_now();
     for (guint i = 0; i < members->len; i++)
         seen->submitted_at = MIN(seen->submitted_at, member_pod_at(members, i)->created_at);
@@ -56,6 +95,12 @@ static guint count_wanted(const Workload *workload, const Settings *settings, Re
     if (!workload->is_gang) {
         if (settings->gang_size > 1)
             hold(seen, "invalid-setting", "gpuaas.io/gang-size needs a name in gpuaas.io/gang");
+        if (settings->gang_max > 1)
+            hold(seen, "invalid-setting", "gpuaas.io/gang-max needs a name in gpuaas.io/gang");
+        if (settings->level)
+            hold(seen, "invalid-setting",
+                 "only a gang's pods can share a %s; give them gpuaas.io/gang and gang-size",
+                 settings->level);
         return 1;
     }
     if (!settings->gang_size)
@@ -63,8 +108,11 @@ static guint count_wanted(const Workload *workload, const Settings *settings, Re
              "gpuaas.io/gang needs gpuaas.io/gang-size, the number of pods that start together");
     /* After a whole gang has succeeded, its owner's next pods are a whole gang again. */
     int64_t size = MAX(settings->gang_size, 1);
-    int64_t wanted =
-        size - successes_count_kin(workloads_successes(workload->table), workload) % size;
+    int64_t succeeded = successes_count_kin(workloads_successes(workload->table), workload);
+    int64_t wanted = size - succeeded % size;
+    /* The extras that never ran need not add up to another gang. */
+    if (workload->is_elastic && succeeded >= size)
+        wanted = MIN(size, workload->pending->len);
     if (workload->pending->len < wanted)
         hold(seen, "gang-incomplete", "its gang starts all at once, and has %u of %" PRId64 " pods",
              workload->pending->len, wanted);
@@ -103,13 +151,15 @@ static void check_refusals(const Workload *workload, guint count, Record *seen)
         hold(seen, "cannot-bind", "it could not be bound, and is queued once a dry run passes");
 }
 
-static void settle_terms(Record *seen, const Settings *settings, const PolicyTeam *team)
+static void settle_terms(Record *seen, const Settings *settings, const Policy *policy)
 {
+    const PolicyTeam *team = terms_team(policy, seen->team);
     if (seen->time_limit == NEVER)
         seen->time_limit = terms_default(team).time_limit;
     JobClass asked = settings->has_class ? settings->class : terms_default(team).class;
     g_autoptr(GError) refusal = NULL;
-    if (!terms_check(team, (Terms){asked, seen->priority, seen->time_limit}, &refusal))
+    if (!terms_check(team, (Terms){asked, seen->priority, seen->time_limit}, &refusal) ||
+        !terms_check_grace(policy, settings->grace, &refusal))
         hold(seen, "not-allowed", "%s", refusal->message);
 }
 
@@ -132,13 +182,11 @@ static Record *describe_vacancy(const Workload *workload)
     seen->name = g_strdup(record->name);
     seen->team = g_strdup(record->team);
     seen->user = g_strdup(record->user);
-    seen->models = g_strdup(record->models);
-    seen->gpu_memory_mib = record->gpu_memory_mib;
+    copy_terms(seen, record);
+    seen->core = record->core;
     seen->gpu_milli = record->gpu_milli;
     seen->class = record->class;
     seen->priority = record->priority;
-    seen->time_limit = record->time_limit;
-    seen->retry = record->retry;
     seen->handle = handle_write(workload);
     hold(seen, "awaiting-pods", "its place in line is kept for the pods that replace its old ones");
     return seen;
@@ -158,17 +206,23 @@ Record *describe_pending(Workload *workload, const Service *service, Mirror *mir
     g_autoptr(GError) bad_team = NULL;
     Settings settings;
     settings_read(&settings, workload->pending, policy, &bad_setting);
+    workload->is_elastic = workload->is_gang && settings.gang_max > settings.gang_size;
+    if (workload->is_elastic)
+        extras_rank(workload->pending);
     Record *seen = begin(workload, workload->pending, &settings);
     seen->team = g_strdup(teams_choose(policy, seen->namespace, settings.team, &bad_team));
-    if (bad_team)
+    if (bad_team && !workload->core)
         hold(seen, "no-team", "%s", bad_team->message);
     if (bad_setting)
         hold(seen, "invalid-setting", "%s", bad_setting->message);
-    guint count = count_wanted(workload, &settings, seen);
+    guint count = workload->core ? 1 : count_wanted(workload, &settings, seen);
     check_members(workload, count, seen);
     check_refusals(workload, count, seen);
     classes_set_pending(seen, workload, &settings, service);
-    settle_terms(seen, &settings, terms_team(policy, seen->team));
+    if (workload->core)
+        follow_core(seen, workload);
+    else
+        settle_terms(seen, &settings, policy);
     if (!seen->demand.hold) {
         choose(workload, count, mirror, constraints);
         seen->demand.sets = shape_sets(workload->pending, count);
@@ -209,14 +263,9 @@ static void add_places(Record *seen, const Workload *workload, const Mirror *mir
 /* Editing a running pod moves it to no other team, and buys it no more time. */
 static void keep_terms(Record *seen, const Record *record, const Policy *policy)
 {
-    if (teams_has_namespace(policy, record->team, seen->namespace)) {
-        g_free(seen->team);
-        seen->team = g_strdup(record->team);
-    }
-    g_free(seen->models);
-    seen->models = g_strdup(record->models);
-    seen->gpu_memory_mib = record->gpu_memory_mib;
-    seen->time_limit = record->time_limit;
+    if (teams_has_namespace(policy, record->team, seen->namespace))
+        replace_text(&seen->team, record->team);
+    copy_terms(seen, record);
     seen->tier = record->tier;
 }
 
@@ -247,6 +296,7 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
     if (team)
         seen->priority = MIN(seen->priority, team->max_priority);
     seen->demand.tier_is_claimed = !record;
+    seen->exclusive &= !seen->unmanaged;
     if (seen->unmanaged)
         seen->time_limit = NEVER;
     else if (!record && seen->time_limit == NEVER)
@@ -258,6 +308,7 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
     if (workload->is_gang)
         successes_note_owners(workload);
     classes_set_placed(seen, workload, &settings, service);
+    follow_core(seen, workload);
     seen->handle = handle_write(workload);
     return seen;
 }

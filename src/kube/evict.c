@@ -40,14 +40,43 @@ static void on_job_read(Member *member, const KubeReply *reply)
     g_autoptr(json_t) job = reply->problem ? NULL : kube_reply_json(reply);
     member->job_has_failure_policy =
         !job || json_object_get(json_object_get(job, "spec"), "podFailurePolicy");
+    member->job_retries_by_index =
+        json_object_get(json_object_get(job, "spec"), "backoffLimitPerIndex");
+    member->job_failures =
+        json_integer_value(json_object_get(json_object_get(job, "status"), "failed"));
     member->step = STEP_JOB_READ;
+}
+
+static char *job_path(const KubePod *pod)
+{
+    return kube_path("/apis/batch/v1/namespaces/%s/jobs/%s", pod->namespace, pod->owner.name);
 }
 
 static void read_job(Member *member, KubeClient *client)
 {
-    g_autofree char *path = kube_path("/apis/batch/v1/namespaces/%s/jobs/%s",
-                                      member->pod->namespace, member->pod->owner.name);
+    g_autofree char *path = job_path(member->pod);
     member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_job_read);
+}
+
+/* The Job would otherwise run it again. */
+static bool must_fail_job(const Member *member, const Record *record)
+{
+    return !record->retry && member->workload->line && kinship_is_batch_job(member->pod);
+}
+
+static void on_retries_taken(Member *member, const KubeReply *reply)
+{
+    advance(member, STEP_RETRIES_TAKEN, "keep its Job from retrying it", reply);
+}
+
+/* No lower, or the Job would fail at once, and delete the pod without our notice. */
+static void take_retries(Member *member, KubeClient *client)
+{
+    g_autoptr(json_t) patch = json_pack("{s{ss*} s{sI}}", "metadata", "uid", member->pod->owner.uid,
+                                        "spec", "backoffLimit", (json_int_t)member->job_failures);
+    g_autofree char *path = job_path(member->pod);
+    member_send(member, client, &(KubeRequest){KUBE_MERGE_PATCH, path, patch, KUBE_URGENT, true},
+                on_retries_taken);
 }
 
 static char *notice_of(const Record *record)
@@ -83,7 +112,8 @@ static void give_notice(Member *member, const Record *record, KubeClient *client
     g_autoptr(json_t) patch = marks_patch(member->pod, member_failures(member) < EXACT_TRIES);
     json_t *metadata = json_object_get(patch, "metadata");
     json_object_set_new(metadata, "annotations", json_pack("{so}", MARK_NOTICE, json_text(notice)));
-    if (!member_is_terminating(member) && kube_pod_has_finalizer(member->pod, JOB_TRACKING))
+    if (!must_fail_job(member, record) && !member_is_terminating(member) &&
+        kube_pod_has_finalizer(member->pod, JOB_TRACKING))
         hide_from_job(metadata, member);
     g_autofree char *path = member_path(member, "");
     member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
@@ -196,10 +226,15 @@ void evict_safely(Member *member, const Record *record, KubeClient *client)
         return;
     if (member->step < STEP_JOB_READ && kinship_is_batch_job(member->pod))
         read_job(member, client);
+    else if (member->step < STEP_RETRIES_TAKEN && must_fail_job(member, record) &&
+             !member->job_retries_by_index)
+        take_retries(member, client);
     else if (member->step < STEP_NOTICE_GIVEN)
         give_notice(member, record, client);
     else if (member->step < STEP_STATUS_SET)
         set_status(member, record, client);
+    else if (must_fail_job(member, record))
+        evict_for_good(member, record->deadline, client);
     else if (member->step < STEP_EVICTION_REFUSED && !member_is_terminating(member))
         send_eviction(member, record->deadline, client);
     else

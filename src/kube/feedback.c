@@ -57,7 +57,7 @@ void feedback_explain(Workload *workload, const Service *service, Mirror *mirror
 {
     if (!workload->pending->len)
         return;
-    g_auto(Waiting) waiting = waiting_explain(workload_record(workload), service);
+    g_auto(Waiting) waiting = waiting_explain(workload, service);
     for (guint i = 0; i < workload->pending->len; i++) {
         Member *member = workload->pending->pdata[i];
         const char *node = waiting_nominated_node(workload, i, service);

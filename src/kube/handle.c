@@ -57,6 +57,7 @@ static void recall(Workloads *table, const Record *record, Service *service, Mir
     g_autoptr(json_t) handle = json_loads(record->handle, 0, NULL);
     Workload *workload = recall_workload(table, handle);
     workload_set_job(workload, record->id);
+    workload_set_core(workload, workloads_find_job(table, record->core));
     const json_t *uids = json_object_get(handle, "pods");
     for (size_t i = 0; i < json_array_size(uids); i++) {
         const char *uid = json_string_value(json_array_get(uids, i));

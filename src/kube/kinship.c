@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#define COMPLETION_INDEX "batch.kubernetes.io/job-completion-index"
+
 static bool is_owned_by(const KubePod *pod, const char *kind)
 {
     return g_strcmp0(pod->owner.kind, kind) == 0;
@@ -17,11 +19,18 @@ char *kinship_line(const KubePod *pod)
 {
     if (!pod->owner.uid)
         return NULL;
-    const char *seat =
-        is_owned_by(pod, "StatefulSet")
-            ? pod->name
-            : labels_get(pod->annotations, "batch.kubernetes.io/job-completion-index");
+    const char *seat = is_owned_by(pod, "StatefulSet")
+                           ? pod->name
+                           : labels_get(pod->annotations, COMPLETION_INDEX);
     return g_strconcat(pod->namespace, "/owner/", pod->owner.uid, "/", seat, NULL);
+}
+
+int64_t kinship_index(const KubePod *pod)
+{
+    const char *text = is_owned_by(pod, "StatefulSet")
+                           ? labels_get(pod->labels, "apps.kubernetes.io/pod-index")
+                           : labels_get(pod->annotations, COMPLETION_INDEX);
+    return text ? g_ascii_strtoll(text, NULL, 0) : INT64_MAX;
 }
 
 /* A Deployment names its ReplicaSets after itself and the template's hash. */

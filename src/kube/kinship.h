@@ -10,6 +10,9 @@ char *kinship_gang(const KubePod *pod);
 /* What it has in common with the pod that its controller would replace it by; NULL if bare. */
 char *kinship_line(const KubePod *pod);
 
+/* Its number in an indexed Job or a StatefulSet, or INT64_MAX. */
+int64_t kinship_index(const KubePod *pod);
+
 /* Its Deployment, or NULL. */
 char *kinship_family(const KubePod *pod);
 

@@ -79,7 +79,7 @@ static bool leave_pod(Cluster cluster, const KubePod *pod, Leaving *leaving, GEr
     g_autoptr(json_t) status = marks_clearing_patch(pod, false);
     g_autoptr(json_t) metadata = marks_metadata_patch(pod, NULL);
     leaving->cleaned += status || metadata;
-    return (!status || change(cluster, KUBE_MERGE_PATCH, pod, "/status", status, error)) &&
+    return (!status || change(cluster, KUBE_STRATEGIC_PATCH, pod, "/status", status, error)) &&
            (!metadata || change(cluster, KUBE_MERGE_PATCH, pod, "", metadata, error));
 }
 

@@ -33,6 +33,9 @@ json_t *marks_annotations(const KubePod *pod, const Record *record)
     json_t *changes = json_object();
     g_autofree char *job = record ? g_strdup_printf("%" PRId64, record->id) : NULL;
     want(changes, pod->annotations, MARK_JOB, job);
+    bool is_extra = record && record->core != NO_ID;
+    g_autofree char *core = is_extra ? g_strdup_printf("%" PRId64, record->core) : NULL;
+    want(changes, pod->annotations, MARK_CORE, core);
     want(changes, pod->annotations, MARK_TIER, record ? words_tier(record->tier) : NULL);
     want(changes, pod->annotations, MARK_NOTICE, NULL);
     want_pins(changes, pod->annotations, record && record->tier == TIER_GUARANTEED);
@@ -57,6 +60,10 @@ json_t *marks_clearing_patch(const KubePod *pod, bool this_version)
         return NULL;
     json_t *status = is_ours ? json_pack("{sn sn}", "reason", "message") : json_object();
     json_object_set_new(status, "nominatedNodeName", json_null());
+    /* Autoscalers would go on adding nodes for it. A binding replaces the condition by itself. */
+    if (is_ours && !pod->node_name)
+        json_object_set_new(status, "conditions",
+                            json_pack("[{ss ss}]", "$patch", "delete", "type", "PodScheduled"));
     json_t *patch = marks_patch(pod, this_version);
     json_object_set_new(patch, "status", status);
     return patch;
@@ -65,6 +72,11 @@ json_t *marks_clearing_patch(const KubePod *pod, bool this_version)
 bool marks_have_notice(const KubePod *pod)
 {
     return labels_get(pod->annotations, MARK_NOTICE) != NULL;
+}
+
+bool marks_have_core(const KubePod *pod)
+{
+    return labels_get(pod->annotations, MARK_CORE) != NULL;
 }
 
 json_t *marks_patch(const KubePod *pod, bool this_version)

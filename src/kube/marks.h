@@ -8,6 +8,7 @@
 #define SCHEDULER_NAME "gpuaas"
 #define MARK_TIER "gpuaas.io/tier"     /* a label and an annotation */
 #define MARK_JOB "gpuaas.io/job"       /* the job's id */
+#define MARK_CORE "gpuaas.io/extra-of" /* the id of the job that is its gang's core */
 #define MARK_NOTICE "gpuaas.io/notice" /* why it must stop, and by when */
 #define MARK_MESSAGE "gpuaas: "        /* begins a status.message of ours */
 
@@ -17,10 +18,11 @@ json_t *marks_annotations(const KubePod *pod, const Record *record);
 
 /* A whole merge patch for those and the labels, or NULL. */
 json_t *marks_metadata_patch(const KubePod *pod, const Record *record);
-/* Likewise for the status: removes what was said while the pod waited. */
+/* A strategic patch for the status, or NULL: removes what was said while the pod waited. */
 json_t *marks_clearing_patch(const KubePod *pod, bool this_version);
 
 bool marks_have_notice(const KubePod *pod);
+bool marks_have_core(const KubePod *pod);
 
 /* The start of a patch that applies to no other pod of the same name; if `this_version`, to no
  * later version either. A new reference. */

@@ -14,6 +14,7 @@ typedef enum {
     STEP_REHEARSED,
     STEP_BOUND,
     STEP_JOB_READ,
+    STEP_RETRIES_TAKEN,
     STEP_NOTICE_GIVEN,
     STEP_STATUS_SET,
     STEP_EVICTION_REFUSED,
@@ -47,6 +48,8 @@ struct Member {
     char *refusal;            /* why it can't be bound, or NULL */
     NodeId doubted_on;        /* where a dry run must pass before it is queued again, or NO_ID */
     bool job_has_failure_policy;
+    bool job_retries_by_index;
+    int64_t job_failures;
     Millis expires_at; /* when the active deadline that we give it passes; 0 before that */
 
     const char *told_reason; /* interned */

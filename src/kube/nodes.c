@@ -130,6 +130,9 @@ static InventoryNode *read_node(Nodes *nodes, NodeId id)
     node->cpu_milli = seen ? seen->cpu_milli : 0;
     node->memory_mib = seen ? seen->memory_mib : 0;
     node->load = mirror_node_load(nodes->mirror, id);
+    for (size_t i = 0; seen && i < labels_count(seen->labels); i++)
+        g_hash_table_insert(node->labels, g_strdup(seen->labels->items[i].key),
+                            g_strdup(seen->labels->items[i].value));
     for (guint i = 0; seen && i < seen->gpus->len; i++) {
         const KubeGpus *group = &g_array_index(seen->gpus, KubeGpus, i);
         add_gpus(node, group, nodes, id);
@@ -142,10 +145,22 @@ static InventoryNode *read_node(Nodes *nodes, NodeId id)
     return node;
 }
 
+static gboolean is_missing_from(void *key, void *value, void *labels)
+{
+    return g_strcmp0(g_hash_table_lookup(labels, key), value) != 0;
+}
+
+static bool same_labels(GHashTable *a, GHashTable *b)
+{
+    return g_hash_table_size(a) == g_hash_table_size(b) &&
+           !g_hash_table_find(a, is_missing_from, b);
+}
+
 static bool is_news(const InventoryNode *node, const InventoryNode *known)
 {
     if (node->closed != known->closed || node->cpu_milli != known->cpu_milli ||
-        node->memory_mib != known->memory_mib || !inventory_node_same_gpus(node, known))
+        node->memory_mib != known->memory_mib || !inventory_node_same_gpus(node, known) ||
+        !same_labels(node->labels, known->labels))
         return true;
     for (guint i = 0; i < node->gpus->len; i++)
         if (!g_array_index(node->gpus, InventoryGpu, i).fault !=

@@ -1,6 +1,7 @@
 #include "kube/report.h"
 
 #include "kube/describe.h"
+#include "kube/extras.h"
 #include "kube/kinship.h"
 #include "kube/rollout.h"
 #include "kube/run.h"
@@ -8,8 +9,8 @@
 static bool still_belongs(const Workload *workload, const Member *member)
 {
     g_autofree char *gang = kinship_gang(member->pod);
-    return !member_is_bound(member) &&
-           g_strcmp0(gang, workload->is_gang ? workload->line : NULL) == 0;
+    const char *own = workload->is_gang ? workload->line : extras_gang(workload);
+    return !member_is_bound(member) && g_strcmp0(gang, own) == 0;
 }
 
 static void prune_pending(Workload *workload)
@@ -60,6 +61,8 @@ static void report_placed(Workload *workload, Service *service, Mirror *mirror, 
     if (is_out_of_sight(workload, mirror))
         return;
     bool is_found = workload->job == NO_ID;
+    if (is_found && workload->is_gang)
+        extras_split_found(workload, service);
     tell(workload, service, describe_placed(workload, service, mirror, is_first_read));
     workload_set_constraints(workload, NULL);
     for (guint i = 0; i < workload->placed->len; i++)
@@ -68,6 +71,7 @@ static void report_placed(Workload *workload, Service *service, Mirror *mirror, 
         run_honour_notice(workload, service);
     run_supervise(workload, service);
     rollout_supervise(workload, service, mirror);
+    extras_grow(workload, service);
 }
 
 static void report_pending(Workload *workload, Service *service, Mirror *mirror)
@@ -92,6 +96,7 @@ void report_workload(Workload *workload, Service *service, Mirror *mirror, bool 
     notice_cancellation(workload);
     prune_pending(workload);
     run_release(workload, service, mirror);
+    extras_withdraw(workload, service);
     const Record *record = workload_record(workload);
     bool has_gpus = record && record_has_gpus(record);
     if (!has_gpus && is_over(workload)) {

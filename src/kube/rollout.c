@@ -1,6 +1,7 @@
 #include "kube/rollout.h"
 
 #include "kube/describe.h"
+#include "kube/run.h"
 #include "service/clock.h"
 
 /* Long enough for the Deployment's controller to take its next step. */
@@ -125,9 +126,7 @@ void rollout_supervise(Workload *workload, Service *service, const Mirror *mirro
     } else if (can_be_spared(workload, &siblings, mirror) && !service_is_paused(service)) {
         workload->was_moved = true;
         workload->settles_at = 0;
-        service_stop(service, workload->job,
-                     (Stop){"rollout",
-                            "it borrowed for a rolling update, and moves to its team's own GPUs",
-                            clock_now() + service_policy(service)->rules.grace});
+        run_stop(workload, service, "rollout",
+                 "it borrowed for a rolling update, and moves to its team's own GPUs");
     }
 }

@@ -1,7 +1,9 @@
 #include "kube/run.h"
 
 #include "base/quantity.h"
+#include "kube/extras.h"
 #include "kube/marks.h"
+#include "policy/terms.h"
 #include "service/clock.h"
 
 #define VACANCY_MS (2 * MINUTE_MS)
@@ -13,6 +15,11 @@
 static const Rules *rules_of(const Service *service)
 {
     return &service_policy(service)->rules;
+}
+
+static Millis grace_of(const Workload *workload, const Service *service)
+{
+    return terms_grace(service_policy(service), workload_record(workload)->grace);
 }
 
 static bool stops_for(const Record *record, const char *reason)
@@ -27,16 +34,16 @@ StopKind run_stop_kind(const Record *record)
     return record->cancelled || stops_for(record, TIME_LIMIT) ? STOP_FOR_GOOD : STOP_SAFELY;
 }
 
-static void stop(const Workload *workload, Service *service, const char *reason, const char *why)
+void run_stop(const Workload *workload, Service *service, const char *reason, const char *why)
 {
-    service_stop(service, workload->job,
-                 (Stop){reason, why, clock_now() + rules_of(service)->grace});
+    Millis grace = grace_of(workload, service);
+    service_stop(service, workload->job, (Stop){reason, why, clock_now() + grace});
 }
 
 static void stop_broken_gang(const Workload *workload, Service *service)
 {
-    stop(workload, service, GANG_BROKEN,
-         "its gang has lost a pod, so the rest are released to start again together");
+    run_stop(workload, service, GANG_BROKEN,
+             "its gang has lost a pod, so the rest are released to start again together");
 }
 
 void run_keep_place(Workload *workload)
@@ -153,7 +160,8 @@ static Outcome outcome_of(const Losses *losses, const Record *record)
     return losses->was_deleted ? OUTCOME_DELETED : OUTCOME_EXITED;
 }
 
-static void end_run(Workload *workload, Service *service, const Record *record)
+static void end_run(Workload *workload, Service *service, const Mirror *mirror,
+                    const Record *record)
 {
     const Losses *losses = &workload->losses;
     bool is_replaced = losses->broken_at < NEVER && losses->was_bound && workload->pending->len;
@@ -162,6 +170,9 @@ static void end_run(Workload *workload, Service *service, const Record *record)
     Ending ending = {outcome_of(losses, record), losses->exit_status, clock_now()};
     if (ending.outcome == OUTCOME_EXITED && !losses->has_failed)
         ending.exit_status = 0;
+    if (ending.outcome != OUTCOME_EXITED || losses->has_failed)
+        extras_stop(workload, service);
+    extras_let_go(workload, service, mirror);
     service_end_run(service, workload->job, ending);
     workload_clear_losses(workload);
     if (workload_record(workload)) {
@@ -177,7 +188,7 @@ static bool lingers(Workload *workload, const Record *record)
 {
     Losses *losses = &workload->losses;
     losses->emptied_at = MIN(losses->emptied_at, clock_now());
-    return stops_for(record, GANG_BROKEN) && losses->was_bound &&
+    return workload->is_gang && stops_for(record, GANG_BROKEN) && losses->was_bound &&
            (int)workload->pending->len < workload->unfinished &&
            !workload_has_reached(workload, losses->emptied_at + LINGER_MS);
 }
@@ -194,7 +205,7 @@ void run_release(Workload *workload, Service *service, Mirror *mirror)
     }
     g_ptr_array_set_size(workload->placed, (int)kept);
     if (!kept && record && record_has_gpus(record) && !lingers(workload, record))
-        end_run(workload, service, record);
+        end_run(workload, service, mirror, record);
 }
 
 /* ---- After a restart ---- */
@@ -243,7 +254,7 @@ static void resume_stopping(Workload *workload, Service *service, const Record *
     for (guint i = 0; i < workload->placed->len; i++) {
         const Member *member = workload->placed->pdata[i];
         if (!member_has_left(member) && !member_is_terminating(member)) {
-            stop(workload, service, record->reason, NULL);
+            run_stop(workload, service, record->reason, NULL);
             break;
         }
     }
@@ -264,7 +275,8 @@ void run_honour_notice(Workload *workload, Service *service)
     for (guint i = 0; i < workload->placed->len; i++) {
         const Member *member = workload->placed->pdata[i];
         if (member->is_ours && marks_have_notice(member->pod)) {
-            stop(workload, service, "notice", "it was given notice before the scheduler restarted");
+            run_stop(workload, service, "notice",
+                     "it was given notice before the scheduler restarted");
             return;
         }
     }
@@ -292,7 +304,7 @@ static bool stop_if_refused(Workload *workload, Service *service)
             g_strdup_printf("pod %s cannot be bound: %s", member->pod->name, member->refusal);
         workload->setback_until = clock_now() + SETBACK_MS;
         doubt_unbound(workload);
-        stop(workload, service, "cannot-bind", workload->setback);
+        run_stop(workload, service, "cannot-bind", workload->setback);
         return true;
     }
     return false;
@@ -305,8 +317,10 @@ static bool stop_if_deleted(const Workload *workload, Service *service)
     Millis latest = 0;
     for (guint i = 0; i < workload->placed->len; i++)
         latest = MAX(latest, member_pod_at(workload->placed, i)->deleted_at);
-    if (latest > clock_now() + rules_of(service)->grace + SECOND_MS)
+    Millis grace = grace_of(workload, service);
+    if (latest > clock_now() + grace + SECOND_MS)
         return false;
+    extras_stop(workload, service); /* nobody has deleted those */
     service_stop(service, workload->job, (Stop){RUN_DELETED, "its pod is being deleted", latest});
     return true;
 }
@@ -329,6 +343,6 @@ void run_supervise(Workload *workload, Service *service)
     } else if (workload_has_reached(workload, record->started_at + record->time_limit)) {
         g_autofree char *why = g_strdup_printf("it has reached its time limit of %s",
                                                quantity_duration(record->time_limit).text);
-        stop(workload, service, TIME_LIMIT, why);
+        run_stop(workload, service, TIME_LIMIT, why);
     }
 }

@@ -28,6 +28,9 @@ void run_honour_notice(Workload *workload, Service *service);
  * run: at once, or for a broken gang as its replacements arrive. */
 void run_release(Workload *workload, Service *service, Mirror *mirror);
 
+/* Gives the job its notice. `reason` is a stable name. */
+void run_stop(const Workload *workload, Service *service, const char *reason, const char *why);
+
 /* Stops a run that can't or may not go on. */
 void run_supervise(Workload *workload, Service *service);
 

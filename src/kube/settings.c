@@ -43,15 +43,64 @@ static bool read_gpu_memory(const Given *given, GError **error)
     return quantity_parse_memory(given->text, &given->settings->gpu_memory_mib, error);
 }
 
+static bool read_span(const char *text, Millis *span, GError **error)
+{
+    Millis read = 0;
+    if (!quantity_parse_duration(text, &read, error))
+        return false;
+    if (!read)
+        return error_set(error, ERROR_INPUT, "give more than 0, or leave it out");
+    *span = read;
+    return true;
+}
+
 static bool read_time_limit(const Given *given, GError **error)
 {
-    Millis limit = 0;
-    if (!quantity_parse_duration(given->text, &limit, error))
-        return false;
-    if (!limit)
-        return error_set(error, ERROR_INPUT, "give more than 0, or leave it out");
-    given->settings->time_limit = limit;
+    return read_span(given->text, &given->settings->time_limit, error);
+}
+
+static bool read_grace(const Given *given, GError **error)
+{
+    return read_span(given->text, &given->settings->grace, error);
+}
+
+static bool read_flag(const char *text, bool *flag, GError **error)
+{
+    if (!g_str_equal(text, "true") && !g_str_equal(text, "false"))
+        return error_set(error, ERROR_INPUT, "give \"true\" or \"false\", not '%.40s'", text);
+    *flag = g_str_equal(text, "true");
     return true;
+}
+
+static bool read_requeue(const Given *given, GError **error)
+{
+    return read_flag(given->text, &given->settings->requeue, error);
+}
+
+static bool read_exclusive(const Given *given, GError **error)
+{
+    return read_flag(given->text, &given->settings->exclusive, error);
+}
+
+static bool read_level(const Given *given, Togetherness together, GError **error)
+{
+    if (given->settings->level)
+        return error_set(error, ERROR_INPUT, "give this or gpuaas.io/require-topology, not both");
+    if (policy_find_level(given->policy, given->text, error) == NO_ID)
+        return false;
+    given->settings->together = together;
+    given->settings->level = given->text;
+    return true;
+}
+
+static bool read_require_topology(const Given *given, GError **error)
+{
+    return read_level(given, TOGETHER_REQUIRED, error);
+}
+
+static bool read_prefer_topology(const Given *given, GError **error)
+{
+    return read_level(given, TOGETHER_PREFERRED, error);
 }
 
 static bool read_gang_size(const Given *given, GError **error)
@@ -60,15 +109,36 @@ static bool read_gang_size(const Given *given, GError **error)
                                   error);
 }
 
+static bool read_gang_max(const Given *given, GError **error)
+{
+    Settings *settings = given->settings;
+    if (!quantity_parse_integer(given->text, 1, MOST_REPLICAS, &settings->gang_max, error))
+        return false;
+    return settings->gang_max >= settings->gang_size ||
+           error_set(error, ERROR_INPUT, "give at least gpuaas.io/gang-size, which is %d",
+                     (int)settings->gang_size);
+}
+
 typedef struct {
     const char *name;
     bool (*read)(const Given *given, GError **error);
 } Key;
 
+/* A key may depend on those before it. */
 static const Key KEYS[] = {
-    {"team", read_team},           {"models", read_models},         {"class", read_class},
-    {"priority", read_priority},   {"gpu-memory", read_gpu_memory}, {"time-limit", read_time_limit},
+    {"team", read_team},
+    {"models", read_models},
+    {"class", read_class},
+    {"priority", read_priority},
+    {"gpu-memory", read_gpu_memory},
+    {"time-limit", read_time_limit},
     {"gang-size", read_gang_size},
+    {"gang-max", read_gang_max},
+    {"grace", read_grace},
+    {"requeue", read_requeue},
+    {"exclusive", read_exclusive},
+    {"require-topology", read_require_topology},
+    {"prefer-topology", read_prefer_topology},
 };
 
 static bool read_key(const Key *key, Given given, const GPtrArray *members, GError **error)
@@ -91,7 +161,7 @@ static bool read_key(const Key *key, Given given, const GPtrArray *members, GErr
 bool settings_read(Settings *settings, const GPtrArray *members, const Policy *policy,
                    GError **error)
 {
-    *settings = (Settings){.priority = -INT32_MAX, .time_limit = NEVER};
+    *settings = (Settings){.priority = -INT32_MAX, .time_limit = NEVER, .requeue = true};
     for (guint i = 0; i < members->len; i++)
         settings->priority = MAX(settings->priority, member_pod_at(members, i)->priority);
     bool is_valid = true;

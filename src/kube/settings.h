@@ -12,7 +12,13 @@ typedef struct {
     int32_t priority; /* else the highest of their PriorityClasses */
     int64_t gpu_memory_mib;
     Millis time_limit;
-    int64_t gang_size; /* 0 if none gives it */
+    Millis grace; /* this and the gang's numbers are 0 if none gives them */
+    int64_t gang_size;
+    int64_t gang_max;
+    bool requeue;
+    bool exclusive;
+    Togetherness together;
+    const char *level; /* of the topology */
 } Settings;
 
 /* From an array of Member. On an error, which names the label, the rest are read all the same. */

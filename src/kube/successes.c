@@ -52,7 +52,8 @@ static bool has_finished(const KubePod *pod)
 void successes_note(Successes *successes, const KubePod *pod)
 {
     successes_forget(successes, pod->uid);
-    g_autofree char *gang = has_finished(pod) ? kinship_gang(pod) : NULL;
+    /* An extra's success leaves the least number of pods as it was. */
+    g_autofree char *gang = has_finished(pod) && !marks_have_core(pod) ? kinship_gang(pod) : NULL;
     if (!gang)
         return;
     KubePod *kept = kube_pod_ref(pod);

@@ -27,6 +27,10 @@ static bool lacks_hardware(ReasonCode cause)
     case REASON_FRAGMENTED:
     case REASON_CPU_OR_MEMORY:
     case REASON_CONSTRAINTS:
+    case REASON_LARGER_THAN_DOMAIN:
+    case REASON_NODE_IN_USE:
+    case REASON_NODE_TAKEN:
+    case REASON_TOPOLOGY:
         return true;
     default:
         return false;
@@ -39,13 +43,20 @@ static bool could_borrow_instead(const Record *record, ReasonCode cause)
            cause <= REASON_PLACE_NOT_AVAILABLE;
 }
 
-static Waiting explain_latecomer(const Record *record)
+static Waiting explain_latecomer(const Workload *workload, const Record *record)
 {
     if (record->state == STATE_STOPPING)
         return (Waiting){
             .reason = camel_case("old-pods-stopping"),
             .text = g_strdup_printf(
                 "it joins the queue once the old pods of job %" PRId64 " have stopped", record->id),
+        };
+    if (workload->is_elastic && workload->losses.broken_at >= NEVER)
+        return (Waiting){
+            .reason = camel_case("gang-is-full"),
+            .text = g_strdup_printf("its gang, job %" PRId64
+                                    ", has as many pods as gpuaas.io/gang-max allows",
+                                    record->id),
         };
     return (Waiting){
         .reason = camel_case("gang-has-started"),
@@ -55,10 +66,11 @@ static Waiting explain_latecomer(const Record *record)
     };
 }
 
-Waiting waiting_explain(const Record *record, const Service *service)
+Waiting waiting_explain(const Workload *workload, const Service *service)
 {
+    const Record *record = workload_record(workload);
     if (record_has_gpus(record))
-        return explain_latecomer(record);
+        return explain_latecomer(workload, record);
     const Scheduler *scheduler = service_scheduler(service);
     const char *code = NULL;
     g_autofree char *why = scheduler_explain_wait(scheduler, record->id, &code, clock_now());

@@ -10,8 +10,8 @@ typedef struct {
     char *text;
 } Waiting;
 
-/* For the pending members of a workload that has this job. */
-Waiting waiting_explain(const Record *record, const Service *service);
+/* For the pending members of a workload that has a job. */
+Waiting waiting_explain(const Workload *workload, const Service *service);
 void waiting_clear(Waiting *waiting);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Waiting, waiting_clear)
 

@@ -133,6 +133,7 @@ Workload *workload_create(Workloads *table, const char *line, bool is_gang)
         .is_gang = is_gang,
         .placed = g_ptr_array_new(),
         .pending = g_ptr_array_new(),
+        .extras = g_ptr_array_new(),
         .alarm_at = NEVER,
     };
     workload_clear_losses(workload);
@@ -148,12 +149,16 @@ void workload_destroy(Workload *workload)
     workload_set_open(workload, false);
     workload_set_constraints(workload, NULL);
     workload_join_family(workload, NULL);
+    while (workload->extras->len)
+        workload_set_core(workload->extras->pdata[0], NULL);
+    workload_set_core(workload, NULL);
     dequeue(&table->all, &workload->in_all);
     dequeue(&table->touched, &workload->in_touched);
     dequeue(&table->due, &workload->in_due);
     g_clear_pointer(&workload->alarm, event_free);
     g_ptr_array_unref(workload->placed);
     g_ptr_array_unref(workload->pending);
+    g_ptr_array_unref(workload->extras);
     g_free(workload->line);
     g_free(workload->setback);
     g_free(workload);
@@ -214,6 +219,20 @@ Workload *workloads_find_open(const Workloads *table, const char *line)
 {
     GQueue *queue = line ? g_hash_table_lookup(table->open, line) : NULL;
     return queue ? g_queue_peek_head(queue) : NULL;
+}
+
+void workload_set_core(Workload *workload, Workload *core)
+{
+    if (workload->core == core)
+        return;
+    if (workload->core) {
+        g_ptr_array_remove(workload->core->extras, workload);
+        workload_touch(workload->core);
+    }
+    workload->core = core;
+    if (core)
+        g_ptr_array_add(core->extras, workload);
+    workload_touch(workload);
 }
 
 void workload_join_family(Workload *workload, char *family)

@@ -20,26 +20,31 @@ typedef struct {
 
 struct Workload {
     Workloads *table;
-    JobId job;  /* NO_ID while it has none */
-    char *line; /* what its replacement pods have in common, or NULL */
-    bool is_gang;
-    GPtrArray *placed;  /* of Member, in the order of the job's replicas */
-    GPtrArray *pending; /* of Member; a waiting job is made of the first `chosen` */
-    guint chosen;
+    JobId job;           /* NO_ID while it has none */
+    char *line;          /* what its replacement pods have in common, or NULL */
+    GPtrArray *placed;   /* of Member, in the order of the job's replicas */
+    GPtrArray *pending;  /* of Member; a waiting job is made of the first `chosen` */
     GArray *constraints; /* the keys that it has taken from the mirror */
+    guint chosen;
+    bool is_gang;
+    bool is_elastic;
+    bool is_cancelled; /* its job has ended, and its pending pods are to be deleted */
 
     Losses losses;
-    int unfinished;    /* members of the run that haven't succeeded; at most 0 after a restart */
-    json_t *owners;    /* the set of the UIDs that have owned a gang's pods in this job, or NULL */
-    bool is_cancelled; /* its job has ended, and its pending pods are to be deleted */
+    json_t *owners; /* the set of the UIDs that have owned a gang's pods in this job, or NULL */
     Millis vacant_until; /* how long its place in line is kept while it has no pods */
     char *setback;       /* why it couldn't be bound; it stays out of the queue until: */
     Millis setback_until;
+    int unfinished; /* members of the run that haven't succeeded; at most 0 after a restart */
 
     /* For rollout.h. */
     bool stands_in;    /* for a pod of another revision, whose guarantee it has yet to get */
     bool was_moved;    /* we have replaced its pod to that end */
     Millis settles_at; /* when its rollout counts as standing still; 0 until that is asked */
+
+    /* For extras.h. */
+    Workload *core;    /* or NULL */
+    GPtrArray *extras; /* of Workload: those whose core it is */
 
     /* The table's. */
     char *family;
@@ -89,6 +94,9 @@ void workload_set_constraints(Workload *workload, GArray *constraints);
 void workload_set_open(Workload *workload, bool is_open);
 /* The one that has been open longest, or NULL. */
 Workload *workloads_find_open(const Workloads *table, const char *line);
+
+/* `core` may be NULL. The workload and its old core are touched. */
+void workload_set_core(Workload *workload, Workload *core);
 
 /* A family is the pods of one Deployment. Takes the name over. */
 void workload_join_family(Workload *workload, char *family);

@@ -88,6 +88,8 @@ void hosts_replace_node(Mirror *mirror, const KubeNode *old, const KubeNode *nod
     if (is_ours != host->is_ours || (is_ours && old && !kube_node_same_inventory(old, node))) {
         flag_host(mirror, host, &host->inventory_changed);
         mirror_touch(mirror);
+    } else if (is_ours && old && !labels_equal(old->labels, node->labels)) {
+        flag_host(mirror, host, &host->inventory_changed);
     }
     host->node = node;
     host->is_ours = is_ours;

@@ -21,8 +21,9 @@ typedef struct {
     bool budgets; /* mirror_may_disrupt(), for pods that haven't changed themselves */
     bool volumes; /* mirror_volume_state() */
     /* Of NodeId, in no order and each once; valid until the next call. */
-    const GArray *inventories; /* new, gone, or with other GPUs, size, health or confinement */
-    const GArray *loads;       /* mirror_node_load() */
+    const GArray
+        *inventories;    /* new, gone, or with other GPUs, size, health, labels or confinement */
+    const GArray *loads; /* mirror_node_load() */
 } MirrorChanges;
 
 MirrorChanges mirror_take_changes(Mirror *mirror);

@@ -27,10 +27,10 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch, delete]
-  # Whether a victim's Job has a podFailurePolicy.
+  # Whether a victim's Job has a podFailurePolicy, and its backoffLimit if it is not to be requeued.
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: [get]
+    verbs: [get, patch]
   # Naming the node for a claim that waits for its first consumer, or its local volume.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
