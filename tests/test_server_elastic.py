@@ -3,6 +3,8 @@
 import os
 import signal
 
+import pytest
+
 import serving
 from serving import is_alive, parent_of, policy, until, wait_for
 from test_server_conformance import ENDLESS, assert_waits, end, states, submit
@@ -126,3 +128,14 @@ def test_cancelling_one_extra_leaves_the_rest(server):
     end(server, job + 1)
     assert [is_alive(pid) for pid in running] == [True, False, True]
     assert "runs 2 of 1-3 replicas\n" in server.cli("jobs").stdout
+
+
+@pytest.mark.parametrize("ending_file", ["1", "1.1"])
+def test_if_one_replica_cannot_be_started_none_is(server, ending_file):
+    server.start(gpus="3xH100")
+    (server.state / "runs" / ending_file).mkdir()
+    job = server.submit(f"{NOTE_PID}; {ENDLESS}", "--replicas", "2-4")
+    assert server.wait_state(job, "failed")["exit_status"] == 126
+    assert "cannot be started" in server.job_log(job)
+    wait_for(lambda: not server.get("/jobs"), "the extras to end")
+    assert not list(server.work.glob("pid[01]"))

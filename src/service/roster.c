@@ -214,6 +214,9 @@ bool roster_commit(Roster *roster, const RosterEffects *effects, GError **error)
         bool ended = record_has_ended(record);
         for (guint j = 0; j < events->len; j++)
             effects->on_event(effects->context, record, &g_array_index(events, Event, j));
+        /* An extra may have changed with its core just now, and that isn't durable yet. */
+        if (g_hash_table_contains(roster->batch.events, record))
+            continue;
         effects->on_change(effects->context, record);
         if (ended) {
             g_tree_remove(roster->extras, &record->id);
