@@ -38,12 +38,18 @@ typedef struct {
     const Route *route;
     void (*next_step)(void *exchange); /* once the backend has resumed it */
     struct event *patience;
+    GBytes *bytes; /* the answer, if it isn't JSON */
+    const char *type;
 } Exchange;
 
 static void finish(Exchange *exchange, int status, const json_t *body)
 {
     Call *call = &exchange->call;
-    http_reply(call->request, status, body);
+    if (json_is_null(body) && exchange->bytes)
+        http_reply_bytes(call->request, status, exchange->type, exchange->bytes);
+    else
+        http_reply(call->request, status, body);
+    g_bytes_unref(exchange->bytes);
     g_hash_table_remove(exchange->api->exchanges, exchange);
     if (exchange->patience)
         event_free(exchange->patience);
@@ -74,6 +80,15 @@ void api_resume(Call *call)
         refuse(exchange);
     else
         exchange->next_step(exchange);
+}
+
+json_t *api_answer_bytes(Call *call, const char *type, GBytes *bytes)
+{
+    Exchange *exchange = (Exchange *)call;
+    g_bytes_unref(exchange->bytes);
+    exchange->bytes = bytes;
+    exchange->type = type;
+    return json_null();
 }
 
 /* What a step has made of rights that it didn't know is void. */

@@ -51,5 +51,9 @@ void api_attach(Api *api, Service *service);
 
 void api_resume(Call *call);
 
+/* For an answer that isn't JSON: `return api_answer_bytes(call, "text/csv", bytes);`. It takes over
+ * `bytes`. `type` is a constant. */
+json_t *api_answer_bytes(Call *call, const char *type, GBytes *bytes);
+
 /* A whole number from the query, which leaves *value alone if it is absent. */
 bool api_read_number(const Call *call, const char *name, int64_t *value, GError **error);

@@ -181,16 +181,31 @@ static int append_json(const char *text, size_t length, void *buffer)
     return evbuffer_add(buffer, text, length);
 }
 
-void http_reply(HttpRequest *request, int status, const json_t *body)
+static void send_reply(HttpRequest *request, int status, const char *type)
 {
-    struct evbuffer *output = evhttp_request_get_output_buffer(request);
-    json_dump_callback(body, append_json, output, JSON_OUTPUT_FLAGS | JSON_COMPACT);
-    evbuffer_add(output, "\n", 1);
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-    evhttp_add_header(headers, "Content-Type", "application/json");
+    evhttp_add_header(headers, "Content-Type", type);
+    evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
     if (status == STATUS_UNIDENTIFIED)
         evhttp_add_header(headers, "WWW-Authenticate", "Bearer");
     /* One request a connection: a client that sends ahead, or never reads, has no queue to fill. */
     evhttp_add_header(headers, "Connection", "close");
     evhttp_send_reply(request, status, NULL, NULL);
+}
+
+void http_reply(HttpRequest *request, int status, const json_t *body)
+{
+    struct evbuffer *output = evhttp_request_get_output_buffer(request);
+    json_dump_callback(body, append_json, output, JSON_OUTPUT_FLAGS | JSON_COMPACT);
+    evbuffer_add(output, "\n", 1);
+    send_reply(request, status, "application/json");
+}
+
+void http_reply_bytes(HttpRequest *request, int status, const char *type, GBytes *body)
+{
+    size_t length;
+    const void *bytes = g_bytes_get_data(body, &length);
+    if (length)
+        evbuffer_add(evhttp_request_get_output_buffer(request), bytes, length);
+    send_reply(request, status, type);
 }

@@ -19,7 +19,7 @@ typedef struct {
     GArray *groups; /* of gid_t */
 } HttpPeer;
 
-/* Each request must get exactly one http_reply(), now or later, even if its client has gone. */
+/* Each request must get exactly one reply, now or later, even if its client has gone. */
 typedef void (*HttpHandler)(void *context, HttpRequest *request);
 
 /* Takes over `listener`, a non-blocking Unix or TCP socket that is listening. `tls` may be NULL. */
@@ -41,3 +41,5 @@ char *http_parameter(HttpRequest *request, const char *name);
 json_t *http_body(HttpRequest *request, GError **error);
 
 void http_reply(HttpRequest *request, int status, const json_t *body);
+/* `type` is such as "text/csv; charset=utf-8". */
+void http_reply_bytes(HttpRequest *request, int status, const char *type, GBytes *body);
