@@ -21,11 +21,10 @@ Ledger *ledger_open(const char *path, GError **error)
         return NULL;
     JobId last_id = db_number(db, "SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
     bool paused = db_number(db, "SELECT value FROM settings WHERE name = 'paused'");
-    if (!db_check(db, error))
-        return NULL;
-    Ledger *ledger = g_new(Ledger, 1);
+    g_autoptr(Ledger) ledger = g_new(Ledger, 1);
     *ledger = (Ledger){.db = g_steal_pointer(&db), .last_id = last_id, .paused = paused};
-    return ledger;
+    audit_state_load(&ledger->audit, ledger->db);
+    return db_check(ledger->db, error) ? g_steal_pointer(&ledger) : NULL;
 }
 
 void ledger_close(Ledger *ledger)
@@ -33,6 +32,7 @@ void ledger_close(Ledger *ledger)
     if (!ledger)
         return;
     db_close(ledger->db);
+    audit_state_clear(&ledger->audit);
     g_free(ledger);
 }
 
@@ -49,7 +49,10 @@ bool ledger_commit(Ledger *ledger, GError **error)
     if (ledger->writing)
         db_run(ledger->db, "COMMIT", NULL);
     ledger->writing = false;
-    return db_check(ledger->db, error);
+    if (!db_check(ledger->db, error))
+        return false;
+    audit_state_committed(&ledger->audit);
+    return true;
 }
 
 static void write_record(Ledger *ledger, const Record *job)

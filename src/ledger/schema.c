@@ -43,6 +43,12 @@ static const char *const MIGRATIONS[] = {
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, user TEXT NOT NULL,"
     "  since INTEGER NOT NULL, until INTEGER, team TEXT, model TEXT, gpus INTEGER NOT NULL,"
     "  node TEXT, gpu_index INTEGER);"
+    /* As in audit.h. Each index is in order of `seq` too. */
+    "CREATE TABLE audit ("
+    "  seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, kind TEXT NOT NULL, actor TEXT, team TEXT,"
+    "  user TEXT, job INTEGER NOT NULL, reason TEXT, policy INTEGER NOT NULL,"
+    "  message TEXT NOT NULL, details TEXT NOT NULL, hash TEXT NOT NULL);"
+    "CREATE INDEX audit_by_job ON audit (job);"
     "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);"
     /* A fading average, in billionths of a GPU at its cost. */
     "CREATE TABLE recent_borrowing ("

@@ -1,6 +1,7 @@
 /* What the files of the ledger share. */
 #pragma once
 
+#include "ledger/audit_state.h"
 #include "ledger/db.h"
 #include "ledger/ledger.h"
 
@@ -10,6 +11,7 @@ struct Ledger {
     bool paused;
     bool writing;
     int64_t span_revision;
+    AuditState audit;
 };
 
 /* Runs a statement within the transaction, which it begins if need be. */

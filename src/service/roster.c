@@ -1,6 +1,7 @@
 #include "service/roster.h"
 
 #include "ledger/spans.h"
+#include "service/audit_jobs.h"
 #include "service/clock.h"
 
 #define BIT(state) (1U << (state))
@@ -182,6 +183,7 @@ void roster_change(Roster *roster, Record *record, RecordState state, const Even
     replace_text(&record->message, event->message);
     ledger_save(roster->ledger, record);
     spans_follow(roster->ledger, record, event->at);
+    audit_job_event(roster->ledger, record, event);
 }
 
 void roster_end_span(Roster *roster, const Record *record, Millis at)
