@@ -66,12 +66,12 @@ typedef struct {
     JobClass class;
     int32_t priority;
     Millis time_limit; /* or NEVER */
+    Millis grace;      /* a longer notice than the policy's, or 0 */
+    JobId core;        /* of which it is an extra, as in JobSpec; or NO_ID */
+    bool exclusive;    /* each replica has a node to itself */
     bool attached;     /* it runs in its client's terminal, and ends with that client */
     bool retry;        /* it waits again after a preemption */
     bool unmanaged;    /* another scheduler has placed it: it is charged, and never touched */
-    Millis grace;      /* a longer notice than the policy's, or 0 */
-    bool exclusive;    /* each replica has a node to itself */
-    JobId core;        /* of which it is an extra, as in JobSpec; or NO_ID */
     ReplicaRange range;
     Demand demand;
 

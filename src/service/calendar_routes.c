@@ -59,12 +59,13 @@ static json_t *report(const Call *call, const char *verb, const Arrangement *arr
 /* All of them, or none. */
 static json_t *make(const Call *call, CalendarVerb verb, GError **error)
 {
-    const Catalog *catalog = scheduler_catalog(service_scheduler(call->service));
+    const Scheduler *scheduler = service_scheduler(call->service);
     g_autoptr(GPtrArray) list = read_request(call, verb, error);
     if (!list)
         return NULL;
     for (guint i = 0; i < list->len; i++)
-        if (!arranging_check(catalog, list->pdata[i], error))
+        if (!arranging_check(scheduler_catalog(scheduler), scheduler_inventory(scheduler),
+                             list->pdata[i], error))
             return NULL;
     json_t *made = json_array();
     for (guint i = 0; i < list->len; i++) {
