@@ -1,5 +1,7 @@
 """What a pod may ask for beyond GPUs: a longer notice, no second run, a node alone, one rack."""
 
+import json
+
 import pytest
 
 from kube_story import SLOW, Story, annotation, ask, condition, gang, name_of, node_of, policy
@@ -66,6 +68,20 @@ def test_a_job_that_is_not_to_be_requeued_fails_whatever_retries_it_has(cluster,
             if found["team"] == "guests"] == [("failed", "preempted")] * 2
 
 
+def test_a_controller_that_insists_gets_a_new_job_at_the_back_of_the_line(cluster):
+    story = Story(cluster, 1, policy(speech=8, guests={}))
+    ignore = {"action": "Ignore", "onPodConditions": [{"type": "DisruptionTarget"}]}
+    cluster.job("once", "guests", 8, {"podFailurePolicy": {"rules": [ignore]}},
+                labels=ask(requeue="false"))
+    story.pods(1, "guests")
+    later = story.waits(cluster.pod("later", "guests", 8), "NoIdleGpus")
+    owner = story.run("owner", "speech", 8)
+    story.waits(story.pods(1, "guests", "Pending", job="once")[0], "NoIdleGpus")
+    cluster.kubelet.finish(owner)
+    story.runs(later)
+    assert [job["state"] for job in story.jobs() if "once" in job["name"]] == ["failed", "waiting"]
+
+
 def test_a_job_with_retries_by_index_loses_only_that_index(cluster):
     story = Story(cluster, 1, policy(speech=4, guests={}))
     job = cluster.job("sweep", "guests", 4, {
@@ -102,7 +118,10 @@ def test_an_exclusive_pod_has_its_node_to_itself(cluster, loses_ledger):
 def test_an_owners_exclusive_gang_clears_a_node_for_each_pod(cluster):
     story = Story(cluster, 2, policy(vision=16, guests={}))
     story.run("borrower", "guests")
-    pods = [cluster.pod(name, "vision", labels=gang("bench", 2) | ask(exclusive="true"))
+    cluster.node("cpu", 0)
+    story.run("neighbour", "guests", 0, nodeName="cpu")
+    cluster.pod("launcher", "vision", 0, labels=gang("bench", 3) | ask(exclusive="true"))
+    pods = [cluster.pod(name, "vision", labels=gang("bench", 3))
             for name in ("one", "two")]
     assert {node_of(story.runs(pod, "guaranteed")) for pod in pods} == {"n0", "n1"}
     assert list(map(name_of, cluster.kubelet.signalled)) == ["borrower"]
@@ -143,6 +162,15 @@ def test_a_gang_that_prefers_a_rack_takes_one_if_it_can_and_never_waits_for_it(c
     for name, nodes in (("first", {"n1", "n3"}), ("second", {"n0", "n2"})):
         assert {node_of(story.runs(pod))
                 for pod in pair(cluster, name, prefer_topology="rack")} == nodes
+
+
+def test_a_new_policy_can_give_a_level_another_label(cluster):
+    racks(cluster, n0="a", n1="a")
+    story = Story(cluster, 0, policy(vision={}))
+    pods = pair(cluster, "train", require_topology="rack")
+    story.waits(pods[0], "LargerThanDomain")
+    story.scheduler.policy.write_text(json.dumps(policy(vision={}) | TOPOLOGY))
+    story.runs(pods[0])
 
 
 def test_an_elastic_gang_grows_only_within_its_rack(cluster):

@@ -3,7 +3,6 @@
 #include "base/quantity.h"
 #include "kube/extras.h"
 #include "kube/marks.h"
-#include "policy/terms.h"
 #include "service/clock.h"
 
 #define VACANCY_MS (2 * MINUTE_MS)
@@ -19,7 +18,7 @@ static const Rules *rules_of(const Service *service)
 
 static Millis grace_of(const Workload *workload, const Service *service)
 {
-    return terms_grace(service_policy(service), workload_record(workload)->grace);
+    return scheduler_grace(service_scheduler(service), workload_record(workload));
 }
 
 static bool stops_for(const Record *record, const char *reason)

@@ -29,6 +29,10 @@ TEST(heartbeats_change_nothing)
     put_pod(mirror, "unbound", "", ASKS("'cpu':'1'"));
     assert_changes(mirror, false, 0, 0);
 
+    json_object_set_new(node, "metadata", parse("{'name':'a','labels':{'rack':'7'}}"));
+    mirror_put(mirror, KUBE_NODE, node);
+    assert_int_equal(mirror_take_changes(mirror).inventories->len, 1);
+
     json_object_set_new(node, "spec", parse("{'taints':[{'key':'x'}]}"));
     mirror_put(mirror, KUBE_NODE, node);
     assert_changes(mirror, true, 0, 0);
