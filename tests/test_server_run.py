@@ -18,6 +18,8 @@ STUBBORN = "trap '' TERM; echo $$ > main; sleep 600"
 
 
 def run(server, script, *arguments, **options):
+    # In our process group, a suspended client would be hung up on whenever the group is orphaned.
+    options = {"start_new_session": True, **options}
     return server.spawn("run", *arguments, "--", "sh", "-c", script, **options)
 
 

@@ -76,6 +76,7 @@ static void cut_guarantees(Cutting *cutting, int64_t gpus)
     g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     deal_shapes(shapes, owned, cutting->rooms, pieces);
     deal_pieces(owned, cutting->rooms, pieces);
+    deal_join(pieces);
     cut(cutting, pieces, cutting->engine->teams);
 }
 
@@ -83,8 +84,7 @@ static void cut_bookings(Cutting *cutting)
 {
     Engine *engine = cutting->engine;
     Pool *pool = cutting->pool;
-    int64_t later_gpus =
-        bookings_allot(engine, pool, MAX(pool->healthy_gpus - pool->promised_gpus, 0));
+    int64_t later_gpus = bookings_allot(engine, pool);
     g_autoptr(GArray) owned = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
     for (size_t i = 0; i < engine->bookings->len; i++) {
@@ -93,6 +93,8 @@ static void cut_bookings(Cutting *cutting)
             continue;
         Team *team = team_at(engine, booked->spec.team);
         account_of(team, pool)->booked_gpus += booked->gpus;
+        for (const Team *above = team; above->parent; above = above->parent)
+            account_of(above, pool)->family_booked_gpus += booked->gpus;
         g_array_append_val(owned, booked->gpus);
         g_ptr_array_add(owners, team);
     }
@@ -140,8 +142,8 @@ void allot_cells(Engine *engine, Pool *pool)
 {
     EACH(Team, team, engine->teams) {
         Account *account = account_of(team, pool);
-        account->had_booked_gpus = account->booked_gpus;
-        account->owned_gpus = account->booked_gpus = 0;
+        account->booking_has_ended = false;
+        account->owned_gpus = account->booked_gpus = account->family_booked_gpus = 0;
         account->family_gpus[AT_PRESENT] = account->family_gpus[WHEN_IDLE] = 0;
         pool->promised_gpus += account->promised_gpus;
     }

@@ -73,25 +73,37 @@ static int64_t gpus_booked_at(const Engine *engine, PoolId pool, Millis time)
     return gpus;
 }
 
-int64_t bookings_allot(Engine *engine, Pool *pool, int64_t spare_gpus)
+int64_t bookings_allot(Engine *engine, Pool *pool)
 {
+    int64_t spare_gpus = MAX(pool->healthy_gpus - pool->promised_gpus, 0);
+    int64_t unpromised_gpus = MAX(pool->gpus - pool->promised_gpus, 0);
     int64_t later_gpus = 0;
     for (size_t i = 0; i < engine->bookings->len; i++) {
         Booked *booked = booked_at(engine, i);
         const Booking *spec = &booked->spec;
         if (spec->pool != pool->id)
             continue;
-        booked->gpus = 0;
-        if (engine->now < opens_at(engine, spec)) {
+        bool is_later = engine->now < opens_at(engine, spec);
+        bool is_open = !is_later && engine->now < spec->until;
+        if (is_later)
             later_gpus = MAX(later_gpus, gpus_booked_at(engine, pool->id, spec->from));
-            pool->changes_at = MIN(pool->changes_at, opens_at(engine, spec));
-        } else if (engine->now < spec->until) {
-            booked->gpus = MIN(spec->gpus, spare_gpus);
-            spare_gpus -= booked->gpus;
-            pool->changes_at = MIN(pool->changes_at, spec->until);
-        }
+        if (is_later || is_open)
+            pool->changes_at =
+                MIN(pool->changes_at, is_later ? opens_at(engine, spec) : spec->until);
+        int64_t due_gpus = is_open ? MIN(spec->gpus, unpromised_gpus) : 0;
+        if (due_gpus < booked->due_gpus && spec->from < engine->now)
+            account_of(team_at(engine, spec->team), pool)->booking_has_ended = true;
+        booked->due_gpus = due_gpus;
+        booked->gpus = MIN(due_gpus, spare_gpus);
+        unpromised_gpus -= due_gpus;
+        spare_gpus -= booked->gpus;
     }
     return MIN(later_gpus, spare_gpus);
+}
+
+static bool is_for(const Booked *booked, const Account *account)
+{
+    return booked->spec.team == account->team->id && booked->spec.pool == account->pool->id;
 }
 
 int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account)
@@ -99,9 +111,17 @@ int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account)
     int64_t gpus = 0;
     for (size_t i = 0; account->booked_gpus && i < engine->bookings->len; i++) {
         const Booked *booked = booked_at(engine, i);
-        if (booked->spec.team == account->team->id && booked->spec.pool == account->pool->id &&
-            engine->now < booked->spec.from)
-            gpus += booked->gpus;
+        gpus += is_for(booked, account) && engine->now < booked->spec.from ? booked->gpus : 0;
+    }
+    return gpus;
+}
+
+int64_t bookings_due_gpus(const Engine *engine, const Account *account)
+{
+    int64_t gpus = 0;
+    for (size_t i = 0; i < engine->bookings->len; i++) {
+        const Booked *booked = booked_at(engine, i);
+        gpus += is_for(booked, account) && engine->now >= booked->spec.from ? booked->due_gpus : 0;
     }
     return gpus;
 }
@@ -198,14 +218,14 @@ static GArray *list_gaps(const Account *account, int64_t milli)
     return g_array_set_size(sets, count);
 }
 
-static bool add_keeper(Engine *engine, size_t index)
+static void add_keeper(Engine *engine, size_t index)
 {
     const Booked *booked = booked_at(engine, index);
     Pool *pool = pool_at(engine, booked->spec.pool);
     g_autoptr(GArray) gaps =
         list_gaps(account_of(team_at(engine, booked->spec.team), pool), booked->kept_for_milli);
     if (!gaps->len)
-        return true;
+        return;
     Job *keeper = job_create(engine, &(JobSpec){.id = keeper_id(index),
                                                 .team = booked->spec.team,
                                                 .user = NO_ID,
@@ -215,7 +235,9 @@ static bool add_keeper(Engine *engine, size_t index)
                                                 .set_count = gaps->len});
     job_create_replicas(keeper);
     g_hash_table_insert(engine->jobs, &keeper->spec.id, keeper);
-    return plan_try(engine, keeper, pool, TIER_GUARANTEED, MEANS_PREEMPT, NULL);
+    JobId id = keeper->spec.id;
+    if (!plan_try(engine, keeper, pool, TIER_GUARANTEED, MEANS_PREEMPT, NULL))
+        g_hash_table_remove(engine->jobs, &id);
 }
 
 /* Putting it back unseen, where nothing has changed, is what lets a pass come to an end. */
@@ -240,27 +262,27 @@ static void count_taken(Engine *engine, const Team *team, PoolId pool, int64_t m
     }
 }
 
-bool bookings_keep_free(Engine *engine, Team *team, const int64_t *used_before)
+void bookings_step_back(Engine *engine, Team *team, const int64_t *used_before)
 {
     EACH(Pool, pool, engine->pools)
         count_taken(engine, team, pool->id,
                     account_of(team, pool)->used_milli[TIER_GUARANTEED] - used_before[pool->id]);
     bool jobs_changed = team->changed;
-    g_autoptr(GArray) unkept = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t i = engine->bookings->len; i-- > 0;) {
+    for (size_t i = 0; i < engine->bookings->len; i++) {
         Booked *booked = booked_at(engine, i);
         if (booked->spec.team != team->id || !is_kept(engine, booked))
             continue;
         int64_t milli = wanted_milli(engine, booked);
-        if (!jobs_changed && milli == booked->kept_for_milli &&
-            put_back(engine, job_find(engine, keeper_id(i))))
-            continue;
-        remove_keeper(engine, i);
+        if (jobs_changed || milli != booked->kept_for_milli ||
+            !put_back(engine, job_find(engine, keeper_id(i))))
+            remove_keeper(engine, i);
         booked->kept_for_milli = milli;
-        g_array_append_val(unkept, i);
     }
-    bool all_kept = true;
-    for (guint i = 0; i < unkept->len; i++)
-        all_kept &= add_keeper(engine, g_array_index(unkept, size_t, i));
-    return all_kept;
+}
+
+void bookings_keep_free(Engine *engine)
+{
+    for (size_t i = engine->bookings->len; i-- > 0;)
+        if (is_kept(engine, booked_at(engine, i)) && !job_find(engine, keeper_id(i)))
+            add_keeper(engine, i);
 }

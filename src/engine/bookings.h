@@ -8,19 +8,25 @@
 /* No keeper may have a claim meanwhile. */
 void bookings_configure(Engine *engine, const EngineConfig *config);
 
-/* Sets Booked.gpus for the pool's bookings, out of `spare_gpus`, and Pool.changes_at. Returns how
- * many of the rest later bookings will need. */
-int64_t bookings_allot(Engine *engine, Pool *pool, int64_t spare_gpus);
+/* Shares the pool's unpromised GPUs among its bookings, and sets Pool.changes_at. Returns how many
+ * of the rest later bookings will need. */
+int64_t bookings_allot(Engine *engine, Pool *pool);
 
 /* Those of its booked GPUs that only keepers may use so far. */
 int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account);
 
+/* What the bookings that have begun would give it with every GPU healthy. */
+int64_t bookings_due_gpus(const Engine *engine, const Account *account);
+
 /* Lifts the team's keepers, so that its jobs may take their place. Returns its guaranteed use in
- * each pool, for bookings_keep_free() and to be freed; or NULL if nothing is to be kept. */
+ * each pool, for bookings_step_back() and to be freed; or NULL if nothing is to be kept. */
 int64_t *bookings_step_aside(Engine *engine, Team *team);
 
-/* Keeps what the team's jobs have left. False if some keeper has found no place. */
-bool bookings_keep_free(Engine *engine, Team *team, const int64_t *used_before);
+/* Puts back the keepers that nothing has disturbed, and removes the others. */
+void bookings_step_back(Engine *engine, Team *team, const int64_t *used_before);
+
+/* Makes the keepers that are missing. Comes after all owners, whose guarantees go first. */
+void bookings_keep_free(Engine *engine);
 
 /* The last moment at which these victims (or NULL) can have notice, and be gone in time. */
 Millis bookings_notice_at(const Engine *engine, const Job *keeper, const GPtrArray *victims);

@@ -22,8 +22,10 @@ bool cells_may_use_card(const Cell *cell, const Card *card)
 static void room_in_cell(Room *room, const Cell *cell, Occasion occasion)
 {
     room_of_size(room, occasion == WHEN_IDLE ? cell->size : cells_spare(cell));
-    if (occasion == WHEN_IDLE || !cell->used.gpu_milli)
+    if (occasion == WHEN_IDLE || !cell->replica_count)
         return;
+    room->residents = 1;
+    room->loners = cell->used.alone;
     const Node *node = cell->home->node;
     for (size_t i = 0; i < node->card_count; i++)
         if (node->cards[i].cell == cell)
@@ -125,6 +127,8 @@ static void account_for(Engine *engine, const Replica *replica, Cell *cell, int 
         TRAIL_SET(trail, card->cell, user);
     }
     resources_add(trail, &cell->used, used, sign);
+    if (each.alone)
+        TRAIL_SET(trail, cell->used.alone, sign > 0);
     cells_pin(engine, cell, sign);
 }
 

@@ -128,6 +128,27 @@ static void deal_remainders(Deal *deal)
             give(deal, DUE(deal, i), room_for(deal, DUE(deal, i)->gpus));
 }
 
+static int by_owner_then_node(const void *left, const void *right)
+{
+    const Piece *a = left;
+    const Piece *b = right;
+    return a->owner != b->owner ? ORDER(a->owner, b->owner) : ORDER(a->node, b->node);
+}
+
+void deal_join(GArray *pieces)
+{
+    g_array_sort(pieces, by_owner_then_node);
+    Piece *all = (Piece *)(void *)pieces->data;
+    guint count = 0;
+    for (guint i = 0; i < pieces->len; i++) {
+        if (count && !by_owner_then_node(&all[count - 1], &all[i]))
+            all[count - 1].gpus += all[i].gpus;
+        else
+            all[count++] = all[i];
+    }
+    g_array_set_size(pieces, count);
+}
+
 void deal_shapes(const GArray *shapes, GArray *owned, GArray *rooms, GArray *pieces)
 {
     g_autoptr(GArray) widths = g_array_new(FALSE, FALSE, sizeof(Due));

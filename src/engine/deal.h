@@ -19,5 +19,8 @@ void deal_shapes(const GArray *shapes, GArray *owned, GArray *rooms, GArray *pie
 /* The rooms must add up to at least what is owned. */
 void deal_pieces(const GArray *owned, GArray *rooms, GArray *pieces);
 
+/* Makes one of an owner's pieces from the same node: it holds all that they would, and more. */
+void deal_join(GArray *pieces);
+
 /* Shrinks `owned` in proportion until it adds up to at most `gpus`. */
 void deal_shrink(GArray *owned, int64_t gpus);

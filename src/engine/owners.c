@@ -138,8 +138,8 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
         if (team->changed && team->spec.least_served_first)
             break;
     }
-    if (used_before && !bookings_keep_free(engine, team, used_before))
-        await_place(&walk);
+    if (used_before)
+        bookings_step_back(engine, team, used_before);
     g_clear_pointer(&walk.blocked_users, g_ptr_array_unref);
     return !walk.left_waiting;
 }
@@ -149,6 +149,7 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
 bool owners_serve(Engine *engine)
 {
     bool served = false;
+    Round round = engine->round;
     g_autoptr(GPtrArray) unsatisfied = g_ptr_array_new();
     EACH(Team, team, engine->teams) {
         bool place_may_be_free =
@@ -161,5 +162,6 @@ bool owners_serve(Engine *engine)
     }
     EACH(Team, team, unsatisfied)
         serve_team(engine, team, true);
-    return served;
+    bookings_keep_free(engine);
+    return served || engine->round != round;
 }

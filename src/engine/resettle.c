@@ -23,24 +23,17 @@ typedef enum {
     LARGEST_CELL
 } Preference;
 
-static bool booking_has_ended(const Account *account)
-{
-    return account->booked_gpus < account->had_booked_gpus;
-}
-
 /* A shortfall takes the guarantee from nothing that runs, so this is more than it may own. */
 static int64_t entitled_milli(const Engine *engine, const Account *account)
 {
-    return (account->promised_gpus + account->booked_gpus -
-            bookings_not_begun_gpus(engine, account)) *
-           MILLI;
+    return (account->promised_gpus + bookings_due_gpus(engine, account)) * MILLI;
 }
 
 static void demote(Engine *engine, Job *job)
 {
     const Account *account = account_of(job->team, job->pool);
     Reason reason = job_reason(
-        job, booking_has_ended(account) ? REASON_BOOKING_ENDED : REASON_GUARANTEE_LOWERED,
+        job, account->booking_has_ended ? REASON_BOOKING_ENDED : REASON_GUARANTEE_LOWERED,
         job->pool);
     reason.limit = entitled_milli(engine, account);
     cells_demote(engine, job);
@@ -58,7 +51,7 @@ static void demote_excess(Engine *engine, const Account *account)
     }
     /* Those that are left may still stand on the booked nodes, which others will need. */
     EACH(Job, job, jobs)
-        if (booking_has_ended(account) && job->pool == account->pool &&
+        if (account->booking_has_ended && job->pool == account->pool &&
             job->spec.class != CLASS_PROTECTED)
             job->unproven_in_pass = engine->pass;
 }

@@ -143,8 +143,9 @@ struct Account {
     int64_t promised_gpus;
     Shape shape;
     int64_t owned_gpus;
-    int64_t booked_gpus;                 /* part of what it owns */
-    int64_t had_booked_gpus;             /* before the cells were last dealt */
+    int64_t booked_gpus; /* part of what it owns */
+    int64_t family_booked_gpus;
+    bool booking_has_ended;              /* when the cells were last dealt */
     int64_t family_gpus[OCCASION_COUNT]; /* owned now, and with every GPU healthy */
     int64_t lend_limit_milli;
     Cells cells; /* slices of the pool's, largest first */
@@ -161,6 +162,7 @@ struct Account {
 typedef struct {
     Booking spec;
     int64_t gpus;           /* that it has cells for now */
+    int64_t due_gpus;       /* that it would have with every GPU healthy */
     int64_t untaken_milli;  /* by the team's jobs, since it began */
     int64_t kept_for_milli; /* what its keeper was made for */
 } Booked;

@@ -89,6 +89,16 @@ static int64_t used_under(const Engine *engine, const Job *job, const Breach *br
     return milli;
 }
 
+/* Were it part of the limit, a team could use up with its booking what its children own. */
+static int64_t booked_under(const Engine *engine, const Breach *breach)
+{
+    int64_t gpus = 0;
+    EACH(Pool, pool, engine->pools)
+        if (!breach->of_user && usage_limit_covers(breach->limit, pool))
+            gpus += account_of(breach->team, pool)->family_booked_gpus;
+    return gpus * MILLI;
+}
+
 /* Goes through the team's or user's limits that `breach` names. */
 static bool exceeds_any(const Engine *engine, const Job *job, const Pool *pool, Occasion occasion,
                         Breach *breach)
@@ -100,7 +110,9 @@ static bool exceeds_any(const Engine *engine, const Job *job, const Pool *pool, 
         if (!usage_limit_covers(breach->limit, pool))
             continue;
         breach->used_milli = occasion == WHEN_IDLE ? 0 : used_under(engine, job, breach);
-        if (breach->used_milli + job->gpu_milli > breach->limit->gpu_milli)
+        breach->most_milli =
+            breach->limit->gpu_milli + (occasion == WHEN_IDLE ? 0 : booked_under(engine, breach));
+        if (breach->used_milli + job->gpu_milli > breach->most_milli)
             return true;
     }
     return false;
@@ -124,7 +136,7 @@ Reason usage_breach_reason(const Job *job, const Breach *breach, Occasion occasi
     ReasonCode not_now = breach->of_user ? REASON_USER_LIMIT : REASON_TEAM_LIMIT;
     Reason reason = job_reason(job, occasion == WHEN_IDLE ? never : not_now, NULL);
     reason.team = breach->team->id;
-    reason.limit = breach->limit->gpu_milli;
+    reason.limit = breach->most_milli;
     reason.available = MAX(reason.limit - breach->used_milli, 0);
     return reason;
 }

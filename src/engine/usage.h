@@ -16,6 +16,7 @@ typedef struct {
     const Limit *limit;
     bool of_user;
     int64_t used_milli;
+    int64_t most_milli; /* the limit, with what bookings add to it */
 } Breach;
 
 /* Finds a limit that the job, which isn't charged yet, would exceed in this pool. */

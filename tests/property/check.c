@@ -1,16 +1,13 @@
 /* The promises of docs/scheduling.md, judged from outside. */
 #include "world.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument */
-#define EACH_WORK(job, world) \
-    for (const Work *job = (world)->jobs; job < (world)->jobs + JOBS; job++)
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* ---- The test's own arithmetic ---- */
 
 typedef struct {
     int64_t cpu_milli;
     int64_t memory_mib;
+    int residents;
+    int loners;
     int64_t gpu_milli[GPUS];
 } Free;
 
@@ -27,6 +24,8 @@ static void add_job(Free *left, const Work *job, NodeId node, int sign)
             continue;
         left->cpu_milli += sign * each.cpu_milli;
         left->memory_mib += sign * each.memory_mib;
+        left->residents -= sign;
+        left->loners -= sign * each.alone;
         for (size_t i = 0; i < card_count(each); i++)
             left->gpu_milli[job->gpus[replica][i]] += sign * MIN(each.gpu_milli, MILLI);
     }
@@ -46,7 +45,8 @@ static Free free_on(const World *world, NodeId node, bool once_stopped)
 
 static bool is_overfull(const Free *left)
 {
-    bool overfull = left->cpu_milli < 0 || left->memory_mib < 0;
+    bool overfull =
+        left->cpu_milli < 0 || left->memory_mib < 0 || (left->loners && left->residents > 1);
     for (size_t i = 0; i < GPUS; i++)
         overfull |= left->gpu_milli[i] < 0;
     return overfull;
@@ -75,16 +75,13 @@ static bool fits(const World *world, const Work *job, NodeId node, PoolId pool, 
     for (size_t i = 0; i < spec->gpu_count; i++)
         cards += spec->gpus[i].pool == pool && is_usable(world, node, (int32_t)i) &&
                  left->gpu_milli[i] >= MIN(need.gpu_milli, MILLI);
+    TeamId only = world->pools[pool].dedicated_to;
+    if ((need.alone ? left->residents : left->loners) ||
+        (only != NO_ID && !world_is_under(world, job->spec.team, only)))
+        return false;
     return !spec->closed && world_allows(job->sets[0].constraint, node) && cards &&
            cards >= card_count(need) && need.cpu_milli <= left->cpu_milli &&
            need.memory_mib <= left->memory_mib;
-}
-
-static bool is_under(const World *world, TeamId team, TeamId head)
-{
-    while (team != NO_ID && team != head)
-        team = world->teams[team].parent;
-    return team == head;
 }
 
 static int64_t own_gpus(const World *world, TeamId team, PoolId pool)
@@ -97,6 +94,8 @@ static int64_t own_gpus(const World *world, TeamId team, PoolId pool)
 
 static bool ranks_before(const World *world, const Work *a, const Work *b)
 {
+    if (a->spec.is_heir != b->spec.is_heir)
+        return a->spec.is_heir;
     if (a->spec.priority != b->spec.priority)
         return a->spec.priority > b->spec.priority;
     if (world->teams[a->spec.team].least_served_first && a->spec.user != b->spec.user)
@@ -109,6 +108,12 @@ static bool ranks_before(const World *world, const Work *a, const Work *b)
 static bool has_a_place(ReasonCode code)
 {
     return code == REASON_VICTIMS_STOPPING || code == REASON_MIN_RUNTIME || code == REASON_HOLDING;
+}
+
+/* fits() doesn't know what more these ask of a place. */
+static bool is_particular(const Work *job)
+{
+    return job->sets[0].each.alone || job->spec.topology.need == TOGETHER_REQUIRED;
 }
 
 static size_t count_claims(const World *world, Engine *engine)
@@ -136,7 +141,8 @@ static bool has_limits(const World *world)
 static void set_tier(const World *world, Work *job, Tier tier)
 {
     JobClass barred = tier == TIER_GUARANTEED ? CLASS_OPPORTUNISTIC : CLASS_PROTECTED;
-    REQUIRE(world, job, job->spec.class != barred, "runs in a tier that its class rules out");
+    REQUIRE(world, job, job->spec.class != barred || job->spec.is_extra,
+            "runs in a tier that its class rules out");
     job->tier = tier;
 }
 
@@ -146,6 +152,13 @@ static void record_replica(World *world, Work *job, size_t replica, Placement pl
     int32_t constraint = job->sets[replica >= (size_t)job->sets[0].count].constraint;
     REQUIRE(world, job, !node->closed && world_allows(constraint, placement.node),
             "starts on a node that it may not use");
+    Resources *each = &job->sets[replica >= (size_t)job->sets[0].count].each;
+    if (each->alone && each->gpu_milli) {
+        int64_t all_milli = 0;
+        for (size_t i = 0; i < node->gpu_count; i++)
+            all_milli += node->gpus[i].pool == node->gpus[placement.gpus[0]].pool ? MILLI : 0;
+        each->gpu_milli = MAX(each->gpu_milli, all_milli);
+    }
     REQUIRE(world, job, placement.gpu_count == card_count(work_replica(job, replica)),
             "gets another number of GPUs than it asked for");
     job->nodes[replica] = placement.node;
@@ -173,6 +186,7 @@ static void on_start(World *world, Engine *engine, Work *job, const Decision *de
     job->started_at = job->saved_at = world->now;
     job->must_start_by = NEVER;
     job->told = REASON_NONE;
+    check_controls_on_start(world, job);
     for (size_t replica = 0; replica < job->replica_count; replica++) {
         Free left = free_on(world, job->nodes[replica], false);
         REQUIRE(world, job, !is_overfull(&left), "is given what another job has");
@@ -187,10 +201,19 @@ static bool outranks_in_team(const Work *claimant, const Work *job)
 static void on_tier(World *world, Work *job, const Decision *decision)
 {
     REQUIRE(world, job, job->stage == RUNNING && job->tier != decision->tier, "changes no tier");
-    if (decision->tier == TIER_BORROWED)
+    const Work *core = work_core(world, job);
+    bool had_booking = false;
+    for (size_t i = 0; i < world->config.booking_count; i++)
+        had_booking |= world->bookings[i].team == job->spec.team &&
+                       world->bookings[i].pool == job->pool && world->bookings[i].from < world->now;
+    if (decision->reason.code == REASON_CORE_BORROWS)
+        REQUIRE(world, job, core && (core->stage != RUNNING || core->tier == TIER_BORROWED),
+                "is demoted for a core that is guaranteed");
+    else if (decision->tier == TIER_BORROWED && decision->reason.job == NO_ID)
+        REQUIRE(world, job, had_booking, "loses its guarantee for no cause (rule 3)");
+    else if (decision->tier == TIER_BORROWED)
         REQUIRE(world, job,
-                decision->reason.job != NO_ID &&
-                    outranks_in_team(&world->jobs[decision->reason.job], job),
+                !job->spec.is_heir && outranks_in_team(&world->jobs[decision->reason.job], job),
                 "loses its guarantee to no higher priority of its team (rules 3, 4)");
     set_tier(world, job, decision->tier);
 }
@@ -199,16 +222,16 @@ static void check_right_to_preempt(const World *world, const Work *job, const Wo
                                    ReasonCode code)
 {
     const Rules *rules = &world->config.rules;
-    REQUIRE(world, job, job->spec.class != CLASS_PROTECTED, "is protected, yet preempted");
     REQUIRE(world, job, job->tier == TIER_BORROWED || outranks_in_team(claimant, job),
             "is guaranteed, yet preempted (rule 3)");
     REQUIRE(world, job,
-            claimant->spec.class != CLASS_OPPORTUNISTIC || job->spec.class == CLASS_OPPORTUNISTIC,
+            claimant->spec.class != CLASS_OPPORTUNISTIC || job->spec.class == CLASS_OPPORTUNISTIC ||
+                (claimant->spec.is_extra && claimant->spec.team != job->spec.team &&
+                 code == REASON_RECLAIM),
             "is preempted for an opportunistic job");
-    REQUIRE(world, job,
-            job->spec.class != CLASS_STANDARD || world->now >= job->started_at + rules->min_runtime,
-            "is preempted before min_runtime (rule 13)");
-    bool owns = own_gpus(world, claimant->spec.team, 0) || own_gpus(world, claimant->spec.team, 1);
+    bool owns = own_gpus(world, claimant->spec.team, 0) ||
+                own_gpus(world, claimant->spec.team, 1) ||
+                controls_booked_gpus(world, claimant->spec.team, job->pool);
     bool may_rebalance = claimant->spec.team != job->spec.team &&
                          world->now >= claimant->queued_at + rules->rebalance_after &&
                          world->now - job->saved_at <= rules->max_loss;
@@ -220,21 +243,41 @@ static void check_right_to_preempt(const World *world, const Work *job, const Wo
             "is preempted under a rule that doesn't apply");
 }
 
+static bool follows_its_core(const World *world, const Work *job)
+{
+    const Work *core = work_core(world, job);
+    return core && core->stage == STOPPING && core->noticed_at == world->now;
+}
+
 static void on_preempt(World *world, Work *job, const Decision *decision)
 {
-    Work *claimant = &world->jobs[decision->reason.job];
-    REQUIRE(world, job, job->stage == RUNNING && claimant->stage == WAITING,
-            "is preempted twice, or for a job that isn't waiting (rules 11, 14)");
-    REQUIRE(world, job, decision->reason.until == world->now + world->config.rules.grace,
+    REQUIRE(world, job, job->stage == RUNNING, "is preempted twice (rule 14)");
+    REQUIRE(world, job, job->spec.class != CLASS_PROTECTED, "is protected, yet preempted");
+    REQUIRE(world, job, decision->reason.until == world->now + work_grace(world, job),
             "gets the wrong deadline (rule 13)");
-    check_right_to_preempt(world, job, claimant, decision->reason.code);
+    REQUIRE(world, job,
+            job->spec.class != CLASS_STANDARD ||
+                world->now >= job->started_at + world->config.rules.min_runtime,
+            "is preempted before min_runtime (rule 13)");
+    if (decision->reason.code == REASON_BOOKING) {
+        REQUIRE(world, job,
+                (job->tier == TIER_BORROWED || follows_its_core(world, job)) &&
+                    controls_keep_free(world),
+                "is preempted for a booking that has no right to");
+    } else if (!follows_its_core(world, job)) {
+        Work *claimant = &world->jobs[decision->reason.job];
+        REQUIRE(world, job, claimant->stage == WAITING,
+                "is preempted for a job that isn't waiting (rule 11)");
+        check_right_to_preempt(world, job, claimant, decision->reason.code);
+        if (decision->reason.code == REASON_RECLAIM)
+            claimant->must_start_by = world->now + world->config.rules.max_grace;
+    }
     job->stage = STOPPING;
     job->noticed_at = world->now;
+    job->deadline = decision->reason.until;
     job->notices++;
     job->lost_ms += world->now - job->saved_at;
     world->had_straggler |= job->stop_delay > world->config.rules.grace;
-    if (decision->reason.code == REASON_RECLAIM)
-        claimant->must_start_by = decision->reason.until;
 }
 
 /* ---- The pass as a whole ---- */
@@ -266,14 +309,20 @@ static void check_no_victim_is_needless(const World *world, Engine *engine, Deci
         if (decisions.items[i].kind == DECISION_START)
             return;
     if (has_limits(world) || world->had_trouble || world->had_straggler ||
-        count_claims(world, engine) != 1)
+        controls_keep_free(world) || count_claims(world, engine) != 1)
         return;
+    /* A core is chosen for its own GPUs, and its extras go with it. */
+    for (size_t i = 0; i < decisions.count; i++)
+        if (decisions.items[i].kind == DECISION_PREEMPT &&
+            follows_its_core(world, &world->jobs[decisions.items[i].job]))
+            return;
     for (const Decision *at = decisions.items; at != decisions.items + decisions.count; at++) {
         if (at->kind != DECISION_PREEMPT)
             continue;
         const Work *victim = &world->jobs[at->job];
         const Work *claimant = &world->jobs[at->reason.job];
-        if (!engine_job(engine, at->reason.job).has_place)
+        if (!engine_job(engine, at->reason.job).has_place || claimant->sets[0].each.alone ||
+            claimant->sets[1].each.alone)
             continue;
         REQUIRE(world, victim, !place_is_overfull(world, engine, *claimant, NULL),
                 "is preempted for an incomplete plan (rule 11)");
@@ -301,10 +350,12 @@ static void check_quotas(const World *world, const Work *job)
             guaranteed += milli;
         of_user += other->spec.team == team && other->spec.user == job->spec.user ? milli : 0;
         for (TeamId head = 0; head < TEAMS; head++)
-            of_family[head] += is_under(world, other->spec.team, head) ? milli : 0;
+            of_family[head] += world_is_under(world, other->spec.team, head) ? milli : 0;
     }
     REQUIRE(world, job,
-            job->pool == NO_ID || guaranteed <= own_gpus(world, team, job->pool) * MILLI,
+            job->pool == NO_ID || guaranteed <= (own_gpus(world, team, job->pool) +
+                                                 controls_booked_gpus(world, team, job->pool)) *
+                                                    MILLI,
             "its team has more guaranteed than it owns (rule 2)");
     REQUIRE(world, job,
             !world->teams[team].user_limit_count || job->spec.user == NO_ID ||
@@ -312,7 +363,7 @@ static void check_quotas(const World *world, const Work *job)
             "its user is over the limit (rule 7)");
     for (; team != NO_ID; team = world->teams[team].parent)
         REQUIRE(world, job,
-                !world->teams[team].limit_count ||
+                !world->teams[team].limit_count || controls_have_booked(world, team) ||
                     of_family[team] <= world->terms[team].limit.gpu_milli,
                 "its team is over the limit (rule 7)");
 }
@@ -329,13 +380,25 @@ static void check_is_not_idly_waiting(const World *world, Engine *engine, const 
                 (job->notices > 1 && job->lost_ms >= world->config.rules.stop_borrowing_after),
             "is kept from borrowing, though it has lost little");
     if (job->replica_count > 1 || job->spec.class == CLASS_PROTECTED ||
-        code == REASON_LOST_TOO_MUCH || count_claims(world, engine))
+        code == REASON_LOST_TOO_MUCH || count_claims(world, engine) || is_particular(job))
+        return;
+    const Work *core = work_core(world, job);
+    REQUIRE(world, job, (code == REASON_CORE_WAITS) == (core && core->stage != RUNNING),
+            "is told wrongly whether its core runs");
+    REQUIRE(world, job, code != REASON_BOOKED || controls_keep_free(world),
+            "is told of a booking that keeps nothing free");
+    REQUIRE(world, job,
+            code != REASON_BUDGET_SPENT ||
+                controls_are_restrained(world, job->spec.team, TIER_BORROWED),
+            "is told of a budget that isn't spent");
+    if (code == REASON_CORE_WAITS || code == REASON_BOOKED || code == REASON_BUDGET_SPENT)
         return;
     for (NodeId node = 0; node < (NodeId)world->machine_count; node++) {
         Free left = free_on(world, node, false);
         for (PoolId pool = 0; pool < (PoolId)world->config.pool_count; pool++)
             REQUIRE(world, job,
-                    names_a_limit || !accepts(job, pool) || !fits(world, job, node, pool, &left),
+                    names_a_limit || !accepts(job, pool) || (core && core->pool != pool) ||
+                        !fits(world, job, node, pool, &left),
                     "waits beside GPUs that it could use (rule 7)");
     }
 }
@@ -344,9 +407,10 @@ static void check_is_not_idly_waiting(const World *world, Engine *engine, const 
 static bool plainly_fits_alone(const World *world, Engine *engine, const Work *job, PoolId pool)
 {
     const PodSet *set = &job->sets[0];
-    if (job->replica_count > 1 || set->constraint || set->each.cpu_milli || set->each.memory_mib ||
-        set->each.gpu_milli < MILLI || job->spec.class == CLASS_OPPORTUNISTIC ||
-        !accepts(job, pool) || world->had_trouble || world->had_straggler || has_limits(world))
+    if (job->replica_count > 1 || set->constraint || is_particular(job) || set->each.cpu_milli ||
+        set->each.memory_mib || set->each.gpu_milli < MILLI ||
+        job->spec.class == CLASS_OPPORTUNISTIC || !accepts(job, pool) || world->had_trouble ||
+        world->had_straggler || has_limits(world))
         return false;
     g_autoptr(GArray) holdings = engine_private_cluster(engine, job->spec.team, pool);
     return holdings->len && set->each.gpu_milli <= g_array_index(holdings, Holding, 0).gpus * MILLI;
@@ -400,9 +464,11 @@ void check_owners_have_started(const World *world)
 {
     EACH_WORK(job, world) {
         bool excused = world->had_trouble || world->had_straggler || world->restart_at < NEVER ||
-                       world->reconfigure_at < NEVER;
+                       world->reconfigure_at < NEVER || world->config.booking_count ||
+                       job->spec.is_extra;
         EACH_WORK(other, world)
-            excused |= outranks_in_team(other, job);
+            excused |= outranks_in_team(other, job) ||
+                       (other->spec.is_heir && other->spec.team == job->spec.team);
         REQUIRE(world, job, job->stage != WAITING || world->now < job->must_start_by || excused,
                 "still waits for the GPUs that were freed for it (rules 11, 14)");
     }
@@ -429,7 +495,7 @@ void check_private_cluster(const World *world, Engine *engine, TeamId team)
     }
     REQUIRE(world, NULL, gpus == own_gpus(world, team, pool),
             "a private cluster has the wrong size");
-    if (!gpus || world->had_trouble)
+    if (!gpus || world->had_trouble || controls_are_restrained(world, team, TIER_GUARANTEED))
         return;
 
     g_autoptr(Engine) copy = engine_copy(engine);
@@ -443,7 +509,7 @@ void check_private_cluster(const World *world, Engine *engine, TeamId team)
                    &pool, 1,    sets,  holdings->len};
     REQUIRE(world, NULL, !engine_submit(copy, &all, world->now).code,
             "an owner is refused its own");
-    Millis latest = world->now + world->config.rules.min_runtime + world->config.rules.grace;
+    Millis latest = world->now + world->config.rules.min_runtime + world->config.rules.max_grace;
     for (Millis now = world->now; engine_job(copy, JOBS).state != JOB_RUNNING;) {
         REQUIRE(world, NULL, now <= latest, "an owner can't get its private cluster (rules 1, 2)");
         for (JobId id = 0; id < JOBS; id++) {

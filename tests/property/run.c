@@ -45,7 +45,13 @@ static void advance_job(Play *play, Work *job)
 {
     Millis now = play->world.now;
     bool present = job->stage != UNBORN && job->stage != GONE;
-    if ((job->stage == RUNNING && finishes_at(job) <= now) || (present && job->cancel_at <= now)) {
+    const Work *core = work_core(&play->world, job);
+    if (core && core->stage == GONE && !present) {
+        job->stage = GONE;
+    } else if (core && core->stage == WAITING && job->stage == RUNNING) {
+        requeue(play, job);
+    } else if ((job->stage == RUNNING && finishes_at(job) <= now) ||
+               (present && job->cancel_at <= now) || (core && core->stage == GONE)) {
         job->stage = GONE;
         TELL_BOTH(play, engine_remove, job->spec.id, now);
     } else if (job->stage == STOPPING && job->noticed_at + job->stop_delay <= now) {
@@ -95,14 +101,14 @@ static void advance_machine(Play *play, NodeId node)
                 requeue(play, job);
 }
 
-static void restore(const World *world, Engine *engine, const Work *job)
+static void restore(Engine *engine, const Work *job)
 {
     Placement placement[REPLICAS];
     for (size_t i = 0; i < job->replica_count; i++) {
         size_t cards = (size_t)((work_replica(job, i).gpu_milli + MILLI - 1) / MILLI);
         placement[i] = (Placement){job->nodes[i], job->gpus[i], cards};
     }
-    Millis deadline = job->stage == STOPPING ? job->noticed_at + world->config.rules.grace : NEVER;
+    Millis deadline = job->stage == STOPPING ? job->deadline : NEVER;
     engine_restore(engine, &job->spec,
                    &(Run){job->tier, placement, job->started_at, job->saved_at, deadline});
 }
@@ -115,10 +121,12 @@ static void restart(Play *play)
     play->engine = world_create_engine(world);
     for (Work *job = world->jobs; job < world->jobs + JOBS; job++)
         if (job->stage == RUNNING || job->stage == STOPPING)
-            restore(world, play->engine, job);
+            restore(play->engine, job);
     for (Work *job = world->jobs; job < world->jobs + JOBS; job++)
         if (job->stage == WAITING && engine_submit(play->engine, &job->spec, job->queued_at).code)
             job->stage = GONE;
+    for (Work *job = world->jobs; job < world->jobs + JOBS; job++)
+        advance_job(play, job);
 }
 
 static bool comes_now(const World *world, Millis moment, Millis previous)
@@ -166,6 +174,24 @@ static void print_decisions(const Play *play, Decisions decisions)
     }
 }
 
+static void print_world(const World *world)
+{
+    fprintf(stderr, "restart at %g min, new policy at %g\n", (double)world->restart_at / MINUTE_MS,
+            (double)world->reconfigure_at / MINUTE_MS);
+    for (const Machine *at = world->machines; at != world->machines + world->machine_count; at++)
+        fprintf(stderr, "node %td: %zu GPUs of pool %d\n", at - world->machines, at->spec.gpu_count,
+                at->gpus[0].pool);
+    for (size_t team = 0; team < world->config.team_count; team++)
+        fprintf(stderr, "team %zu under %d owns %d + %d, in pieces of %d\n", team,
+                world->teams[team].parent, (int)world->terms[team].guarantees[0].gpus,
+                (int)world->terms[team].guarantees[1].gpus,
+                world->terms[team].guarantees[0].shape.gpus);
+    for (const Booking *at = world->bookings; at != world->bookings + world->config.booking_count;
+         at++)
+        fprintf(stderr, "team %d books %d of pool %d from %d to %d min\n", at->team, (int)at->gpus,
+                at->pool, (int)(at->from / MINUTE_MS), (int)(at->until / MINUTE_MS));
+}
+
 static void step(Play *play, Millis previous)
 {
     World *world = &play->world;
@@ -177,6 +203,10 @@ static void step(Play *play, Millis previous)
         TELL_BOTH(play, engine_configure, &world->config);
     if (comes_now(world, world->restart_at, previous))
         restart(play);
+    for (TeamId team = 0; team < (TeamId)world->config.team_count; team++)
+        if (world->terms[team].restrained_from <= world->now)
+            TELL_BOTH(play, engine_restrain, team, world->terms[team].restraint,
+                      world->terms[team].restrained_until);
     if (comes_now(world, world->copy_at, previous))
         play->twin = engine_copy(play->engine);
 
@@ -186,6 +216,7 @@ static void step(Play *play, Millis previous)
     if (play->twin)
         check_twin_agrees(play, decisions);
     check_decisions(world, play->engine, decisions);
+    check_controls(world, play->engine);
     REQUIRE(world, NULL, engine_next_timer(play->engine) > world->now, "a timer is left due");
 }
 
@@ -198,7 +229,19 @@ static Millis next_event(Play *play)
     for (const Work *job = world->jobs; job < world->jobs + JOBS; job++)
         if (job->stage != WAITING || next_for_job(job) > world->now)
             next = MIN(next, next_for_job(job));
+    for (size_t team = 0; team < world->config.team_count; team++)
+        if (world->terms[team].restrained_from > world->now)
+            next = MIN(next, world->terms[team].restrained_from);
     return next;
+}
+
+/* Admission judges a gang's sets one by one, and a private cluster by its shape alone. */
+static bool may_never_fit(const Work *job)
+{
+    bool is_choosy = job->sets[0].constraint || job->sets[0].each.alone ||
+                     job->spec.topology.need == TOGETHER_REQUIRED;
+    return job->spec.set_count > 1 || job->spec.is_extra ||
+           (job->spec.class == CLASS_PROTECTED && is_choosy);
 }
 
 static void play_world(uint32_t seed, bool verbose)
@@ -208,6 +251,8 @@ static void play_world(uint32_t seed, bool verbose)
     world_generate(world, seed);
     play->engine = world_create_engine(world);
     play->verbose = verbose;
+    if (verbose)
+        print_world(world);
     Millis previous = -1;
     for (int steps = 0; world->now < NEVER; steps++) {
         REQUIRE(world, NULL, steps < MOST_STEPS, "jobs take turns for ever (rule 15)");
@@ -221,11 +266,8 @@ static void play_world(uint32_t seed, bool verbose)
                                   (TeamId)(steps / 4 % world->config.team_count));
         world->now = next;
     }
-    /* Admission judges a gang's sets one by one, so unlike members may turn out never to fit. */
-    for (const Work *job = world->jobs; job < world->jobs + JOBS; job++)
-        REQUIRE(world, job,
-                job->stage == GONE || job->spec.set_count > 1 ||
-                    (job->spec.class == CLASS_PROTECTED && job->sets[0].constraint),
+    EACH_WORK(job, world)
+        REQUIRE(world, job, job->stage == GONE || may_never_fit(job),
                 "is neither refused nor ever run (rules 10, 18)");
     engine_destroy(play->engine);
     engine_destroy(play->twin);
