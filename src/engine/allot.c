@@ -151,11 +151,9 @@ void allot_cells(Engine *engine, Pool *pool)
     for (size_t i = 0; i < pool->promised_cells.count; i++)
         hand_over(&pool->promised_cells.items[i], WHEN_IDLE);
     pool->cells = deal_cells(engine, pool, AT_PRESENT);
-    for (size_t i = 0; i < pool->cells.count; i++) {
-        Cell *cell = &pool->cells.items[i];
-        hand_over(cell, AT_PRESENT);
-        homes_set(engine, cell, g_steal_pointer(&cell->home));
-    }
+    for (size_t i = 0; i < pool->cells.count; i++)
+        hand_over(&pool->cells.items[i], AT_PRESENT);
+    homes_assign(engine, pool);
     EACH(Team, team, engine->teams) {
         usage_update_withheld(engine, account_of(team, pool), AT_PRESENT);
         usage_update_withheld(engine, account_of(team, pool), WHEN_IDLE);

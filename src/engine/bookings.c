@@ -185,7 +185,8 @@ static int64_t wanted_milli(const Engine *engine, const Booked *booked)
     Job *job;
     EACH_JOB(job, team_at(engine, booked->spec.team)->placed[TIER_BORROWED])
         if (engine->now < booked->spec.from && pool_id(job->pool) == booked->spec.pool &&
-            job->spec.class == CLASS_STANDARD && job->gpu_milli <= milli)
+            job->phase == PHASE_RUNNING && job->spec.class == CLASS_STANDARD &&
+            job->gpu_milli <= milli)
             milli -= job->gpu_milli;
     return milli;
 }

@@ -1,5 +1,6 @@
 #include "engine/claims.h"
 
+#include "engine/bookings.h"
 #include "engine/borrowers.h"
 #include "engine/elastic.h"
 #include "engine/filter.h"
@@ -59,10 +60,17 @@ static bool plan_again(Engine *engine, Job *job)
     return better || due;
 }
 
+static bool has_lapsed(const Engine *engine, const Job *job)
+{
+    if (job_is_keeper(job))
+        return bookings_kept_until(engine, job) <= engine->now;
+    return !elastic_may_run_in(engine, job, job->pool) ||
+           (job->tier == TIER_GUARANTEED && !elastic_may_own(engine, job));
+}
+
 static bool settle(Engine *engine, Job *job)
 {
-    if (!elastic_may_run_in(engine, job, job->pool) ||
-        (job->tier == TIER_GUARANTEED && !elastic_may_own(engine, job))) {
+    if (has_lapsed(engine, job)) {
         lifecycle_drop_claim(engine, job);
         return true;
     }

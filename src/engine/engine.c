@@ -11,8 +11,10 @@
 #include "engine/team.h"
 #include "engine/usage.h"
 
-static void pool_destroy(void *pool)
+static void pool_destroy(void *data)
 {
+    Pool *pool = data;
+    g_clear_pointer(&pool->former_homes, g_array_unref);
     layout_free(pool);
     g_free(pool);
 }

@@ -168,7 +168,8 @@ typedef struct {
     int64_t owned_gpus; /* less than promised during a shortfall */
     int64_t guaranteed_milli;
     int64_t borrowed_milli;
-    int64_t booked_gpus; /* part of what it owns now, and not of what it is promised */
+    int64_t stopping_milli; /* of jobs that have notice, and are in neither of those */
+    int64_t booked_gpus;    /* part of what it owns now, and not of what it is promised */
 } TeamStatus;
 
 TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool);

@@ -154,11 +154,20 @@ void engine_set_costly(Engine *engine, JobId id, bool costly)
     job_at_time(engine, id, engine->now)->costly = costly;
 }
 
+/* A question may have had the cells dealt again, and the job demoted, since the last pass. */
+static void end_run(Engine *engine, Job *job)
+{
+    for (guint i = engine->decisions->len; i-- > 0;)
+        if (g_array_index(engine->decisions, Decision, i).job == job->spec.id)
+            g_array_remove_index(engine->decisions, i);
+    lifecycle_release(engine, job);
+}
+
 void engine_requeue(Engine *engine, JobId id, Millis now)
 {
     Job *job = job_at_time(engine, id, now);
     g_assert(job->phase == PHASE_RUNNING || job->phase == PHASE_STOPPING);
-    lifecycle_release(engine, job);
+    end_run(engine, job);
     job->queued_at = engine->now;
     job->spared = false;
     lifecycle_enter(engine, job, PHASE_QUEUED);
@@ -166,6 +175,6 @@ void engine_requeue(Engine *engine, JobId id, Millis now)
 
 void engine_remove(Engine *engine, JobId id, Millis now)
 {
-    lifecycle_release(engine, job_at_time(engine, id, now));
+    end_run(engine, job_at_time(engine, id, now));
     g_hash_table_remove(engine->jobs, &id);
 }

@@ -46,6 +46,18 @@ static int larger_cell_first(const void *left, const void *right)
     return order ? order : ORDER(a, b);
 }
 
+static bool house(Engine *engine, GPtrArray *homeless, const GPtrArray *banks)
+{
+    g_ptr_array_sort(homeless, larger_cell_first);
+    EACH(Cell, cell, homeless) {
+        Bank *home = tightest_home(cell, banks);
+        if (!home)
+            return false;
+        homes_set(engine, cell, home);
+    }
+    return true;
+}
+
 /* Turns the untied cells out of `from`, houses `cell` in `target`, and the rest in `into`. */
 static bool repack(Engine *engine, Cell *cell, Bank *target, const GPtrArray *from,
                    const GPtrArray *into)
@@ -59,15 +71,7 @@ static bool repack(Engine *engine, Cell *cell, Bank *target, const GPtrArray *fr
     EACH(Cell, other, homeless)
         homes_set(engine, other, NULL);
     homes_set(engine, cell, target);
-
-    g_ptr_array_sort(homeless, larger_cell_first);
-    EACH(Cell, other, homeless) {
-        Bank *home = tightest_home(other, into);
-        if (!home)
-            return trail_end(&engine->trail, mark, false);
-        homes_set(engine, other, home);
-    }
-    return trail_end(&engine->trail, mark, true);
+    return trail_end(&engine->trail, mark, house(engine, homeless, into));
 }
 
 /* Nothing is gained by moving a cell that fills its bank exactly. */
@@ -101,4 +105,84 @@ bool homes_move(Engine *engine, Cell *cell, Bank *bank)
             g_ptr_array_add(loose, other);
     }
     return repack(engine, cell, bank, pair, loose) || repack(engine, cell, bank, loose, loose);
+}
+
+/* ---- From one deal to the next ---- */
+
+typedef struct {
+    TeamId team;
+    Resources size;
+    NodeId node;
+    bool tied;
+} FormerHome;
+
+/* The order of a pool's cells. */
+static int compare_kinds(const FormerHome *a, const FormerHome *b)
+{
+    return a->team != b->team ? ORDER(a->team, b->team) : resources_compare(b->size, a->size);
+}
+
+static int tied_first_of_each_kind(const void *left, const void *right)
+{
+    const FormerHome *a = left;
+    const FormerHome *b = right;
+    int order = compare_kinds(a, b);
+    return order ? order : ORDER(b->tied, a->tied);
+}
+
+static FormerHome describe(const Cell *cell)
+{
+    return (FormerHome){cell->account->team->id, cell->size,
+                        cell->home ? cell->home->node->id : NO_ID, cell->replica_count > 0};
+}
+
+void homes_remember(Pool *pool)
+{
+    pool->former_homes = g_array_new(FALSE, FALSE, sizeof(FormerHome));
+    for (size_t i = 0; i < pool->cells.count; i++) {
+        FormerHome home = describe(&pool->cells.items[i]);
+        g_array_append_val(pool->former_homes, home);
+    }
+    g_array_sort(pool->former_homes, tied_first_of_each_kind);
+}
+
+static bool return_to_former_homes(Engine *engine, Pool *pool, const GArray *formers)
+{
+    g_autofree Bank **bank_on = g_new0(Bank *, engine->nodes->len + 1);
+    g_autoptr(GPtrArray) banks = g_ptr_array_new();
+    for (Bank *bank = pool->banks; bank != pool->banks + pool->bank_count; bank++) {
+        bank_on[bank->node->id] = bank;
+        g_ptr_array_add(banks, bank);
+    }
+    TrailMark mark = trail_begin(&engine->trail);
+    g_autoptr(GPtrArray) homeless = g_ptr_array_new();
+    guint next = 0;
+    for (size_t i = 0; i < pool->cells.count; i++) {
+        Cell *cell = &pool->cells.items[i];
+        FormerHome kind = describe(cell);
+        for (; !cell->home && next < formers->len; next++) {
+            const FormerHome *former = &g_array_index(formers, FormerHome, next);
+            int order = compare_kinds(former, &kind);
+            if (order > 0)
+                break;
+            Bank *bank = bank_on[former->node];
+            if (!order && bank && resources_fit(cell->size, vacancy(bank)))
+                homes_set(engine, cell, bank);
+        }
+        if (!cell->home)
+            g_ptr_array_add(homeless, cell);
+    }
+    return trail_end(&engine->trail, mark, house(engine, homeless, banks));
+}
+
+void homes_assign(Engine *engine, Pool *pool)
+{
+    g_autofree Bank **cut_from = g_new(Bank *, pool->cells.count + 1);
+    for (size_t i = 0; i < pool->cells.count; i++)
+        cut_from[i] = g_steal_pointer(&pool->cells.items[i].home);
+    g_autoptr(GArray) formers = g_steal_pointer(&pool->former_homes);
+    if (formers && formers->len && return_to_former_homes(engine, pool, formers))
+        return;
+    for (size_t i = 0; i < pool->cells.count; i++)
+        homes_set(engine, &pool->cells.items[i], cut_from[i]);
 }

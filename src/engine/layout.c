@@ -2,6 +2,7 @@
 
 #include "engine/allot.h"
 #include "engine/cells.h"
+#include "engine/homes.h"
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/resettle.h"
@@ -18,7 +19,8 @@ void layout_free(Pool *pool)
                    .stale = true,
                    .told_shortfall = pool->told_shortfall,
                    .spec = pool->spec,
-                   .taste = pool->taste};
+                   .taste = pool->taste,
+                   .former_homes = pool->former_homes};
 }
 
 void layout_dissolve(Engine *engine, Pool *pool)
@@ -29,6 +31,7 @@ void layout_dissolve(Engine *engine, Pool *pool)
     EACH(Job, claim, claims)
         if (claim->pool == pool)
             lifecycle_drop_claim(engine, claim);
+    homes_remember(pool);
     EACH(Team, team, engine->teams) {
         Job *job;
         EACH_JOB(job, team->placed[TIER_GUARANTEED])

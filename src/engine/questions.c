@@ -58,9 +58,17 @@ TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool)
     EACH_JOB(claim, engine->claims)
         if (claim->team == account->team && claim->pool == account->pool)
             running_milli[claim->tier] -= claim->gpu_milli;
+    int64_t stopping_milli = 0;
+    Job *victim;
+    EACH_JOB(victim, engine->stopping)
+        if (victim->team == account->team && victim->pool == account->pool)
+            stopping_milli += victim->gpu_milli;
     int64_t early_gpus = bookings_not_begun_gpus(engine, account);
-    return (TeamStatus){account->promised_gpus, account->owned_gpus - early_gpus,
-                        running_milli[TIER_GUARANTEED], running_milli[TIER_BORROWED],
+    return (TeamStatus){account->promised_gpus,
+                        account->owned_gpus - early_gpus,
+                        running_milli[TIER_GUARANTEED],
+                        running_milli[TIER_BORROWED],
+                        stopping_milli,
                         account->booked_gpus - early_gpus};
 }
 

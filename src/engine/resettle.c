@@ -13,14 +13,16 @@ typedef struct {
     Resources size;
     bool is_proven;   /* some of it is known to have been guaranteed */
     bool shares_bank; /* with another team's */
-    Cell *cell;
 } Footprint;
 
 /* The smallest cell that will do leaves a team the most room. But remainders that go their own
- * ways may need more nodes than there are, and then whole nodes are used instead. */
+ * ways may need more nodes than there are, and then whole nodes are used instead, or the cells
+ * stay where they were before. */
 typedef enum {
     SMALLEST_CELL,
-    LARGEST_CELL
+    LARGEST_CELL,
+    CELLS_AT_HOME,
+    PREFERENCE_COUNT
 } Preference;
 
 /* A shortfall takes the guarantee from nothing that runs, so this is more than it may own. */
@@ -123,25 +125,33 @@ static Cell *bring_cell(Engine *engine, const Footprint *footprint, Preference p
     return cells_bring(engine, account, footprint->bank, footprint->size);
 }
 
+static void pin_cells(Engine *engine, const Footprint *footprint, Preference preference,
+                      GPtrArray *pinned)
+{
+    Cell *brought = preference == CELLS_AT_HOME ? NULL : bring_cell(engine, footprint, preference);
+    for (Cell *cell = footprint->bank->cells; cell; cell = cell->next) {
+        if (preference == CELLS_AT_HOME ? cell->account == footprint->account : cell == brought) {
+            cells_pin(engine, cell, 1);
+            g_ptr_array_add(pinned, cell);
+        }
+    }
+}
+
 /* Job by job, a small job would bring a small cell to a node that its team fills. So cells first
  * go to whole footprints, and are pinned there while the jobs enter. Returns how many can't. */
 static size_t settle(Engine *engine, const Pool *pool, GArray *footprints, Preference preference)
 {
-    for (size_t i = 0; i < footprints->len; i++) {
-        Footprint *footprint = &g_array_index(footprints, Footprint, i);
-        footprint->cell = bring_cell(engine, footprint, preference);
-        if (footprint->cell)
-            cells_pin(engine, footprint->cell, 1);
-    }
+    g_autoptr(GPtrArray) pinned = g_ptr_array_new();
+    for (size_t i = 0; i < footprints->len; i++)
+        pin_cells(engine, &g_array_index(footprints, Footprint, i), preference, pinned);
     size_t outside = 0;
     EACH(Team, team, engine->teams) {
         Job *job;
         EACH_JOB(job, team->placed[TIER_GUARANTEED])
             outside += job->pool == pool && !cells_enter_in_place(engine, job);
     }
-    for (size_t i = 0; i < footprints->len; i++)
-        if (g_array_index(footprints, Footprint, i).cell)
-            cells_pin(engine, g_array_index(footprints, Footprint, i).cell, -1);
+    EACH(Cell, cell, pinned)
+        cells_pin(engine, cell, -1);
     return outside;
 }
 
@@ -165,9 +175,14 @@ void resettle_pool(Engine *engine, Pool *pool)
         measure_bank(engine, &pool->banks[i], footprints);
     g_array_sort(footprints, least_choice_first);
 
-    size_t outside = try_settling(engine, pool, footprints, SMALLEST_CELL);
-    bool largest = outside && try_settling(engine, pool, footprints, LARGEST_CELL) < outside;
-    settle(engine, pool, footprints, largest ? LARGEST_CELL : SMALLEST_CELL);
+    Preference best = SMALLEST_CELL;
+    size_t fewest = SIZE_MAX;
+    for (Preference preference = 0; fewest && preference < PREFERENCE_COUNT; preference++) {
+        size_t outside = try_settling(engine, pool, footprints, preference);
+        best = outside < fewest ? preference : best;
+        fewest = MIN(fewest, outside);
+    }
+    settle(engine, pool, footprints, best);
     EACH(Team, team, engine->teams)
         demote_unproven(engine, account_of(team, pool));
 }

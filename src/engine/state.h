@@ -120,6 +120,7 @@ struct Pool {
     int64_t drained_gpus;
     Taste taste;
     Job *hold;
+    GArray *former_homes; /* from when it was dissolved: see homes.h; or NULL */
 };
 
 /* ---- Teams ---- */

@@ -145,7 +145,7 @@ static void note_use(const Budgets *budgets, Engine *engine, TeamId team)
     int64_t use_milli = 0;
     for (PoolId pool = 0; meter && pool < (PoolId)catalog_pool_count(budgets->catalog); pool++) {
         TeamStatus status = engine_team(engine, team, pool);
-        use_milli += status.guaranteed_milli + status.borrowed_milli;
+        use_milli += status.guaranteed_milli + status.borrowed_milli + status.stopping_milli;
     }
     for (; meter; meter = meter_above(budgets, meter))
         meter->use_milli += use_milli;
