@@ -78,6 +78,7 @@ int64_t bookings_allot(Engine *engine, Pool *pool)
     int64_t spare_gpus = MAX(pool->healthy_gpus - pool->promised_gpus, 0);
     int64_t unpromised_gpus = MAX(pool->gpus - pool->promised_gpus, 0);
     int64_t later_gpus = 0;
+    int64_t open_gpus = 0;
     for (size_t i = 0; i < engine->bookings->len; i++) {
         Booked *booked = booked_at(engine, i);
         const Booking *spec = &booked->spec;
@@ -97,8 +98,9 @@ int64_t bookings_allot(Engine *engine, Pool *pool)
         booked->gpus = MIN(due_gpus, spare_gpus);
         unpromised_gpus -= due_gpus;
         spare_gpus -= booked->gpus;
+        open_gpus += booked->gpus;
     }
-    return MIN(later_gpus, spare_gpus);
+    return CLAMP(later_gpus - open_gpus, 0, spare_gpus);
 }
 
 static bool is_for(const Booked *booked, const Account *account)
@@ -155,27 +157,43 @@ static bool is_kept(const Engine *engine, const Booked *booked)
     return booked->gpus && engine->now < kept_until(engine, &booked->spec);
 }
 
-int64_t *bookings_step_aside(Engine *engine, Team *team)
+struct Aside {
+    int64_t *used_milli; /* guaranteed, by PoolId */
+    GPtrArray *pinned;
+};
+
+/* Its cells stay on the cleared nodes, or a smaller one could take a node and strand the rest. */
+static void lift(Engine *engine, Job *keeper, GPtrArray *pinned)
 {
-    bool keeps = false;
+    for (size_t i = 0; i < keeper->replica_count; i++) {
+        cells_pin(engine, keeper->replicas[i].cell, 1);
+        g_ptr_array_add(pinned, keeper->replicas[i].cell);
+    }
+    cells_leave(engine, keeper);
+    usage_lift(engine, keeper);
+}
+
+Aside *bookings_step_aside(Engine *engine, Team *team)
+{
+    Aside *aside = NULL;
     for (size_t i = 0; i < engine->bookings->len; i++) {
         if (booked_at(engine, i)->spec.team != team->id)
             continue;
-        Job *keeper = job_find(engine, keeper_id(i));
         if (!is_kept(engine, booked_at(engine, i))) {
             remove_keeper(engine, i);
             continue;
         }
-        keeps = true;
-        if (keeper && keeper->counted) {
-            cells_leave(engine, keeper);
-            usage_lift(engine, keeper);
+        if (!aside) {
+            aside = g_new(Aside, 1);
+            *aside = (Aside){g_new0(int64_t, engine->pools->len), g_ptr_array_new()};
         }
+        Job *keeper = job_find(engine, keeper_id(i));
+        if (keeper && keeper->counted)
+            lift(engine, keeper, aside->pinned);
     }
-    int64_t *used = keeps ? g_new(int64_t, engine->pools->len) : NULL;
-    for (size_t i = 0; used && i < engine->pools->len; i++)
-        used[i] = team->accounts[i].used_milli[TIER_GUARANTEED];
-    return used;
+    for (size_t i = 0; aside && i < engine->pools->len; i++)
+        aside->used_milli[i] = team->accounts[i].used_milli[TIER_GUARANTEED];
+    return aside;
 }
 
 /* The team's borrowers will be promoted into the booking, so nobody need make way for them. */
@@ -263,11 +281,12 @@ static void count_taken(Engine *engine, const Team *team, PoolId pool, int64_t m
     }
 }
 
-void bookings_step_back(Engine *engine, Team *team, const int64_t *used_before)
+void bookings_step_back(Engine *engine, Team *team, Aside *aside)
 {
     EACH(Pool, pool, engine->pools)
         count_taken(engine, team, pool->id,
-                    account_of(team, pool)->used_milli[TIER_GUARANTEED] - used_before[pool->id]);
+                    account_of(team, pool)->used_milli[TIER_GUARANTEED] -
+                        aside->used_milli[pool->id]);
     bool jobs_changed = team->changed;
     for (size_t i = 0; i < engine->bookings->len; i++) {
         Booked *booked = booked_at(engine, i);
@@ -279,6 +298,11 @@ void bookings_step_back(Engine *engine, Team *team, const int64_t *used_before)
             remove_keeper(engine, i);
         booked->kept_for_milli = milli;
     }
+    EACH(Cell, cell, aside->pinned)
+        cells_pin(engine, cell, -1);
+    g_ptr_array_unref(aside->pinned);
+    g_free(aside->used_milli);
+    g_free(aside);
 }
 
 void bookings_keep_free(Engine *engine)

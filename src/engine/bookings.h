@@ -18,12 +18,13 @@ int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account);
 /* What the bookings that have begun would give it with every GPU healthy. */
 int64_t bookings_due_gpus(const Engine *engine, const Account *account);
 
-/* Lifts the team's keepers, so that its jobs may take their place. Returns its guaranteed use in
- * each pool, for bookings_step_back() and to be freed; or NULL if nothing is to be kept. */
-int64_t *bookings_step_aside(Engine *engine, Team *team);
+typedef struct Aside Aside;
 
-/* Puts back the keepers that nothing has disturbed, and removes the others. */
-void bookings_step_back(Engine *engine, Team *team, const int64_t *used_before);
+/* Lifts the team's keepers, so that its jobs may take their place. NULL if nothing is kept. */
+Aside *bookings_step_aside(Engine *engine, Team *team);
+
+/* Puts back the keepers that nothing has disturbed, removes the others, and frees `aside`. */
+void bookings_step_back(Engine *engine, Team *team, Aside *aside);
 
 /* Makes the keepers that are missing. Comes after all owners, whose guarantees go first. */
 void bookings_keep_free(Engine *engine);

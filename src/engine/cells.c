@@ -24,7 +24,7 @@ static void room_in_cell(Room *room, const Cell *cell, Occasion occasion)
     room_of_size(room, occasion == WHEN_IDLE ? cell->size : cells_spare(cell));
     if (occasion == WHEN_IDLE || !cell->replica_count)
         return;
-    room->residents = 1;
+    room->residents = cell->used.gpu_milli || cell->used.alone;
     room->loners = cell->used.alone;
     const Node *node = cell->home->node;
     for (size_t i = 0; i < node->card_count; i++)

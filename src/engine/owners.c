@@ -123,7 +123,7 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
         walk.open_pool_count += account_of(team, pool)->owned_gpus > 0;
     }
     members_rank(engine, team);
-    g_autofree int64_t *used_before = bookings_step_aside(engine, team);
+    Aside *aside = bookings_step_aside(engine, team);
     team->changed = false;
     for (Job *job = NULL; walk.open_pool_count && (job = next_in_rank(team, job));) {
         if (job->spec.class == CLASS_PROTECTED && job->phase == PHASE_QUEUED)
@@ -138,8 +138,8 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
         if (team->changed && team->spec.least_served_first)
             break;
     }
-    if (used_before)
-        bookings_step_back(engine, team, used_before);
+    if (aside)
+        bookings_step_back(engine, team, aside);
     g_clear_pointer(&walk.blocked_users, g_ptr_array_unref);
     return !walk.left_waiting;
 }
