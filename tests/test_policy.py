@@ -31,6 +31,7 @@ teams:
     max_time_limit: 2h
     users: [ana, no]
     groups: vision
+    leads: [lee]
     namespaces: [vision, vision-*]
   research:
     guarantee: {H100: 20}
@@ -100,6 +101,7 @@ def test_every_key_is_read(check):
         "name": "vision", "parent": "research", "guarantee": [{"model": "H100", "gpus": 16}],
         "limit": [{"model": None, "gpus": 40}], "lend_limit": [{"model": None, "gpus": 8}],
         "user_limit": [{"model": "H100", "gpus": 0.5}], "weight": 2.5, "users": ["ana", "no"],
+        "leads": ["lee"],
         "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served",
         "nodes": [], "classes": ["protected", "opportunistic"], "default_class": "protected",
         "service_class": "protected", "max_priority": 100, "default_time_limit_s": 3600,

@@ -53,7 +53,7 @@ def test_only_its_owner_and_root_control_a_job(server):
     server.start(policy())
     job = server.submit("echo hunter2; sleep 600", user=ANA)
     for command in ("cancel", "logs"):
-        assert f"belongs to {ANA}" in server.cli(command, job, user=RAJ, status=1).stderr
+        assert f"no job {job} in the teams" in server.cli(command, job, user=RAJ, status=2).stderr
     assert post_as(server, RAJ, f"/api/v1/jobs/{job}/supervisor", {})["error"] == "denied"
     assert "hunter2" not in server.cli("jobs", "--json", user=RAJ).stdout
     assert "hunter2" in server.cli("jobs", user=ANA).stdout

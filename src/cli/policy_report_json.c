@@ -99,6 +99,7 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "max_time_limit_s", span_json(team->max_time_limit));
     json_object_set_new(object, "users", names_json(team->users));
     json_object_set_new(object, "groups", names_json(team->groups));
+    json_object_set_new(object, "leads", names_json(team->leads));
     json_object_set_new(object, "namespaces", names_json(team->namespaces));
     json_object_set_new(object, "nodes", names_json(team->nodes));
     if (engine)

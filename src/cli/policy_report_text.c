@@ -109,6 +109,7 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
     print_terms(team);
     print_names("users", team->users);
     print_names("groups", team->groups);
+    print_names("leads", team->leads);
     print_names("namespaces", team->namespaces);
     print_names("dedicated nodes", team->nodes);
 }

@@ -28,8 +28,8 @@ static void identify_operator(void *context G_GNUC_UNUSED, Call *call)
 {
     bool known = http_peer(call->request, &call->peer, &call->error);
     if (known && (call->peer.uid == 0 || call->peer.uid == geteuid()))
-        call->caller =
-            (Caller){g_strdup(call->peer.uid ? "the service's user" : "root"), .admin = true};
+        call->caller = (Caller){g_strdup(call->peer.uid ? "the service's user" : "root"),
+                                .admin = true, .service = call->service};
     else if (known)
         error_set(&call->error, ERROR_DENIED,
                   "on Kubernetes this socket serves only root and the service's own user; use "

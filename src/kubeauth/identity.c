@@ -60,6 +60,7 @@ static void on_identity(void *context, json_t *identity, const char *problem)
     else
         call->caller = (Caller){
             .user = g_strdup(json_string_value(json_object_get(identity, "user"))),
+            .service = call->service,
             .rights = rights_create(),
             .identity = json_incref(identity),
         };

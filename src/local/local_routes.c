@@ -92,7 +92,7 @@ static json_t *show_terms(void *context, Call *call, GError **error G_GNUC_UNUSE
 static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     g_autoptr(Record) record = routes_find_job(call, error);
-    if (!record || !access_check(&call->caller, record, "read", error))
+    if (!record || !access_check_log(&call->caller, record, error))
         return false;
     call->job = record_whole_job(record);
     return !record->attached ||
@@ -137,6 +137,7 @@ static void resume(void *call)
 static void identify(void *context, Call *call)
 {
     const Local *local = context;
+    call->caller = (Caller){.service = call->service, .is_member = accounts_is_member};
     if (http_peer(call->request, &call->peer, &call->error))
         workers_run(local->workers, look_up_account, resume, call);
     else

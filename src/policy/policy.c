@@ -26,6 +26,7 @@ static void clear_team(void *element)
     g_array_unref(team->user_limit);
     g_strfreev(team->users);
     g_strfreev(team->groups);
+    g_strfreev(team->leads);
     g_strfreev(team->namespaces);
     g_strfreev(team->nodes);
     g_strfreev(team->classes);
@@ -138,6 +139,7 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
         .user_limit = new_array(sizeof(PolicyAmount), clear_amount),
         .users = g_new0(char *, 1),
         .groups = g_new0(char *, 1),
+        .leads = g_new0(char *, 1),
         .namespaces = g_new0(char *, 1),
         .nodes = g_new0(char *, 1),
     };

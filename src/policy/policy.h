@@ -42,6 +42,7 @@ typedef struct {
     /* Each ends with NULL; empty if the key is absent. */
     GStrv users;
     GStrv groups;
+    GStrv leads; /* users who oversee it and its descendants */
     GStrv namespaces;
     GStrv nodes; /* patterns for those that are dedicated to it */
 } PolicyTeam;

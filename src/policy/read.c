@@ -186,6 +186,7 @@ static const Key TEAM_KEYS[] = {
     {"order", read_order, offsetof(PolicyTeam, least_served_first)},
     {"users", setting_read_names, offsetof(PolicyTeam, users)},
     {"groups", setting_read_names, offsetof(PolicyTeam, groups)},
+    {"leads", setting_read_names, offsetof(PolicyTeam, leads)},
     {"namespaces", setting_read_names, offsetof(PolicyTeam, namespaces)},
     {"nodes", setting_read_names, offsetof(PolicyTeam, nodes)},
     {"classes", read_classes, offsetof(PolicyTeam, classes)},

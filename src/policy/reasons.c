@@ -98,11 +98,12 @@ static const Wording WORDINGS[] = {
          "the jobs that it will preempt started recently, and are safe for another {until}"},
     [REASON_HOLDING] = {"holding", "GPUs{of pool} are being held for it as they come free"},
 
-    [REASON_RECLAIM] = {"reclaim", "{team} is taking back GPUs that it owns: {job} needs {wanted}"},
+    [REASON_RECLAIM] = {"reclaim",
+                        "{team} is taking back GPUs that it owns: {its job} needs {wanted}"},
     [REASON_PRIORITY] = {"priority", "{job} goes first within {team}, and needs {wanted}"},
-    [REASON_YIELD] = {"yield", "it is opportunistic, and {job} in {team} needs {wanted}"},
-    [REASON_REBALANCE] = {"rebalance", "its team has borrowed more than its share, and {job} in "
-                                       "{team} has waited long for {wanted}"},
+    [REASON_YIELD] = {"yield", "it is opportunistic, and {job in team} needs {wanted}"},
+    [REASON_REBALANCE] = {"rebalance", "its team has borrowed more than its share, and "
+                                       "{job in team} has waited long for {wanted}"},
     [REASON_BOOKING] = {"booking", "{team} has booked the GPUs{of pool} that it borrows"},
 
     [REASON_GUARANTEE_LOWERED] = {"guarantee-lowered",
@@ -125,10 +126,22 @@ static bool is_field(const char *at, const char *field)
     return g_str_has_prefix(at, field);
 }
 
-static void append_job(GString *out, const Names *names, JobId job)
+static void append_job(GString *out, const char *at, const Names *names, const Reason *reason)
 {
-    g_autofree char *name = job == NO_ID ? NULL : names->name_job(names->context, job);
-    g_string_append(out, name ? name : "another job");
+    JobId job = reason->job;
+    const char *team =
+        job != NO_ID && names->conceal_job ? names->conceal_job(names->context, job) : NULL;
+    if (team && is_field(at, "{its job}")) {
+        g_string_append(out, "one of its jobs");
+    } else if (team) {
+        g_string_append_printf(out, "a job of team %s", team);
+    } else {
+        g_autofree char *name = job == NO_ID ? NULL : names->name_job(names->context, job);
+        g_string_append(out, name ? name : "another job");
+        if (is_field(at, "{job in team}") && reason->team != NO_ID)
+            g_string_append_printf(out, " in team %s",
+                                   catalog_team(names->catalog, reason->team)->name);
+    }
 }
 
 /* A reason that was kept may be older than the policy, and name what that no longer has. */
@@ -171,8 +184,8 @@ static void append_field(GString *out, const char *at, const Names *names, const
         append_level(out, catalog_policy(names->catalog), reason->level);
     else if (is_field(at, "{budget}"))
         append_budget(out, names->catalog, reason->team);
-    else if (is_field(at, "{job}"))
-        append_job(out, names, reason->job);
+    else if (is_field(at, "{job") || is_field(at, "{its job}"))
+        append_job(out, at, names, reason);
     else if (is_field(at, "{team}") && reason->team == NO_ID)
         g_string_append(out, "its team");
     else if (is_field(at, "{team}"))

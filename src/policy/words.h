@@ -26,6 +26,8 @@ typedef struct {
     /* How to mention another job, such as "job 12 of ana". The caller frees the result. */
     char *(*name_job)(const void *context, JobId job);
     const void *context;
+    /* May be NULL. For a job that the reader may know only by its team, that team; else NULL. */
+    const char *(*conceal_job)(const void *context, JobId job);
 } Names;
 
 /* Each returns a clause with no capital and no full stop, which the caller frees. Spans of time

@@ -97,10 +97,23 @@ json_t *job_view(const Service *service, const Caller *caller, const Record *rec
     return view;
 }
 
-static void add_event(void *events, const Event *event)
+typedef struct {
+    const Caller *caller;
+    json_t *events;
+} History;
+
+static json_t *claimant_view(const Caller *caller, JobId id)
 {
-    json_t *claimant = event->for_job == NO_ID ? json_null() : json_integer(event->for_job);
-    json_array_append_new(events,
+    g_autoptr(Record) record =
+        id == NO_ID ? NULL : ledger_job(service_ledger(caller->service), id, NULL);
+    return record && access_sees(caller, record) ? json_integer(id) : json_null();
+}
+
+static void add_event(void *context, const Event *event)
+{
+    const History *history = context;
+    json_t *claimant = claimant_view(history->caller, event->for_job);
+    json_array_append_new(history->events,
                           json_pack("{so so so so so}", "time", json_milli(event->at), "event",
                                     json_text(event->kind), "reason", json_text(event->reason),
                                     "for", claimant, "message", json_text(event->message)));
@@ -110,7 +123,8 @@ json_t *job_view_in_full(const Service *service, const Caller *caller, JobId id,
 {
     g_autoptr(Record) record = access_find_job(caller, service_ledger(service), id, error);
     g_autoptr(json_t) events = json_array();
-    if (!record || !ledger_each_event(service_ledger(service), id, add_event, events, error))
+    History history = {caller, events};
+    if (!record || !ledger_each_event(service_ledger(service), id, add_event, &history, error))
         return NULL;
     json_t *view = job_view(service, caller, record);
     json_object_set(view, "events", events);

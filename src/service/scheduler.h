@@ -83,6 +83,9 @@ ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id);
 /* Why a waiting job could never run as things are, or NULL. */
 const char *scheduler_obstacle(const Scheduler *scheduler, JobId id);
 
-/* Both return a clause that the caller frees. */
+/* Each returns a clause that the caller frees. The first names any job, and is for admins. The
+ * others are for all who see the job that they are about; see audience.h. */
 char *scheduler_explain(const Scheduler *scheduler, const Reason *reason, Millis now);
+char *scheduler_explain_to(const Scheduler *scheduler, const Record *subject, const Reason *reason,
+                           Millis now);
 char *scheduler_explain_wait(const Scheduler *scheduler, JobId id, const char **code, Millis now);

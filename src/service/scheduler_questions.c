@@ -1,7 +1,6 @@
 /* What the scheduler can say of jobs and pools. */
-#include <inttypes.h>
-
 #include "policy/terms.h"
+#include "service/audience.h"
 #include "service/log.h"
 #include "service/phrases.h"
 #include "service/scheduler_state.h"
@@ -19,24 +18,21 @@ Millis scheduler_grace(const Scheduler *scheduler, const Record *record)
     return terms_grace(catalog_policy(scheduler->catalog), record->grace);
 }
 
-static char *name_job(const void *roster, JobId id)
-{
-    const Record *record = roster_find(roster, id);
-    if (!record)
-        return g_strdup_printf("job %" PRId64, id);
-    if (record->namespace)
-        return g_strdup_printf("job %" PRId64 " (%s/%s)", id, record->namespace, record->name);
-    return g_strdup_printf("job %" PRId64 " of %s", id, record->user);
-}
-
 Names scheduler_names(const Scheduler *scheduler)
 {
-    return (Names){scheduler->catalog, name_job, scheduler->roster};
+    return (Names){scheduler->catalog, audience_name_job, scheduler};
 }
 
 char *scheduler_explain(const Scheduler *scheduler, const Reason *reason, Millis now)
 {
-    Names names = scheduler_names(scheduler);
+    return scheduler_explain_to(scheduler, NULL, reason, now);
+}
+
+char *scheduler_explain_to(const Scheduler *scheduler, const Record *subject, const Reason *reason,
+                           Millis now)
+{
+    Audience audience = {scheduler, subject};
+    Names names = audience_names(&audience);
     return words_reason(&names, reason, now);
 }
 
@@ -76,7 +72,8 @@ char *scheduler_explain_wait(const Scheduler *scheduler, JobId id, const char **
     if (!scheduler_has_policy(scheduler))
         status.ownership = reason_new(REASON_NONE);
     *code = words_reason_code(status.reason.code ? status.reason.code : status.ownership.code);
-    Names names = scheduler_names(scheduler);
+    Audience audience = {scheduler, record};
+    Names names = audience_names(&audience);
     return words_wait(&names, &status.reason, &status.ownership, now);
 }
 
