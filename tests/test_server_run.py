@@ -23,6 +23,10 @@ def run(server, script, *arguments, **options):
     return server.spawn("run", *arguments, "--", "sh", "-c", script, **options)
 
 
+def hear(client, words):
+    wait_for(lambda: words in client.stderr.readline(), words)
+
+
 def finish(client):
     _, err = client.communicate(timeout=PATIENCE_S)
     assert "Sanitizer" not in err
@@ -122,7 +126,7 @@ def test_ctrl_c_or_a_closed_terminal_ends_the_job(server, waiting, number):
     if waiting:
         server.submit("sleep 600")
     terminal = Terminal(server, "echo ready; exec sleep 600")
-    terminal.expect("job 2 waits: it needs 1 GPU (H100), with none idle" if waiting else "ready")
+    terminal.expect("No H100 is idle." if waiting else "ready")
     if number == signal.SIGINT:
         terminal.type("\x03")
         terminal.client.wait(PATIENCE_S)
@@ -227,11 +231,11 @@ def test_runs_survive_a_restart_of_the_service(server):
     outlasts = run(server, f"echo >> ready; {until('second')}; exit 4")
     server.wait_lines("ready", 2)
     waits = run(server, "exit 5", "--gpus", 2)
-    assert "waits" in waits.stderr.readline()
+    hear(waits, "Expected start")
     gives_up = run(server, "touch never", "--gpus", 2)
-    assert "waits" in gives_up.stderr.readline()
+    hear(gives_up, "Expected start")
     server.kill()
-    assert "the service is down; job 3 keeps its place" in waits.stderr.readline()
+    hear(waits, "the service is down; job 3 keeps its place")
     server.touch("first")
     gives_up.terminate()
     assert (finish(ends_meanwhile)[0], finish(gives_up)[0]) == (3, 143)

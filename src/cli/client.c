@@ -150,6 +150,22 @@ json_t *client_submit(const json_t *request, GError **error)
     return NULL;
 }
 
+json_t *client_list_jobs(bool all, GError **error)
+{
+    g_autoptr(json_t) jobs = json_array();
+    for (JobId after = 0;;) {
+        g_autofree char *path =
+            g_strdup_printf("/jobs?all=%s&after=%" PRId64, all ? "true" : "false", after);
+        g_autoptr(json_t) page = client_get(path, error);
+        if (!page)
+            return NULL;
+        if (!json_array_size(page))
+            return g_steal_pointer(&jobs);
+        json_array_extend(jobs, page);
+        after = client_integer(json_array_get(page, json_array_size(page) - 1), "id");
+    }
+}
+
 char *client_job_path(JobId job, const char *rest)
 {
     return g_strdup_printf("/jobs/%" PRId64 "%s", job, rest);

@@ -20,6 +20,8 @@ void client_close(void);
 json_t *client_get(const char *path, GError **error);
 json_t *client_post(const char *path, const json_t *body, GError **error);
 json_t *client_submit(const json_t *request, GError **error);
+/* Every page of them; `all` adds those that have ended. */
+json_t *client_list_jobs(bool all, GError **error);
 
 /* Like client_get(), but gives NULL with no error as soon as `interrupt` is readable. */
 json_t *client_get_unless(const char *path, int interrupt, GError **error);

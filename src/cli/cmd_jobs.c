@@ -35,22 +35,6 @@ static error_t parse_option(int key, char *value G_GNUC_UNUSED, struct argp_stat
     return key == KEY_ALL || key == KEY_JSON ? 0 : ARGP_ERR_UNKNOWN;
 }
 
-static json_t *fetch(bool all, GError **error)
-{
-    g_autoptr(json_t) jobs = json_array();
-    for (JobId after = 0;;) {
-        g_autofree char *path =
-            g_strdup_printf("/jobs?all=%s&after=%" PRId64, all ? "true" : "false", after);
-        g_autoptr(json_t) page = client_get(path, error);
-        if (!page)
-            return NULL;
-        if (!json_array_size(page))
-            return g_steal_pointer(&jobs);
-        json_array_extend(jobs, page);
-        after = client_integer(json_array_get(page, json_array_size(page) - 1), "id");
-    }
-}
-
 static void add_name(Table *table, const json_t *job)
 {
     const char *name = client_text(job, *client_text(job, "name") ? "name" : "command");
@@ -173,7 +157,7 @@ static int run(int argc, char **argv)
     Options options = {0};
     client_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) jobs = fetch(options.all, &error);
+    g_autoptr(json_t) jobs = client_list_jobs(options.all, &error);
     if (!jobs)
         return command_fail(error);
     if (options.json)

@@ -164,6 +164,8 @@ static int run(int argc, char **argv)
         "The exit status is the command's (128 + N after signal N), or 75 if it was preempted, "
         "124 if it reached its time limit, 1 if it was cancelled.");
     g_autoptr(json_t) request = options.request;
+    if (options.dry_run)
+        return job_options_dry_run(&options);
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) job = client_submit(request, &error);
     Session session = {.command = options.command, .ending.outcome = OUTCOME_UNSTARTED};

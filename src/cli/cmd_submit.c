@@ -13,6 +13,8 @@ static int run(int argc, char **argv)
         "Queues a command, and prints the job's id. It runs as you, in this directory and "
         "environment; 'gpuaas logs' shows its output. If preempted, it is run again later.");
     g_autoptr(json_t) request = options.request;
+    if (options.dry_run)
+        return job_options_dry_run(&options);
     g_autoptr(GError) error = NULL;
     if (!launch_capture_surroundings(request, &error))
         return command_fail(error);

@@ -40,6 +40,7 @@ extern const Command cmd_submit;
 extern const Command cmd_supervise;
 extern const Command cmd_unbook;
 extern const Command cmd_undrain;
+extern const Command cmd_why;
 
 /* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */
 void command_parse(const struct argp *parser, int argc, char **argv, void *arguments);

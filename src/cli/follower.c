@@ -5,9 +5,13 @@
 
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/why_text.h"
 
 enum {
-    RECONNECT_MS = 250
+    RECONNECT_MS = 250,
+    /* The pause between explanations doubles, so a long wait fills no screen. */
+    FIRST_PAUSE_US = 4 * G_USEC_PER_SEC,
+    LONGEST_PAUSE_US = 600 * G_USEC_PER_SEC,
 };
 
 bool follower_is(const Follower *follower, const char *state)
@@ -40,10 +44,38 @@ static void take_news(Follower *follower, json_t *job)
     follower->job = json_incref(job);
     for (size_t i = event_count(before); i < event_count(job); i++)
         tell_event(follower, json_array_get(json_object_get(job, "events"), i));
-    bool is_new = event_count(job) > event_count(before) ||
-                  !g_str_equal(client_text(job, "reason"), client_text(before, "reason"));
-    if (follower_is(follower, "waiting") && is_new)
-        command_say("job %" PRId64 " waits: %s", follower->id, client_text(job, "message"));
+    if (event_count(job) > event_count(before)) {
+        g_clear_pointer(&follower->told, json_decref);
+        follower->asks_at_us = 0;
+        follower->pause_us = FIRST_PAUSE_US;
+    }
+}
+
+static bool says_the_same(const json_t *why, const json_t *told)
+{
+    static const char *const fields[] = {"reason", "ownership", "place", "suggestions"};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        if (!json_equal(json_object_get(why, fields[i]), json_object_get(told, fields[i])))
+            return false;
+    return true;
+}
+
+static void explain_wait(Follower *follower, int interrupt)
+{
+    int64_t now_us = g_get_monotonic_time();
+    if (!follower_is(follower, "waiting") || now_us < follower->asks_at_us)
+        return;
+    follower->asks_at_us = now_us + follower->pause_us;
+    follower->pause_us = MIN(2 * follower->pause_us, LONGEST_PAUSE_US);
+    g_autofree char *path = client_job_path(follower->id, "/why");
+    g_autoptr(json_t) why = client_get_unless(path, interrupt, NULL);
+    if (!g_str_equal(client_text(why, "state"), "waiting") || says_the_same(why, follower->told))
+        return;
+    g_autoptr(GPtrArray) lines = why_text(why);
+    for (guint i = 0; i < lines->len; i++)
+        command_say("%s", (char *)lines->pdata[i]);
+    json_decref(follower->told);
+    follower->told = g_steal_pointer(&why);
 }
 
 void follower_init(Follower *follower, json_t *job)
@@ -55,6 +87,7 @@ void follower_init(Follower *follower, json_t *job)
 void follower_clear(Follower *follower)
 {
     g_clear_pointer(&follower->job, json_decref);
+    g_clear_pointer(&follower->told, json_decref);
 }
 
 static void wait_for_service(Follower *follower, int interrupt)
@@ -68,6 +101,7 @@ static void wait_for_service(Follower *follower, int interrupt)
 
 bool follower_wait(Follower *follower, int interrupt, GError **error)
 {
+    explain_wait(follower, interrupt);
     g_autofree char *query = g_strdup_printf("?events_seen=%zu", event_count(follower->job));
     g_autofree char *path = client_job_path(follower->id, query);
     g_autoptr(GError) failure = NULL;

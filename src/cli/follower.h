@@ -7,9 +7,12 @@
 
 typedef struct {
     JobId id;
-    json_t *job;   /* as last heard */
-    size_t starts; /* how often the service has started it */
-    int failures;  /* in a row, to reach the service */
+    json_t *job;        /* as last heard */
+    size_t starts;      /* how often the service has started it */
+    int failures;       /* in a row, to reach the service */
+    json_t *told;       /* the explanation of this wait that was last shown, or NULL */
+    int64_t asks_at_us; /* when to ask for the next */
+    int64_t pause_us;   /* before the one after that */
 } Follower;
 
 /* Starts from the answer to its submission. */

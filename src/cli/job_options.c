@@ -2,6 +2,7 @@
 
 #include "base/quantity.h"
 #include "cli/client.h"
+#include "cli/why_text.h"
 #include "local/bytes.h"
 
 enum {
@@ -18,6 +19,7 @@ enum {
     KEY_REPLICAS,
     KEY_RETRY,
     KEY_NO_REQUEUE,
+    KEY_DRY_RUN,
     KEY_JSON,
 };
 
@@ -42,6 +44,7 @@ static const struct argp_option REQUEST_OPTIONS[] = {
 static const struct argp_option RUN_OPTIONS[] = {
     {"retry", KEY_RETRY, NULL, 0, "If preempted, wait and run the command again"},
     {"no-requeue", KEY_NO_REQUEUE, NULL, 0, "If preempted, exit with 75 (the default)"},
+    {"dry-run", KEY_DRY_RUN, NULL, 0, "Say what would happen, and submit nothing"},
     {0},
 };
 
@@ -49,6 +52,7 @@ static const struct argp_option SUBMIT_OPTIONS[] = {
     {"replicas", KEY_REPLICAS, "N[-MAX]", 0,
      "Run N copies together, each with its own --gpus; and up to MAX while there is room"},
     {"no-requeue", KEY_NO_REQUEUE, NULL, 0, "If preempted, fail instead of running again"},
+    {"dry-run", KEY_DRY_RUN, NULL, 0, "Say what would happen, and submit nothing"},
     {"json", KEY_JSON, NULL, 0, "Print JSON"},
     {0},
 };
@@ -84,6 +88,9 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
     case KEY_NO_REQUEUE:
         json_object_set_new(options->request, "retry", json_boolean(key == KEY_RETRY));
         return 0;
+    case KEY_DRY_RUN:
+        options->dry_run = true;
+        return 0;
     case KEY_JSON:
         options->json = true;
         return 0;
@@ -92,7 +99,8 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
         state->next = state->argc;
         return 0;
     case ARGP_KEY_NO_ARGS:
-        argp_error(state, "the command is missing; give it last, as in: -- python train.py");
+        if (!options->dry_run)
+            argp_error(state, "the command is missing; give it last, as in: -- python train.py");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -107,8 +115,16 @@ JobOptions job_options_parse(int argc, char **argv, bool attached, const char *h
                                 "[--] COMMAND [ARGUMENT...]", help, children};
     JobOptions options = {json_pack("{sb sb}", "attached", attached, "retry", !attached)};
     client_parse(&parser, argc, argv, &options);
-    json_object_set_new(options.request, "command", bytes_list_to_json(options.command));
+    if (!options.dry_run)
+        json_object_set_new(options.request, "command", bytes_list_to_json(options.command));
     return options;
+}
+
+int job_options_dry_run(const JobOptions *options)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) why = client_post("/jobs/dry-run", options->request, &error);
+    return command_show(why, error, options->json, why_print);
 }
 
 typedef struct {

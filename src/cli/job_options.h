@@ -9,10 +9,14 @@ typedef struct {
     json_t *request; /* the body for POST /jobs */
     char **command;
     bool json;
+    bool dry_run; /* it then needs no command */
 } JobOptions;
 
 /* `attached` adds the options of `run`. The caller releases the request. */
 JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help);
+
+/* Prints what would become of the request, and returns the exit status. */
+int job_options_dry_run(const JobOptions *options);
 
 /* For the commands that take `[--json] ID`; `noun` is "job" or "booking". */
 JobId job_options_parse_id(int argc, char **argv, const char *noun, const char *help, bool *json);

@@ -25,6 +25,7 @@ static bool refuse_log(void *context G_GNUC_UNUSED, Call *call, GError **error)
 
 const Route KUBE_ROUTES[] = {
     {"POST", "/api/v1/jobs", refuse_command, routes_show_job},
+    {"POST", "/api/v1/jobs/dry-run", refuse_command, routes_show_job},
     {"GET", "/api/v1/jobs/{id}/log", refuse_log, routes_show_job},
     {0},
 };

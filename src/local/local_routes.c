@@ -9,6 +9,7 @@
 #include "local/launch.h"
 #include "service/routes.h"
 #include "service/submission.h"
+#include "service/why.h"
 
 enum {
     MOST_COMMAND_LETTERS = 4096
@@ -36,15 +37,27 @@ static char *shorten(const char *line)
     return g_strconcat(valid, "…", NULL);
 }
 
+static Record *read_record(const Call *call, const json_t *body, GError **error)
+{
+    return submission_read(body, LAUNCH_FIELDS, &call->caller,
+                           scheduler_catalog(service_scheduler(call->service)), accounts_is_member,
+                           error);
+}
+
+static json_t *show_dry_run(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    g_autoptr(json_t) body = http_body(call->request, error);
+    g_autoptr(Record) record = body ? read_record(call, body, error) : NULL;
+    return record ? why_show_dry_run(call, record, error) : NULL;
+}
+
 static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     const HttpPeer *peer = &call->peer;
     g_autoptr(json_t) body = http_body(call->request, error);
     if (!body)
         return false;
-    g_autoptr(Record) record = submission_read(body, LAUNCH_FIELDS, &call->caller,
-                                               scheduler_catalog(service_scheduler(call->service)),
-                                               accounts_is_member, error);
+    g_autoptr(Record) record = read_record(call, body, error);
     g_autoptr(Launch) launch =
         record ? launch_read(body, peer->uid, peer->gid, peer->groups, error) : NULL;
     ProcessFacts client = {0};
@@ -118,6 +131,7 @@ static json_t *show_log(void *context, Call *call, GError **error)
 
 static const Route ROUTES[] = {
     {"POST", "/api/v1/jobs", submit, routes_show_job},
+    {"POST", "/api/v1/jobs/dry-run", NULL, show_dry_run},
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
     {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
     {0},

@@ -7,6 +7,7 @@
 #include "service/log.h"
 #include "service/policy_diff.h"
 #include "service/status_view.h"
+#include "service/why.h"
 
 enum {
     JOBS_PER_PAGE = 500
@@ -187,6 +188,7 @@ const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/status", NULL, show_status},
     {"GET", "/api/v1/jobs", start_listing, list_jobs},
     {"GET", "/api/v1/jobs/{id}", await_news, routes_show_job},
+    {"GET", "/api/v1/jobs/{id}/why", NULL, why_show},
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
     {"GET", "/api/v1/bookings", NULL, calendar_list_bookings},
     {"POST", "/api/v1/bookings", calendar_book, show_draft},

@@ -9,6 +9,7 @@
 #include "service/inventory.h"
 #include "service/revision.h"
 #include "service/roster.h"
+#include "service/spec.h"
 #include "service/spending.h"
 
 typedef struct Scheduler Scheduler;
@@ -50,6 +51,8 @@ void scheduler_recall_borrowing(Scheduler *scheduler, const GArray *list, Millis
 
 /* Whether the job could ever run. The error gives the cause and the fix. */
 bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error);
+/* The same, giving what the engine would be told; the caller destroys it. */
+Spec *scheduler_spec(const Scheduler *scheduler, const Record *record, GError **error);
 
 /* Queues the job, or if it has GPUs takes it as a fact. Pods that have no Demand yet are left out
  * until scheduler_revise(). */

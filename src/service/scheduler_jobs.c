@@ -8,7 +8,7 @@
 #include "service/scheduler_state.h"
 
 /* A team that the catalog lacks is a user's own, or one that the policy has dropped. */
-static Spec *spec_for(Scheduler *scheduler, const Record *record)
+static Spec *spec_for(const Scheduler *scheduler, const Record *record)
 {
     TeamId team = catalog_find_team(scheduler->catalog, record->team, NULL);
     if (team == NO_ID) {
@@ -28,8 +28,8 @@ static bool check_gpus_flag(const Scheduler *scheduler, const Record *record, GE
 }
 
 /* Narrows the spec to its pools, too. */
-static bool check_spec(Scheduler *scheduler, Spec *spec, const Record *record, ReasonCode *cause,
-                       GError **error)
+static bool check_spec(const Scheduler *scheduler, Spec *spec, const Record *record,
+                       ReasonCode *cause, GError **error)
 {
     if (scheduler_has_policy(scheduler) &&
         !access_team_is_declared(catalog_team(scheduler->catalog, spec->job.team)))
@@ -56,11 +56,17 @@ static bool check_spec(Scheduler *scheduler, Spec *spec, const Record *record, R
     return error_set(error, ERROR_INPUT, "%s", words);
 }
 
-bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error)
+Spec *scheduler_spec(const Scheduler *scheduler, const Record *record, GError **error)
 {
     g_autoptr(Spec) spec = spec_for(scheduler, record);
     ReasonCode cause = REASON_NONE;
-    return check_spec(scheduler, spec, record, &cause, error);
+    return check_spec(scheduler, spec, record, &cause, error) ? g_steal_pointer(&spec) : NULL;
+}
+
+bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error)
+{
+    g_autoptr(Spec) spec = scheduler_spec(scheduler, record, error);
+    return spec != NULL;
 }
 
 /* Puts a waiting job in the engine's queue or aside, whichever is right now. */

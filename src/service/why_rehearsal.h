@@ -1,0 +1,25 @@
+/* Tries jobs on one copy of the engine, which is made when it is first needed. All rehearsals
+ * together get a fixed share of the loop's time, so asking can't hold up scheduling. */
+#pragma once
+
+#include "service/scheduler.h"
+
+/* For a job that isn't submitted. */
+#define REHEARSED_JOB ((JobId)UNLIMITED)
+
+typedef struct Rehearsal Rehearsal;
+
+/* The copy will lack the job `id`, as if it were cancelled; each job that is tried has that id. */
+Rehearsal *rehearsal_create(const Scheduler *scheduler, JobId id, Millis now);
+void rehearsal_destroy(Rehearsal *rehearsal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_destroy)
+
+/* Submits the job to the copy, and returns that once it has decided. The job stays there until the
+ * next is tried. NULL if it could never run, or the rehearsal is cut short. */
+Engine *rehearsal_submit(Rehearsal *rehearsal, const Record *record);
+
+/* Whether the job, if submitted now, would start with no wait at all. */
+bool rehearsal_starts(Rehearsal *rehearsal, const Record *record);
+
+/* Whether a job went untried: time was up, or an earlier one had changed the copy for good. */
+bool rehearsal_was_cut_short(const Rehearsal *rehearsal);

@@ -1,0 +1,70 @@
+"""`gpuaas why` for pods and gangs."""
+
+import json
+
+from kube_story import STANDARD, Story, ask, gang, name_of, policy
+
+
+def suggested(story, name):
+    answer = json.loads(story.gpuaas("why", name, "--json"))
+    return [(found["change"], found["value"]) for found in answer["suggestions"]]
+
+
+def test_a_pod_is_told_that_the_idle_gpus_are_spread_and_what_would_start(cluster):
+    story = Story(cluster, 3, policy(vision={}))
+    for number, gpus in enumerate((6, 6, 5)):
+        story.run(f"filler{number}", "vision", gpus, labels=STANDARD)
+    pod = cluster.pod("train", "vision", 4, labels=STANDARD)
+    story.waits(pod, "Fragmented")
+    lines = story.gpuaas("why", "vision/train").splitlines()
+    assert lines[0].startswith("train (job 4) ") and lines[0].endswith("1st in vision's line.")
+    assert lines[2].startswith("It can't borrow: the idle 7 × ")
+    assert lines[2].endswith(" are spread over 3 nodes.")
+    assert lines[-1] == "To start now: ask for 3 GPUs."
+    story.delete(pod)
+    story.run("smaller", "vision", 3, labels=STANDARD)
+    assert "It can be preempted" in story.gpuaas("why", "smaller")
+
+
+def test_a_gang_is_offered_fewer_pods_or_no_topology(cluster):
+    for rack in "ab":
+        for number in range(2):
+            cluster.node(f"{rack}{number}", labels={"gpuaas.io/rack": rack, "n": str(number)})
+    story = Story(cluster, 0, policy(vision={}))
+    for number in range(2):
+        story.run(f"filler{number}", "vision", 8, labels=STANDARD, nodeSelector={"n": "0"})
+    labels = {**gang("train", 2), **ask(require_topology="rack")}
+    pods = [cluster.pod("train0", "vision", 8, labels=labels)]
+    story.waits(pods[0], "GangIncomplete")
+    assert "has 1 of 2 pods" in story.gpuaas("why", "vision/train")
+    pods.append(cluster.pod("train1", "vision", 8, labels=labels))
+    story.waits(pods[1], "Topology")
+    assert suggested(story, "vision/train") == [
+        ("gpus", 4), ("replicas", 1), ("require_topology", None)]
+    for pod in pods:
+        story.change(pod, {"metadata": {"labels": {"gpuaas.io/require-topology": None}}})
+    for pod in pods:
+        story.runs(pod)
+
+
+def test_suggestions_respect_the_pods_node_selector(cluster):
+    cluster.node("chosen", labels={"kind": "chosen"})
+    story = Story(cluster, 1, policy(vision={}))
+    options = {"labels": STANDARD, "nodeSelector": {"kind": "chosen"}}
+    story.run("filler", "vision", 6, **options)
+    story.waits(cluster.pod("train", "vision", 8, **options), "Constraints")
+    assert suggested(story, "train") == [("gpus", 2)]
+    story.run("smaller", "vision", 2, **options)
+
+
+def test_a_pod_is_offered_the_labels_that_fill_a_hold(cluster):
+    story = Story(cluster, 1, policy(queueing={"hold_after": "0.2s"}, vision={}, speech={}))
+    story.run("running", "vision", 4, labels={**STANDARD, **ask(time_limit="1h")})
+    story.waits(cluster.pod("large", "speech", 8, labels=STANDARD), "Holding")
+    pods = [cluster.pod(name, "vision", 1, labels=STANDARD) for name in ("short", "meek")]
+    for pod, label in zip(pods, (ask(time_limit="45m"), ask(class_="opportunistic"))):
+        story.waits(pod, "Held")
+        assert story.gpuaas("why", name_of(pod)).endswith(
+            "To start now: set gpuaas.io/time-limit: 45m, or set gpuaas.io/class: opportunistic.\n")
+        story.change(pod, {"metadata": {"labels": label}})
+        story.runs(pod)
