@@ -104,6 +104,22 @@ def test_bad_values_are_refused(plane, values, words):
     assert words in helm(plane, "template", values=values, status=1).stderr
 
 
+def test_prometheus_is_pointed_at_the_port_that_we_serve(plane):
+    assert ("ServiceMonitor", "gpuaas") not in render(plane)
+    rendered = render(plane, logFormat="json", webhookSecret="hooks",
+                      metrics={"serviceMonitor": True, "serviceMonitorLabels": {"release": "kps"}})
+    service, monitor = rendered["Service", "gpuaas"], rendered["ServiceMonitor", "gpuaas"]
+    container, = pod_spec(rendered)["containers"]
+    port = service["metadata"]["annotations"]["prometheus.io/port"]
+    assert {f"--listen=:{port}", "--log-format=json"} <= set(container["args"])
+    assert monitor["spec"]["endpoints"][0]["port"] == service["spec"]["ports"][0]["name"]
+    assert monitor["spec"]["selector"]["matchLabels"].items() <= (
+        service["metadata"]["labels"].items())
+    assert monitor["metadata"]["labels"]["release"] == "kps"
+    assert "/etc/gpuaas/webhooks" in [mount["mountPath"] for mount in container["volumeMounts"]]
+    assert pod_spec(rendered)["volumes"][-1]["secret"]["secretName"] == "hooks"
+
+
 def test_every_value_is_documented():
     def names(values, prefix=""):
         for key, value in values.items():

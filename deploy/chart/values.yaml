@@ -37,6 +37,15 @@ service:
 cliUsers:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}
 
+metrics:
+  annotations: true      # prometheus.io/scrape and its kin, on the Service
+  serviceMonitor: false  # needs the Prometheus Operator
+  serviceMonitorLabels: {}
+  tlsConfig: {}          # the ServiceMonitor's; empty leaves the certificate unchecked
+logFormat: text  # or json
+# A Secret with the addresses of webhooks: its key K is the policy's url_file /etc/gpuaas/webhooks/K.
+webhookSecret: ""
+
 # The scheduler's own pod.
 resources:
   requests: {cpu: 200m, memory: 256Mi}

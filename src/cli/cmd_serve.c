@@ -4,11 +4,16 @@
 #include "cli/command.h"
 #include "kube/serve.h"
 #include "local/server.h"
+#include "service/log.h"
 
 enum {
     KEY_POLICY = 0x100,
     KEY_STATE,
     KEY_FAKE_GPUS,
+    KEY_LISTEN,
+    KEY_TLS_CERT,
+    KEY_TLS_KEY,
+    KEY_LOG_FORMAT,
     /* The rest are for Kubernetes. */
     KEY_KUBECONFIG,
     KEY_KUBERNETES,
@@ -16,9 +21,6 @@ enum {
     KEY_NAMESPACE,
     KEY_NODE_SELECTOR,
     KEY_NAMESPACES,
-    KEY_LISTEN,
-    KEY_TLS_CERT,
-    KEY_TLS_KEY,
 };
 
 static const struct argp_option OPTIONS[] = {
@@ -28,6 +30,12 @@ static const struct argp_option OPTIONS[] = {
      "Where the socket, the ledger and the logs go (default: " STATE_DIR_OF_SYSTEM
      " for root, else ~/.local/state/gpuaas)"},
     {"fake-gpus", KEY_FAKE_GPUS, "LIST", 0, "Pretend to have these GPUs: 4xH100,4xA100"},
+    {"listen", KEY_LISTEN, "ADDRESS:PORT", 0,
+     "Serve /metrics, /healthz and /readyz here, and on Kubernetes the API; over TLS, unless it is "
+     "loopback"},
+    {"tls-cert", KEY_TLS_CERT, "FILE", 0, "Its certificate (default: a self-signed one)"},
+    {"tls-key", KEY_TLS_KEY, "FILE", 0, "That certificate's key"},
+    {"log-format", KEY_LOG_FORMAT, "FORMAT", 0, "text (the default), or json"},
     {.doc = "On Kubernetes:"},
     {"kubeconfig", KEY_KUBECONFIG, "FILE", 0, "Schedule the cluster of this file's context"},
     {"kubernetes", KEY_KUBERNETES, NULL, 0, "Schedule the cluster that this pod is in"},
@@ -37,15 +45,13 @@ static const struct argp_option OPTIONS[] = {
      "Where the Lease and the ConfigMap are (default: the pod's or the context's)"},
     {"node-selector", KEY_NODE_SELECTOR, "SELECTOR", 0, "Use only these nodes: pool=gpu"},
     {"namespaces", KEY_NAMESPACES, "LIST", 0, "Schedule only in these namespaces: vision,ml-*"},
-    {"listen", KEY_LISTEN, "ADDRESS:PORT", 0, "Serve the API here too, over TLS"},
-    {"tls-cert", KEY_TLS_CERT, "FILE", 0, "Its certificate (default: a self-signed one)"},
-    {"tls-key", KEY_TLS_KEY, "FILE", 0, "That certificate's key"},
     {0},
 };
 
 typedef struct {
     KubeOptions kube;
     const char *fake_gpus;
+    const char *log_format;
     bool is_in_pod;
     bool needs_cluster;
 } Options;
@@ -60,6 +66,8 @@ static const char **field_for(Options *options, int key)
         return &kube->state_path;
     case KEY_FAKE_GPUS:
         return &options->fake_gpus;
+    case KEY_LOG_FORMAT:
+        return &options->log_format;
     case KEY_KUBECONFIG:
         return &kube->kubeconfig;
     case KEY_POLICY_CONFIGMAP:
@@ -114,9 +122,12 @@ static bool check_cluster_options(const Options *options, GError **error)
 static bool serve(const Options *options, GError **error)
 {
     const KubeOptions *kube = &options->kube;
+    if (options->log_format && !log_set_format(options->log_format, error))
+        return false;
     if (options->needs_cluster)
         return check_cluster_options(options, error) && kube_serve(kube, error);
-    return server_run(&(ServerOptions){kube->state_path, kube->policy_path, options->fake_gpus},
+    return server_run(&(ServerOptions){kube->state_path, kube->policy_path, options->fake_gpus,
+                                       .network = kube->front},
                       error);
 }
 
@@ -130,7 +141,12 @@ static int run(int argc, char **argv)
     Options options = {.kube.state_path = geteuid() == 0 ? STATE_DIR_OF_SYSTEM : own_state};
     command_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;
-    return serve(&options, &error) ? EXIT_DONE : command_fail(error);
+    if (serve(&options, &error))
+        return EXIT_DONE;
+    if (g_str_equal(log_format(), "text"))
+        return command_fail(error);
+    log_line("error: %s", error->message);
+    return error_code(error) == ERROR_INPUT ? EXIT_USAGE : EXIT_FAILED;
 }
 
 const Command cmd_serve = {"serve", "Share this server's GPUs, or a cluster's", run};

@@ -22,14 +22,17 @@ typedef struct {
 extern const Command cmd_book;
 extern const Command cmd_bookings;
 extern const Command cmd_cancel;
+extern const Command cmd_courier;
 extern const Command cmd_drain;
 extern const Command cmd_drains;
+extern const Command cmd_events;
 extern const Command cmd_jobs;
 extern const Command cmd_leave;
 extern const Command cmd_logs;
 extern const Command cmd_pause;
 extern const Command cmd_policy;
 extern const Command cmd_probe_gpus;
+extern const Command cmd_relay;
 extern const Command cmd_requirements;
 extern const Command cmd_resume;
 extern const Command cmd_run;

@@ -14,7 +14,7 @@ typedef struct {
     const char *namespace;
     const char *node_selector;
     const char *namespaces; /* patterns, with commas between */
-    FrontOptions front;
+    ListenOptions front;
 } KubeOptions;
 
 /* Serves until SIGTERM or SIGINT, or until the Lease is lost. Pods keep running after that. */

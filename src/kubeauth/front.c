@@ -49,51 +49,23 @@ static bool serve_socket(Front *front, StateDir *state, GError **error)
     return true;
 }
 
-static bool secure(Front *front, const StateDir *state, const FrontOptions *options, GError **error)
-{
-    g_autofree char *own = state_dir_certificate_path(state);
-    if (options->tls_cert_path)
-        front->tls = tls_create(front->loop, options->tls_cert_path, options->tls_key_path, error);
-    else if (front->listener.is_loopback)
-        return true;
-    else if (tls_ensure_self_signed(own, error))
-        front->tls = tls_create(front->loop, own, own, error);
-    return front->tls != NULL;
-}
-
-static bool serve_network(Front *front, const StateDir *state, const FrontOptions *options,
+static bool serve_network(Front *front, const StateDir *state, const ListenOptions *options,
                           GError **error)
 {
-    if (!tcp_listen(options->listen, &front->listener, error))
+    if (!listening_open(front->loop, state, options, &front->listener, &front->tls, error))
         return false;
-    if (!secure(front, state, options, error)) {
-        close(front->listener.socket);
-        return false;
-    }
     front->reviews = reviews_create(front->client);
     ApiBackend backend = {BACKEND, identity_establish, rbac_look_up, KUBE_ROUTES, front->reviews};
     front->on_network = api_create(front->loop, front->listener.socket, front->tls, &backend);
-    log_line("listening on %s://%s:%d", front->tls ? "https" : "http", front->listener.host,
-             front->listener.port);
-    return true;
-}
-
-static bool check_options(const FrontOptions *options, GError **error)
-{
-    if (!options->tls_cert_path != !options->tls_key_path)
-        return error_set(error, ERROR_INPUT, "give both --tls-cert and --tls-key, or neither");
-    if (options->tls_cert_path && !options->listen)
-        return error_set(error, ERROR_INPUT,
-                         "--tls-cert is for a listener; add --listen ADDRESS:PORT");
     return true;
 }
 
 Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client,
-                    const FrontOptions *options, GError **error)
+                    const ListenOptions *options, GError **error)
 {
     g_autoptr(Front) front = g_new(Front, 1);
     *front = (Front){loop, client};
-    bool ready = check_options(options, error) &&
+    bool ready = listening_check(options, error) &&
                  (!options->listen || serve_network(front, state, options, error)) &&
                  serve_socket(front, state, error);
     return ready ? g_steal_pointer(&front) : NULL;

@@ -3,22 +3,15 @@
 #pragma once
 
 #include "kubeapi/client.h"
+#include "service/listening.h"
 #include "service/service.h"
-#include "service/state_dir.h"
 
 typedef struct Front Front;
-
-/* The flags of `gpuaas serve`, each NULL if it wasn't given. They are checked here. */
-typedef struct {
-    const char *listen; /* ADDRESS:PORT */
-    const char *tls_cert_path;
-    const char *tls_key_path;
-} FrontOptions;
 
 /* Listens, and logs where. Until a service is attached, /healthz answers 200 and all else 503.
  * The state folder and the client must outlive it. SIGPIPE must be ignored. */
 Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client,
-                    const FrontOptions *options, GError **error);
+                    const ListenOptions *options, GError **error);
 /* Call it once the loop has stopped, and before destroying the service. */
 void front_destroy(Front *front);
 

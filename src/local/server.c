@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "local/gateway.h"
 #include "local/gpus.h"
 #include "local/local_routes.h"
 #include "local/policy_file.h"
@@ -17,11 +18,13 @@ typedef struct {
     Service *service;
     Local local;
     Api *api;
+    Gateway *gateway; /* or NULL */
 } Server;
 
 static void server_clear(Server *server)
 {
     workers_destroy(server->local.workers);
+    gateway_destroy(server->gateway);
     api_destroy(server->api);
     runner_destroy(server->local.runner);
     service_destroy(server->service);
@@ -102,6 +105,8 @@ static void serve_until_stopped(const Server *server)
 
 bool server_run(const ServerOptions *options, GError **error)
 {
+    if (!listening_check(&options->network, error))
+        return false;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     spawn_raise_file_limit();
@@ -109,6 +114,10 @@ bool server_run(const ServerOptions *options, GError **error)
     server.policy_file = policy_file_create(server.loop, options->policy_path);
     server.local.workers = workers_create(server.loop, error);
     if (!server.local.workers || !check_kernel(error) || !open_service(&server, options, error))
+        return false;
+    if (options->network.listen &&
+        !(server.gateway = gateway_create(server.loop, server.service, server.local.state,
+                                          &options->network, error)))
         return false;
     int listener = state_dir_listen(server.local.state, error);
     if (listener < 0)

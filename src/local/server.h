@@ -1,12 +1,13 @@
 /* The service on one Linux server: its GPUs, its users and its processes. */
 #pragma once
 
-#include "base/error.h"
+#include "service/listening.h"
 
 typedef struct {
     const char *state_path;
     const char *policy_path; /* or NULL */
     const char *fake_gpus;   /* such as "4xH100"; NULL for the real ones */
+    ListenOptions network;
 } ServerOptions;
 
 /* Serves until SIGTERM or SIGINT. Jobs keep running after that. */

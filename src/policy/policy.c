@@ -59,6 +59,17 @@ static void clear_level(void *element)
     g_free(level->label);
 }
 
+static void clear_webhook(void *element)
+{
+    PolicyWebhook *webhook = element;
+    g_free(webhook->name);
+    g_free(webhook->url_file);
+    g_free(webhook->url_env);
+    g_strfreev(webhook->teams);
+    g_strfreev(webhook->users);
+    g_strfreev(webhook->topics);
+}
+
 static GArray *new_array(size_t element_size, GDestroyNotify clear)
 {
     GArray *array = g_array_new(FALSE, FALSE, element_size);
@@ -78,6 +89,7 @@ Policy *policy_create(const char *path)
         .drains = new_array(sizeof(PolicyDrain), clear_drain),
         .bookings = new_array(sizeof(PolicyBooking), clear_booking),
         .levels = new_array(sizeof(PolicyLevel), clear_level),
+        .webhooks = new_array(sizeof(PolicyWebhook), clear_webhook),
         .timezone = g_time_zone_new_utc(),
         .rules = {.grace = 2 * MINUTE_MS,
                   .teardown = 30 * SECOND_MS,
@@ -115,6 +127,7 @@ void policy_destroy(Policy *policy)
     g_array_unref(policy->drains);
     g_array_unref(policy->bookings);
     g_array_unref(policy->levels);
+    g_array_unref(policy->webhooks);
     g_time_zone_unref(policy->timezone);
     g_array_unref(policy->teams);
     g_free(policy->path);

@@ -83,6 +83,18 @@ typedef struct {
     char *label; /* of a Kubernetes node: says which domain the node is in */
 } PolicyLevel;
 
+/* Its address is in a file or a variable. A list that is NULL means any. */
+typedef struct {
+    char *name;
+    char *url_file;
+    char *url_env;
+    bool is_slack;
+    GStrv teams; /* with their descendants */
+    GStrv users;
+    GStrv topics;
+    Millis give_up_after;
+} PolicyWebhook;
+
 typedef struct {
     char *path;         /* NULL for policy_default() */
     GArray *teams;      /* of PolicyTeam, in file order */
@@ -92,6 +104,7 @@ typedef struct {
     GArray *drains;     /* of PolicyDrain */
     GArray *bookings;   /* of PolicyBooking; where they conflict, the first wins */
     GArray *levels;     /* of PolicyLevel */
+    GArray *webhooks;   /* of PolicyWebhook */
     GTimeZone *timezone;
     Rules rules;
     GHashTable *team_ids; /* for policy_find_team() */
@@ -134,6 +147,11 @@ static inline const PolicyLevel *policy_level(const Policy *policy, int32_t leve
 
 /* NO_ID and an error with the nearest name, if there is no such level. */
 int32_t policy_find_level(const Policy *policy, const char *name, GError **error);
+
+static inline PolicyWebhook *policy_webhook(const Policy *policy, guint index)
+{
+    return &g_array_index(policy->webhooks, PolicyWebhook, index);
+}
 
 /* Patterns are as in a shell. */
 bool policy_names_node(char *const *patterns, const char *node);

@@ -279,6 +279,7 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"pools", setting_read_pools, 0},
         {"drains", setting_read_drains, 0},
         {"bookings", setting_read_bookings, 0},
+        {"webhooks", setting_read_webhooks, 0},
         {"topology", setting_read_topology, 0},
         {"timezone", setting_read_timezone, 0},
         {NULL},

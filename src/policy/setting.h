@@ -50,6 +50,9 @@ bool setting_read_pools(const Setting *setting, GError **error);
 bool setting_read_drains(const Setting *setting, GError **error);
 bool setting_read_topology(const Setting *setting, GError **error);
 
+/* In read_webhooks.c. */
+bool setting_read_webhooks(const Setting *setting, GError **error);
+
 /* Those that follow the calendar, in read_calendar.c. */
 bool setting_read_timezone(const Setting *setting, GError **error);
 bool setting_read_budget(const Setting *setting, GError **error);

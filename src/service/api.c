@@ -3,12 +3,16 @@
 #include <string.h>
 
 #include "base/quantity.h"
+#include "ledger/audit.h"
 #include "service/clock.h"
 #include "service/routes.h"
 
 enum {
     STATUS_OK = 200,
     LONGEST_AWAIT_MS = 5000,
+    /* Where rights are looked up, a stream ends before its TLS connection would be cut, and its
+     * client proves them again. */
+    LONGEST_TRUST_MS = 50000,
 };
 
 static const struct {
@@ -29,7 +33,7 @@ struct Api {
     Service *service; /* NULL until it is attached */
     ApiBackend backend;
     GHashTable *exchanges; /* all that are unanswered */
-    GHashTable *awaiting;  /* those that wait for a job to change */
+    GHashTable *awaiting;  /* those that wait for a job to change, or for the audit log */
 };
 
 typedef struct {
@@ -40,17 +44,24 @@ typedef struct {
     struct event *patience;
     GBytes *bytes; /* the answer, if it isn't JSON */
     const char *type;
+    bool is_piece;         /* those bytes */
+    Millis streamed_since; /* or 0 */
+    bool is_sending;
+    HttpSent sent;
 } Exchange;
 
 static void finish(Exchange *exchange, int status, const json_t *body)
 {
     Call *call = &exchange->call;
-    if (json_is_null(body) && exchange->bytes)
+    if (exchange->streamed_since)
+        http_end_pieces(call->request);
+    else if (json_is_null(body) && exchange->bytes)
         http_reply_bytes(call->request, status, exchange->type, exchange->bytes);
     else
         http_reply(call->request, status, body);
     g_bytes_unref(exchange->bytes);
     g_hash_table_remove(exchange->api->exchanges, exchange);
+    g_hash_table_remove(exchange->api->awaiting, exchange);
     if (exchange->patience)
         event_free(exchange->patience);
     if (call->peer.groups)
@@ -91,6 +102,12 @@ json_t *api_answer_bytes(Call *call, const char *type, GBytes *bytes)
     return json_null();
 }
 
+json_t *api_answer_piece(Call *call, const char *type, GBytes *bytes)
+{
+    ((Exchange *)call)->is_piece = true;
+    return api_answer_bytes(call, type, bytes);
+}
+
 /* What a step has made of rights that it didn't know is void. */
 static void look_up_rights(Exchange *exchange, void (*repeat)(void *exchange))
 {
@@ -100,6 +117,7 @@ static void look_up_rights(Exchange *exchange, void (*repeat)(void *exchange))
 }
 
 static void answer_when_durable(void *exchange);
+static void send_piece(Exchange *exchange);
 
 static void answer(void *context)
 {
@@ -116,6 +134,8 @@ static void answer(void *context)
         exchange->route->answer(exchange->api->backend.context, call, &call->error);
     if (access_is_in_doubt(&call->caller))
         look_up_rights(exchange, answer_when_durable);
+    else if (body && exchange->is_piece)
+        send_piece(exchange);
     else if (body)
         finish(exchange, STATUS_OK, body);
     else if (call->error)
@@ -132,8 +152,61 @@ static void answer_when_durable(void *exchange)
 static void stop_awaiting(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Exchange *exchange = context;
-    g_hash_table_remove(exchange->api->awaiting, exchange);
-    answer_when_durable(exchange);
+    bool is_stale = exchange->streamed_since && exchange->call.caller.rights &&
+                    clock_now() - exchange->streamed_since > LONGEST_TRUST_MS;
+    if (exchange->streamed_since && (is_stale || http_client_has_gone(exchange->call.request))) {
+        finish(exchange, STATUS_OK, NULL);
+    } else if (exchange->is_sending) {
+        clock_set_timer(exchange->patience, clock_now() + LONGEST_AWAIT_MS);
+    } else {
+        g_hash_table_remove(exchange->api->awaiting, exchange);
+        answer_when_durable(exchange);
+    }
+}
+
+static void wake_if_record_came(void *item, void *value G_GNUC_UNUSED, void *context G_GNUC_UNUSED)
+{
+    Exchange *exchange = item;
+    const Call *call = &exchange->call;
+    if (call->awaited_record && !exchange->is_sending &&
+        call->awaited_record <= audit_last(service_ledger(call->service)))
+        clock_set_timer(exchange->patience, 0);
+}
+
+static void start_awaiting(Exchange *exchange)
+{
+    if (!exchange->patience)
+        exchange->patience = evtimer_new(exchange->api->loop, stop_awaiting, exchange);
+    clock_set_timer(exchange->patience, clock_now() + LONGEST_AWAIT_MS);
+    g_hash_table_add(exchange->api->awaiting, exchange);
+    wake_if_record_came(exchange, NULL, NULL);
+}
+
+static void on_piece_sent(void *context)
+{
+    Exchange *exchange = context;
+    if (!exchange->is_sending)
+        return;
+    exchange->is_sending = false;
+    wake_if_record_came(exchange, NULL, NULL);
+}
+
+/* The next isn't made until this one has left, so a reader that stalls costs one piece. */
+static void send_piece(Exchange *exchange)
+{
+    if (!exchange->streamed_since) {
+        exchange->streamed_since = clock_now();
+        http_start_pieces(exchange->call.request, exchange->type);
+    }
+    exchange->is_sending = true;
+    exchange->sent = (HttpSent){on_piece_sent, exchange};
+    start_awaiting(exchange);
+    http_send_piece(exchange->call.request, exchange->bytes, &exchange->sent);
+}
+
+static void on_records(void *api)
+{
+    g_hash_table_foreach(((Api *)api)->awaiting, wake_if_record_came, NULL);
 }
 
 static void on_change(void *context, const Record *record)
@@ -158,10 +231,8 @@ static void act(void *context)
         look_up_rights(exchange, act);
     } else if (exchange->call.error) {
         refuse(exchange);
-    } else if (exchange->call.await_change) {
-        exchange->patience = evtimer_new(api->loop, stop_awaiting, exchange);
-        clock_set_timer(exchange->patience, clock_now() + LONGEST_AWAIT_MS);
-        g_hash_table_add(api->awaiting, exchange);
+    } else if (exchange->call.await_change || exchange->call.awaited_record) {
+        start_awaiting(exchange);
     } else {
         answer_when_durable(exchange);
     }
@@ -250,12 +321,15 @@ void api_attach(Api *api, Service *service)
 {
     api->service = service;
     service_observe(service, (ServiceObserver){.on_change = on_change, .context = api});
+    audit_listen(service_ledger(service), on_records, api);
 }
 
 void api_destroy(Api *api)
 {
     if (!api)
         return;
+    if (api->service)
+        audit_stop_listening(service_ledger(api->service), on_records, api);
     /* Only a reply frees a request whose client has gone. */
     g_autoptr(GList) unanswered = g_hash_table_get_keys(api->exchanges);
     for (GList *item = unanswered; item; item = item->next)

@@ -14,10 +14,11 @@ typedef struct {
     HttpRequest *request;
     HttpPeer peer; /* on a Unix socket */
     Caller caller;
-    GError *error;     /* set by the backend: refuse the call */
-    JobId job;         /* the one in the path; an action may set it */
-    bool await_change; /* set by an action: answer when that job changes, or after a while */
-    json_t *draft;     /* of an answer that takes several turns */
+    GError *error;          /* set by the backend: refuse the call */
+    JobId job;              /* the one in the path; an action may set it */
+    bool await_change;      /* set by an action: answer when that job changes, or after a while */
+    int64_t awaited_record; /* the same, when the audit log has the record of this number */
+    json_t *draft;          /* of an answer that takes several turns */
 } Call;
 
 /* `context` is the backend's. Either step is repeated if it meets rights that aren't known yet, so
@@ -54,6 +55,10 @@ void api_resume(Call *call);
 /* For an answer that isn't JSON: `return api_answer_bytes(call, "text/csv", bytes);`. It takes over
  * `bytes`. `type` is a constant. */
 json_t *api_answer_bytes(Call *call, const char *type, GBytes *bytes);
+
+/* The same for one piece, not empty, of an answer that has no end. The route is asked for the next
+ * once the client has taken this one and the call's `awaited_record` has come, or after a while. */
+json_t *api_answer_piece(Call *call, const char *type, GBytes *bytes);
 
 /* A whole number from the query, which leaves *value alone if it is absent. */
 bool api_read_number(const Call *call, const char *name, int64_t *value, GError **error);

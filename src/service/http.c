@@ -14,6 +14,8 @@
 enum {
     MOST_HEADER_BYTES = 16 << 10,
     ACCEPT_PAUSE_S = 1,
+    STALLED_READER_S = 60,
+    STATUS_OK = 200,
     STATUS_UNIDENTIFIED = 401,
 };
 
@@ -181,7 +183,7 @@ static int append_json(const char *text, size_t length, void *buffer)
     return evbuffer_add(buffer, text, length);
 }
 
-static void send_reply(HttpRequest *request, int status, const char *type)
+static void add_headers(HttpRequest *request, int status, const char *type)
 {
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
     evhttp_add_header(headers, "Content-Type", type);
@@ -190,6 +192,11 @@ static void send_reply(HttpRequest *request, int status, const char *type)
         evhttp_add_header(headers, "WWW-Authenticate", "Bearer");
     /* One request a connection: a client that sends ahead, or never reads, has no queue to fill. */
     evhttp_add_header(headers, "Connection", "close");
+}
+
+static void send_reply(HttpRequest *request, int status, const char *type)
+{
+    add_headers(request, status, type);
     evhttp_send_reply(request, status, NULL, NULL);
 }
 
@@ -208,4 +215,41 @@ void http_reply_bytes(HttpRequest *request, int status, const char *type, GBytes
     if (length)
         evbuffer_add(evhttp_request_get_output_buffer(request), bytes, length);
     send_reply(request, status, type);
+}
+
+bool http_client_has_gone(HttpRequest *request)
+{
+    return evhttp_request_get_connection(request) == NULL;
+}
+
+void http_start_pieces(HttpRequest *request, const char *type)
+{
+    if (http_client_has_gone(request))
+        return;
+    add_headers(request, STATUS_OK, type);
+    evhttp_add_header(evhttp_request_get_output_headers(request), "Cache-Control", "no-store");
+    evhttp_send_reply_start(request, STATUS_OK, NULL);
+    /* The client has no more to say, which would otherwise count as idling. */
+    bufferevent_set_timeouts(
+        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)), NULL,
+        &(struct timeval){.tv_sec = STALLED_READER_S});
+}
+
+static void on_sent(struct evhttp_connection *connection G_GNUC_UNUSED, void *context)
+{
+    const HttpSent *sent = context;
+    sent->call(sent->context);
+}
+
+void http_send_piece(HttpRequest *request, GBytes *piece, HttpSent *sent)
+{
+    struct evbuffer *buffer = evbuffer_new();
+    evbuffer_add(buffer, g_bytes_get_data(piece, NULL), g_bytes_get_size(piece));
+    evhttp_send_reply_chunk_with_cb(request, buffer, on_sent, sent);
+    evbuffer_free(buffer);
+}
+
+void http_end_pieces(HttpRequest *request)
+{
+    evhttp_send_reply_end(request);
 }

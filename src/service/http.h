@@ -19,6 +19,11 @@ typedef struct {
     GArray *groups; /* of gid_t */
 } HttpPeer;
 
+typedef struct {
+    void (*call)(void *context);
+    void *context;
+} HttpSent;
+
 /* Each request must get exactly one reply, now or later, even if its client has gone. */
 typedef void (*HttpHandler)(void *context, HttpRequest *request);
 
@@ -43,3 +48,11 @@ json_t *http_body(HttpRequest *request, GError **error);
 void http_reply(HttpRequest *request, int status, const json_t *body);
 /* `type` is such as "text/csv; charset=utf-8". */
 void http_reply_bytes(HttpRequest *request, int status, const char *type, GBytes *body);
+
+/* A reply in pieces: start it, send one piece at a time, and end it even if the client has gone.
+ * `sent` is called once the kernel has taken the piece, and never if the client stops reading: it
+ * is then cut off. */
+void http_start_pieces(HttpRequest *request, const char *type);
+void http_send_piece(HttpRequest *request, GBytes *piece, HttpSent *sent);
+void http_end_pieces(HttpRequest *request);
+bool http_client_has_gone(HttpRequest *request);

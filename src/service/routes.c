@@ -3,8 +3,10 @@
 #include <inttypes.h>
 
 #include "service/calendar_routes.h"
+#include "service/event_routes.h"
 #include "service/job_view.h"
 #include "service/log.h"
+#include "service/metrics.h"
 #include "service/policy_diff.h"
 #include "service/status_view.h"
 #include "service/why.h"
@@ -181,6 +183,7 @@ static json_t *show_diff(void *context G_GNUC_UNUSED, Call *call, GError **error
 const Route ROUTES_FOR_ANYONE[] = {
     {"GET", ROUTES_LIVENESS_PATH, NULL, routes_show_health},
     {"GET", "/readyz", NULL, routes_show_health},
+    {"GET", "/metrics", NULL, metrics_show},
     {0},
 };
 
@@ -190,6 +193,8 @@ const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/jobs/{id}", await_news, routes_show_job},
     {"GET", "/api/v1/jobs/{id}/why", NULL, why_show},
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
+    {"GET", "/api/v1/events", event_routes_start_page, event_routes_show_page},
+    {"GET", "/api/v1/events/stream", event_routes_start_stream, event_routes_continue_stream},
     {"GET", "/api/v1/bookings", NULL, calendar_list_bookings},
     {"POST", "/api/v1/bookings", calendar_book, show_draft},
     {"POST", "/api/v1/bookings/{id}/cancel", calendar_unbook, show_draft},

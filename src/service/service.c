@@ -3,6 +3,8 @@
 #include "ledger/borrowing.h"
 #include "service/clock.h"
 #include "service/log.h"
+#include "service/meters.h"
+#include "service/webhooks.h"
 
 enum {
     /* The engine's timers are on the wall clock, which can be set. */
@@ -27,6 +29,8 @@ struct Service {
     GTree *warnings;   /* by topic */
     json_t *(*reload)(void *context, GError **error);
     void *reload_context;
+    Meters *meters;
+    Webhooks *webhooks;
     GError *failure;
 };
 
@@ -44,7 +48,10 @@ static const ServiceObserver *observer_at(const Service *service, guint index)
 static void pass_on_event(void *context, const Record *record, const Event *event)
 {
     Service *service = context;
-    log_line("%s", event->message);
+    log_with_fields(json_pack("{ss ss* sI so so}", "event", event->kind, "reason", event->reason,
+                              "job", (json_int_t)record->id, "team", json_text(record->team),
+                              "user", json_text(record->user)),
+                    event->message);
     for (guint i = 0; i < service->observers->len; i++) {
         const ServiceObserver *observer = observer_at(service, i);
         if (observer->on_event)
@@ -102,7 +109,8 @@ static void decide(Service *service)
             pass_on_wait(service, decisions.items[i].job);
     }
     Millis due = spending_update(spending, now);
-    due = MIN(due, engine_next_timer(engine));
+    Millis news_due = spending_announce(spending, now);
+    due = MIN(MIN(due, news_due), engine_next_timer(engine));
     clock_set_timer(service->turn, MIN(due, now + LONGEST_SLEEP_MS));
 }
 
@@ -188,6 +196,8 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
     };
     scheduler_recall_borrowing(service->jobs.scheduler, borrowed, clock_now());
     engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
+    service->meters = meters_create(service);
+    service->webhooks = webhooks_create(loop, service);
     service_ask_for_turn(service);
     return service;
 }
@@ -196,6 +206,8 @@ void service_destroy(Service *service)
 {
     if (!service)
         return;
+    webhooks_destroy(service->webhooks);
+    meters_destroy(service->meters);
     event_free(service->turn);
     ledger_close(service->ledger);
     if (!service->failure)
@@ -259,6 +271,7 @@ JobId service_add(Service *service, Record *record)
 void service_set_policy(Service *service, Policy *policy)
 {
     scheduler_set_policy(service->jobs.scheduler, policy, clock_now());
+    webhooks_adopt_policy(service->webhooks);
     service_set_paused(service, service_is_paused(service));
 }
 
@@ -371,6 +384,16 @@ bool service_is_paused(const Service *service)
 const Record *service_job(const Service *service, JobId id)
 {
     return roster_find(service->jobs.roster, id);
+}
+
+struct Meters *service_meters(const Service *service)
+{
+    return service->meters;
+}
+
+const struct Webhooks *service_webhooks(const Service *service)
+{
+    return service->webhooks;
 }
 
 const Roster *service_roster(const Service *service)

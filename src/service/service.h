@@ -93,6 +93,8 @@ void service_list_warnings(const Service *service, GPtrArray *warnings);
 
 /* NULL unless the job is live. */
 const Record *service_job(const Service *service, JobId id);
+struct Meters *service_meters(const Service *service);
+const struct Webhooks *service_webhooks(const Service *service);
 const Roster *service_roster(const Service *service);
 const Scheduler *service_scheduler(const Service *service);
 const Policy *service_policy(const Service *service);

@@ -14,4 +14,8 @@ void spending_destroy(Spending *spending);
 /* As budgets_update(). */
 Millis spending_update(Spending *spending, Millis now);
 
+/* Tells the audit log, once in a period, that a budget is nearly spent, and that it is spent.
+ * Returns when there may be more to tell, or NEVER. */
+Millis spending_announce(Spending *spending, Millis now);
+
 const Budgets *spending_budgets(const Spending *spending);

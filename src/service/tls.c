@@ -21,6 +21,8 @@ struct Tls {
     char *version; /* of the files, when they were last tried */
     SSL_CTX *context;
     struct event *check;
+    void (*renewed)(void *context); /* or NULL */
+    void *renewed_context;
 };
 
 bool tls_fail(GError **error, ErrorCode code, const char *format, ...)
@@ -86,10 +88,13 @@ static void follow_files(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNU
     g_autoptr(GError) error = NULL;
     if (!files_have_changed(tls))
         return;
-    if (load(tls, &error))
-        log_line("serving the new certificate in %s", tls->certificate_path);
-    else
+    if (!load(tls, &error)) {
         log_line("warning: keeping the old certificate: %s", error->message);
+        return;
+    }
+    if (tls->renewed)
+        tls->renewed(tls->renewed_context);
+    log_line("serving the new certificate in %s", tls->certificate_path);
 }
 
 Tls *tls_create(struct event_base *loop, const char *certificate_path, const char *key_path,
@@ -117,6 +122,27 @@ void tls_destroy(Tls *tls)
     g_free(tls->key_path);
     g_free(tls->version);
     g_free(tls);
+}
+
+const char *tls_certificate_path(const Tls *tls)
+{
+    return tls->certificate_path;
+}
+
+const char *tls_key_path(const Tls *tls)
+{
+    return tls->key_path;
+}
+
+void tls_on_renewal(Tls *tls, void (*renewed)(void *context), void *context)
+{
+    tls->renewed = renewed;
+    tls->renewed_context = context;
+}
+
+void tls_stop_following(Tls *tls)
+{
+    event_del(tls->check);
 }
 
 SSL *tls_start_session(const Tls *tls)

@@ -17,6 +17,13 @@ Tls *tls_create(struct event_base *loop, const char *certificate_path, const cha
                 GError **error);
 void tls_destroy(Tls *tls);
 
+const char *tls_certificate_path(const Tls *tls);
+const char *tls_key_path(const Tls *tls);
+
+/* Calls `renewed` whenever a new pair is served. */
+void tls_on_renewal(Tls *tls, void (*renewed)(void *context), void *context);
+void tls_stop_following(Tls *tls);
+
 /* For one new connection. */
 SSL *tls_start_session(const Tls *tls);
 

@@ -33,6 +33,7 @@ spec:
             - --state=/var/lib/gpuaas/state
             - {{ printf "--policy-configmap=%s" (include "gpuaas.policyConfigMap" .) | quote }}
             - --listen=:8443
+            - --log-format={{ .Values.logFormat }}
             {{- if .Values.tlsSecret }}
             - --tls-cert=/etc/gpuaas/tls/tls.crt
             - --tls-key=/etc/gpuaas/tls/tls.key
@@ -68,6 +69,9 @@ spec:
             {{- if .Values.tlsSecret }}
             - {name: tls, mountPath: /etc/gpuaas/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.webhookSecret }}
+            - {name: webhooks, mountPath: /etc/gpuaas/webhooks, readOnly: true}
+            {{- end }}
       volumes:
         - name: ledger
           {{- if .Values.ledger.persistent }}
@@ -80,6 +84,10 @@ spec:
         {{- with .Values.tlsSecret }}
         - name: tls
           secret: {secretName: {{ . | quote }}}
+        {{- end }}
+        {{- with .Values.webhookSecret }}
+        - name: webhooks
+          secret: {secretName: {{ . | quote }}, optional: true}  # scheduling doesn't wait for it
         {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:
