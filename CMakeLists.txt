@@ -57,6 +57,7 @@ gpuaas_library(kubeauth kubeapi)
 gpuaas_library(kube kubeauth kubemodel)
 gpuaas_library(export base PkgConfig::xlsx ${csv_library})
 gpuaas_library(requirements input export)
+gpuaas_embed(service API_DESCRIPTION api)
 gpuaas_embed(requirements BUILT_IN_REQUIREMENTS requirements)
 gpuaas_embed(requirements COMPARISON_PAGE src/requirements/page)
 

@@ -1,5 +1,6 @@
 #include "kubeauth/kube_routes.h"
 
+#include "service/description.h"
 #include "service/routes.h"
 
 bool kube_routes_refuse_command(GError **error)
@@ -23,7 +24,14 @@ static bool refuse_log(void *context G_GNUC_UNUSED, Call *call, GError **error)
                      record->namespace ? record->namespace : "NAMESPACE");
 }
 
+static json_t *list_routes(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED,
+                           GError **error G_GNUC_UNUSED)
+{
+    return description_list_routes(KUBE_ROUTES);
+}
+
 const Route KUBE_ROUTES[] = {
+    {"GET", "/api/v1", NULL, list_routes},
     {"POST", "/api/v1/jobs", refuse_command, routes_show_job},
     {"POST", "/api/v1/jobs/dry-run", refuse_command, routes_show_job},
     {"GET", "/api/v1/jobs/{id}/log", refuse_log, routes_show_job},

@@ -7,6 +7,7 @@
 #include "local/handle.h"
 #include "local/job_log.h"
 #include "local/launch.h"
+#include "service/description.h"
 #include "service/routes.h"
 #include "service/submission.h"
 #include "service/why.h"
@@ -129,13 +130,22 @@ static json_t *show_log(void *context, Call *call, GError **error)
                      (json_int_t)offset + (json_int_t)piece->len, "size", (json_int_t)size);
 }
 
+static json_t *list_routes(void *context, Call *call, GError **error);
+
 static const Route ROUTES[] = {
+    {"GET", "/api/v1", NULL, list_routes},
     {"POST", "/api/v1/jobs", submit, routes_show_job},
     {"POST", "/api/v1/jobs/dry-run", NULL, show_dry_run},
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
     {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
     {0},
 };
+
+static json_t *list_routes(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED,
+                           GError **error G_GNUC_UNUSED)
+{
+    return description_list_routes(ROUTES);
+}
 
 static void look_up_account(void *context)
 {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "service/calendar_routes.h"
+#include "service/description.h"
 #include "service/event_routes.h"
 #include "service/job_view.h"
 #include "service/log.h"
@@ -181,6 +182,7 @@ static json_t *show_diff(void *context G_GNUC_UNUSED, Call *call, GError **error
 }
 
 const Route ROUTES_FOR_ANYONE[] = {
+    {"GET", "/api/v1/openapi.yaml", NULL, description_show},
     {"GET", ROUTES_LIVENESS_PATH, NULL, routes_show_health},
     {"GET", "/readyz", NULL, routes_show_health},
     {"GET", "/metrics", NULL, metrics_show},

@@ -1,0 +1,1051 @@
+openapi: 3.1.0
+info:
+  title: gpuaas
+  version: "1"
+  summary: Teams own GPUs, borrow what is idle, and get theirs back.
+  description: >-
+    A change is durable before it is answered. Times are seconds since 1970, and spans are seconds.
+    Each caller is shown their own teams' jobs, and of other teams names and totals. The schemas list
+    every field that this version gives; a later one may add more. An operation with `x-backends`
+    exists only there.
+servers:
+  - url: http://localhost
+    description: The service's Unix socket, or the address that it was given with --listen
+security:
+  - {}
+  - token: []
+  - ticket: []
+
+paths:
+  /healthz:
+    get:
+      operationId: checkLiveness
+      summary: Whether the service is alive
+      security: []
+      responses:
+        "200":
+          description: Alive
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Health"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /readyz:
+    get:
+      operationId: checkReadiness
+      summary: Whether it answers calls
+      description: On Kubernetes it does once it holds its Lease and has read the cluster.
+      security: []
+      responses:
+        "200":
+          description: Ready
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Health"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Totals for Prometheus
+      security: []
+      responses:
+        "200":
+          description: In Prometheus' text format
+          content:
+            text/plain: {}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1:
+    get:
+      operationId: listRoutes
+      summary: The routes that this backend has
+      responses:
+        "200":
+          description: The routes
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Route"}}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/openapi.yaml:
+    get:
+      operationId: getDescription
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: The description
+          content:
+            application/yaml: {}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/status:
+    get:
+      operationId: getStatus
+      summary: The GPUs, and what each team owns, uses and waits for
+      responses:
+        "200":
+          description: The status
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Status"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs:
+    get:
+      operationId: listJobs
+      summary: The jobs that the caller may see
+      description: Up to 500, by id. Repeat with `after` until the list is empty.
+      parameters:
+        - {name: all, in: query, description: Add those that have ended, schema: {type: boolean}}
+        - {name: after, in: query, description: The last id of the page before, schema: {$ref: "#/components/schemas/Count"}}
+      responses:
+        "200":
+          description: The jobs, without their events
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: submitJob
+      summary: Submit a command
+      description: On Kubernetes a job is a pod, and this gives 400.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Submission"}
+      responses:
+        "200":
+          description: The new job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/dry-run:
+    post:
+      operationId: tryJob
+      summary: What would become of a submission
+      description: Nothing is submitted. On Kubernetes this gives 400.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Submission"}
+      responses:
+        "200":
+          description: With no id, and the state that the job would have
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Explanation"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      operationId: getJob
+      summary: A job and its history
+      parameters:
+        - name: events_seen
+          in: query
+          description: >-
+            A live job with no more events than this is given when it changes, or after 5 seconds.
+          schema: {$ref: "#/components/schemas/Count"}
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/why:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      operationId: explainJob
+      summary: Why a job waits, runs or has ended
+      responses:
+        "200":
+          description: The explanation
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Explanation"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: cancelJob
+      summary: Cancel a job
+      description: For its owner, a lead of its team, and admins.
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/log:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      operationId: readLog
+      summary: Up to 256 KiB of a job's output
+      description: For its owner and admins. On Kubernetes the output is the pod's, and this gives 400.
+      parameters:
+        - {name: offset, in: query, description: The first byte, schema: {$ref: "#/components/schemas/Count"}}
+      responses:
+        "200":
+          description: A piece of the log
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/LogPiece"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/supervisor:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: adoptSupervisor
+      summary: Between `gpuaas run` and the service; not for other clients
+      x-backends: [server]
+      responses:
+        "200":
+          description: What to run the command with
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Adoption"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/events:
+    get:
+      operationId: listNotices
+      summary: What has happened to the jobs and budgets that the caller may see
+      description: A page may be empty although more follow. Repeat until `next` equals `last`.
+      parameters:
+        - {name: after, in: query, description: "`next` of the page before", schema: {$ref: "#/components/schemas/Count"}}
+        - name: wait
+          in: query
+          description: If there is nothing new, wait up to 5 seconds for it.
+          schema: {type: boolean}
+      responses:
+        "200":
+          description: A page
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/NoticePage"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/events/stream:
+    get:
+      operationId: streamNotices
+      summary: The same as server-sent events
+      parameters:
+        - {name: after, in: query, description: By default it starts now, schema: {$ref: "#/components/schemas/Count"}}
+        - {name: Last-Event-ID, in: header, description: Overrides `after`, schema: {$ref: "#/components/schemas/Count"}}
+      responses:
+        "200":
+          description: >-
+            Each `data` is a Notice. An event of the type `missed` says that some have been dropped.
+          content:
+            text/event-stream:
+              x-data: {$ref: "#/components/schemas/Notice"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/bookings:
+    get:
+      operationId: listBookings
+      summary: The bookings that aren't over
+      responses:
+        "200":
+          description: The bookings
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Booking"}}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: book
+      summary: Book GPUs for a team
+      description: For admins.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BookingRequest"}
+      responses:
+        "200":
+          description: The booking
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Booking"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/bookings/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: unbook
+      summary: Withdraw a booking
+      description: For admins.
+      responses:
+        "200":
+          description: The booking
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Booking"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/drains:
+    get:
+      operationId: listDrains
+      summary: The drains that aren't over
+      responses:
+        "200":
+          description: The drains
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Drain"}}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: drain
+      summary: Keep jobs off a node or some of its GPUs
+      description: For admins.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DrainRequest"}
+      responses:
+        "200":
+          description: One drain for each GPU that was named
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Drain"}}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/drains/cancel:
+    post:
+      operationId: undrain
+      summary: Withdraw the drains that match
+      description: For admins. If none matches, this gives 404.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/UndrainRequest"}
+      responses:
+        "200":
+          description: Those withdrawn
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/Drain"}}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/pause:
+    post:
+      operationId: pause
+      summary: Stop all preemption
+      description: For admins.
+      responses:
+        "200":
+          description: Paused
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pause"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/resume:
+    post:
+      operationId: resume
+      summary: Allow preemption again
+      description: For admins.
+      responses:
+        "200":
+          description: Resumed
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pause"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/policy/reload:
+    post:
+      operationId: reloadPolicy
+      summary: Have a server read its policy file again
+      description: For admins. A broken file gives 400, and so does Kubernetes, where it is watched.
+      responses:
+        "200":
+          description: What has changed
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Reload"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/policy/diff:
+    post:
+      operationId: tryPolicy
+      summary: What a policy would do
+      description: For admins. The service opens no file, and changes nothing.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PolicyProposal"}
+      responses:
+        "200":
+          description: Its effects
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PolicyDiff"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  securitySchemes:
+    token:
+      type: http
+      scheme: bearer
+      description: Over TCP, a token of the cluster. On the socket the kernel says who is calling.
+    ticket:
+      type: apiKey
+      in: header
+      name: Gpuaas-Ticket
+      description: What `kubectl gpuaas` sends in place of a token.
+
+  parameters:
+    Id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Count"}}
+
+  responses:
+    Input:
+      description: The request is wrong
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error", properties: {error: {const: input}}}
+    Unidentified:
+      description: Over TCP, there is no valid token or ticket
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error", properties: {error: {const: unidentified}}}
+    Denied:
+      description: The caller may not do this
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error", properties: {error: {const: denied}}}
+    NotFound:
+      description: There is no such thing, or the caller may not know of it
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error", properties: {error: {const: not-found}}}
+    Failed:
+      description: The service is at fault
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error", properties: {error: {const: failed}}}
+    Unavailable:
+      description: The service is starting, stopping or busy, or can't ask Kubernetes who is calling
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error", properties: {error: {const: unavailable}}}
+
+  schemas:
+    Count: {type: integer, minimum: 0}
+    Gpus: {type: number, minimum: 0, description: "A number of GPUs, to a thousandth"}
+    Time: {type: number, description: Seconds since 1970}
+    TimeOrNull: {type: [number, "null"], description: Seconds since 1970}
+    Lines: {type: array, items: {type: string}}
+    State: {enum: [waiting, running, stopping, succeeded, failed, cancelled]}
+    Class: {enum: [protected, standard, opportunistic]}
+    Tier: {enum: [guaranteed, borrowed, null], description: Null unless the job has GPUs}
+    Code:
+      description: A stable name for a cause
+      type: [string, "null"]
+      pattern: ^[a-z]+(-[a-z]+)*$
+    Bytes:
+      description: A string if it is UTF-8
+      oneOf:
+        - type: string
+        - type: object
+          additionalProperties: false
+          required: [base64]
+          properties:
+            base64: {type: string, contentEncoding: base64}
+    Error:
+      type: object
+      additionalProperties: false
+      required: [error, message]
+      properties:
+        error: {type: string}
+        message: {type: string, description: "The cause, and what to do"}
+    Health:
+      type: object
+      additionalProperties: false
+      required: [status]
+      properties:
+        status: {const: ok}
+    Route:
+      type: object
+      additionalProperties: false
+      required: [method, path]
+      properties:
+        method: {enum: [GET, POST]}
+        path: {type: string}
+
+    Submission:
+      description: The fields of `gpuaas submit`, whose defaults they have
+      examples: [{command: [nvidia-smi], team: vision, gpus: 1, environment: [PATH=/usr/bin]}]
+      type: object
+      additionalProperties: false
+      required: [command]
+      properties:
+        command: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Bytes"}}
+        directory: {$ref: "#/components/schemas/Bytes", description: An absolute path, default: /}
+        environment: {type: array, items: {$ref: "#/components/schemas/Bytes"}, description: Each NAME=VALUE}
+        umask: {type: integer, minimum: 0, maximum: 511, default: 18}
+        team: {type: [string, "null"]}
+        name: {type: [string, "null"]}
+        gpus: {type: [number, string, "null"], examples: [2, 0.5, 20GiB], default: 1}
+        model: {type: [string, "null"]}
+        gpu_memory: {type: [string, "null"], examples: [40GiB]}
+        class: {enum: [protected, standard, opportunistic, null]}
+        priority: {type: [integer, string, "null"], description: "A number, or a name from the policy"}
+        time_limit: {$ref: "#/components/schemas/Duration"}
+        grace: {$ref: "#/components/schemas/Duration"}
+        exclusive: {type: [boolean, "null"], default: false}
+        replicas: {type: [integer, string, "null"], examples: [2, 2-4]}
+        retry: {type: [boolean, "null"], default: true, description: Run again after a preemption}
+        attached:
+          type: [boolean, "null"]
+          default: false
+          description: The calling process runs it, as `gpuaas run` does
+    Duration: {type: [string, number, "null"], examples: [1h30m]}
+    Moment:
+      type: [string, number, "null"]
+      description: Seconds since 1970, or text, which without a zone is in the policy's timezone
+      examples: ["2030-01-31T09:00:00Z"]
+
+    Job:
+      description: A field that doesn't apply is null.
+      type: object
+      additionalProperties: false
+      required: [id, name, namespace, team, user, command, gpus, model, gpu_memory_mib, class,
+                 priority, time_limit, grace, exclusive, retry, attached, unmanaged, core, replicas,
+                 state, tier, preemptible, reason, message, placement, fake_gpus, restarts, lost,
+                 exit_status, submitted_at, queued_at, started_at, deadline, ended_at]
+      properties:
+        id: {type: integer, description: Never reused}
+        name: {type: [string, "null"]}
+        namespace: {type: [string, "null"], description: That of its pods}
+        team: {type: string}
+        user: {type: string, description: Who submitted it}
+        command:
+          type: [string, "null"]
+          description: Cut at 4,096 characters. On a server, null unless the caller is its owner or an admin.
+        gpus:
+          $ref: "#/components/schemas/Gpus"
+          description: What its replicas ask for together, without its extras
+        model: {type: [string, "null"], description: The models that it accepts}
+        gpu_memory_mib: {$ref: "#/components/schemas/Count"}
+        class: {$ref: "#/components/schemas/Class"}
+        priority: {type: integer}
+        time_limit: {type: [number, "null"]}
+        grace: {type: [number, "null"]}
+        exclusive: {type: boolean}
+        retry: {type: boolean}
+        attached: {type: boolean}
+        unmanaged:
+          type: boolean
+          description: Another scheduler placed it, so it is counted and never touched
+        core:
+          type: [integer, "null"]
+          description: For an extra of an elastic job, the id of that job
+        replicas:
+          description: On a server only
+          type: [object, "null"]
+          additionalProperties: false
+          required: [min, max, first]
+          properties:
+            min: {$ref: "#/components/schemas/Count"}
+            max: {$ref: "#/components/schemas/Count"}
+            first: {type: integer, description: "0, or for an extra which replica it is"}
+        state: {$ref: "#/components/schemas/State"}
+        tier: {$ref: "#/components/schemas/Tier"}
+        preemptible:
+          type: boolean
+          description: Whether it could now lose its GPUs to another team
+        reason: {$ref: "#/components/schemas/Code"}
+        message:
+          type: [string, "null"]
+          description: Why it waits, or else its last event, in words
+        placement:
+          description: For each replica of its latest run. Empty while it waits.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [node, gpus, uuids, model]
+            properties:
+              node: {type: string}
+              gpus: {type: array, items: {$ref: "#/components/schemas/Count"}, description: Indexes}
+              uuids: {type: array, items: {type: [string, "null"]}}
+              model: {type: [string, "null"]}
+        fake_gpus: {type: boolean, description: Whether those GPUs are made up}
+        restarts: {type: integer, description: How often it has been requeued after running}
+        lost: {type: number, description: The running time that preemptions have cost it}
+        exit_status: {type: [integer, "null"], description: 128 + N after signal N}
+        submitted_at: {$ref: "#/components/schemas/Time"}
+        queued_at: {$ref: "#/components/schemas/TimeOrNull"}
+        started_at: {$ref: "#/components/schemas/TimeOrNull"}
+        deadline: {type: [number, "null"], description: When a job that is stopping is killed}
+        ended_at: {$ref: "#/components/schemas/TimeOrNull"}
+        events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: Oldest first}
+    JobWithEvents:
+      $ref: "#/components/schemas/Job"
+      required: [events]
+    Event:
+      type: object
+      additionalProperties: false
+      required: [time, event, reason, for, message]
+      properties:
+        time: {$ref: "#/components/schemas/Time"}
+        event: {$ref: "#/components/schemas/EventKind"}
+        reason: {$ref: "#/components/schemas/Code"}
+        for:
+          type: [integer, "null"]
+          description: The job that it gave way to, if the caller may see that
+        message: {type: string}
+    EventKind:
+      description: |
+        | Event | Its reason |
+        | --- | --- |
+        | `submitted`, `promoted` | none |
+        | `started`; `found`, for pods that were already running | the tier |
+        | `demoted` | `priority`, `guarantee-lowered`, `booking-ended` |
+        | `preempted` (the notice) | `reclaim`, `priority`, `yield`, `rebalance`, `booking` |
+        | `stopping` (a notice that is no preemption) | the cause |
+        | `cancelled` (the notice, if it was running) | `cancelled` |
+        | `requeued` | `preempted`, or `unstarted` if its command had not begun |
+        | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `lost` |
+      enum: [submitted, started, found, promoted, demoted, preempted, stopping, cancelled, requeued,
+             ended]
+    LogPiece:
+      type: object
+      additionalProperties: false
+      required: [data, next_offset, size]
+      properties:
+        data: {$ref: "#/components/schemas/Bytes"}
+        next_offset: {$ref: "#/components/schemas/Count"}
+        size: {type: integer, description: Of the whole log so far}
+    Adoption:
+      type: object
+      additionalProperties: false
+      required: [terms]
+      properties:
+        terms:
+          description: Null unless the job is running, with the caller as its supervisor
+          type: [object, "null"]
+          additionalProperties: false
+          required: [variables, ending_path, grace_ms, time_left_ms]
+          properties:
+            variables: {$ref: "#/components/schemas/Lines"}
+            ending_path: {$ref: "#/components/schemas/Bytes"}
+            grace_ms: {type: integer}
+            time_left_ms: {type: integer}
+
+    Estimate:
+      description: When a waiting job will start
+      type: [object, "null"]
+      additionalProperties: false
+      required: [made_at, expected_at, latest_at, unknown, message]
+      properties:
+        made_at: {$ref: "#/components/schemas/TimeOrNull"}
+        expected_at: {$ref: "#/components/schemas/TimeOrNull"}
+        latest_at: {type: [number, "null"], description: Given only when it is certain}
+        unknown: {$ref: "#/components/schemas/Code"}
+        message: {type: [string, "null"], description: Why no start is expected}
+    Explanation:
+      description: A field that doesn't apply is null.
+      type: object
+      additionalProperties: false
+      required: [id, name, team, state, tier, explanation, reason, ownership, waited, place,
+                 guarantee, idle, estimate, suggestions, all_tried, lenders, preempted]
+      properties:
+        id: {type: [integer, "null"]}
+        name: {type: [string, "null"]}
+        team: {type: string}
+        state: {$ref: "#/components/schemas/State"}
+        tier: {$ref: "#/components/schemas/Tier"}
+        explanation: {$ref: "#/components/schemas/Lines", description: The sentences}
+        reason: {$ref: "#/components/schemas/Code", description: "Why it waits, or its last event's"}
+        ownership: {$ref: "#/components/schemas/Code", description: Why it isn't guaranteed}
+        waited: {type: [number, "null"], description: Since it last joined the queue}
+        place: {type: [integer, "null"], description: "In line, from 1"}
+        guarantee:
+          description: What its team owns, if that is in use
+          type: [object, "null"]
+          additionalProperties: false
+          required: [model, owned, in_use, jobs]
+          properties:
+            model: {type: [string, "null"]}
+            owned: {$ref: "#/components/schemas/Gpus"}
+            in_use: {$ref: "#/components/schemas/Gpus"}
+            jobs:
+              description: The largest 100 of those on it that the caller may see
+              type: array
+              items:
+                type: object
+                additionalProperties: false
+                required: [id, name, user, gpus, ends_by]
+                properties:
+                  id: {type: integer}
+                  name: {type: [string, "null"]}
+                  user: {type: string}
+                  gpus: {$ref: "#/components/schemas/Gpus"}
+                  ends_by: {$ref: "#/components/schemas/TimeOrNull"}
+        idle:
+          description: What is idle of each model that it could use
+          type: [array, "null"]
+          items:
+            type: object
+            additionalProperties: false
+            required: [model, gpus, nodes, most_on_a_node]
+            properties:
+              model: {type: [string, "null"]}
+              gpus: {$ref: "#/components/schemas/Gpus"}
+              nodes: {$ref: "#/components/schemas/Count"}
+              most_on_a_node: {$ref: "#/components/schemas/Gpus"}
+        estimate: {$ref: "#/components/schemas/Estimate"}
+        suggestions:
+          description: Changes with which it started on a copy of the state
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [change, value, message]
+            properties:
+              change: {type: string, description: The field to change}
+              value: {type: [string, number, "null"], description: Null to leave it out}
+              message: {type: string}
+        all_tried: {type: boolean, description: False if the search for suggestions was cut short}
+        lenders:
+          description: For a borrower, the teams with an unused guarantee of its model
+          type: [array, "null"]
+          items:
+            type: object
+            additionalProperties: false
+            required: [team, unused]
+            properties:
+              team: {type: string}
+              unused: {$ref: "#/components/schemas/Gpus"}
+        preempted:
+          description: In all, and the last time
+          type: [object, "null"]
+          additionalProperties: false
+          required: [times, lost, at, rule, team, for]
+          properties:
+            times: {$ref: "#/components/schemas/Count"}
+            lost: {type: number, description: Seconds of work}
+            at: {$ref: "#/components/schemas/TimeOrNull"}
+            rule: {$ref: "#/components/schemas/Code"}
+            team: {type: [string, "null"]}
+            for: {type: [integer, "null"], description: "The job, if the caller may see it"}
+
+    NoticePage:
+      type: object
+      additionalProperties: false
+      required: [events, next, last, missed]
+      properties:
+        events: {type: array, items: {$ref: "#/components/schemas/Notice"}}
+        next: {type: integer, description: Where the next page starts}
+        last: {type: integer, description: The number of the newest record}
+        missed: {type: boolean, description: Whether some have been dropped from the log}
+    Notice:
+      description: Also the body of a webhook
+      type: object
+      additionalProperties: false
+      required: [id, at, event, reason, team, user, job, name, namespace, message]
+      properties:
+        id: {type: integer, description: Its number in the audit log}
+        at: {$ref: "#/components/schemas/Time"}
+        event: {anyOf: [{$ref: "#/components/schemas/EventKind"}, {const: budget}]}
+        reason: {$ref: "#/components/schemas/Code"}
+        team: {type: string}
+        user: {type: [string, "null"]}
+        job: {type: [integer, "null"]}
+        name: {type: [string, "null"]}
+        namespace: {type: [string, "null"]}
+        message: {type: string}
+
+    Status:
+      type: object
+      additionalProperties: false
+      required: [backend, paused, policy, fake_gpus, gpus, teams, warnings]
+      properties:
+        backend: {enum: [server, kubernetes]}
+        paused: {type: boolean, description: Whether preemption is paused}
+        policy: {type: [string, "null"], description: Where it comes from}
+        fake_gpus: {type: boolean}
+        gpus: {type: array, items: {$ref: "#/components/schemas/Gpu"}}
+        teams: {type: array, items: {$ref: "#/components/schemas/Team"}}
+        warnings:
+          $ref: "#/components/schemas/Lines"
+          description: >-
+            Where the policy and the hardware disagree, GPUs that have failed, shortfalls, and why
+            the policy was last refused
+    Gpu:
+      type: object
+      additionalProperties: false
+      required: [node, index, uuid, model, memory_mib, fake, fault, drained, jobs]
+      properties:
+        node: {type: string}
+        index: {type: integer, description: On Kubernetes it only counts the node's GPUs}
+        uuid: {type: [string, "null"], description: Null on Kubernetes}
+        model: {type: [string, "null"]}
+        memory_mib: {type: [integer, "null"]}
+        fake: {type: boolean}
+        fault: {type: [string, "null"], description: Why it isn't used}
+        drained: {type: boolean}
+        jobs: {type: array, items: {$ref: "#/components/schemas/Holder"}}
+    Holder:
+      description: The id and user are null for a job that the caller may not see.
+      type: object
+      additionalProperties: false
+      required: [id, team, user, share]
+      properties:
+        id: {type: [integer, "null"]}
+        team: {type: string}
+        user: {type: [string, "null"]}
+        share: {$ref: "#/components/schemas/Gpus"}
+    Team:
+      description: Its figures leave out its children's, except in its budget.
+      type: object
+      additionalProperties: false
+      required: [name, owned, in_use, borrowed, booked, waiting_jobs, waiting_gpus, pools, budget]
+      properties:
+        name: {type: string}
+        owned: {$ref: "#/components/schemas/Count"}
+        in_use: {$ref: "#/components/schemas/Gpus"}
+        borrowed: {$ref: "#/components/schemas/Gpus", description: Of those in use}
+        booked: {type: integer, description: Of those owned}
+        waiting_jobs: {$ref: "#/components/schemas/Count"}
+        waiting_gpus: {$ref: "#/components/schemas/Gpus"}
+        pools:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [model, owned, in_use, borrowed]
+            properties:
+              model: {type: string}
+              owned: {$ref: "#/components/schemas/Count"}
+              in_use: {$ref: "#/components/schemas/Gpus"}
+              borrowed: {$ref: "#/components/schemas/Gpus"}
+        budget:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [gpu_hours, per, then, used_gpu_hours, spent, runs_out_at, renews_at]
+          properties:
+            gpu_hours: {type: number}
+            per: {enum: [week, month]}
+            then: {enum: [stop-borrowing, stop-starting]}
+            used_gpu_hours: {type: number}
+            spent: {type: boolean}
+            runs_out_at: {type: [number, "null"], description: At the present use}
+            renews_at: {$ref: "#/components/schemas/Time"}
+
+    BookingRequest:
+      examples: [{team: vision, gpus: 1, for: 8h}]
+      type: object
+      additionalProperties: false
+      required: [team, gpus]
+      properties:
+        team: {type: string}
+        gpus: {type: [integer, string], minimum: 1}
+        model: {type: [string, "null"]}
+        from: {$ref: "#/components/schemas/Moment"}
+        until: {$ref: "#/components/schemas/Moment"}
+        for: {$ref: "#/components/schemas/Duration"}
+      oneOf: [{required: [until]}, {required: [for]}]
+    Booking:
+      type: object
+      additionalProperties: false
+      required: [id, by, from, until, team, gpus, model]
+      properties:
+        id: {type: [integer, "null"], description: Never reused. Null for one in the policy file.}
+        by: {type: [string, "null"], description: The admin who made it}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        team: {type: string}
+        gpus: {$ref: "#/components/schemas/Count"}
+        model: {type: [string, "null"]}
+    DrainRequest:
+      examples: [{gpus: [0], for: 4h}]
+      type: object
+      additionalProperties: false
+      properties:
+        node:
+          type: [string, "null"]
+          description: A name or a pattern, needed if there are several
+        gpus: {$ref: "#/components/schemas/Indexes"}
+        from: {$ref: "#/components/schemas/Moment"}
+        until: {$ref: "#/components/schemas/Moment"}
+        for: {$ref: "#/components/schemas/Duration"}
+    UndrainRequest:
+      examples: [{gpus: [0]}]
+      type: object
+      additionalProperties: false
+      properties:
+        node: {type: [string, "null"]}
+        gpus: {$ref: "#/components/schemas/Indexes"}
+        id: {type: [integer, string, "null"]}
+    Indexes: {type: [array, "null"], items: {$ref: "#/components/schemas/Count"}}
+    Drain:
+      type: object
+      additionalProperties: false
+      required: [id, by, from, until, node, gpu]
+      properties:
+        id: {type: [integer, "null"], description: Never reused. Null for one in the policy file.}
+        by: {type: [string, "null"], description: The admin who made it}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {type: [number, "null"], description: Null if it has no end}
+        node: {type: string}
+        gpu: {type: [integer, "null"], description: Null for the whole node}
+
+    Pause:
+      type: object
+      additionalProperties: false
+      required: [paused]
+      properties:
+        paused: {type: boolean}
+    Reload:
+      type: object
+      additionalProperties: false
+      required: [policy, changes, warnings]
+      properties:
+        policy: {type: string, description: The file's path}
+        changes: {$ref: "#/components/schemas/Lines"}
+        warnings: {$ref: "#/components/schemas/Lines"}
+    PolicyProposal:
+      examples: [{text: "teams: {vision: {guarantee: 100%}}"}]
+      type: object
+      additionalProperties: false
+      required: [text]
+      properties:
+        text: {type: string, description: The policy}
+        name: {type: string, description: For messages to call it by}
+    PolicyDiff:
+      type: object
+      additionalProperties: false
+      required: [teams, jobs, paused, warnings]
+      properties:
+        teams:
+          description: Those of either policy
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, before, after, largest_job_shrinks]
+            properties:
+              name: {type: string}
+              before: {$ref: "#/components/schemas/Promises"}
+              after: {$ref: "#/components/schemas/Promises"}
+              largest_job_shrinks: {type: boolean}
+        jobs:
+          description: Those that it would affect now
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [id, name, namespace, team, user, gpus, effect, message]
+            properties:
+              id: {type: integer}
+              name: {type: [string, "null"]}
+              namespace: {type: [string, "null"]}
+              team: {type: string}
+              user: {type: string}
+              gpus: {$ref: "#/components/schemas/Gpus"}
+              effect: {enum: [demoted, promoted, preempted, started, cannot-run]}
+              message: {type: [string, "null"]}
+        paused:
+          type: boolean
+          description: Whether preemption is paused, so that no job is preempted
+        warnings: {$ref: "#/components/schemas/Lines", description: Where it and the hardware disagree}
+    Promises:
+      description: For each pool in which the team owns any. Null if the policy has no such team.
+      type: [array, "null"]
+      items:
+        type: object
+        additionalProperties: false
+        required: [pool, gpus, largest_job, message]
+        properties:
+          pool: {type: string}
+          gpus: {$ref: "#/components/schemas/Count"}
+          largest_job:
+            type: object
+            additionalProperties: false
+            required: [replicas, gpus]
+            properties:
+              replicas: {$ref: "#/components/schemas/Count"}
+              gpus: {type: integer, description: Of each}
+          message: {type: string, description: The same in words}
