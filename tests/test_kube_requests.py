@@ -168,7 +168,7 @@ def test_a_new_policy_can_give_a_level_another_label(cluster):
     racks(cluster, n0="a", n1="a")
     story = Story(cluster, 0, policy(vision={}))
     pods = pair(cluster, "train", require_topology="rack")
-    story.waits(pods[0], "LargerThanDomain")
+    story.waits(pods[0], "LargerThanDomain", "check that the nodes have its label")
     story.scheduler.policy.write_text(json.dumps(policy(vision={}) | TOPOLOGY))
     story.runs(pods[0])
 

@@ -39,6 +39,8 @@ def test_the_minimum_starts_together_and_ends_when_all_have(server):
     job = server.submit(f"{NOTE_PID}; {until('done$GPUAAS_REPLICA')}", "--replicas", "2-3")
     assert_waits(server, job, "no-idle-gpus")
     assert_waits(server, job + 1, "core-waits")
+    team, = server.get("/status")["teams"]
+    assert (team["waiting_jobs"], team["waiting_gpus"]) == (1, 3)
     end(server, blocker)
     first, _, extra = pids(server, range(3))
     server.touch("done0")

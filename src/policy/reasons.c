@@ -116,6 +116,11 @@ static const Wording WORDINGS[] = {
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(WORDINGS) == REASON_SHORTFALL + 1);
 
+/* In place of "room for more than 0". */
+static const char IN_NO_DOMAIN[] =
+    "it asks for {wanted count} replicas in one {level}, and no {level} has nodes "
+    "for them at all; check that the nodes have its label, or only prefer one {level}";
+
 const char *words_reason_code(ReasonCode code)
 {
     return WORDINGS[code].code;
@@ -202,7 +207,8 @@ static void append_field(GString *out, const char *at, const Names *names, const
 char *words_reason(const Names *names, const Reason *reason, Millis now)
 {
     GString *out = g_string_new(NULL);
-    const char *at = WORDINGS[reason->code].sentence;
+    bool is_in_no_domain = reason->code == REASON_LARGER_THAN_DOMAIN && !reason->available;
+    const char *at = is_in_no_domain ? IN_NO_DOMAIN : WORDINGS[reason->code].sentence;
     for (const char *field; (field = strchr(at, '{')); at = strchr(field, '}') + 1) {
         g_string_append_len(out, at, field - at);
         append_field(out, field, names, reason, now);

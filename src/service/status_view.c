@@ -135,7 +135,7 @@ typedef struct {
 /* From the records, because the engine already counts a victim's GPUs as its claimant's. */
 typedef struct {
     int64_t jobs;
-    int64_t waiting_jobs;
+    GHashTable *waiting_jobs; /* a set, so that an elastic job counts once with its extras */
     int64_t waiting_milli;
     Use *pools; /* by PoolId */
 } Tally;
@@ -144,7 +144,7 @@ static void tally_job(Tally *tally, Engine *engine, const Record *record)
 {
     tally->jobs++;
     if (record->state == STATE_WAITING) {
-        tally->waiting_jobs++;
+        g_hash_table_add(tally->waiting_jobs, GSIZE_TO_POINTER(record_whole_job(record)));
         tally->waiting_milli += record->gpu_milli;
         return;
     }
@@ -194,7 +194,7 @@ static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *t
         total.borrowed_milli += use.borrowed_milli;
     }
     json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
-    json_object_set_new(view, "waiting_jobs", json_integer(tally->waiting_jobs));
+    json_object_set_new(view, "waiting_jobs", json_integer(g_hash_table_size(tally->waiting_jobs)));
     json_object_set_new(view, "waiting_gpus", json_milli(tally->waiting_milli));
     json_object_set_new(view, "booked", json_integer(booked_gpus));
     json_object_set_new(view, "budget", budget_view(scheduler, team));
@@ -208,7 +208,8 @@ static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
     TeamId team_count = (TeamId)catalog_team_count(catalog);
     g_autofree Tally *tallies = g_new0(Tally, team_count);
     for (TeamId team = 0; team < team_count; team++)
-        tallies[team].pools = g_new0(Use, catalog_pool_count(catalog));
+        tallies[team] = (Tally){.waiting_jobs = g_hash_table_new(NULL, NULL),
+                                .pools = g_new0(Use, catalog_pool_count(catalog))};
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
         TeamId team = catalog_find_team(catalog, record->team, NULL);
@@ -220,6 +221,7 @@ static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
     for (TeamId team = 0; team < team_count; team++) {
         if (tallies[team].jobs || access_team_is_declared(catalog_team(catalog, team)))
             json_array_append_new(teams, team_view(scheduler, team, &tallies[team]));
+        g_hash_table_unref(tallies[team].waiting_jobs);
         g_free(tallies[team].pools);
     }
     return teams;
