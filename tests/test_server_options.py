@@ -71,11 +71,19 @@ def test_a_share_by_memory_is_a_fraction_of_a_card_that_has_it(server, build):
     assert "102400 MiB" in server.cli("submit", "--gpus", "100G", "true", status=2).stderr
 
 
+def test_fake_gpus_have_memory_to_ask_for(server):
+    server.start(gpus="1xA100 40GB,1xH100")
+    assert "0.125 of fake GPU 1" in server.cli("submit", "--gpus", "10G", "--model", "H100",
+                                               "true").stderr
+    assert "0.25 of fake GPU 0" in server.cli("submit", "--gpus", "10G", "--model", "A100",
+                                              "true").stderr
+
+
 @pytest.mark.parametrize("arguments, cause", [
     ("--grace 1h", "above the policy's max_grace; ask for 10m or less"),
     ("--grace soon", "grace: 'soon' is not a duration"),
     ("--gpus 0G", "not a number of GPUs"),
-    ("--gpus 10G", "is known to have 10240 MiB"),
+    ("--gpus 90G", "is known to have 92160 MiB"),
     ("--gpus 10G --gpu-memory 40G", "leave out --gpu-memory"),
     ("--replicas 0", "neither a number from 1 to 1024"),
     ("--replicas=", "neither a number"),

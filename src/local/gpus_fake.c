@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "base/text.h"
 #include "local/gpus_list.h"
+#include "policy/model.h"
 
 enum {
     MOST_GPUS = 1024,
@@ -23,6 +24,26 @@ static bool check_model(const char *model, GError **error)
     return true;
 }
 
+/* From a size in its name, as in "A100 40GB", or else from its model; 0 if neither says. */
+static int64_t memory_mib_of(const char *model)
+{
+    static const struct {
+        const char *model;
+        int64_t gib;
+    } KNOWN[] = {{"B200", 180}, {"H200", 141}, {"H100", 80}, {"A100", 80}, {"L40S", 48},
+                 {"V100", 32},  {"A10", 24},   {"L4", 24},   {"T4", 16}};
+    g_auto(GStrv) words = g_strsplit_set(model, " -_", -1);
+    int64_t mib = 0;
+    for (char **word = words; *word; word++)
+        if (g_regex_match_simple("^[0-9]+G(i?B)?$", *word, G_REGEX_CASELESS, 0) &&
+            quantity_parse_memory(*word, &mib, NULL))
+            return mib;
+    for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++)
+        if (model_match(KNOWN[i].model, model) != MATCH_NONE)
+            return KNOWN[i].gib * 1024;
+    return 0;
+}
+
 static bool add_group(GArray *gpus, const char *group, GError **error)
 {
     const char *times = strpbrk(group, "xX");
@@ -36,11 +57,13 @@ static bool add_group(GArray *gpus, const char *group, GError **error)
         return false;
     if (gpus->len + count > MOST_GPUS)
         return error_set(error, ERROR_INPUT, "that makes more than %d in all", MOST_GPUS);
+    int64_t memory_mib = memory_mib_of(model);
     while (count--) {
         Gpu gpu = {
             .index = (int)gpus->len,
             .uuid = g_strdup_printf("FAKE-GPU-%u", gpus->len),
             .model = g_strdup(model),
+            .memory_mib = memory_mib,
         };
         g_array_append_val(gpus, gpu);
     }

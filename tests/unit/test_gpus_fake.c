@@ -15,9 +15,17 @@ TEST(groups_are_numbered_in_order)
         assert_int_equal(gpu->index, i);
         assert_string_equal(gpu->model, models[i]);
         assert_string_equal(gpu->uuid, uuids[i]);
-        assert_int_equal(gpu->memory_mib, 0);
         assert_null(gpu->fault);
     }
+}
+
+TEST(memory_comes_from_the_name_or_the_model)
+{
+    g_autoptr(GArray) gpus =
+        gpus_fake("1xh100,1xA100-SXM4-40GB,1xOwn 12g,1xA10G,1xOwn 0GB,1xMIG 1g.10gb", NULL);
+    const int64_t gib[] = {80, 40, 12, 0, 0, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(gib); i++)
+        assert_int_equal(g_array_index(gpus, Gpu, i).memory_mib, gib[i] * 1024);
 }
 
 TEST(the_most_is_allowed)
@@ -58,6 +66,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(groups_are_numbered_in_order),
+        cmocka_unit_test(memory_comes_from_the_name_or_the_model),
         cmocka_unit_test(the_most_is_allowed),
         cmocka_unit_test(bad_lists_are_refused_with_the_cause_and_an_example),
     };
