@@ -6,8 +6,9 @@ import pytest
 
 import serving
 from serving import ANA, needs_root, policy, until
-from test_server_conformance import assert_waits, states, submit
-from test_server_reload import reload
+from standins.nvml import machine_with
+from test_server_conformance import assert_waits, serve, states, submit
+from test_server_reload import reload, write
 
 server = serving.server
 
@@ -103,6 +104,16 @@ def test_a_drained_gpu_keeps_its_job_and_gets_no_other(server):
     server.cli("undrain")
     assert answer(server, "drains") == []
     assert "no such drain" in server.cli("undrain", status=2).stderr
+
+
+def test_a_gpu_that_is_lost_keeps_the_indexes_of_the_others(server, build):
+    path = write(server, {"teams": {"vision": {}}, "drains": [{"nodes": "*", "gpus": [2]}]})
+    serve(server, "--policy", path,
+          env=machine_with(build, "T4,1,0:1", "T4,1,0:2,name=15", "T4,1,0:3"))
+    assert "to drain" not in server.cli("status").stdout
+    server.cli("drain", "--gpu", 2)
+    assert "there are 3" in server.cli("drain", "--gpu", 3, status=2).stderr
+    assert states(server, [submit(server, "vision") for _ in range(2)]) == ["running", "waiting"]
 
 
 def test_a_drain_ends_by_itself(server):

@@ -22,6 +22,7 @@ struct Catalog {
     Policy *policy;
     GArray *pools;
     GHashTable *nodes;     /* by name: an array of int64_t, its GPUs by PoolId */
+    GHashTable *slots;     /* by name: how many GPUs the node has, those of no known model too */
     GPtrArray *domain_ids; /* by level: a table like that of the users */
     GHashTable *user_ids;
     GStringChunk *names;
@@ -35,6 +36,7 @@ Catalog *catalog_create(Policy *policy)
                   .pools = g_array_new(FALSE, FALSE, sizeof(Pool)),
                   .nodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
                                                  (GDestroyNotify)g_array_unref),
+                  .slots = g_hash_table_new(g_str_hash, g_str_equal),
                   .domain_ids = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref),
                   .user_ids = g_hash_table_new(g_str_hash, g_str_equal),
                   .names = g_string_chunk_new(1024)};
@@ -50,6 +52,7 @@ void catalog_destroy(Catalog *catalog)
     g_string_chunk_free(catalog->names);
     g_hash_table_unref(catalog->user_ids);
     g_ptr_array_unref(catalog->domain_ids);
+    g_hash_table_unref(catalog->slots);
     g_hash_table_unref(catalog->nodes);
     g_array_unref(catalog->pools);
     policy_destroy(catalog->policy);
@@ -134,6 +137,12 @@ static void set_apart(const Policy *policy, const char *node, Pool *pool)
     }
 }
 
+void catalog_add_slots(Catalog *catalog, const char *node, int64_t slots)
+{
+    slots += GPOINTER_TO_INT(g_hash_table_lookup(catalog->slots, node));
+    g_hash_table_insert(catalog->slots, (char *)intern(catalog, node), GINT_TO_POINTER(slots));
+}
+
 PoolId catalog_add_gpus(Catalog *catalog, const char *node, const char *model,
                         int64_t gpu_memory_mib, int64_t gpus)
 {
@@ -141,6 +150,7 @@ PoolId catalog_add_gpus(Catalog *catalog, const char *node, const char *model,
     set_apart(catalog->policy, node, &like);
     PoolId id = find_or_add_pool(catalog, &like);
     pool_at(catalog, id)->gpus += gpus;
+    catalog_add_slots(catalog, node, gpus);
     GArray *counts = g_hash_table_lookup(catalog->nodes, node);
     if (!counts) {
         counts = g_array_new(FALSE, TRUE, sizeof(int64_t));
@@ -200,26 +210,21 @@ GArray *catalog_drains(const Catalog *catalog, const char *node)
     return drains;
 }
 
-static gboolean is_named_by(void *node, void *counts G_GNUC_UNUSED, void *patterns)
+/* -1 if the patterns find no node. */
+static int32_t most_gpus_on(const Catalog *catalog, char *const *patterns)
 {
-    return policy_names_node(patterns, node);
+    int32_t most = -1;
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, catalog->slots);
+    for (void *name, *slots; g_hash_table_iter_next(&nodes, &name, &slots);)
+        if (GPOINTER_TO_INT(slots) > most && policy_names_node(patterns, name))
+            most = GPOINTER_TO_INT(slots);
+    return most;
 }
 
 bool catalog_has_node(const Catalog *catalog, char *const *patterns)
 {
-    return g_hash_table_find(catalog->nodes, is_named_by, (void *)patterns);
-}
-
-static guint most_gpus_on(const Catalog *catalog, char *const *patterns)
-{
-    guint most = 0;
-    GHashTableIter nodes;
-    g_hash_table_iter_init(&nodes, catalog->nodes);
-    for (void *name, *counts; g_hash_table_iter_next(&nodes, &name, &counts);) {
-        g_autoptr(GArray) gpus = policy_names_node(patterns, name) ? list_gpus(counts) : NULL;
-        most = MAX(most, gpus ? gpus->len : 0);
-    }
-    return most;
+    return most_gpus_on(catalog, patterns) >= 0;
 }
 
 bool catalog_check_drain(const Catalog *catalog, const PolicyDrain *drain, GError **error)
@@ -227,7 +232,7 @@ bool catalog_check_drain(const Catalog *catalog, const PolicyDrain *drain, GErro
     for (char **pattern = drain->nodes; *pattern; pattern++)
         if (!catalog_has_node(catalog, (char *[]){*pattern, NULL}))
             return error_set(error, ERROR_INPUT, "no node with GPUs is called '%s'", *pattern);
-    int32_t most = drain->gpus->len ? (int32_t)most_gpus_on(catalog, drain->nodes) : 0;
+    int32_t most = most_gpus_on(catalog, drain->nodes);
     for (guint i = 0; i < drain->gpus->len; i++)
         if (g_array_index(drain->gpus, int32_t, i) >= most)
             return error_set(error, ERROR_INPUT,

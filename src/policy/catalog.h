@@ -27,6 +27,9 @@ Policy *catalog_edit_policy(Catalog *catalog);
 PoolId catalog_add_gpus(Catalog *catalog, const char *node, const char *model,
                         int64_t gpu_memory_mib, int64_t gpus);
 
+/* The same for GPUs that failed before they could be identified: they only take up an index. */
+void catalog_add_slots(Catalog *catalog, const char *node, int64_t slots);
+
 /* Starts with the same pools as another, with the same ids and no GPUs. */
 void catalog_inherit_pools(Catalog *catalog, const Catalog *from);
 

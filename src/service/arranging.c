@@ -31,27 +31,11 @@ static const PolicyDrain *add_drain(Policy *policy, const Arrangement *arrangeme
     return drain;
 }
 
-static bool has_gpu(const Inventory *inventory, const Arrangement *drain)
-{
-    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
-        const InventoryNode *node = inventory_node(inventory, id);
-        if (drain->gpu < (int32_t)node->gpus->len &&
-            policy_names_node((char *[]){drain->node, NULL}, node->name))
-            return true;
-    }
-    return false;
-}
-
-bool arranging_check(const Catalog *catalog, const Inventory *inventory,
-                     const Arrangement *arrangement, GError **error)
+bool arranging_check(const Catalog *catalog, const Arrangement *arrangement, GError **error)
 {
     if (arrangement->kind == ARRANGEMENT_DRAIN) {
         g_autoptr(Policy) scratch = policy_create(NULL);
-        const PolicyDrain *drain = add_drain(scratch, arrangement);
-        /* The catalog doesn't count a GPU that has failed before it could be identified. */
-        if (has_gpu(inventory, arrangement))
-            g_array_set_size(drain->gpus, 0);
-        return catalog_check_drain(catalog, drain, error);
+        return catalog_check_drain(catalog, add_drain(scratch, arrangement), error);
     }
     if (!catalog_policy(catalog)->path)
         return error_set(error, ERROR_INPUT,

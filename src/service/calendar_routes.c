@@ -64,8 +64,7 @@ static json_t *make(const Call *call, CalendarVerb verb, GError **error)
     if (!list)
         return NULL;
     for (guint i = 0; i < list->len; i++)
-        if (!arranging_check(scheduler_catalog(scheduler), scheduler_inventory(scheduler),
-                             list->pdata[i], error))
+        if (!arranging_check(scheduler_catalog(scheduler), list->pdata[i], error))
             return NULL;
     json_t *made = json_array();
     for (guint i = 0; i < list->len; i++) {

@@ -139,6 +139,8 @@ void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int
         if (gpu->model)
             gpu->pool = catalog_add_gpus(catalog, inventory_node(inventory, id)->name, gpu->model,
                                          gpu->memory_mib, sign);
+        else
+            catalog_add_slots(catalog, inventory_node(inventory, id)->name, sign);
         Offer offer = {gpu->resource, gpu->pool};
         if (!inventory_offers(inventory, offer.resource, offer.pool))
             g_array_append_val(inventory->offers, offer);
