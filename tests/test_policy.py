@@ -223,6 +223,8 @@ def test_a_percentage_is_of_each_pool_rounded_down(check):
     ("teams: {a: {nodes: [n9]}}", "no node with GPUs is called 'n9'"),
     ("{teams: {a: {}}, pools: {fast: {}}}", "needs models, nodes or both"),
     ("{teams: {a: {guarantee: {fsat: 1}}}, pools: {fast: {models: H100}}}", "did you mean 'fast'"),
+    ("{teams: {a: {}}, pools: {fast: {models: H10}}}", "pool 'fast' has no GPUs"),
+    ("{teams: {a: {nodes: n1}}, pools: {ib: {nodes: n1}}}", "pool 'ib' has no GPUs"),
     ("{teams: {a: {}}, drains: [{gpus: [0]}]}", "a drain needs nodes"),
     ("{teams: {a: {}}, drains: [{nodes: n1, until: 2h}]}", "with seconds and a zone"),
     ("{teams: {a: {}}, drains: [{nodes: n1, from: 2030-01-01T00:00:00Z, until: 5}]}", "come after"),

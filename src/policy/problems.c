@@ -13,6 +13,20 @@ static void check_nodes(const Resolution *resolution, int line, char *const *pat
                                             *patterns));
 }
 
+/* Some of its models may be absent, as when they are on order, but not all. */
+static void check_named_pool(Resolution *resolution, const PolicyPool *pool)
+{
+    guint count = resolution->problems->len;
+    check_nodes(resolution, pool->line, pool->nodes);
+    g_autoptr(GArray) found = catalog_find_pools(resolution->catalog, pool->name, NULL);
+    if (found || count < resolution->problems->len)
+        return;
+    g_autofree char *cause = g_strdup_printf(
+        "pool '%s' has no GPUs; check its models, and that no team or earlier pool has its nodes",
+        pool->name);
+    resolution_add_problem(resolution, pool->line, cause);
+}
+
 static void check_shape(Resolution *resolution, Engine *engine, TeamId team, PoolId pool,
                         Shape shape)
 {
@@ -57,7 +71,7 @@ GPtrArray *catalog_problems(const Catalog *catalog)
         check_nodes(resolution, policy_team(policy, team)->line, policy_team(policy, team)->nodes);
     for (guint i = 0; i < policy->pools->len; i++) {
         const PolicyPool *pool = &g_array_index(policy->pools, PolicyPool, i);
-        check_nodes(resolution, pool->line, pool->nodes);
+        check_named_pool(resolution, pool);
     }
     for (guint i = 0; i < policy->drains->len; i++) {
         const PolicyDrain *drain = &g_array_index(policy->drains, PolicyDrain, i);
