@@ -50,15 +50,31 @@ static void list_lots(Cutting *cutting, Occasion occasion)
     }
 }
 
+/* On a pool's only node a team's pieces always lie together, so one job may span them. Elsewhere,
+ * others' jobs could leave no node with room for them all. Returns the GPUs of the one removed. */
+static int64_t take_earlier_piece(Cutting *cutting, const Account *account)
+{
+    for (guint i = 0; cutting->pool->bank_count == 1 && i < cutting->cells->len; i++) {
+        Cell cell = g_array_index(cutting->cells, Cell, i);
+        if (cell.account == account) {
+            g_array_remove_index(cutting->cells, i);
+            return cell.size.gpu_milli / MILLI;
+        }
+    }
+    return 0;
+}
+
 /* `owners` has the Team for each Piece.owner. */
 static void cut(Cutting *cutting, const GArray *pieces, const GPtrArray *owners)
 {
     for (size_t i = 0; i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
         const Lot *from = &g_array_index(cutting->lots, Lot, piece->node);
-        Cell cell = {.account = account_of(g_ptr_array_index(owners, piece->owner), cutting->pool),
-                     .size = resources_share(from->size, piece->gpus),
-                     .whole_node = piece->gpus * MILLI == from->size.gpu_milli,
+        Account *account = account_of(g_ptr_array_index(owners, piece->owner), cutting->pool);
+        int64_t gpus = piece->gpus + take_earlier_piece(cutting, account);
+        Cell cell = {.account = account,
+                     .size = resources_share(from->size, gpus),
+                     .whole_node = gpus * MILLI == from->size.gpu_milli,
                      .home = from->bank};
         g_array_append_val(cutting->cells, cell);
     }

@@ -55,3 +55,20 @@ booking-leaves-guarantees-alone:
     own: {finish: 3h}
     extra: {notices: [booking]}
     class: {start: 1h}
+
+job-spans-owned-and-booked-gpus-on-a-single-node:
+  teams: {course: {guarantee: 2}, guest: {}}
+  bookings:
+    - {team: course, gpus: 3, from: 3600, until: 7200}
+    - {team: course, gpus: 1, from: 3600, until: 9000}
+  nodes: |
+    name,model,gpus
+    n1,H100,8
+  jobs: |
+    id,team,submit,duration,gpus
+    small,guest,0,5h,2
+    lent,guest,1m,5h,4
+    again,guest,2m,5h,2
+    class,course,1h,2h,6
+  expect:
+    class: {start: 1h, tiers: [guaranteed, borrowed]}
