@@ -85,6 +85,7 @@ def test_fake_gpus_have_memory_to_ask_for(server):
     ("--gpus 0G", "not a number of GPUs"),
     ("--gpus 90G", "is known to have 92160 MiB"),
     ("--gpus 10G --gpu-memory 40G", "leave out --gpu-memory"),
+    ("--gpus 0 --exclusive", "ask for --gpus 1 or more"),
     ("--replicas 0", "neither a number from 1 to 1024"),
     ("--replicas=", "neither a number"),
     ("--replicas 4-2", "nor a range"),

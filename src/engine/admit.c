@@ -14,7 +14,7 @@ static void fill_node(const Engine *engine, Packing *packing, size_t set, const 
 {
     const PodSet *pods = job_set(packing->job, set);
     if (!topology_contains(node, packing->job->spec.topology.level, domain) ||
-        !alone_suits(pods->each, bank, NULL) || !filter_ever_allows(engine, node, pods))
+        !alone_suits(pods->each, node, bank, NULL) || !filter_ever_allows(engine, node, pods))
         return;
     int64_t gpus = bank ? bank->installed_gpus : 0;
     Room room;

@@ -55,10 +55,12 @@ void alone_widen_in_place(const Engine *engine, Job *job, const Placement *place
     }
 }
 
-bool alone_suits(Resources need, const Bank *bank, const Cell *cell)
+bool alone_suits(Resources need, const Node *node, const Bank *bank, const Cell *cell)
 {
-    if (!need.alone || !bank)
+    if (!need.alone)
         return true;
+    if (!bank)
+        return !node->card_count;
     return (!need.gpu_milli || need.gpu_milli == bank->installed_gpus * MILLI) &&
            (!cell || cell->size.gpu_milli == bank->node->size.gpu_milli);
 }

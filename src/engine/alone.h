@@ -12,7 +12,8 @@ void alone_widen(const Engine *engine, Job *job);
 void alone_widen_in_place(const Engine *engine, Job *job, const Placement *placement);
 
 /* Whether the replica would be charged for all of the bank, and stand in no other cell's way.
- * `bank` and `cell` may be NULL. True for one that needn't be alone. */
-bool alone_suits(Resources need, const Bank *bank, const Cell *cell);
+ * `bank` and `cell` may be NULL; one that is charged for no GPU suits only a node with none. True
+ * for one that needn't be alone. */
+bool alone_suits(Resources need, const Node *node, const Bank *bank, const Cell *cell);
 
 bool alone_is_asked(const Job *job);

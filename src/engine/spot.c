@@ -73,7 +73,7 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
     Resources need = search->set->each;
     if (bank && !search->with_victims && bank->idle_milli[SOON] < need.gpu_milli)
         return;
-    if (!topology_contains(node, plan->level, plan->domain) || !alone_suits(need, bank, cell))
+    if (!topology_contains(node, plan->level, plan->domain) || !alone_suits(need, node, bank, cell))
         return;
     Spot spot = {node, bank, cell, {plan->ready_at}};
     Room room;

@@ -141,6 +141,10 @@ static bool settle_share(const Submission *submission, GError **error)
 
 static bool settle_replicas(Record *record, GError **error)
 {
+    if (record->exclusive && !record->gpu_milli)
+        return error_set(error, ERROR_INPUT,
+                         "an exclusive job is charged for the GPUs that it keeps from others; ask "
+                         "for --gpus 1 or more");
     if (record->range.most == 1)
         return true;
     if (record->attached)

@@ -95,3 +95,18 @@ shape-keeps-the-large-nodes-for-its-team:
   expect:
     wide: {tier: borrowed, notices: [reclaim]}
     gang: {start: 1h, tier: guaranteed}
+
+exclusive-job-with-no-gpu-keeps-no-gpus-idle:
+  teams: {a: {limit: 1}, b: {}}
+  nodes: |
+    name,model,gpus
+    n1,H100,8
+    plain,,0
+  jobs: |
+    id,team,submit,duration,gpus,exclusive
+    first,a,0,1h,0,yes
+    second,a,0,1h,0,yes
+    train,b,1m,1h,8,no
+  expect:
+    second: {start: 1h, node: plain}
+    train: {start: 1m}
