@@ -116,6 +116,15 @@ def test_a_gpu_that_is_lost_keeps_the_indexes_of_the_others(server, build):
     assert states(server, [submit(server, "vision") for _ in range(2)]) == ["running", "waiting"]
 
 
+def test_a_job_keeps_off_a_gpu_that_is_drained_before_its_time_limit(server):
+    server.start(gpus="2xH100")
+    server.cli("drain", "--gpu", 0, "--from", "+1h")
+    for limit, gpu in (("2h", 1), ("30m", 0)):
+        job = server.submit(f"echo $CUDA_VISIBLE_DEVICES > {limit}", "--time-limit", limit)
+        assert server.wait_lines(limit) == [str(gpu)]
+        server.wait_state(job, "succeeded")
+
+
 def test_a_drain_ends_by_itself(server):
     server.start()
     [drain] = answer(server, "drain", "--for", "1s")

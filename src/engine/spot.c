@@ -19,6 +19,7 @@ typedef struct {
     Bank *bank; /* NULL for a replica with no GPU, outside a cell */
     Cell *cell; /* NULL if borrowed; may still have to move here */
     Cost cost;
+    bool runs_into_drain;
     Score score;
     GPtrArray *victims;
 } Spot;
@@ -44,6 +45,29 @@ static void room_at(Room *room, const Plan *plan, const Spot *spot)
             room->free_milli[i] = CARD_BARRED;
 }
 
+/* Bars the cards that will be drained before the job's time limit, unless it can't do without them.
+ */
+static bool avoid_drains(Room *room, const Plan *plan, const Node *node, Resources need)
+{
+    Millis now = plan->engine->now;
+    Millis time_limit = plan->job->spec.time_limit;
+    if (!node->drain_count || time_limit >= NEVER)
+        return true;
+    Room clear = *room;
+    bool has_barred = false;
+    for (const Drain *drain = node->drains; drain != node->drains + node->drain_count; drain++) {
+        bool is_met = now < drain->from && drain->from < now + time_limit;
+        has_barred |= is_met;
+        for (size_t i = 0; is_met && i < clear.card_count; i++)
+            if (drain->gpu == NO_ID || (size_t)drain->gpu == i)
+                clear.free_milli[i] = CARD_BARRED;
+    }
+    if (!room_has_gpus(&clear, need))
+        return !has_barred;
+    *room = clear;
+    return true;
+}
+
 static bool can_move(Search *search, Cell *cell, Bank *bank)
 {
     if (cell->home == bank)
@@ -64,6 +88,7 @@ static bool can_move(Search *search, Cell *cell, Bank *bank)
 static bool is_better(const Spot *spot, const Spot *best)
 {
     int order = best->node ? cost_compare(&spot->cost, &best->cost) : -1;
+    order = order ? order : ORDER(spot->runs_into_drain, best->runs_into_drain);
     return (order ? order : score_compare(&spot->score, &best->score)) < 0;
 }
 
@@ -86,6 +111,7 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
         if (!victims)
             return;
     }
+    spot.runs_into_drain = !avoid_drains(&room, plan, node, need);
     spot.score = score_spot(plan, need, node, bank, cell);
     /* What victims have is not part of the stock, so its worth would mislead. */
     if (victims)
@@ -165,6 +191,7 @@ static void pick_cards(const Plan *plan, const Spot *spot, Resources need, int32
 {
     Room room;
     room_at(&room, plan, spot);
+    avoid_drains(&room, plan, spot->node, need);
     /* Scored again, now that the victims are lifted. */
     int32_t best = score_spot(plan, need, spot->node, spot->bank, spot->cell).card;
     if (best != NO_ID && room.free_milli[best] >= need.gpu_milli)

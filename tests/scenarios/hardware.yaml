@@ -109,6 +109,24 @@ drained-gpu-leaves-the-rest-of-its-node:
     three: {start: 0}
     one: {start: 1h, waits_for: drained}
 
+job-that-would-run-into-a-drain-goes-elsewhere-but-does-not-wait:
+  teams: {a: {}}
+  drains: [{nodes: n1, from: 7200, until: 9000}]
+  nodes: |
+    name,model,gpus
+    n1,H100,8
+    n2,H100,16
+  jobs: |
+    id,team,submit,duration,gpus,time_limit
+    short,a,0,1h,2,2h
+    long,a,1m,3h,2,4h
+    rest,a,2m,3h,14,4h
+    last,a,3m,3h,2,4h
+  expect:
+    short: {node: n1}
+    long: {node: n2}
+    last: {node: n1, start: 3m}
+
 least-memory-allows-for-what-cards-report:
   teams: {a: {}}
   nodes: |
