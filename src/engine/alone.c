@@ -1,5 +1,6 @@
 #include "engine/alone.h"
 
+#include "engine/admit.h"
 #include "engine/job.h"
 
 static int64_t narrower(int64_t best_milli, int64_t milli, int64_t least_milli)
@@ -20,18 +21,33 @@ static int64_t narrowest_node_milli(const Engine *engine, const Job *job, int64_
         for (size_t bank = 0; job_may_use(job, pool) && bank < pool->bank_count; bank++)
             any = narrower(any, pool->banks[bank].installed_gpus * MILLI, least_milli);
     }
-    if (owned < UNLIMITED)
-        return owned;
-    return any < UNLIMITED ? any : least_milli;
+    return owned < UNLIMITED ? owned : any;
 }
 
-void alone_widen(const Engine *engine, Job *job)
+/* False if no node has `more_milli` beyond what it asks for now. */
+static bool widen(const Engine *engine, Job *job, int64_t more_milli)
 {
+    bool found = false;
     for (size_t set = 0; set < job->spec.set_count; set++) {
         Resources each = job->spec.sets[set].each;
-        if (each.alone && each.gpu_milli)
-            job_resize(job, set, narrowest_node_milli(engine, job, each.gpu_milli));
+        if (!each.alone || !each.gpu_milli)
+            continue;
+        int64_t milli = narrowest_node_milli(engine, job, each.gpu_milli + more_milli);
+        if (milli < UNLIMITED)
+            job_resize(job, set, milli);
+        found |= milli < UNLIMITED;
     }
+    return found;
+}
+
+Reason alone_widen_and_admit(const Engine *engine, Job *job)
+{
+    widen(engine, job, 0);
+    Reason refusal = admit_check(engine, job);
+    while (refusal.code && widen(engine, job, 1))
+        if (!admit_check(engine, job).code)
+            return reason_new(REASON_NONE);
+    return refusal;
 }
 
 static int64_t gpus_held(const Engine *engine, const Job *job, const Placement *placement)

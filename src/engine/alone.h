@@ -5,10 +5,11 @@
 #include "engine/state.h"
 
 /* For a job with no replicas yet: rounds what it asks for up to the narrowest node that will do,
- * among those that its team owns if there are any. */
-void alone_widen(const Engine *engine, Job *job);
+ * among those that its team owns if there are any. Where it could never run on such a node, wider
+ * ones are tried. Returns why it can't run at all, as admit_check() does. */
+Reason alone_widen_and_admit(const Engine *engine, Job *job);
 
-/* Likewise, to the nodes that it is found on. */
+/* Rounds it up to the nodes that it is found on. */
 void alone_widen_in_place(const Engine *engine, Job *job, const Placement *placement);
 
 /* Whether the replica would be charged for all of the bank, and stand in no other cell's way.

@@ -23,16 +23,14 @@ Reason engine_check(Engine *engine, const JobSpec *spec)
 {
     layout_refresh(engine);
     g_autoptr(Job) job = job_create(engine, spec);
-    alone_widen(engine, job);
-    return admit_check(engine, job);
+    return alone_widen_and_admit(engine, job);
 }
 
 Reason engine_submit(Engine *engine, const JobSpec *spec, Millis queued_at)
 {
     layout_refresh(engine);
     Job *job = job_create(engine, spec);
-    alone_widen(engine, job);
-    Reason refusal = admit_check(engine, job);
+    Reason refusal = alone_widen_and_admit(engine, job);
     if (refusal.code) {
         job_destroy(job);
         return refusal;

@@ -110,3 +110,15 @@ exclusive-job-with-no-gpu-keeps-no-gpus-idle:
   expect:
     second: {start: 1h, node: plain}
     train: {start: 1m}
+
+exclusive-job-takes-a-wider-node-if-it-could-never-have-the-narrowest:
+  teams: {a: {}, b: {guarantee: {T4: 1}, lend_limit: 0}}
+  nodes: |
+    name,model,gpus
+    narrow,T4,2
+    wide,H100,4
+  jobs: |
+    id,team,submit,duration,gpus,exclusive
+    bench,a,0,1h,1,yes
+  expect:
+    bench: {start: 0, node: wide}
