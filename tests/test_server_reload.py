@@ -94,6 +94,16 @@ def test_diff_changes_nothing_and_says_what_a_reload_then_does(server):
     assert_waits(server, too_large, "cannot-run")
 
 
+def test_diff_says_whose_replica_it_would_stop(server):
+    server.start(policy(vision=4, speech=0))
+    job = submit(server, "vision", 2, "--replicas", "1-2")
+    submit(server, "speech", 2)
+    stopped, started = diff(server, policy())["jobs"]
+    assert (stopped["core"], stopped["effect"], started["core"]) == (job, "preempted", None)
+    shown = server.cli("policy", "diff", server.folder / "new.yaml").stdout
+    assert f"(a replica of job {job})" in shown
+
+
 def test_diff_preempts_nothing_while_preemption_is_paused(server):
     server.start(policy(vision=4, speech=0))
     running = submit(server, "vision", 4)

@@ -39,7 +39,10 @@ static void add_job(Table *table, const json_t *job)
     const char *namespace = client_text(job, "namespace");
     const char *effect = client_text(job, "effect");
     table_add(table, "%" PRId64, client_integer(job, "id"));
-    table_add(table, "%s%s%s", namespace, *namespace ? "/" : "", client_text(job, "name"));
+    if (json_is_integer(json_object_get(job, "core")))
+        table_add(table, "(a replica of job %" PRId64 ")", client_integer(job, "core"));
+    else
+        table_add(table, "%s%s%s", namespace, *namespace ? "/" : "", client_text(job, "name"));
     table_add(table, "%s", client_text(job, "team"));
     table_add(table, "%s", client_text(job, "user"));
     table_add(table, "%g", client_number(job, "gpus"));

@@ -24,7 +24,8 @@ static GHashTable *find_last_decisions(Decisions decisions)
 
 static json_t *effect_view(const Record *record, const char *effect, const char *why)
 {
-    return json_pack("{sI so so so so so ss so}", "id", (json_int_t)record->id, "name",
+    return json_pack("{sI so so so so so so ss so}", "id", (json_int_t)record->id, "core",
+                     record->core == NO_ID ? json_null() : json_integer(record->core), "name",
                      json_text(record->name), "namespace", json_text(record->namespace), "team",
                      json_text(record->team), "user", json_text(record->user), "gpus",
                      json_milli(record->gpu_milli), "effect", effect, "message", json_text(why));
