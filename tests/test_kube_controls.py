@@ -8,6 +8,7 @@ import pytest
 from kube_api import GPU, H100
 from kube_story import STANDARD, Story, annotation, name_of, node_of, policy
 from serving import wait_for
+from test_server_budgets import write_zone
 
 
 def moment(from_now_s):
@@ -62,6 +63,21 @@ def test_a_spent_budget_stops_no_pod_and_outlasts_a_restart(cluster, effect):
     assert not cluster.kubelet.signalled
 
 
+def test_a_spent_budget_is_whole_again_in_the_next_week(cluster, monkeypatch):
+    monkeypatch.setenv("TZDIR", str(cluster.folder))
+    rules = policy(a={"budget": {"gpu_hours": 0.001, "per": "week", "then": "stop-starting"}})
+    story = Story(cluster, 1, rules)
+    story.run("spender", "a", 4)
+    story.wait(lambda: json.loads(story.gpuaas("status", "--json"))["teams"][0]["budget"]["spent"],
+               "the budget to be spent")
+    waiting = story.waits(cluster.pod("next", "a"), "BudgetSpent")
+    monday = int(time.time()) + 3
+    write_zone(cluster, "Odd", monday)
+    story.scheduler.policy.write_text(json.dumps(rules | {"timezone": "Odd"}))
+    story.runs(waiting)
+    assert story.job("next")["started_at"] >= monday
+
+
 def test_booked_gpus_are_lent_until_their_time_and_then_cleared(cluster):
     rules = policy(vision={}, guests={}, grace=1)
     story = Story(cluster, 1, rules)
@@ -110,7 +126,8 @@ def test_only_admins_book_and_drain_and_a_restart_keeps_both(site):
     assert "gpu-1" in site.kubectl(ana, "drains").stdout
     site.run_pod("filler", "speech", 4)
     drained = waits(cluster.pod("drained", "guests", 8), "Drained")
-    as_admin("undrain", "gpu-1")
+    assert "name a node" in site.kubectl(admin, "undrain", status=2).stderr
+    as_admin("undrain", "gpu-*")
     waits(drained, "Booked")
     as_admin("unbook", booking)
     assert node_of(cluster.wait_phase(drained)) == "gpu-1"

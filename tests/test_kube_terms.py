@@ -34,6 +34,17 @@ def test_dedicated_and_drained_nodes_take_nobody_else(cluster):
     assert (node_of(own), tier_of(own)) == ("n0", "guaranteed")
 
 
+def test_an_idle_dedicated_node_is_not_had_by_asking_for_it(cluster):
+    story = Story(cluster, 4, policy(a={"nodes": "n0"}, b={}))
+    named = cluster.pod("named", "b", nodeSelector={"kubernetes.io/hostname": "n0"})
+    story.until(named, lambda found: found["status"].get("reason"), "to be told why it waits")
+    cluster.job("flood", "b", 1, {"parallelism": 32, "completions": 32})
+    assert set(map(node_of, story.pods(24, "b"))) == {"n1", "n2", "n3"}
+    for pod in story.pods(8, "b", "Pending", job="flood"):
+        story.waits(pod, "NoIdleGpus")
+    assert not node_of(cluster.fresh(named))
+
+
 def test_a_pod_that_names_its_node_has_its_teams_time_limits(cluster):
     story = Story(cluster, 1, policy(a={"max_time_limit": "2s"}, b={"default_time_limit": "2s"}))
     other = story.run("other", "a", nodeName="n0", schedulerName="other")

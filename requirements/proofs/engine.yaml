@@ -90,3 +90,14 @@ INV-05:
   - tests/test_scenarios.py::test_scenario[owner-gets-cpus-back-with-its-gpus]
 INV-06:
   - tests/test_scenarios.py::test_scenario[fractions-fit-one-card-or-wait]
+SCH-09:
+  - tests/test_scenarios.py::test_scenario[elastic-job-shrinks-for-others-and-loses-no-work]
+OWN-08:
+  - tests/test_scenarios.py::test_scenario[spent-budget-stops-a-teams-children-starting-until-next-month]
+OWN-10:
+  - tests/test_scenarios.py::test_scenario[booked-gpus-are-lent-until-then-and-free-on-the-minute]
+  - test_property::promises_hold_in_random_worlds
+OWN-11:
+  - tests/test_scenarios.py::test_scenario[dedicated-node-is-never-lent]
+INV-09:
+  - tests/test_scenarios.py::test_scenario[gang-waits-for-one-rack-if-it-requires-one]

@@ -140,8 +140,40 @@ USE-01:
 USE-03:
   - tests/test_kube_scheduling.py::test_an_owner_gets_its_share_from_any_priority_and_keeps_it
 OWN-11:
+  - tests/test_kube_terms.py::test_an_idle_dedicated_node_is_not_had_by_asking_for_it
+  - tests/test_kube_chart.py::test_deny_stops_gpu_pods_that_go_around_us_in_namespaces_that_opted_in
   - tests/test_kube_terms.py::test_dedicated_and_drained_nodes_take_nobody_else
 POL-05:
   - tests/test_kube_terms.py::test_a_team_gets_only_the_priorities_and_classes_that_it_may_use
 POL-06:
   - tests/test_kube_terms.py::test_no_pod_runs_longer_than_its_team_may
+SCH-05:
+  - tests/test_kube_sharing.py::test_the_team_that_has_just_had_the_gpus_goes_second
+SCH-07:
+  - tests/test_kube_sharing.py::test_a_hold_is_filled_only_by_what_ends_in_time
+SCH-09:
+  - tests/test_kube_sharing.py::test_an_elastic_job_gives_an_owner_its_gpus_and_goes_on
+SCH-10:
+  - tests/test_kube_sharing.py::test_small_pods_leave_whole_nodes_for_large_ones
+OWN-06:
+  - tests/test_kube_sharing.py::test_children_share_their_parents_quota
+OWN-08:
+  - tests/test_kube_controls.py::test_a_spent_budget_is_whole_again_in_the_next_week
+OWN-10:
+  - tests/test_kube_controls.py::test_booked_gpus_are_lent_until_their_time_and_then_cleared
+INV-06:
+  - tests/test_kube_sharing.py::test_two_halves_share_a_time_sliced_gpu_and_a_third_waits
+INV-09:
+  - tests/test_kube_sharing.py::test_a_gang_takes_the_rack_that_has_room_for_it
+POL-03:
+  - tests/test_kube_security.py::test_a_malformed_or_contradictory_policy_is_refused_with_its_cause
+POL-04:
+  - tests/test_trying_policies.py::test_on_kubernetes
+SEC-02:
+  - tests/test_kube_security.py::test_a_user_cannot_raise_their_teams_quota
+SEC-03:
+  - tests/test_kube_security.py::test_a_pod_runs_as_it_was_written_and_gains_no_right
+SEC-04:
+  - tests/test_kube_security.py::test_a_pods_secrets_are_in_no_log_or_report
+SEC-07:
+  - tests/test_kube_security.py::test_bad_requests_are_refused_and_the_next_is_answered

@@ -146,3 +146,11 @@ POL-05:
   - tests/test_server_terms.py::test_a_team_gets_only_the_priorities_and_classes_that_it_may_use
 POL-06:
   - tests/test_server_terms.py::test_no_job_runs_longer_than_its_team_may
+SCH-09:
+  - tests/test_server_elastic.py::test_an_owner_takes_the_extras_first_and_they_come_back
+OWN-08:
+  - tests/test_server_budgets.py::test_a_spent_budget_outlasts_a_kill_and_is_whole_again_in_the_next_week
+OWN-10:
+  - tests/test_server_calendar.py::test_booked_gpus_are_lent_until_then_and_kept_for_the_team
+POL-04:
+  - tests/test_trying_policies.py::test_on_a_server
