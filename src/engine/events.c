@@ -1,5 +1,4 @@
 /* What happens to jobs: they arrive, save their work, stop and end. */
-#include "engine/admit.h"
 #include "engine/alone.h"
 #include "engine/cells.h"
 #include "engine/job.h"
