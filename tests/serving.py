@@ -96,16 +96,19 @@ class Server:
         return {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "G_SLICE": "always-malloc",
                 "GPUAAS_SOCKET": str(self.socket), "GPUAAS_TEST": str(self.folder)}
 
-    def start(self, rules=None, gpus="4xH100", user=None, **options):
-        arguments = [self.program, "serve", "--state", self.state, "--fake-gpus", gpus]
+    def start(self, rules=None, gpus="4xH100", user=None, env=None, **options):
+        """With no `gpus` it asks the driver."""
+        arguments = [self.program, "serve", "--state", self.state]
+        arguments += ["--fake-gpus", gpus] if gpus else []
         if rules:
             path = self.folder / "policy.yaml"
             path.write_text(json.dumps(rules, indent=1))
             path.chmod(0o644)
             arguments += ["--policy", path]
         with self.output.open("w") as output:
-            self.process = subprocess.Popen(arguments, stderr=output, env=self.environment,
-                                            cwd=self.work, **as_user(user), **options)
+            self.process = subprocess.Popen(arguments, stderr=output, cwd=self.work,
+                                            env=self.environment | (env or {}),
+                                            **as_user(user), **options)
         wait_for(lambda: "listening on" in self.log() or self.process.poll() is not None,
                  "the service")
         assert self.process.poll() is None, self.log()

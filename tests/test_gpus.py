@@ -25,7 +25,8 @@ def column(gpus, key):
 def test_a_card_is_described(probe):
     assert probe("NVIDIA H100 80GB HBM3,81559,0:1b") == [{
         "index": 0, "uuid": "GPU-00000000-001b-0000-0000-000000000000",
-        "model": "NVIDIA H100 80GB HBM3", "memory_mib": 81559, "fault": None}]
+        "model": "NVIDIA H100 80GB HBM3", "memory_mib": 81559, "fault": None,
+        "utilisation": 0}]
 
 
 def test_indexes_follow_the_pci_bus(probe):
@@ -34,7 +35,7 @@ def test_indexes_follow_the_pci_bus(probe):
     assert column(gpus, "index") == [0, 1, 2, 3]
 
 
-@pytest.mark.parametrize("call", ["open", "uuid", "name", "pci", "memory", "mode"])
+@pytest.mark.parametrize("call", ["open", "uuid", "name", "pci", "memory", "mode", "rates"])
 def test_a_lost_card_keeps_its_place_and_hides_no_other(probe, call):
     gpus = probe("c,1,0:3", f"b,1,0:2,{call}={LOST}", "a,1,0:1")
     assert column(gpus, "fault") == [None, f"the driver reports: error {LOST}", None]
@@ -62,6 +63,13 @@ def test_a_card_that_keeps_its_details_to_itself_is_usable(probe, result):
 def test_mig_is_a_fault(probe):
     gpus = probe("A100,40960,0:1,mig", "A100,40960,0:2")
     assert "MIG is not supported yet" in gpus[0]["fault"]
+    assert gpus[1]["fault"] is None
+
+
+def test_utilisation_is_unknown_unless_the_driver_vouches_for_it(probe):
+    gpus = probe("a,1,0:1,load=87", f"b,1,0:2,rates={NOT_SUPPORTED}", "c,1,0:3,mig",
+                 "d,1,0:4,load=101")
+    assert column(gpus, "utilisation") == [87, None, None, None]
     assert gpus[1]["fault"] is None
 
 

@@ -120,6 +120,20 @@ def test_prometheus_is_pointed_at_the_port_that_we_serve(plane):
     assert pod_spec(rendered)["volumes"][-1]["secret"]["secretName"] == "hooks"
 
 
+def test_prometheus_gets_its_authority_and_token_from_volumes(plane):
+    spec = pod_spec(render(plane, prometheus={
+        "url": "https://127.0.0.1:1", "caConfigMap": "trust", "tokenSecret": "reader"}))
+    [container] = spec["containers"]
+    flags = dict(word.partition("=")[::2] for word in container["args"])
+    volumes = {volume["name"]: volume for volume in spec["volumes"]}
+    at = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
+    assert flags["--prometheus"] == "https://127.0.0.1:1"
+    assert at[flags["--prometheus-ca"].removesuffix("/ca.crt")]["configMap"] == {"name": "trust"}
+    assert at[flags["--prometheus-token-file"].removesuffix("/token")]["secret"] == {
+        "secretName": "reader"}
+    assert "--prometheus" not in str(pod_spec(render(plane)))
+
+
 def test_every_value_is_documented():
     def names(values, prefix=""):
         for key, value in values.items():

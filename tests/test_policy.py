@@ -97,6 +97,7 @@ def test_without_nodes_it_says_what_it_can(check):
 
 def test_every_key_is_read(check):
     report = check(EVERY_KEY, "--json")
+    assert report["teams"][0].pop("idle") == report["idle"]
     assert report["teams"][0] == {
         "name": "vision", "parent": "research", "guarantee": [{"model": "H100", "gpus": 16}],
         "limit": [{"model": None, "gpus": 40}], "lend_limit": [{"model": None, "gpus": 8}],

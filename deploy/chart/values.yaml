@@ -21,6 +21,14 @@ admission:
   bypass: allow  # allow, warn or deny those that go around gpuaas
   route: false   # give them schedulerName: gpuaas
 
+# A server that holds dcgm-exporter's metrics, for finding idle GPUs (docs/idle.md).
+prometheus:
+  url: ""              # such as http://prometheus-operated.monitoring:9090
+  interval: 30s        # no shorter than its scrape interval
+  caConfigMap: ""      # with the key ca.crt
+  tokenSecret: ""      # with the key token
+  useOwnToken: false   # or send our service account's
+
 ledger:
   persistent: true
   size: 5Gi

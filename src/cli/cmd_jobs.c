@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/idle_note.h"
 #include "cli/table.h"
 
 enum {
@@ -129,7 +130,7 @@ static void add_job(Table *table, const json_t *job, Extras extras, const char *
     const char *message = is_plain ? "" : client_text(job, "message");
     if (*message)
         table_add_note(table, message + (g_str_has_prefix(message, subject) ? strlen(subject) : 0));
-    else if (g_str_equal(state, "running"))
+    else if (g_str_equal(state, "running") && !idle_note_job(table, job))
         add_replicas_note(table, job, extras);
 }
 

@@ -1,39 +1,82 @@
-/* The helper process behind gpus_discover(): the only one that loads the driver's library. */
+/* The helper process behind gpus_discover() and the monitor: the only one that loads the driver's
+ * library. */
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/quantity.h"
 #include "cli/command.h"
 #include "local/gpus_list.h"
 #include "local/nvml.h"
 
-/* The library prints some warnings on stdout, where they would spoil the report. */
-static GArray *read_gpus_with_stdout_diverted(GError **error)
+enum {
+    KEY_EVERY = 0x100
+};
+
+static error_t parse_option(int key, char *value, struct argp_state *state)
+{
+    Millis *interval = state->input;
+    if (key != KEY_EVERY)
+        return ARGP_ERR_UNKNOWN;
+    if (!quantity_parse_duration(value, interval, NULL) || !*interval)
+        argp_error(state, "--every needs a duration above 0, such as 1s");
+    return 0;
+}
+
+/* The library prints some warnings on stdout, where they would spoil the reports. */
+static FILE *take_stdout(GError **error)
 {
     int real_stdout = dup(STDOUT_FILENO);
-    if (real_stdout < 0) {
+    FILE *out = real_stdout < 0 ? NULL : fdopen(real_stdout, "w");
+    if (!out)
         error_set_errno(error, ERROR_FAILED, "cannot keep the output apart from the driver's");
-        return NULL;
-    }
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    GArray *gpus = nvml_read_gpus(error);
-    fflush(stdout);
-    dup2(real_stdout, STDOUT_FILENO);
-    close(real_stdout);
-    return gpus;
+    return out;
+}
+
+/* Returns whether there were GPUs, and someone to hear of them. */
+static bool report(FILE *out, const GArray *gpus, const GError *failure)
+{
+    g_autoptr(json_t) line = gpus_list_to_report(gpus, failure);
+    json_dumpf(line, out, JSON_OUTPUT_FLAGS);
+    fputc('\n', out);
+    return fflush(out) == 0 && gpus;
+}
+
+static bool keep_reporting(FILE *out, const Nvml *nvml, Millis interval)
+{
+    for (;;) {
+        int64_t start_us = g_get_monotonic_time();
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GArray) gpus = nvml_read_gpus(nvml, &error);
+        bool is_reported = report(out, gpus, error);
+        if (!is_reported || interval >= NEVER)
+            return is_reported;
+        int64_t rest_us = start_us + interval * 1000 - g_get_monotonic_time();
+        g_usleep(MAX(rest_us, 0));
+    }
 }
 
 static int run(int argc, char **argv)
 {
-    static const struct argp parser = {
-        .doc = "Prints as JSON the GPUs that the NVIDIA driver reports, or why there are none.",
+    static const struct argp_option OPTIONS[] = {
+        {"every", KEY_EVERY, "DURATION", 0, "Go on, with a line at each such interval"},
+        {0},
     };
-    command_parse(&parser, argc, argv, NULL);
+    static const struct argp parser = {
+        OPTIONS, parse_option,
+        .doc = "Prints as JSON the GPUs that the NVIDIA driver reports, or why there are none."};
+    Millis interval = NEVER;
+    command_parse(&parser, argc, argv, &interval);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) gpus = read_gpus_with_stdout_diverted(&error);
-    g_autoptr(json_t) report = gpus_list_to_report(gpus, error);
-    command_print_json(report);
-    return gpus ? EXIT_DONE : EXIT_FAILED;
+    FILE *out = take_stdout(&error);
+    if (!out)
+        return command_fail(error);
+    Nvml *nvml = nvml_open(&error);
+    bool is_reported = nvml ? keep_reporting(out, nvml, interval) : report(out, NULL, error);
+    nvml_close(nvml);
+    fclose(out);
+    return is_reported ? EXIT_DONE : EXIT_FAILED;
 }
 
 const Command cmd_probe_gpus = {.name = "probe-gpus", .run = run};

@@ -21,6 +21,10 @@ enum {
     KEY_NAMESPACE,
     KEY_NODE_SELECTOR,
     KEY_NAMESPACES,
+    KEY_PROMETHEUS,
+    KEY_PROMETHEUS_CA,
+    KEY_PROMETHEUS_TOKEN_FILE,
+    KEY_PROMETHEUS_INTERVAL,
 };
 
 static const struct argp_option OPTIONS[] = {
@@ -45,6 +49,12 @@ static const struct argp_option OPTIONS[] = {
      "Where the Lease and the ConfigMap are (default: the pod's or the context's)"},
     {"node-selector", KEY_NODE_SELECTOR, "SELECTOR", 0, "Use only these nodes: pool=gpu"},
     {"namespaces", KEY_NAMESPACES, "LIST", 0, "Schedule only in these namespaces: vision,ml-*"},
+    {"prometheus", KEY_PROMETHEUS, "URL", 0,
+     "Find idle GPUs through this server, which has dcgm-exporter's metrics"},
+    {"prometheus-ca", KEY_PROMETHEUS_CA, "FILE", 0, "Trust it by this (default: the system's)"},
+    {"prometheus-token-file", KEY_PROMETHEUS_TOKEN_FILE, "FILE", 0, "Send it this bearer token"},
+    {"prometheus-interval", KEY_PROMETHEUS_INTERVAL, "DURATION", 0,
+     "Ask it this often, and no more often than it scrapes (default: 30s)"},
     {0},
 };
 
@@ -84,6 +94,14 @@ static const char **field_for(Options *options, int key)
         return &kube->front.tls_cert_path;
     case KEY_TLS_KEY:
         return &kube->front.tls_key_path;
+    case KEY_PROMETHEUS:
+        return &kube->dcgm.url;
+    case KEY_PROMETHEUS_CA:
+        return &kube->dcgm.ca_path;
+    case KEY_PROMETHEUS_TOKEN_FILE:
+        return &kube->dcgm.token_path;
+    case KEY_PROMETHEUS_INTERVAL:
+        return &kube->dcgm.interval;
     default:
         return NULL;
     }

@@ -24,9 +24,30 @@ static void add_holders(Table *table, const json_t *gpu)
     table_add(table, "%s", cell->len ? cell->str : "idle");
 }
 
+/* A column is left out if no row has a number of at least `least` for it. */
+static bool any_has(const json_t *rows, const char *key, double least)
+{
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *value = json_object_get(json_array_get(rows, i), key);
+        if (json_is_number(value) && json_number_value(value) >= least)
+            return true;
+    }
+    return false;
+}
+
+static void add_utilisation(Table *table, const json_t *gpu)
+{
+    if (json_is_number(json_object_get(gpu, "utilisation")))
+        table_add(table, "%g%%", client_number(gpu, "utilisation"));
+    else
+        table_add(table, "-");
+}
+
 static void print_gpus(const json_t *gpus)
 {
-    g_autoptr(Table) table = table_create((const char *[]){">GPU", "MODEL", "USED BY", NULL});
+    bool is_measured = any_has(gpus, "utilisation", 0);
+    g_autoptr(Table) table = table_create(
+        (const char *[]){">GPU", "MODEL", "USED BY", is_measured ? ">UTILISATION" : NULL, NULL});
     for (size_t i = 0; i < json_array_size(gpus); i++) {
         const json_t *gpu = json_array_get(gpus, i);
         const char *model = client_text(gpu, "model");
@@ -34,6 +55,8 @@ static void print_gpus(const json_t *gpus)
         table_add(table, "%s%s", client_flag(gpu, "fake") ? "fake " : "",
                   *model ? model : "unknown");
         add_holders(table, gpu);
+        if (is_measured)
+            add_utilisation(table, gpu);
     }
     table_print(table);
 }
@@ -76,8 +99,10 @@ static void add_budget(Table *table, const json_t *budget)
 
 static void print_teams(const json_t *teams)
 {
+    bool has_idle = any_has(teams, "idle_gpus", 1.0 / MILLI);
     g_autoptr(Table) table =
-        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", ">WAITING", NULL});
+        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", ">WAITING",
+                                      has_idle ? ">IN IDLE JOBS" : NULL, NULL});
     for (size_t i = 0; i < json_array_size(teams); i++) {
         const json_t *team = json_array_get(teams, i);
         table_add(table, "%s", client_text(team, "name"));
@@ -90,6 +115,8 @@ static void print_teams(const json_t *teams)
                       jobs == 1 ? "" : "s");
         else
             table_add(table, "0");
+        if (has_idle)
+            table_add(table, "%g", client_number(team, "idle_gpus"));
         if (json_is_object(json_object_get(team, "budget")))
             add_budget(table, json_object_get(team, "budget"));
     }

@@ -76,6 +76,14 @@ static json_t *budget_json(const PolicyBudget *budget)
                      words_budget_period(budget), "then", words_budget_effect(budget));
 }
 
+static json_t *idle_json(const IdleRules *rules)
+{
+    return json_pack("{so so so ss ss}", "after_s", span_json(rules->after), "below_percent",
+                     json_milli(rules->below_milli), "warning_s", span_json(rules->warning), "then",
+                     idle_action_name(rules->then), "protected",
+                     rules->includes_protected ? "include" : "spare");
+}
+
 static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
 {
     const PolicyTeam *team = catalog_team(catalog, id);
@@ -86,6 +94,7 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "lend_limit", amounts_json(team->lend_limit));
     json_object_set_new(object, "user_limit", amounts_json(team->user_limit));
     json_object_set_new(object, "budget", budget_json(&team->budget));
+    json_object_set_new(object, "idle", idle_json(&team->idle));
     json_object_set_new(object, "weight", json_milli(team->weight_milli));
     json_object_set_new(object, "order",
                         json_string(team->least_served_first ? "least-served" : "submit-time"));
@@ -208,6 +217,7 @@ void policy_report_json(const Catalog *catalog, Engine *engine)
                         json_text(g_time_zone_get_identifier(policy->timezone)));
     json_object_set_new(report, "priorities", priorities_json(policy->priorities));
     json_object_set_new(report, "preemption", preemption_json(&policy->rules));
+    json_object_set_new(report, "idle", idle_json(&policy->idle));
     json_object_set_new(report, "queueing",
                         json_pack("{so so}", "hold_after_s", span_json(policy->rules.hold_after),
                                   "keep_booked_free_s", span_json(policy->rules.keep_booked_free)));

@@ -83,6 +83,23 @@ static bool has_children(const Catalog *catalog, TeamId id)
     return false;
 }
 
+static char *describe_idle(const IdleRules *rules)
+{
+    return g_strdup_printf("idle: after %s, below %s%%, warning %s, then %s, protected %s",
+                           quantity_duration(rules->after).text,
+                           quantity_milli(rules->below_milli).text,
+                           quantity_duration(rules->warning).text, idle_action_name(rules->then),
+                           rules->includes_protected ? "include" : "spare");
+}
+
+static void print_own_idle(const Policy *policy, const PolicyTeam *team)
+{
+    g_autofree char *own = describe_idle(&team->idle);
+    g_autofree char *common = describe_idle(&policy->idle);
+    if (!g_str_equal(own, common))
+        print_line("  %s", own);
+}
+
 static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
 {
     const PolicyTeam *team = catalog_team(catalog, id);
@@ -107,6 +124,7 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
     if (team->least_served_first)
         print_line("  serves the user who has had least first");
     print_terms(team);
+    print_own_idle(catalog_policy(catalog), team);
     print_names("users", team->users);
     print_names("groups", team->groups);
     print_names("leads", team->leads);
@@ -194,6 +212,8 @@ static void print_rules(const Policy *policy)
     print_line("queueing: hold_after %s, keep_booked_free %s",
                quantity_duration(rules->hold_after).text,
                quantity_duration(rules->keep_booked_free).text);
+    g_autofree char *idle = describe_idle(&policy->idle);
+    print_line("%s", idle);
     print_line("fairness: half_life %s", quantity_duration(rules->half_life).text);
     for (guint i = 0; i < policy->costs->len; i++) {
         const PolicyAmount *cost = &g_array_index(policy->costs, PolicyAmount, i);

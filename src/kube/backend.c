@@ -1,6 +1,7 @@
 #include "kube/backend.h"
 
 #include "kube/bind.h"
+#include "kube/dcgm.h"
 #include "kube/describe.h"
 #include "kube/evict.h"
 #include "kube/feedback.h"
@@ -24,6 +25,7 @@ struct Backend {
     Workloads *workloads;
     Nodes *nodes;
     Watches *watches;
+    Dcgm *dcgm; /* once it is ready */
     struct event *refresh;
     bool has_read;
     bool is_ready;
@@ -187,8 +189,12 @@ static void after_turn(void *context)
         return;
     for (Workload *workload; (workload = workloads_take_due(backend->workloads));)
         act(&backend->spec, workload);
-    if (!backend->is_ready)
-        backend->spec.on_ready(backend->spec.context);
+    if (backend->is_ready)
+        return;
+    const BackendSpec *spec = &backend->spec;
+    backend->dcgm = dcgm_create(
+        &(DcgmSpec){spec->loop, spec->service, backend->workloads, spec->mirror, spec->dcgm});
+    spec->on_ready(spec->context);
     backend->is_ready = true;
 }
 
@@ -220,6 +226,7 @@ void backend_destroy(Backend *backend)
 {
     if (!backend)
         return;
+    dcgm_destroy(backend->dcgm);
     event_free(backend->refresh);
     watches_destroy(backend->watches);
     nodes_destroy(backend->nodes);

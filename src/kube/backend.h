@@ -3,6 +3,7 @@
  * halves look at the state and not at what happened, so a restart needs no other path. */
 #pragma once
 
+#include "kube/dcgm_source.h"
 #include "kube/events.h"
 #include "kubemodel/mirror.h"
 #include "service/service.h"
@@ -20,6 +21,7 @@ typedef struct {
     /* The first full read has been reported and decided on. */
     void (*on_ready)(void *context);
     void *context;
+    const DcgmSource *dcgm;
 } BackendSpec;
 
 Backend *backend_create(const BackendSpec *spec);

@@ -99,6 +99,7 @@ static const Announcement ANNOUNCEMENTS[] = {
     {"started", "Scheduled", false}, {"promoted", "Promoted", false},
     {"demoted", "Demoted", true},    {"preempted", "Preempted", true},
     {"stopping", "Stopping", true},  {"cancelled", "Cancelled", true},
+    {"idle", "Idle", true},          {"active", "Active", false},
 };
 
 void feedback_announce(const Workload *workload, const Event *event, Events *events)

@@ -19,6 +19,7 @@ typedef struct {
     Policy *first_policy;
     GStrv namespaces;
     Mirror *mirror;
+    DcgmSource dcgm;
     KubeConfig *config;
     const char *home;
     StateDir *state;
@@ -47,6 +48,7 @@ static void instance_clear(Instance *instance)
     g_free(instance->spare_policy_path);
     state_dir_close(instance->state);
     kube_config_destroy(instance->config);
+    dcgm_source_clear(&instance->dcgm);
     mirror_destroy(instance->mirror);
     g_strfreev(instance->namespaces);
     policy_destroy(instance->first_policy);
@@ -83,9 +85,9 @@ static void start_service(Instance *instance, Policy *policy)
         event_base_loopbreak(instance->loop);
         return;
     }
-    instance->backend = backend_create(
-        &(BackendSpec){instance->loop, instance->service, instance->client, instance->mirror,
-                       instance->events, instance->namespaces, on_ready, instance});
+    instance->backend = backend_create(&(BackendSpec){
+        instance->loop, instance->service, instance->client, instance->mirror, instance->events,
+        instance->namespaces, on_ready, instance, &instance->dcgm});
 }
 
 static void on_policy(void *context, Policy *policy)
@@ -205,7 +207,7 @@ bool kube_serve(const KubeOptions *options, GError **error)
     signal(SIGXFSZ, SIG_IGN);
     g_auto(Instance) instance = {.options = options};
     if (!read_policy(&instance, error) || !read_confinement(&instance, error) ||
-        !read_config(&instance, error))
+        !dcgm_source_init(&instance.dcgm, &options->dcgm, error) || !read_config(&instance, error))
         return false;
     instance.state = state_dir_open(options->state_path, error);
     if (!instance.state || !connect_to_cluster(&instance, error))

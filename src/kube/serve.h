@@ -1,6 +1,7 @@
 /* The service as a cluster's scheduler. */
 #pragma once
 
+#include "kube/dcgm_source.h"
 #include "kubeauth/front.h"
 
 #define LEASE_NAME "gpuaas"
@@ -15,6 +16,7 @@ typedef struct {
     const char *node_selector;
     const char *namespaces; /* patterns, with commas between */
     ListenOptions front;
+    DcgmOptions dcgm;
 } KubeOptions;
 
 /* Serves until SIGTERM or SIGINT, or until the Lease is lost. Pods keep running after that. */

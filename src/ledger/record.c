@@ -98,6 +98,24 @@ const char *record_model(const Record *record)
     return NULL;
 }
 
+JobClass record_class(const Record *record)
+{
+    if (record->idleness.stage == IDLE_DEMOTED)
+        return CLASS_OPPORTUNISTIC;
+    /* It may be on another team's GPUs by now, where nothing can be protected. */
+    bool awaits_guarantee = record->class == CLASS_PROTECTED && record->idleness.was_demoted &&
+                            record_has_gpus(record) && record->tier == TIER_BORROWED;
+    return awaits_guarantee ? CLASS_STANDARD : record->class;
+}
+
+/* A demotion stays, or a job that was preempted for being idle would take the GPUs straight back.
+ */
+void record_forget_idleness(Record *record)
+{
+    bool is_demoted = record->idleness.stage == IDLE_DEMOTED;
+    record->idleness = (IdleState){is_demoted ? IDLE_DEMOTED : IDLE_UNNOTICED, is_demoted};
+}
+
 JobId record_whole_job(const Record *record)
 {
     return record->core == NO_ID ? record->id : record->core;

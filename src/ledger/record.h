@@ -5,6 +5,7 @@
 #include <glib.h>
 
 #include "engine/types.h"
+#include "ledger/idleness.h"
 
 typedef enum {
     STATE_WAITING,
@@ -89,6 +90,7 @@ typedef struct {
     int restarts;
     int32_t notices; /* of preemption */
     Millis lost_ms;  /* to all of them */
+    IdleState idleness;
     int exit_status;
     char *reason;  /* a stable name for why it is in this state, or NULL */
     char *message; /* the same in words */
@@ -120,6 +122,11 @@ int64_t record_held_milli(const Record *record);
 int64_t record_share_milli(const Record *record);
 /* Of the GPUs that it has; NULL if it has none, or they aren't known yet. */
 const char *record_model(const Record *record);
+
+/* The class that it is treated as, which idleness can lower. */
+JobClass record_class(const Record *record);
+/* Its run is over, and it waits for the next. */
+void record_forget_idleness(Record *record);
 
 /* The job that it is part of: its core, or itself. */
 JobId record_whole_job(const Record *record);

@@ -21,7 +21,8 @@ static const char *const MIGRATIONS[] = {
     "  namespace TEXT, unmanaged INTEGER NOT NULL, gpu_memory_mib INTEGER NOT NULL,"
     "  grace_ms INTEGER NOT NULL, exclusive INTEGER NOT NULL, core INTEGER,"
     "  least_replicas INTEGER NOT NULL, most_replicas INTEGER NOT NULL,"
-    "  first_replica INTEGER NOT NULL, notices INTEGER NOT NULL, lost_ms INTEGER NOT NULL);"
+    "  first_replica INTEGER NOT NULL, notices INTEGER NOT NULL, lost_ms INTEGER NOT NULL,"
+    "  idle_stage INTEGER NOT NULL, was_demoted INTEGER NOT NULL);"
     "CREATE INDEX live_jobs ON jobs (id) WHERE ended_at IS NULL;"
     /* A row for each GPU of a replica, or one with no GPU. */
     "CREATE TABLE placements ("

@@ -11,6 +11,8 @@ typedef struct {
     char *model;        /* NULL if the GPU didn't answer */
     int64_t memory_mib; /* 0: unknown */
     char *fault;        /* why it can't be used, or NULL */
+    bool is_measured;
+    int utilisation; /* per cent, over the last second or less */
 } Gpu;
 
 /* Each returns an array of Gpu, by index, that frees their strings. */

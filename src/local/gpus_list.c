@@ -24,6 +24,8 @@ static json_t *gpu_to_json(const Gpu *gpu)
     json_object_set_new(object, "memory_mib",
                         gpu->memory_mib ? json_integer(gpu->memory_mib) : json_null());
     json_object_set_new(object, "fault", json_text(gpu->fault));
+    json_object_set_new(object, "utilisation",
+                        gpu->is_measured ? json_integer(gpu->utilisation) : json_null());
     return object;
 }
 
@@ -35,6 +37,8 @@ static Gpu gpu_from_json(const json_t *object)
         .model = g_strdup(json_string_value(json_object_get(object, "model"))),
         .memory_mib = json_integer_value(json_object_get(object, "memory_mib")),
         .fault = g_strdup(json_string_value(json_object_get(object, "fault"))),
+        .is_measured = json_is_integer(json_object_get(object, "utilisation")),
+        .utilisation = (int)json_integer_value(json_object_get(object, "utilisation")),
     };
 }
 

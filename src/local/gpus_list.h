@@ -1,6 +1,7 @@
 /* An array of Gpu, and the JSON report in which the helper process hands one over:
- * {"gpus": [{"index", "uuid", "model", "memory_mib", "fault"}]}, where null is unknown or none,
- * or {"error": "why there are none"}. */
+ * {"gpus": [{"index", "uuid", "model", "memory_mib", "fault", "utilisation"}]}, where null is
+ * unknown or none, or {"error": "why there are none"}. Each report is whole, so none builds on
+ * another, and more that is known of a GPU is one more field. */
 #pragma once
 
 #include "base/json.h"

@@ -12,7 +12,7 @@ enum {
     BYTES_PER_MIB = 1 << 20,
 };
 
-typedef struct {
+struct Nvml {
     __typeof__(nvmlInit_v2) *init;
     __typeof__(nvmlShutdown) *shutdown;
     __typeof__(nvmlErrorString) *describe;
@@ -22,8 +22,9 @@ typedef struct {
     __typeof__(nvmlDeviceGetName) *get_name;
     __typeof__(nvmlDeviceGetPciInfo_v3) *get_pci;
     __typeof__(nvmlDeviceGetMemoryInfo) *get_memory;
+    __typeof__(nvmlDeviceGetUtilizationRates) *get_rates;
     __typeof__(nvmlDeviceGetMigMode) *get_mig_mode; /* NULL in drivers older than MIG */
-} Nvml;
+};
 
 typedef struct {
     Gpu gpu;
@@ -60,6 +61,7 @@ static bool load(Nvml *nvml, GError **error)
         .get_name = require(library, "nvmlDeviceGetName", &missing),
         .get_pci = require(library, "nvmlDeviceGetPciInfo_v3", &missing),
         .get_memory = require(library, "nvmlDeviceGetMemoryInfo", &missing),
+        .get_rates = require(library, "nvmlDeviceGetUtilizationRates", &missing),
         .get_mig_mode = dlsym(library, "nvmlDeviceGetMigMode"),
     };
     if (missing)
@@ -135,6 +137,15 @@ static void refuse_mig(const Nvml *nvml, NvmlDevice *device, Gpu *gpu)
         gpu->fault = g_strdup("MIG is enabled on it, and MIG is not supported yet");
 }
 
+/* Under MIG, which is a fault, what the driver says of it means nothing. */
+static void read_utilisation(const Nvml *nvml, NvmlDevice *device, Gpu *gpu)
+{
+    NvmlRates rates = {0};
+    gpu->is_measured = !gpu->fault && got_optional(nvml, nvml->get_rates(device, &rates), gpu) &&
+                       rates.gpu_percent <= 100;
+    gpu->utilisation = gpu->is_measured ? (int)rates.gpu_percent : 0;
+}
+
 static Card read_card(const Nvml *nvml, unsigned position)
 {
     NvmlDevice *device = NULL;
@@ -148,6 +159,7 @@ static Card read_card(const Nvml *nvml, unsigned position)
     read_identity(nvml, device, &card.gpu);
     read_memory(nvml, device, &card.gpu);
     refuse_mig(nvml, device, &card.gpu);
+    read_utilisation(nvml, device, &card.gpu);
     return card;
 }
 
@@ -176,7 +188,7 @@ static void append(GArray *gpus, Gpu gpu)
     g_array_append_val(gpus, gpu);
 }
 
-static GArray *read_cards(const Nvml *nvml, GError **error)
+GArray *nvml_read_gpus(const Nvml *nvml, GError **error)
 {
     unsigned count = 0;
     if (!check_driver(nvml, nvml->get_count(&count), error))
@@ -201,12 +213,17 @@ static GArray *read_cards(const Nvml *nvml, GError **error)
     return gpus;
 }
 
-GArray *nvml_read_gpus(GError **error)
+Nvml *nvml_open(GError **error)
 {
     Nvml nvml;
     if (!load(&nvml, error) || !check_driver(&nvml, nvml.init(), error))
         return NULL;
-    GArray *gpus = read_cards(&nvml, error);
-    nvml.shutdown();
-    return gpus;
+    return g_memdup2(&nvml, sizeof nvml);
+}
+
+void nvml_close(Nvml *nvml)
+{
+    if (nvml)
+        nvml->shutdown();
+    g_free(nvml);
 }

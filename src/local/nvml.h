@@ -4,5 +4,10 @@
 
 #include "local/gpus.h"
 
-/* An array as in gpus.h, with at least one Gpu. */
-GArray *nvml_read_gpus(GError **error);
+typedef struct Nvml Nvml;
+
+Nvml *nvml_open(GError **error);
+void nvml_close(Nvml *nvml);
+
+/* The GPUs as they are now: an array as in gpus.h, with at least one Gpu. */
+GArray *nvml_read_gpus(const Nvml *nvml, GError **error);

@@ -36,6 +36,11 @@ typedef struct {
     unsigned long long used_bytes;
 } NvmlMemory;
 
+typedef struct {
+    unsigned gpu_percent;
+    unsigned memory_percent;
+} NvmlRates;
+
 NvmlResult nvmlInit_v2(void);
 NvmlResult nvmlShutdown(void);
 const char *nvmlErrorString(NvmlResult result);
@@ -45,4 +50,5 @@ NvmlResult nvmlDeviceGetUUID(NvmlDevice *device, char *uuid, unsigned size);
 NvmlResult nvmlDeviceGetName(NvmlDevice *device, char *name, unsigned size);
 NvmlResult nvmlDeviceGetPciInfo_v3(NvmlDevice *device, NvmlPci *pci);
 NvmlResult nvmlDeviceGetMemoryInfo(NvmlDevice *device, NvmlMemory *memory);
+NvmlResult nvmlDeviceGetUtilizationRates(NvmlDevice *device, NvmlRates *rates);
 NvmlResult nvmlDeviceGetMigMode(NvmlDevice *device, unsigned *current, unsigned *pending);

@@ -6,6 +6,7 @@
 #include "local/gateway.h"
 #include "local/gpus.h"
 #include "local/local_routes.h"
+#include "local/monitor.h"
 #include "local/policy_file.h"
 #include "local/spawn.h"
 #include "service/log.h"
@@ -16,6 +17,7 @@ typedef struct {
     struct event_base *loop;
     PolicyFile *policy_file;
     Service *service;
+    Monitor *monitor;
     Local local;
     Api *api;
     Gateway *gateway; /* or NULL */
@@ -27,6 +29,7 @@ static void server_clear(Server *server)
     gateway_destroy(server->gateway);
     api_destroy(server->api);
     runner_destroy(server->local.runner);
+    monitor_destroy(server->monitor);
     service_destroy(server->service);
     policy_file_destroy(server->policy_file);
     state_dir_close(server->local.state);
@@ -119,7 +122,8 @@ bool server_run(const ServerOptions *options, GError **error)
         !(server.gateway = gateway_create(server.loop, server.service, server.local.state,
                                           &options->network, error)))
         return false;
-    int listener = state_dir_listen(server.local.state, error);
+    server.monitor = monitor_create(server.loop, server.service, error);
+    int listener = server.monitor ? state_dir_listen(server.local.state, error) : -1;
     if (listener < 0)
         return false;
     server.local.runner =

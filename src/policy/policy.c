@@ -101,6 +101,7 @@ Policy *policy_create(const char *path)
                   .stop_borrowing_after = 24 * HOUR_MS,
                   .max_grace = 10 * MINUTE_MS,
                   .keep_booked_free = 15 * MINUTE_MS},
+        .idle = {.after = HOUR_MS, .below_milli = 5 * MILLI, .warning = 15 * MINUTE_MS},
         .team_ids = g_hash_table_new(g_str_hash, g_str_equal),
     };
     policy_set_level(policy, "zone", "topology.kubernetes.io/zone");
@@ -145,6 +146,7 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
         .max_priority = INT32_MAX,
         .default_time_limit = NEVER,
         .max_time_limit = NEVER,
+        .idle = policy->idle,
         .service_class = CLASS_PROTECTED,
         .guarantee = new_array(sizeof(PolicyAmount), clear_amount),
         .limit = new_array(sizeof(PolicyAmount), clear_amount),

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "engine/types.h"
+#include "policy/idle.h"
 
 /* A number of GPUs, as in `guarantee: {H100: 16}` or `limit: 40`. */
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     JobClass service_class; /* of pods that are no batch work, where it owns their model */
     bool least_served_first;
     PolicyBudget budget; /* see budget.h */
+    IdleRules idle;
     /* See terms.h. */
     JobClass default_class;
     GStrv classes; /* empty for all */
@@ -107,6 +109,7 @@ typedef struct {
     GArray *webhooks;   /* of PolicyWebhook */
     GTimeZone *timezone;
     Rules rules;
+    IdleRules idle;       /* what each team starts from */
     GHashTable *team_ids; /* for policy_find_team() */
 } Policy;
 

@@ -182,6 +182,7 @@ static const Key TEAM_KEYS[] = {
     {"lend_limit", read_amounts, offsetof(PolicyTeam, lend_limit)},
     {"user_limit", read_amounts, offsetof(PolicyTeam, user_limit)},
     {"budget", setting_read_budget, offsetof(PolicyTeam, budget)},
+    {"idle", setting_read_idle, offsetof(PolicyTeam, idle)},
     {"weight", read_weight, offsetof(PolicyTeam, weight_milli)},
     {"order", read_order, offsetof(PolicyTeam, least_served_first)},
     {"users", setting_read_names, offsetof(PolicyTeam, users)},
@@ -272,6 +273,7 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
 {
     static const Key KEYS[] = {
         {"priorities", read_priorities, offsetof(Policy, priorities)}, /* which teams refer to */
+        {"idle", setting_read_idle, offsetof(Policy, idle)},           /* which teams start from */
         {"teams", read_teams, offsetof(Policy, teams)},
         {"preemption", read_preemption, offsetof(Policy, rules)},
         {"queueing", read_queueing, offsetof(Policy, rules)},

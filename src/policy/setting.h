@@ -57,3 +57,6 @@ bool setting_read_webhooks(const Setting *setting, GError **error);
 bool setting_read_timezone(const Setting *setting, GError **error);
 bool setting_read_budget(const Setting *setting, GError **error);
 bool setting_read_bookings(const Setting *setting, GError **error);
+
+/* Into IdleRules, in idle.c. */
+bool setting_read_idle(const Setting *setting, GError **error);

@@ -1,6 +1,7 @@
 /* The nodes and their GPUs by name, in the order that gives the engine its ids. */
 #pragma once
 
+#include "ledger/idleness.h"
 #include "policy/catalog.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
     char *fault;          /* why it can't be used, or NULL */
     const char *resource; /* the name that pods ask for it by, interned; or NULL */
     PoolId pool;          /* NO_ID if its model is unknown */
+    Utilisation utilisation;
 } InventoryGpu;
 
 typedef struct {

@@ -93,7 +93,7 @@ static void consider(Scheduler *scheduler, const Record *record)
 static void restore(Scheduler *scheduler, Record *record)
 {
     g_autoptr(Spec) spec = spec_for(scheduler, record);
-    if (record->class == CLASS_OPPORTUNISTIC && !scheduler->is_preview)
+    if (record_class(record) == CLASS_OPPORTUNISTIC && !scheduler->is_preview)
         record->tier = TIER_BORROWED;
     restore_run(scheduler->engine, scheduler->inventory, record, spec);
     engine_set_costly(scheduler->engine, record->id, record->demand.costly);
@@ -129,13 +129,19 @@ void scheduler_revise(Scheduler *scheduler, Record *record, Revision revision, M
         scheduler_add(scheduler, record);
         return;
     }
-    if (revision.rank)
-        engine_amend(scheduler->engine, record->id, record->class, record->priority);
+    if (!engine_has_job(scheduler->engine, record->id))
+        return;
+    if (revision.rank) {
+        engine_amend(scheduler->engine, record->id, record_class(record),
+                     spec_priority(record, catalog_policy(scheduler->catalog)));
+        g_hash_table_add(scheduler->restored, job_key(record->id));
+    }
     engine_set_costly(scheduler->engine, record->id, record->demand.costly);
 }
 
 void scheduler_requeue(Scheduler *scheduler, Record *record, Millis now)
 {
+    record_forget_idleness(record);
     if (!record->namespace && !g_hash_table_contains(scheduler->restored, job_key(record->id))) {
         engine_requeue(scheduler->engine, record->id, now);
         return;

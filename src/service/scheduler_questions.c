@@ -8,9 +8,10 @@
 
 bool scheduler_is_preemptible(const Scheduler *scheduler, const Record *record)
 {
-    bool always_yields = record->class == CLASS_OPPORTUNISTIC || record->core != NO_ID;
+    bool always_yields = record_class(record) == CLASS_OPPORTUNISTIC || record->core != NO_ID;
     return record->tier == TIER_BORROWED &&
-           (always_yields || (record->class != CLASS_PROTECTED && scheduler_has_policy(scheduler)));
+           (always_yields ||
+            (record_class(record) != CLASS_PROTECTED && scheduler_has_policy(scheduler)));
 }
 
 Millis scheduler_grace(const Scheduler *scheduler, const Record *record)

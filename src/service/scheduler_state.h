@@ -12,7 +12,7 @@ struct Scheduler {
     Inventory *inventory;
     const Roster *roster;
     GHashTable *set_aside; /* JobId -> Obstacle */
-    GHashTable *restored;  /* JobIds that the engine took as facts, unchecked */
+    GHashTable *restored;  /* JobIds that the engine has unchecked: as facts, or amended */
     GPtrArray *lapsed;     /* why bookings are not in force */
     bool is_preview;       /* it leaves the records and the log alone */
 };

@@ -367,6 +367,19 @@ void service_set_handle(Service *service, JobId id, const char *handle)
     roster_set_handle(service->jobs.roster, job_to_change(service, id), handle);
 }
 
+void service_note(Service *service, JobId id, const Event *event)
+{
+    Record *record = job_to_change(service, id);
+    roster_change(service->jobs.roster, record, record->state, event);
+}
+
+void service_reclass(Service *service, JobId id)
+{
+    Record *record = job_to_change(service, id);
+    scheduler_revise(service->jobs.scheduler, record, (Revision){.rank = true}, clock_now());
+    roster_save(service->jobs.roster, record);
+}
+
 void service_set_paused(Service *service, bool paused)
 {
     if (paused != service_is_paused(service))

@@ -81,6 +81,10 @@ void service_stop(Service *service, JobId id, Stop stop);
 void service_cancel(Service *service, JobId id, const char *why);
 void service_end_run(Service *service, JobId id, Ending ending);
 void service_set_handle(Service *service, JobId id, const char *handle);
+/* Adds to its history, and leaves its state alone. */
+void service_note(Service *service, JobId id, const Event *event);
+/* What its record_class() rests on has changed. */
+void service_reclass(Service *service, JobId id);
 
 /* While paused, no job is given notice; notice already given stands. A restart keeps it. */
 void service_set_paused(Service *service, bool paused);

@@ -43,6 +43,12 @@ static Topology topology_of(const Record *record, const Policy *policy)
                           : (Topology){record->demand.together, level};
 }
 
+/* A job may have its priority from an earlier policy, and would preempt with it. */
+int32_t spec_priority(const Record *record, const Policy *policy)
+{
+    return policy->path ? record->priority : 0;
+}
+
 Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
 {
     Spec *spec = g_new0(Spec, 1);
@@ -50,9 +56,8 @@ Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
         .id = record->id,
         .team = team,
         .user = catalog_user(catalog, record->user),
-        .class = record->class,
-        /* A job may have its priority from an earlier policy, and would preempt with it. */
-        .priority = catalog_policy(catalog)->path ? record->priority : 0,
+        .class = record_class(record),
+        .priority = spec_priority(record, catalog_policy(catalog)),
         .submitted_at = record->submitted_at,
         .time_limit = record->time_limit,
         .pools_are_equal = !record->models,

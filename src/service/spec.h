@@ -13,6 +13,7 @@ typedef struct {
 
 /* It accepts any pool. */
 Spec *spec_create(const Record *record, TeamId team, Catalog *catalog);
+int32_t spec_priority(const Record *record, const Policy *policy);
 void spec_destroy(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_destroy)
 

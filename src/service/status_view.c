@@ -2,6 +2,7 @@
 
 #include "policy/words.h"
 #include "service/clock.h"
+#include "service/idle_view.h"
 
 GPtrArray *status_view_problems(const Service *service)
 {
@@ -232,8 +233,11 @@ json_t *status_view(const Service *service, const Caller *caller)
     const Scheduler *scheduler = service_scheduler(service);
     const Inventory *inventory = scheduler_inventory(scheduler);
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
-    return json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
-                     "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
-                     gpus_view(scheduler, caller, records), "teams", teams_view(scheduler, records),
-                     "warnings", warnings_view(service));
+    json_t *status =
+        json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
+                  "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
+                  gpus_view(scheduler, caller, records), "teams", teams_view(scheduler, records),
+                  "warnings", warnings_view(service));
+    idle_view_add_status(status, service);
+    return status;
 }

@@ -1,8 +1,11 @@
-/* Stands in for NVIDIA's libnvidia-ml.so.1. Two variables steer it.
+/* Stands in for NVIDIA's libnvidia-ml.so.1. Variables steer it.
  *
  * NVML_STANDIN_GPUS lists the cards in NVML's order, with ';' between them:
- *     NAME,MEMORY_MIB,PCI_DOMAIN:PCI_BUS[,CALL=RESULT...][,mig]
- * The address is in hex. CALL (open, uuid, name, pci, memory or mode) fails with that number.
+ *     NAME,MEMORY_MIB,PCI_DOMAIN:PCI_BUS[,CALL=RESULT...][,mig][,load=PERCENT][,hang][,crash]
+ * The address is in hex. CALL (open, uuid, name, pci, memory, mode or rates) fails with that
+ * number. It hangs or crashes when asked for the load.
+ *
+ * NVML_STANDIN_FILE names a file with such a list, which is read whenever the cards are counted.
  *
  * NVML_STANDIN_DRIVER says what starting the driver does: "hang", "crash", "chatter" (on stdout),
  * or a number to fail with. */
@@ -49,6 +52,25 @@ static NvmlDevice parse_device(char *text)
     return device;
 }
 
+static void set_cards(const char *list)
+{
+    free(cards);
+    cards = strdup(list);
+    device_count = 0;
+    for (char *rest = cards; rest && *rest && device_count < MOST_DEVICES;)
+        devices[device_count++] = parse_device(strsep(&rest, ";"));
+}
+
+static void follow_file(void)
+{
+    char list[4096];
+    FILE *file = fopen(setting("NVML_STANDIN_FILE"), "r");
+    if (!file)
+        return;
+    set_cards(fgets(list, sizeof list, file) ? list : "");
+    fclose(file);
+}
+
 static NvmlResult result_of(const NvmlDevice *device, const char *call)
 {
     const char *quirk = strstr(device->quirks, call);
@@ -75,9 +97,7 @@ NvmlResult nvmlInit_v2(void)
     NvmlResult result = (NvmlResult)strtol(driver, NULL, 10);
     if (result != NVML_SUCCESS)
         return result;
-    cards = strdup(setting("NVML_STANDIN_GPUS"));
-    for (char *rest = cards; rest && *rest && device_count < MOST_DEVICES;)
-        devices[device_count++] = parse_device(strsep(&rest, ";"));
+    set_cards(setting("NVML_STANDIN_GPUS"));
     return NVML_SUCCESS;
 }
 
@@ -98,6 +118,8 @@ const char *nvmlErrorString(NvmlResult result)
 
 NvmlResult nvmlDeviceGetCount_v2(unsigned *count)
 {
+    if (cards)
+        follow_file();
     *count = device_count;
     return cards ? NVML_SUCCESS : (NvmlResult)UNINITIALIZED;
 }
@@ -137,6 +159,16 @@ NvmlResult nvmlDeviceGetMemoryInfo(NvmlDevice *device, NvmlMemory *memory)
 {
     *memory = (NvmlMemory){.total_bytes = device->memory_mib << 20};
     return result_of(device, "memory=");
+}
+
+NvmlResult nvmlDeviceGetUtilizationRates(NvmlDevice *device, NvmlRates *rates)
+{
+    while (strstr(device->quirks, "hang"))
+        pause();
+    if (strstr(device->quirks, "crash"))
+        abort();
+    *rates = (NvmlRates){.gpu_percent = (unsigned)result_of(device, "load=")};
+    return result_of(device, "rates=");
 }
 
 NvmlResult nvmlDeviceGetMigMode(NvmlDevice *device, unsigned *current, unsigned *pending)

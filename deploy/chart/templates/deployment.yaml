@@ -44,6 +44,20 @@ spec:
             {{- with .Values.confine.namespaces }}
             - {{ printf "--namespaces=%s" (join "," .) | quote }}
             {{- end }}
+            {{- with .Values.prometheus }}
+            {{- if .url }}
+            - {{ printf "--prometheus=%s" .url | quote }}
+            - {{ printf "--prometheus-interval=%s" .interval | quote }}
+            {{- end }}
+            {{- if .caConfigMap }}
+            - --prometheus-ca=/etc/gpuaas/prometheus-ca/ca.crt
+            {{- end }}
+            {{- if .tokenSecret }}
+            - --prometheus-token-file=/etc/gpuaas/prometheus-token/token
+            {{- else if .useOwnToken }}
+            - --prometheus-token-file=/var/run/secrets/kubernetes.io/serviceaccount/token
+            {{- end }}
+            {{- end }}
           env:
             # For `kubectl exec deploy/gpuaas -- gpuaas pause`.
             - {name: GPUAAS_SOCKET, value: /var/lib/gpuaas/state/gpuaas.sock}
@@ -72,6 +86,12 @@ spec:
             {{- if .Values.webhookSecret }}
             - {name: webhooks, mountPath: /etc/gpuaas/webhooks, readOnly: true}
             {{- end }}
+            {{- if .Values.prometheus.caConfigMap }}
+            - {name: prometheus-ca, mountPath: /etc/gpuaas/prometheus-ca, readOnly: true}
+            {{- end }}
+            {{- if .Values.prometheus.tokenSecret }}
+            - {name: prometheus-token, mountPath: /etc/gpuaas/prometheus-token, readOnly: true}
+            {{- end }}
       volumes:
         - name: ledger
           {{- if .Values.ledger.persistent }}
@@ -88,6 +108,14 @@ spec:
         {{- with .Values.webhookSecret }}
         - name: webhooks
           secret: {secretName: {{ . | quote }}, optional: true}  # scheduling doesn't wait for it
+        {{- end }}
+        {{- with .Values.prometheus.caConfigMap }}
+        - name: prometheus-ca
+          configMap: {name: {{ . | quote }}}
+        {{- end }}
+        {{- with .Values.prometheus.tokenSecret }}
+        - name: prometheus-token
+          secret: {secretName: {{ . | quote }}}
         {{- end }}
       {{- with .Values.image.pullSecrets }}
       imagePullSecrets:

@@ -1,0 +1,10 @@
+/* Utilisation and idleness in the API. */
+#pragma once
+
+#include "service/service.h"
+
+/* `utilisation` and `idle`. The record may be the ledger's copy. */
+void idle_view_add_job(json_t *view, const Service *service, const Record *record);
+
+/* `utilisation` for each of its GPUs, and `idle_gpus` for each of its teams. */
+void idle_view_add_status(json_t *status, const Service *service);
