@@ -8,29 +8,79 @@
 /* Worth is compared to a tenth of its unit, so that rounding errors leave ties as ties. */
 static const double WORTH_STEPS = 10;
 
-/* The borrowed GPUs of other teams that the cell's later jobs would have to take. */
-static int64_t owner_conflict(const Team *team, const Bank *bank, const Cell *cell)
+/* The work of other teams' borrowers that the cell's later jobs would put at risk. */
+static int64_t work_at_risk(const Plan *plan, const Bank *bank, const Cell *cell)
 {
-    int64_t conflict = cells_spare(cell).gpu_milli - bank->idle_milli[SOON];
-    if (conflict <= 0)
+    int64_t wanted_milli = cells_spare(cell).gpu_milli - bank->idle_milli[SOON];
+    if (wanted_milli <= 0)
         return 0;
+    int64_t work = 0;
     EACH(Replica, replica, bank->node->replicas) {
         const Job *job = replica->job;
-        if (job->team == team && job->counted && job->tier == TIER_BORROWED &&
-            job->pool == bank->pool)
-            conflict -= replica->set->each.gpu_milli;
+        if (!job->counted || job->tier != TIER_BORROWED || job->pool != bank->pool)
+            continue;
+        Millis unsaved = job->phase == PHASE_RUNNING ? plan->engine->now - job->saved_at : 0;
+        if (job->team == plan->job->team)
+            wanted_milli -= replica->set->each.gpu_milli;
+        else
+            work += replica->set->each.gpu_milli * (1 + unsaved / SECOND_MS);
     }
-    return MAX(conflict, 0);
+    return wanted_milli > 0 ? work : 0;
 }
 
-/* Whether the job would sit in another team's cell, where that team's next job goes. */
-static int64_t borrower_conflict(const Team *team, const Bank *bank, Resources need)
+/* If the job would sit in another team's cell, where that team's next job goes: how much of its
+ * guarantee that team has left. Otherwise UNLIMITED. */
+static int64_t owners_leeway(const Team *team, const Bank *bank, Resources need)
 {
     int64_t wanted_milli = 0;
-    for (const Cell *cell = bank->cells; cell; cell = cell->next)
-        if (cell->replica_count && cell->account->team != team)
-            wanted_milli += cells_spare(cell).gpu_milli;
-    return wanted_milli > 0 && bank->idle_milli[SOON] - need.gpu_milli < wanted_milli;
+    int64_t leeway_milli = UNLIMITED;
+    for (const Cell *cell = bank->cells; cell; cell = cell->next) {
+        const Account *owner = cell->account;
+        if (!cell->replica_count || owner->team == team || !cells_spare(cell).gpu_milli)
+            continue;
+        wanted_milli += cells_spare(cell).gpu_milli;
+        leeway_milli =
+            MIN(leeway_milli, owner->owned_gpus * MILLI - owner->used_milli[TIER_GUARANTEED]);
+    }
+    bool intrudes = wanted_milli > 0 && bank->idle_milli[SOON] - need.gpu_milli < wanted_milli;
+    return intrudes ? leeway_milli : UNLIMITED;
+}
+
+static bool may_be_promoted(const Job *job, const Pool *pool)
+{
+    return job->spec.class == CLASS_STANDARD && account_of(job->team, pool)->owned_gpus > 0;
+}
+
+/* Of two teams' borrowers on a node, the first to be promoted shuts the other out. */
+static bool has_rival(const Job *job, const Bank *bank)
+{
+    if (!may_be_promoted(job, bank->pool))
+        return false;
+    EACH(Replica, replica, bank->node->replicas) {
+        const Job *other = replica->job;
+        if (other->team != job->team && other->counted && other->tier == TIER_BORROWED &&
+            other->pool == bank->pool && may_be_promoted(other, bank->pool))
+            return true;
+    }
+    return false;
+}
+
+/* A cell that hosts borrowers is filled last, so that it may empty and set their node free. */
+static void score_owner(const Plan *plan, const Bank *bank, const Cell *cell, Score *score)
+{
+    int64_t at_risk = work_at_risk(plan, bank, cell);
+    bool is_shared = at_risk && cell->replica_count;
+    score->parts[SCORE_CELL_LEFT] =
+        is_shared ? cell->size.gpu_milli : 1 + cells_spare(cell).gpu_milli;
+    score->parts[SCORE_CONFLICT] = at_risk;
+}
+
+/* Best is a node with no rival, and worst the cell of an owner that has nowhere else to go. */
+static void score_borrower(const Job *job, const Bank *bank, Resources need, Score *score)
+{
+    int64_t leeway_milli = owners_leeway(job->team, bank, need);
+    score->parts[SCORE_CONFLICT] =
+        leeway_milli < UNLIMITED ? UNLIMITED - leeway_milli : has_rival(job, bank);
 }
 
 /* A fraction comes out of a card that has `card_milli` free. */
@@ -88,7 +138,6 @@ Score score_spot(const Plan *plan, Resources need, const Node *node, const Bank 
                  const Cell *cell)
 {
     const Mix *mix = plan->engine->mix;
-    const Team *team = plan->job->team;
     Stock stock = mix_stock(mix, node, bank);
     Score score = {.card = NO_ID};
     double lost = mix_worth(mix, &stock) - (bank && need.gpu_milli % MILLI
@@ -96,9 +145,10 @@ Score score_spot(const Plan *plan, Resources need, const Node *node, const Bank 
                                                 : worth_after(mix, stock, need, MILLI));
     if (bank) {
         lost += (double)need.gpu_milli * bank->pool->taste.scarcity;
-        score.parts[SCORE_CELL_LEFT] = cell ? 1 + cells_spare(cell).gpu_milli : 0;
-        score.parts[SCORE_CONFLICT] =
-            cell ? owner_conflict(team, bank, cell) : borrower_conflict(team, bank, need);
+        if (cell)
+            score_owner(plan, bank, cell, &score);
+        else
+            score_borrower(plan->job, bank, need, &score);
         score.parts[SCORE_NODE_LEFT] = bank->idle_milli[SOON];
     } else {
         score.parts[SCORE_NODE_LEFT] = node->size.gpu_milli ? 1 + llround(stock.cards_milli) : 0;
