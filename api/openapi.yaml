@@ -592,7 +592,7 @@ components:
       required: [id, name, namespace, team, user, command, gpus, model, gpu_memory_mib, class,
                  priority, time_limit, grace, exclusive, retry, attached, unmanaged, core, replicas,
                  state, tier, preemptible, reason, message, placement, fake_gpus, restarts, lost,
-                 exit_status, submitted_at, queued_at, started_at, deadline, ended_at]
+                 exit_status, submitted_at, queued_at, started_at, deadline, ended_at, estimate]
       properties:
         id: {type: integer, description: Never reused}
         name: {type: [string, "null"]}
@@ -659,6 +659,7 @@ components:
         started_at: {$ref: "#/components/schemas/TimeOrNull"}
         deadline: {type: [number, "null"], description: When a job that is stopping is killed}
         ended_at: {$ref: "#/components/schemas/TimeOrNull"}
+        estimate: {$ref: "#/components/schemas/Estimate"}
         events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: Oldest first}
     JobWithEvents:
       $ref: "#/components/schemas/Job"

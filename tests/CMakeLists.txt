@@ -16,6 +16,7 @@ endforeach()
 
 file(GLOB property_sources CONFIGURE_DEPENDS property/*.c)
 gpuaas_test(test_property ${property_sources})
+gpuaas_test(test_latest latest/run.c property/generate.c)
 
 # Stand-ins for hardware, each a shared library: standins/NAME.c becomes libNAME.so.1.
 file(GLOB standins CONFIGURE_DEPENDS standins/*.c)

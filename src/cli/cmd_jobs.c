@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/estimate_text.h"
 #include "cli/idle_note.h"
 #include "cli/table.h"
 
@@ -111,6 +112,17 @@ static void add_time(Table *table, const json_t *job, bool waits)
     table_add(table, "%s", from ? quantity_duration((Millis)(to - from) * SECOND_MS).text : "-");
 }
 
+static void add_wait_note(Table *table, const json_t *job)
+{
+    const json_t *estimate = json_object_get(job, "estimate");
+    g_autofree char *when = json_is_object(estimate) && !*client_text(estimate, "unknown")
+                                ? estimate_text(estimate)
+                                : g_strdup("unknown");
+    g_autofree char *note =
+        g_strdup_printf("%s. Expected start: %s", client_text(job, "message"), when);
+    table_add_note(table, note);
+}
+
 static void add_job(Table *table, const json_t *job, Extras extras, const char *owner_key)
 {
     const char *state = client_text(job, "state");
@@ -128,7 +140,9 @@ static void add_job(Table *table, const json_t *job, Extras extras, const char *
     bool is_plain = g_strv_contains((const char *[]){"running", "succeeded", NULL}, state);
     g_autofree char *subject = g_strdup_printf("job %" PRId64 " ", client_integer(job, "id"));
     const char *message = is_plain ? "" : client_text(job, "message");
-    if (*message)
+    if (waits)
+        add_wait_note(table, job);
+    else if (*message)
         table_add_note(table, message + (g_str_has_prefix(message, subject) ? strlen(subject) : 0));
     else if (g_str_equal(state, "running") && !idle_note_job(table, job))
         add_replicas_note(table, job, extras);

@@ -14,6 +14,7 @@ enum {
     JOBS,
     EVENTS,
     UNTIL,
+    ESTIMATES,
     JSON
 };
 
@@ -23,6 +24,8 @@ static const struct argp_option OPTIONS[] = {
     {"jobs", JOBS, "FILE", 0, "The work (CSV: id, team, submit, duration, gpus, ...)"},
     {"events", EVENTS, "FILE", 0, "Write all that happens to FILE, as JSON Lines"},
     {"until", UNTIL, "TIME", 0, "Stop at this time on the jobs' clock, such as 3600 or 7d"},
+    {"estimates", ESTIMATES, "N", OPTION_ARG_OPTIONAL,
+     "Estimate the start of each job that waits (or of one in N), and report the error"},
     {"json", JSON, NULL, 0, "Print the summary as JSON"},
     {0},
 };
@@ -31,6 +34,7 @@ typedef struct {
     InputPaths paths;
     const char *events;
     Millis until;
+    int64_t estimate_every; /* or 0 */
     bool json;
 } Arguments;
 
@@ -38,6 +42,7 @@ typedef struct {
     Summary *summary;
     EventLog *log; /* or NULL */
     ProgressBar *bar;
+    Accuracy *accuracy; /* or NULL */
 } Observers;
 
 static bool is_same_file(const char *a, const char *b)
@@ -85,6 +90,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         if (!quantity_parse_duration(value, &arguments->until, NULL))
             argp_error(state, "--until needs a time such as 3600, 1h30m or 7d");
         return 0;
+    case ESTIMATES:
+        if (!quantity_parse_integer(value ? value : "1", 1, UNLIMITED, &arguments->estimate_every,
+                                    NULL))
+            argp_error(state, "--estimates=N needs a whole number from 1");
+        return 0;
     case JSON:
         arguments->json = true;
         return 0;
@@ -100,6 +110,8 @@ static void observe(void *context, const SimEvent *event)
 {
     Observers *observers = context;
     summary_add(observers->summary, event);
+    if (observers->accuracy)
+        accuracy_add(observers->accuracy, event);
     if (observers->log)
         event_log_add(observers->log, event);
     if (event->kind == SIM_FINISH || event->kind == SIM_REJECT || event->kind == SIM_GIVE_UP)
@@ -113,15 +125,18 @@ static bool simulate(const Scenario *scenario, const Arguments *arguments, GErro
     if (arguments->events && !log)
         return false;
     g_autoptr(Summary) summary = summary_create(scenario);
-    Observers observers = {summary, log, progress_create(trace_job_count(scenario->trace), "jobs")};
+    g_autoptr(Accuracy) accuracy =
+        arguments->estimate_every ? accuracy_create(scenario, arguments->estimate_every) : NULL;
+    Observers observers = {summary, log, progress_create(trace_job_count(scenario->trace), "jobs"),
+                           accuracy};
     Millis ended_at = simulation_run(scenario, arguments->until, observe, &observers);
     progress_destroy(observers.bar);
     if (log && !event_log_flush(log, error))
         return false;
     if (arguments->json)
-        simulate_report_json(scenario, summary, ended_at);
+        simulate_report_json(scenario, summary, accuracy, ended_at);
     else
-        simulate_report_text(scenario, summary);
+        simulate_report_text(scenario, summary, accuracy);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/quantity.h"
+#include "cli/accuracy_report.h"
 #include "cli/command.h"
 #include "cli/print.h"
 #include "cli/table.h"
@@ -44,7 +45,7 @@ static void print_setback(const Scenario *scenario, const Setback *setback)
                    setback->code, example, setback->message);
 }
 
-void simulate_report_text(const Scenario *scenario, Summary *summary)
+void simulate_report_text(const Scenario *scenario, Summary *summary, const Accuracy *accuracy)
 {
     g_autoptr(Table) table =
         table_create((const char *[]){"TEAM", ">JOBS", ">FINISHED", ">MEAN WAIT", ">P99 WAIT",
@@ -60,6 +61,8 @@ void simulate_report_text(const Scenario *scenario, Summary *summary)
     const GArray *setbacks = summary_setbacks(summary);
     for (guint i = 0; i < setbacks->len; i++)
         print_setback(scenario, &g_array_index(setbacks, Setback, i));
+    if (accuracy)
+        accuracy_report_text(accuracy);
 }
 
 static json_t *rounded(double value)
@@ -109,12 +112,15 @@ static json_t *setbacks_json(const Trace *trace, const GArray *setbacks)
     return list;
 }
 
-void simulate_report_json(const Scenario *scenario, Summary *summary, Millis ended_at)
+void simulate_report_json(const Scenario *scenario, Summary *summary, const Accuracy *accuracy,
+                          Millis ended_at)
 {
     g_autoptr(json_t) report = figures_json(summary_figures(summary, NO_ID));
     json_object_set_new(report, "end_time_s", json_milli(ended_at));
     json_object_set_new(report, "teams", teams_json(scenario->catalog, summary));
     json_object_set_new(report, "not_finished",
                         setbacks_json(scenario->trace, summary_setbacks(summary)));
+    if (accuracy)
+        json_object_set_new(report, "estimates", accuracy_report_json(accuracy));
     command_print_json(report);
 }

@@ -77,6 +77,7 @@ static void start_service(Instance *instance, Policy *policy)
 {
     Inventory *inventory = inventory_create(false);
     inventory->filter = mirror_filter;
+    inventory->survey = mirror_survey;
     inventory->filter_context = instance->mirror;
     g_autofree char *ledger = state_dir_ledger_path(instance->state);
     instance->service =

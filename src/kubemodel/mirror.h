@@ -2,6 +2,7 @@
  * Give it every node and every pod, ours or not. It has no I/O and no clock. */
 #pragma once
 
+#include "engine/outlook.h"
 #include "engine/types.h"
 #include "kubemodel/node.h"
 #include "kubemodel/pod.h"
@@ -91,6 +92,7 @@ void mirror_release_constraint(Mirror *mirror, int32_t key);
 /* The NodeFilter, whose context is the Mirror. CPUs, memory and the number of GPUs are left to
  * the engine. */
 bool mirror_filter(void *mirror, int32_t constraint, NodeId node, const Trial *trial);
+NodeAccess mirror_survey(void *context, int32_t key, NodeId node);
 
 typedef struct {
     size_t allowed; /* nodes that pass */

@@ -129,6 +129,11 @@ void ledger_set_paused(Ledger *ledger, bool paused)
                   DB_VALUES(db_int(paused)));
 }
 
+JobId ledger_last_id(const Ledger *ledger)
+{
+    return ledger->last_id;
+}
+
 bool ledger_is_paused(const Ledger *ledger)
 {
     return ledger->paused;

@@ -22,6 +22,7 @@ void ledger_set_paused(Ledger *ledger, bool paused);
 bool ledger_commit(Ledger *ledger, GError **error);
 
 bool ledger_is_paused(const Ledger *ledger);
+JobId ledger_last_id(const Ledger *ledger);
 
 /* The caller frees what these return. */
 Record *ledger_job(Ledger *ledger, JobId id, GError **error);

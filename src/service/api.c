@@ -5,6 +5,7 @@
 #include "base/quantity.h"
 #include "ledger/audit.h"
 #include "service/clock.h"
+#include "service/estimates.h"
 #include "service/routes.h"
 
 enum {
@@ -141,7 +142,7 @@ static void answer(void *context)
     else if (call->error)
         refuse(exchange);
     else
-        answer_when_durable(exchange);
+        estimates_await(call->service, answer_when_durable, exchange);
 }
 
 static void answer_when_durable(void *exchange)

@@ -8,7 +8,9 @@ static const struct {
                                         "like them have ended to go by"},
     [DOUBT_BLOCKED] = {"blocked", "it would still wait if every other job ended"},
     [DOUBT_TOO_FAR] = {"too-far", "too much has to happen before it starts"},
-    [DOUBT_BUSY] = {"busy", "it is still being worked out"},
+    [DOUBT_CONSTRAINTS] = {"constraints", "it depends on which other pods run where"},
+    [DOUBT_NOT_IN_LINE] = {"not-in-line", "it has no place of its own in the queue"},
+    [DOUBT_BUSY] = {"busy", "it hasn't been worked out yet; ask again"},
 };
 
 json_t *estimate_view(const Estimate *estimate)
@@ -18,4 +20,12 @@ json_t *estimate_view(const Estimate *estimate)
                      json_seconds(estimate->latest_at), "unknown",
                      json_text(DOUBTS[estimate->doubt].code), "message",
                      json_text(DOUBTS[estimate->doubt].message));
+}
+
+json_t *estimate_view_of(const Service *service, const Record *record)
+{
+    if (record->state != STATE_WAITING)
+        return json_null();
+    Estimate estimate = estimates_peek(service, record);
+    return estimate_view(&estimate);
 }

@@ -79,6 +79,7 @@ Inventory *inventory_copy(const Inventory *inventory)
 {
     Inventory *copy = inventory_create(inventory->fake);
     copy->filter = inventory->filter;
+    copy->survey = inventory->survey;
     copy->filter_context = inventory->filter_context;
     g_array_append_vals(copy->offers, inventory->offers->data, inventory->offers->len);
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {

@@ -1,6 +1,7 @@
 /* The nodes and their GPUs by name, in the order that gives the engine its ids. */
 #pragma once
 
+#include "engine/outlook.h"
 #include "ledger/idleness.h"
 #include "policy/catalog.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     GPtrArray *nodes;  /* of InventoryNode, by NodeId; one that has gone stays, empty and closed */
     bool fake;         /* the GPUs are made up */
     NodeFilter filter; /* or NULL */
+    NodeSurvey survey; /* of that filter, with the same context */
     void *filter_context;
     GHashTable *node_ids;
     GArray *offers; /* each pool with each resource name that it has had */

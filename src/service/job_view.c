@@ -2,6 +2,7 @@
 
 #include "policy/words.h"
 #include "service/clock.h"
+#include "service/estimates.h"
 #include "service/idle_view.h"
 
 static json_t *placement_view(const Record *record)
@@ -96,6 +97,7 @@ json_t *job_view(const Service *service, const Caller *caller, const Record *rec
     add_state(view, service_scheduler(service), record);
     add_times(view, record);
     idle_view_add_job(view, service, record);
+    json_object_set_new(view, "estimate", estimate_view_of(service, record));
     return view;
 }
 

@@ -4,6 +4,7 @@
 
 #include "service/calendar_routes.h"
 #include "service/description.h"
+#include "service/estimates.h"
 #include "service/event_routes.h"
 #include "service/job_view.h"
 #include "service/log.h"
@@ -44,6 +45,14 @@ static bool knows_which_are_seen(const Caller *caller, const GPtrArray *records)
     return !access_is_in_doubt(caller);
 }
 
+/* False if it is worth waiting for. */
+static bool has_estimate(const Call *call, const Record *record)
+{
+    Estimate estimate;
+    return !record || record->state != STATE_WAITING || !access_sees(&call->caller, record) ||
+           estimates_ask(call->service, record, &estimate);
+}
+
 /* Reads one stretch of the ledger in a turn, from the call's job on, until the page is full. So a
  * caller who sees few jobs of many gets whole pages, and doesn't hold up the scheduler. */
 static json_t *list_jobs(void *context G_GNUC_UNUSED, Call *call, GError **error)
@@ -60,6 +69,8 @@ static json_t *list_jobs(void *context G_GNUC_UNUSED, Call *call, GError **error
         return NULL;
     for (guint i = 0; i < records->len && json_array_size(call->draft) < JOBS_PER_PAGE; i++) {
         const Record *record = records->pdata[i];
+        if (!has_estimate(call, record))
+            return NULL;
         call->job = record->id;
         if (access_sees(&call->caller, record))
             json_array_append_new(call->draft, job_view(call->service, &call->caller, record));
@@ -76,6 +87,14 @@ Record *routes_find_job(const Call *call, GError **error)
 json_t *routes_show_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     return job_view_in_full(call->service, &call->caller, call->job, error);
+}
+
+/* Whoever awaits news of a job must hear of its start at once. */
+static json_t *show_job_with_estimate(void *context, Call *call, GError **error)
+{
+    if (!has_estimate(call, service_job(call->service, call->job)) && !call->await_change)
+        return NULL;
+    return routes_show_job(context, call, error);
 }
 
 static void count_event(void *count, const Event *event G_GNUC_UNUSED)
@@ -192,7 +211,7 @@ const Route ROUTES_FOR_ANYONE[] = {
 const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/status", NULL, show_status},
     {"GET", "/api/v1/jobs", start_listing, list_jobs},
-    {"GET", "/api/v1/jobs/{id}", await_news, routes_show_job},
+    {"GET", "/api/v1/jobs/{id}", await_news, show_job_with_estimate},
     {"GET", "/api/v1/jobs/{id}/why", NULL, why_show},
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
     {"GET", "/api/v1/events", event_routes_start_page, event_routes_show_page},

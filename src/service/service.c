@@ -2,6 +2,7 @@
 
 #include "ledger/borrowing.h"
 #include "service/clock.h"
+#include "service/estimates.h"
 #include "service/log.h"
 #include "service/meters.h"
 #include "service/webhooks.h"
@@ -23,6 +24,7 @@ struct Service {
     Db *borrowing; /* NULL once saving has failed */
     Millis borrowing_saved_at;
     Jobs jobs;
+    Estimates *estimates;
     struct event *turn;
     GArray *observers; /* of ServiceObserver */
     GArray *waiters;   /* of Waiter */
@@ -198,6 +200,11 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
     engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
     service->meters = meters_create(service);
     service->webhooks = webhooks_create(loop, service);
+    service->estimates = estimates_create(service, loop, error);
+    if (!service->estimates) {
+        service_destroy(service);
+        return NULL;
+    }
     service_ask_for_turn(service);
     return service;
 }
@@ -208,6 +215,7 @@ void service_destroy(Service *service)
         return;
     webhooks_destroy(service->webhooks);
     meters_destroy(service->meters);
+    estimates_destroy(service->estimates);
     event_free(service->turn);
     ledger_close(service->ledger);
     if (!service->failure)
@@ -422,6 +430,11 @@ const Scheduler *service_scheduler(const Service *service)
 const Policy *service_policy(const Service *service)
 {
     return catalog_policy(scheduler_catalog(service->jobs.scheduler));
+}
+
+Estimates *service_estimates(const Service *service)
+{
+    return service->estimates;
 }
 
 Ledger *service_ledger(const Service *service)

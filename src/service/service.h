@@ -9,6 +9,7 @@
 #include "service/transition.h"
 
 typedef struct Service Service;
+typedef struct Estimates Estimates;
 
 /* Who hears of jobs once their changes are durable: the backend, and the API. */
 typedef struct {
@@ -103,3 +104,4 @@ const Roster *service_roster(const Service *service);
 const Scheduler *service_scheduler(const Service *service);
 const Policy *service_policy(const Service *service);
 Ledger *service_ledger(const Service *service);
+Estimates *service_estimates(const Service *service);

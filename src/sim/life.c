@@ -48,6 +48,7 @@ static void set_phase(Simulation *sim, JobId id, Phase phase)
 void life_tell(const Simulation *sim, SimEvent event)
 {
     event.time = sim->now;
+    event.engine = sim->engine;
     event.reason.job = trace_whole_job(sim->trace, event.reason.job);
     event.ownership.job = trace_whole_job(sim->trace, event.ownership.job);
     sim->observe(sim->context, &event);

@@ -58,6 +58,7 @@ typedef struct {
     Reason ownership;
     double lost_gpu_hours; /* of those since its start, how many did no work that is kept */
     bool timed_out;
+    Engine *engine; /* in every event, for questions */
 } SimEvent;
 
 static inline bool sim_event_has_job(const SimEvent *event)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/order.h"
 #include "sim/explain.h"
 
 typedef struct {
@@ -138,13 +139,6 @@ void summary_add(Summary *summary, const SimEvent *event)
         note_setback(summary, event);
 }
 
-static int compare_spans(const void *left, const void *right)
-{
-    Millis a = *(const Millis *)left;
-    Millis b = *(const Millis *)right;
-    return (a > b) - (a < b);
-}
-
 Figures summary_figures(Summary *summary, TeamId team)
 {
     Figures figures = summary->accounts[team + 1].figures;
@@ -156,7 +150,7 @@ Figures summary_figures(Summary *summary, TeamId team)
     for (guint i = 0; i < waits->len; i++)
         total += (double)g_array_index(waits, Millis, i);
     figures.mean_wait = llround(total / waits->len);
-    g_array_sort(waits, compare_spans);
+    g_array_sort(waits, millis_compare);
     figures.p99_wait = g_array_index(waits, Millis, (99 * (size_t)waits->len + 99) / 100 - 1);
     return figures;
 }
