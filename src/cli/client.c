@@ -57,6 +57,13 @@ bool client_parse_json_flag(int argc, char **argv, const char *help)
     return json;
 }
 
+int client_option_words(const char *word)
+{
+    if (g_str_equal(word, "--kubeconfig") || g_str_equal(word, "--context"))
+        return 2;
+    return g_str_has_prefix(word, "--kubeconfig=") || g_str_has_prefix(word, "--context=");
+}
+
 void client_prefer_cluster(void)
 {
     target.is_cluster = true;

@@ -9,7 +9,9 @@
 
 /* Like command_parse(), with --kubeconfig and --context added. */
 void client_parse(const struct argp *parser, int argc, char **argv, void *arguments);
-/* The same for a command whose only option is --json. Returns whether that was given. */
+/* How many words one of those options takes up; 0 for any other word. */
+int client_option_words(const char *word);
+/* Parses a command whose only option is --json. Returns whether that was given. */
 bool client_parse_json_flag(int argc, char **argv, const char *help);
 
 /* Calls go to the cluster of the current context, and not to this machine's socket. */

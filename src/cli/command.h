@@ -19,6 +19,7 @@ typedef struct {
 } Command;
 
 /* Each is defined in cmd_NAME.c, or beside the command that it lists or undoes. */
+extern const Command cmd_audit;
 extern const Command cmd_book;
 extern const Command cmd_bookings;
 extern const Command cmd_cancel;
@@ -26,6 +27,7 @@ extern const Command cmd_courier;
 extern const Command cmd_drain;
 extern const Command cmd_drains;
 extern const Command cmd_events;
+extern const Command cmd_inventory;
 extern const Command cmd_jobs;
 extern const Command cmd_leave;
 extern const Command cmd_logs;
@@ -44,6 +46,7 @@ extern const Command cmd_supervise;
 extern const Command cmd_unbook;
 extern const Command cmd_undrain;
 extern const Command cmd_why;
+extern const Command cmd_usage;
 
 /* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */
 void command_parse(const struct argp *parser, int argc, char **argv, void *arguments);

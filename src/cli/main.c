@@ -9,11 +9,11 @@
 #include "cli/command.h"
 
 static const Command *const COMMANDS[] = {
-    &cmd_run,          &cmd_submit,    &cmd_status,     &cmd_jobs,   &cmd_why,
-    &cmd_logs,         &cmd_events,    &cmd_cancel,     &cmd_pause,  &cmd_resume,
-    &cmd_book,         &cmd_bookings,  &cmd_unbook,     &cmd_drain,  &cmd_drains,
-    &cmd_undrain,      &cmd_serve,     &cmd_leave,      &cmd_policy, &cmd_simulate,
-    &cmd_requirements, &cmd_supervise, &cmd_probe_gpus, &cmd_relay,  &cmd_courier,
+    &cmd_run,       &cmd_submit,     &cmd_status, &cmd_jobs,    &cmd_why,      &cmd_logs,
+    &cmd_events,    &cmd_cancel,     &cmd_pause,  &cmd_resume,  &cmd_book,     &cmd_bookings,
+    &cmd_unbook,    &cmd_drain,      &cmd_drains, &cmd_undrain, &cmd_usage,    &cmd_inventory,
+    &cmd_audit,     &cmd_serve,      &cmd_leave,  &cmd_policy,  &cmd_simulate, &cmd_requirements,
+    &cmd_supervise, &cmd_probe_gpus, &cmd_relay,  &cmd_courier,
 };
 
 static void print_help(FILE *out)
@@ -40,20 +40,11 @@ static int refuse_unknown(const char *name)
     return EXIT_USAGE;
 }
 
-/* How many words an option that kubectl's users put before the command takes up; 0 for any other.
- */
-static int leading_option_words(const char *word)
-{
-    if (g_str_equal(word, "--kubeconfig") || g_str_equal(word, "--context"))
-        return 2;
-    return g_str_has_prefix(word, "--kubeconfig=") || g_str_has_prefix(word, "--context=");
-}
-
 static void put_command_first(int argc, char **argv)
 {
     int at = 1;
-    while (at < argc && leading_option_words(argv[at]))
-        at += leading_option_words(argv[at]);
+    while (at < argc && client_option_words(argv[at]))
+        at += client_option_words(argv[at]);
     if (at >= argc)
         return;
     char *command = argv[at];
@@ -64,7 +55,7 @@ static void put_command_first(int argc, char **argv)
 static int dispatch(int argc, char **argv)
 {
     put_command_first(argc, argv);
-    if (argc < 2 || leading_option_words(argv[1])) {
+    if (argc < 2 || client_option_words(argv[1])) {
         print_help(stderr);
         return EXIT_USAGE;
     }

@@ -75,8 +75,11 @@ static void take_text(PolicySource *source, const char *text)
 
 static void take_nothing(PolicySource *source, const char *cause)
 {
+    /* A missing file is found again at each poll. */
+    bool is_news = source->text || !source->poll;
     g_clear_pointer(&source->text, g_free);
-    refuse(source, cause);
+    if (is_news)
+        refuse(source, cause);
 }
 
 char *policy_source_read(const char *path, GError **error)

@@ -107,10 +107,12 @@ static void on_policy(void *context, Policy *policy)
 static void on_policy_fault(void *context, const char *fault)
 {
     Instance *instance = context;
-    if (instance->service)
-        service_set_warning(instance->service, POLICY_TOPIC, fault);
-    else
+    if (!instance->service) {
         log_line("warning: %s", fault);
+        return;
+    }
+    service_set_warning(instance->service, POLICY_TOPIC, fault);
+    service_refuse_policy(instance->service, fault);
 }
 
 static void on_lease_acquired(void *context)

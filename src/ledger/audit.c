@@ -96,12 +96,14 @@ void audit_state_committed(AuditState *state)
 int64_t audit_append(Ledger *ledger, AuditRecord record, json_t *details)
 {
     AuditLink *head = &ledger->audit.head;
-    g_autofree char *text = details ? json_dumps(details, JSON_COMPACT | JSON_SORT_KEYS) : NULL;
+    g_autofree char *text =
+        details ? json_dumps(details, JSON_COMPACT | JSON_SORT_KEYS | JSON_OUTPUT_FLAGS) : NULL;
     json_decref(details);
     /* An export must show the very bytes that were hashed. */
     g_autofree char *message = g_utf8_make_valid(record.message, -1);
     record.message = message;
     record.details = text ? text : "{}";
+    record.actor = record.actor ? record.actor : ledger->audit.actor;
     record.job = MAX(record.job, 0);
     record.policy = ledger->audit.policy;
     record.seq = ++head->seq;
@@ -113,6 +115,21 @@ int64_t audit_append(Ledger *ledger, AuditRecord record, json_t *details)
                   db_int(record.job), db_text(record.reason), db_int(record.policy),
                   db_text(record.message), db_text(record.details), db_text(head->hash.text)));
     return record.seq;
+}
+
+void audit_set_actor(Ledger *ledger, const char *actor)
+{
+    ledger->audit.actor = actor;
+}
+
+int64_t audit_next_policy_version(Ledger *ledger)
+{
+    return ++ledger->audit.policy;
+}
+
+int64_t audit_policy_version(const Ledger *ledger)
+{
+    return ledger->audit.policy;
 }
 
 int64_t audit_last(const Ledger *ledger)

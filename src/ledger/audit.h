@@ -9,6 +9,12 @@ typedef struct {
     char text[65]; /* SHA-256, in hexadecimal */
 } AuditHash;
 
+/* A place in the chain. Before the first record, it is 0 with an empty hash. */
+typedef struct {
+    int64_t seq;
+    AuditHash hash;
+} AuditLink;
+
 /* It borrows its strings. None of them may hold a command line, an environment or a token. */
 typedef struct {
     Millis at;
@@ -29,6 +35,14 @@ typedef struct {
 
 /* Takes over `details`, an object or NULL. Returns the record's number. */
 int64_t audit_append(Ledger *ledger, AuditRecord record, json_t *details);
+
+/* Whom the records from now on are put down to, unless they name an actor; NULL for the service. It
+ * is not copied, so set it back before returning to the loop. */
+void audit_set_actor(Ledger *ledger, const char *actor);
+
+/* For the records from now on. Versions count from 1. */
+int64_t audit_next_policy_version(Ledger *ledger);
+int64_t audit_policy_version(const Ledger *ledger);
 
 /* The number of the last durable record, and of the oldest one that is kept; 0 if there is none. */
 int64_t audit_last(const Ledger *ledger);

@@ -9,14 +9,10 @@
     "seq, at, kind, actor, team, user, job, reason, policy, message, details, hash"
 
 typedef struct {
-    int64_t seq;
-    AuditHash hash;
-} AuditLink;
-
-typedef struct {
     AuditLink head;
     int64_t durable;
     int64_t policy;
+    const char *actor;
     GArray *listeners;
 } AuditState;
 

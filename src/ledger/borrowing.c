@@ -1,5 +1,7 @@
 #include "ledger/borrowing.h"
 
+#include "ledger/state.h"
+
 /* A second of one GPU, at the default half-life, is 0.008 thousandths. */
 #define NANO_PER_MILLI 1e6
 #define MOST_NANO 9e18
@@ -16,10 +18,10 @@ GArray *borrowing_list_create(void)
     return list;
 }
 
-GArray *borrowing_load(Db *db, GError **error)
+GArray *borrowing_load(Ledger *ledger, GError **error)
 {
     g_autoptr(GArray) list = borrowing_list_create();
-    DbRows rows = db_query(db,
+    DbRows rows = db_query(ledger->db,
                            "SELECT team, nano_gpus, at FROM recent_borrowing "
                            "WHERE team NOT NULL AND nano_gpus >= 0 ORDER BY team",
                            NULL);
@@ -29,19 +31,18 @@ GArray *borrowing_load(Db *db, GError **error)
         borrowing.at = db_take_int(&rows);
         g_array_append_val(list, borrowing);
     }
-    return db_check(db, error) ? g_steal_pointer(&list) : NULL;
+    return db_check(ledger->db, error) ? g_steal_pointer(&list) : NULL;
 }
 
-bool borrowing_save(Db *db, const GArray *list, GError **error)
+void borrowing_save(Ledger *ledger, const GArray *list)
 {
-    db_script(db, "BEGIN IMMEDIATE; DELETE FROM recent_borrowing");
+    ledger_change(ledger, "DELETE FROM recent_borrowing", NULL);
     for (guint i = 0; i < list->len; i++) {
         const Borrowing *borrowing = &g_array_index(list, Borrowing, i);
         int64_t nano = (int64_t)MIN(borrowing->milli * NANO_PER_MILLI, MOST_NANO);
         if (nano > 0)
-            db_run(db, "INSERT INTO recent_borrowing (team, nano_gpus, at) VALUES (?, ?, ?)",
-                   DB_VALUES(db_text(borrowing->team), db_int(nano), db_int(borrowing->at)));
+            ledger_change(ledger,
+                          "INSERT INTO recent_borrowing (team, nano_gpus, at) VALUES (?, ?, ?)",
+                          DB_VALUES(db_text(borrowing->team), db_int(nano), db_int(borrowing->at)));
     }
-    db_script(db, "COMMIT");
-    return db_check(db, error);
 }

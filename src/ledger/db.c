@@ -26,6 +26,18 @@ static void expect(Db *db, int result, int expected)
         db_fail(db, sqlite3_errmsg(db->sqlite));
 }
 
+static Db *connect_to(const char *path, const char *address, int flags, GError **error)
+{
+    g_autoptr(Db) db = g_new0(Db, 1);
+    db->path = g_strdup(path);
+    db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    expect(db, sqlite3_open_v2(address, &db->sqlite, flags, NULL), SQLITE_OK);
+    if (!db_check(db, error))
+        return NULL;
+    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
+    return g_steal_pointer(&db);
+}
+
 Db *db_open(const char *path, GError **error)
 {
     /* SQLite gives its side files the mode of the main one. */
@@ -35,14 +47,23 @@ Db *db_open(const char *path, GError **error)
         return NULL;
     }
     close(file);
-    g_autoptr(Db) db = g_new0(Db, 1);
-    db->path = g_strdup(path);
-    db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    expect(db, sqlite3_open_v2(path, &db->sqlite, SQLITE_OPEN_READWRITE, NULL), SQLITE_OK);
-    if (!db_check(db, error))
+    return connect_to(path, path, SQLITE_OPEN_READWRITE, error);
+}
+
+Db *db_open_to_read(const char *path, GError **error)
+{
+    if (access(path, R_OK) != 0) {
+        error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
         return NULL;
-    sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
-    return g_steal_pointer(&db);
+    }
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_autofree char *log = g_strconcat(absolute, "-wal", NULL);
+    g_autofree char *uri = g_filename_to_uri(absolute, NULL, NULL);
+    /* Otherwise SQLite insists on making its side files. */
+    bool is_archived = access(folder, W_OK) != 0 && access(log, F_OK) != 0;
+    g_autofree char *address = g_strconcat(uri, is_archived ? "?immutable=1" : "", NULL);
+    return connect_to(path, address, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
 }
 
 void db_close(Db *db)

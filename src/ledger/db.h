@@ -10,6 +10,8 @@ typedef struct Db Db;
 
 /* Creates the file if need be, readable by this user alone. */
 Db *db_open(const char *path, GError **error);
+/* Changes nothing, and needs no right to. */
+Db *db_open_to_read(const char *path, GError **error);
 void db_close(Db *db); /* rolls back what isn't committed */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 

@@ -14,17 +14,51 @@
     "gpu_memory_mib, grace_ms, exclusive, core, least_replicas, most_replicas, first_replica," \
     "notices, lost_ms, idle_stage, was_demoted"
 
-Ledger *ledger_open(const char *path, GError **error)
+/* Takes `db` over. */
+static Ledger *load(Db *db, GError **error)
 {
-    g_autoptr(Db) db = db_open(path, error);
-    if (!db || !schema_upgrade(db, error))
-        return NULL;
     JobId last_id = db_number(db, "SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
     bool paused = db_number(db, "SELECT value FROM settings WHERE name = 'paused'");
     g_autoptr(Ledger) ledger = g_new(Ledger, 1);
-    *ledger = (Ledger){.db = g_steal_pointer(&db), .last_id = last_id, .paused = paused};
+    *ledger = (Ledger){.db = db, .last_id = last_id, .paused = paused};
     audit_state_load(&ledger->audit, ledger->db);
     return db_check(ledger->db, error) ? g_steal_pointer(&ledger) : NULL;
+}
+
+Ledger *ledger_open(const char *path, GError **error)
+{
+    g_autoptr(Db) db = db_open(path, error);
+    return db && schema_upgrade(db, error) ? load(g_steal_pointer(&db), error) : NULL;
+}
+
+Ledger *ledger_open_to_read(const char *path, GError **error)
+{
+    g_autoptr(Db) db = db_open_to_read(path, error);
+    if (!db)
+        return NULL;
+    db_script(db, "BEGIN");
+    return schema_check(db, error) ? load(g_steal_pointer(&db), error) : NULL;
+}
+
+void ledger_abandon_turn(Ledger *ledger)
+{
+    if (ledger->writing)
+        db_run(ledger->db, "ROLLBACK", NULL);
+    ledger->writing = false;
+    audit_state_clear(&ledger->audit);
+    audit_state_load(&ledger->audit, ledger->db);
+}
+
+void ledger_note_alive(Ledger *ledger, Millis now)
+{
+    if (ledger->writing)
+        ledger_change(ledger, "REPLACE INTO settings (name, value) VALUES ('alive_at', ?)",
+                      DB_VALUES(db_int(now)));
+}
+
+Millis ledger_last_alive(Ledger *ledger)
+{
+    return db_number(ledger->db, "SELECT value FROM settings WHERE name = 'alive_at'");
 }
 
 void ledger_close(Ledger *ledger)

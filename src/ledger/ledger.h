@@ -10,6 +10,8 @@
 typedef struct Ledger Ledger;
 
 Ledger *ledger_open(const char *path, GError **error);
+/* As it is at this moment, whatever a service goes on to write. */
+Ledger *ledger_open_to_read(const char *path, GError **error);
 void ledger_close(Ledger *ledger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_close)
 
@@ -20,6 +22,14 @@ void ledger_save(Ledger *ledger, const Record *record);
 void ledger_add_event(Ledger *ledger, JobId job, const Event *event);
 void ledger_set_paused(Ledger *ledger, bool paused);
 bool ledger_commit(Ledger *ledger, GError **error);
+
+/* For the last writes before closing: drops what isn't committed, and the audit log's listeners. */
+void ledger_abandon_turn(Ledger *ledger);
+
+/* The last moment at which the service is known to have watched its jobs, or 0. It is only noted
+ * along with other writes. */
+void ledger_note_alive(Ledger *ledger, Millis now);
+Millis ledger_last_alive(Ledger *ledger);
 
 bool ledger_is_paused(const Ledger *ledger);
 JobId ledger_last_id(const Ledger *ledger);

@@ -36,7 +36,9 @@ static const char *const MIGRATIONS[] = {
     /* A stretch of a job in one tier. It has no `until` while it lasts. */
     "CREATE TABLE spans ("
     "  job INTEGER NOT NULL, team TEXT NOT NULL, user TEXT NOT NULL, model TEXT,"
-    "  gpu_milli INTEGER NOT NULL, tier TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER);"
+    "  gpu_milli INTEGER NOT NULL, tier TEXT NOT NULL, since INTEGER NOT NULL, until INTEGER,"
+    "  namespace TEXT, lost_ms INTEGER NOT NULL, estimated INTEGER NOT NULL, scale INTEGER);"
+    "CREATE INDEX spans_by_scale ON spans (scale, until) WHERE scale NOT NULL;"
     "CREATE UNIQUE INDEX open_spans ON spans (job) WHERE until IS NULL;"
     "CREATE INDEX spans_by_end ON spans (until) WHERE until NOT NULL;"
     /* Bookings and drains that were made by command. */
@@ -50,6 +52,11 @@ static const char *const MIGRATIONS[] = {
     "  user TEXT, job INTEGER NOT NULL, reason TEXT, policy INTEGER NOT NULL,"
     "  message TEXT NOT NULL, details TEXT NOT NULL, hash TEXT NOT NULL);"
     "CREATE INDEX audit_by_job ON audit (job);"
+    "CREATE INDEX audit_prunings ON audit (seq) WHERE kind = 'audit.pruned';"
+    /* As in history.h. */
+    "CREATE TABLE history ("
+    "  subject TEXT NOT NULL, name TEXT NOT NULL, since INTEGER NOT NULL, value TEXT NOT NULL,"
+    "  PRIMARY KEY (subject, name, since));"
     "CREATE TABLE launches (job INTEGER PRIMARY KEY, launch TEXT NOT NULL);"
     /* A fading average, in billionths of a GPU at its cost. */
     "CREATE TABLE recent_borrowing ("
@@ -79,6 +86,15 @@ static void refuse_foreign(Db *db, int64_t version)
             version, newest);
         db_fail(db, cause);
     }
+}
+
+bool schema_check(Db *db, GError **error)
+{
+    int64_t version = db_number(db, "PRAGMA user_version");
+    refuse_foreign(db, version);
+    if (version < (int64_t)G_N_ELEMENTS(MIGRATIONS))
+        db_fail(db, "this ledger is empty or of an older format; start the service on it first");
+    return db_check(db, error);
 }
 
 bool schema_upgrade(Db *db, GError **error)

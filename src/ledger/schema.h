@@ -6,3 +6,5 @@
 /* Sets up an empty file or upgrades an older ledger. A newer ledger, or a file of another kind, is
  * refused and left as it is. */
 bool schema_upgrade(Db *db, GError **error);
+/* Whether it can be read as it is. */
+bool schema_check(Db *db, GError **error);

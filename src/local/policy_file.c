@@ -93,6 +93,7 @@ static json_t *reload(void *context, GError **error)
         return answer;
     error_set(error, ERROR_INPUT, "%s (the last good policy stays)", fault->message);
     service_set_warning(file->service, WARNING_TOPIC, (*error)->message);
+    service_refuse_policy(file->service, (*error)->message);
     return NULL;
 }
 

@@ -90,6 +90,10 @@ Policy *policy_create(const char *path)
         .bookings = new_array(sizeof(PolicyBooking), clear_booking),
         .levels = new_array(sizeof(PolicyLevel), clear_level),
         .webhooks = new_array(sizeof(PolicyWebhook), clear_webhook),
+        .prices = {.guaranteed = new_array(sizeof(PolicyAmount), clear_amount),
+                   .borrowed = new_array(sizeof(PolicyAmount), clear_amount),
+                   .idle = new_array(sizeof(PolicyAmount), clear_amount)},
+        .audit_retention = NEVER,
         .timezone = g_time_zone_new_utc(),
         .rules = {.grace = 2 * MINUTE_MS,
                   .teardown = 30 * SECOND_MS,
@@ -131,6 +135,11 @@ void policy_destroy(Policy *policy)
     g_array_unref(policy->webhooks);
     g_time_zone_unref(policy->timezone);
     g_array_unref(policy->teams);
+    g_free(policy->prices.currency);
+    g_array_unref(policy->prices.guaranteed);
+    g_array_unref(policy->prices.borrowed);
+    g_array_unref(policy->prices.idle);
+    g_free(policy->text);
     g_free(policy->path);
     g_free(policy);
 }

@@ -97,8 +97,17 @@ typedef struct {
     Millis give_up_after;
 } PolicyWebhook;
 
+/* Each array is of PolicyAmount, in thousandths of the currency for one GPU-hour. */
+typedef struct {
+    char *currency; /* NULL if the policy has no prices */
+    GArray *guaranteed;
+    GArray *borrowed;
+    GArray *idle;
+} PolicyPrices;
+
 typedef struct {
     char *path;         /* NULL for policy_default() */
+    char *text;         /* that it was read from; NULL likewise */
     GArray *teams;      /* of PolicyTeam, in file order */
     GArray *priorities; /* of PolicyPriority, in file order */
     GArray *costs;      /* of PolicyAmount: what one GPU of a model counts for */
@@ -110,7 +119,9 @@ typedef struct {
     GTimeZone *timezone;
     Rules rules;
     IdleRules idle;       /* what each team starts from */
-    GHashTable *team_ids; /* for policy_find_team() */
+    PolicyPrices prices;
+    Millis audit_retention; /* or NEVER */
+    GHashTable *team_ids;   /* for policy_find_team() */
 } Policy;
 
 Policy *policy_read(const char *path, GError **error);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/quantity.h"
+#include "input/file.h"
 #include "policy/consistency.h"
 #include "policy/setting.h"
 #include "policy/words.h"
@@ -10,6 +11,7 @@ enum {
     MOST_WEIGHT = 1000000,
     MOST_COST = 1000,
     MOST_TEAMS = 10000,
+    MOST_MIB = 16,
 };
 
 static const char TIMES[] = " *(?:[xX]|×) *";
@@ -283,6 +285,8 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"bookings", setting_read_bookings, 0},
         {"webhooks", setting_read_webhooks, 0},
         {"topology", setting_read_topology, 0},
+        {"prices", setting_read_prices, offsetof(Policy, prices)},
+        {"audit", setting_read_audit, 0},
         {"timezone", setting_read_timezone, 0},
         {NULL},
     };
@@ -292,11 +296,13 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
                        "the policy has no teams; add one, as in teams: {vision: {guarantee: 8}}"));
 }
 
-static Policy *read_document(const char *path, const Document *document, GError **error)
+Policy *policy_parse(const char *path, const char *text, GError **error)
 {
+    g_autoptr(Document) document = document_parse(path, text, error);
     if (!document)
         return NULL;
     g_autoptr(Policy) policy = policy_create(path);
+    policy->text = g_strdup(text);
     if (!read_root(policy, document_root(document), error) || !consistency_check(policy, error))
         return NULL;
     return g_steal_pointer(&policy);
@@ -304,12 +310,6 @@ static Policy *read_document(const char *path, const Document *document, GError 
 
 Policy *policy_read(const char *path, GError **error)
 {
-    g_autoptr(Document) document = document_read(path, error);
-    return read_document(path, document, error);
-}
-
-Policy *policy_parse(const char *path, const char *text, GError **error)
-{
-    g_autoptr(Document) document = document_parse(path, text, error);
-    return read_document(path, document, error);
+    g_autofree char *text = file_read_text(path, MOST_MIB, error);
+    return text ? policy_parse(path, text, error) : NULL;
 }

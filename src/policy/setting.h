@@ -53,6 +53,10 @@ bool setting_read_topology(const Setting *setting, GError **error);
 /* In read_webhooks.c. */
 bool setting_read_webhooks(const Setting *setting, GError **error);
 
+/* Those for the records, in read_accounts.c. */
+bool setting_read_prices(const Setting *setting, GError **error);
+bool setting_read_audit(const Setting *setting, GError **error);
+
 /* Those that follow the calendar, in read_calendar.c. */
 bool setting_read_timezone(const Setting *setting, GError **error);
 bool setting_read_budget(const Setting *setting, GError **error);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ledger/audit.h"
 #include "service/arranging.h"
 #include "service/calendar_request.h"
 #include "service/calendar_view.h"
@@ -47,12 +48,19 @@ static GPtrArray *read_request(const Call *call, CalendarVerb verb, GError **err
 }
 
 /* Logs it, and returns its view. */
-static json_t *report(const Call *call, const char *verb, const Arrangement *arrangement)
+static json_t *report(const Call *call, bool is_made, const Arrangement *arrangement)
 {
     json_t *view = calendar_view_one(arrangement);
+    const char *noun = arrangement_kind_name(arrangement->kind);
     g_autofree char *text = json_dumps(view, JSON_OUTPUT_FLAGS);
-    log_line("%s %s a %s: %s", call->caller.user, verb, arrangement_kind_name(arrangement->kind),
-             text);
+    g_autofree char *kind = g_strconcat(noun, is_made ? ".made" : ".withdrawn", NULL);
+    g_autofree char *message = g_strdup_printf("%s %s a %s: %s", call->caller.user,
+                                               is_made ? "makes" : "withdraws", noun, text);
+    log_line("%s", message);
+    audit_append(
+        service_ledger(call->service),
+        (AuditRecord){clock_now(), kind, call->caller.user, arrangement->team, .message = message},
+        json_incref(view));
     return view;
 }
 
@@ -71,7 +79,7 @@ static json_t *make(const Call *call, CalendarVerb verb, GError **error)
         Arrangement *arrangement = list->pdata[i];
         arrangement->user = g_strdup(call->caller.user);
         arrangement_save(service_ledger(call->service), arrangement);
-        json_array_append_new(made, report(call, "makes", arrangement));
+        json_array_append_new(made, report(call, true, arrangement));
     }
     service_rearrange(call->service);
     return made;
@@ -93,7 +101,7 @@ static void withdraw(const Call *call, const Arrangement *wanted, json_t *withdr
         const Arrangement *made = list->pdata[i];
         if (matches(made, wanted)) {
             arrangement_delete(service_ledger(call->service), made->id);
-            json_array_append_new(withdrawn, report(call, "withdraws", made));
+            json_array_append_new(withdrawn, report(call, false, made));
         }
     }
 }

@@ -16,4 +16,5 @@ typedef struct {
     Outcome outcome;
     int exit_status; /* or NO_EXIT_STATUS */
     Millis at;
+    bool is_estimated; /* set by the service: nobody saw when it was */
 } Ending;

@@ -182,13 +182,13 @@ void roster_change(Roster *roster, Record *record, RecordState state, const Even
     replace_text(&record->reason, event->reason);
     replace_text(&record->message, event->message);
     ledger_save(roster->ledger, record);
-    spans_follow(roster->ledger, record, event->at);
     audit_job_event(roster->ledger, record, event);
+    spans_follow(roster->ledger, record, event->at);
 }
 
-void roster_end_span(Roster *roster, const Record *record, Millis at)
+void roster_end_span(Roster *roster, const Record *record, Millis at, bool is_estimated)
 {
-    spans_end(roster->ledger, record->id, at);
+    spans_end(roster->ledger, record->id, at, is_estimated);
 }
 
 void roster_set_handle(Roster *roster, Record *record, const char *handle)

@@ -26,7 +26,7 @@ void roster_add(Roster *roster, Record *record, const char *launch);
 void roster_change(Roster *roster, Record *record, RecordState state, const Event *event);
 
 /* As spans_end(). Follow it with roster_change(). */
-void roster_end_span(Roster *roster, const Record *record, Millis at);
+void roster_end_span(Roster *roster, const Record *record, Millis at, bool is_estimated);
 
 void roster_set_handle(Roster *roster, Record *record, const char *handle);
 /* For a change that is no event in the job's history. */

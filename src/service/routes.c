@@ -2,15 +2,19 @@
 
 #include <inttypes.h>
 
+#include "ledger/audit.h"
+#include "service/audit_routes.h"
 #include "service/calendar_routes.h"
 #include "service/description.h"
 #include "service/estimates.h"
 #include "service/event_routes.h"
+#include "service/inventory_route.h"
 #include "service/job_view.h"
 #include "service/log.h"
 #include "service/metrics.h"
 #include "service/policy_diff.h"
 #include "service/status_view.h"
+#include "service/usage_route.h"
 #include "service/why.h"
 
 enum {
@@ -130,7 +134,9 @@ static bool cancel_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
         return error_set(error, ERROR_INPUT, "job %" PRId64 " has already %s; nothing is cancelled",
                          record->id, record_state_name(record->state));
     g_autofree char *why = g_strconcat("by ", call->caller.user, NULL);
+    audit_set_actor(service_ledger(call->service), call->caller.user);
     service_cancel(call->service, call->job, why);
+    audit_set_actor(service_ledger(call->service), NULL);
     return true;
 }
 
@@ -140,7 +146,9 @@ static bool set_paused(const Call *call, bool paused, GError **error)
     if (!access_check_admin(&call->caller, verb, error))
         return false;
     log_line("%s asks to %s", call->caller.user, verb);
+    audit_set_actor(service_ledger(call->service), call->caller.user);
     service_set_paused(call->service, paused);
+    audit_set_actor(service_ledger(call->service), NULL);
     return true;
 }
 
@@ -164,7 +172,9 @@ static bool reload_policy(void *context G_GNUC_UNUSED, Call *call, GError **erro
     if (!access_check_admin(&call->caller, "reload the policy", error))
         return false;
     log_line("%s asks to reload the policy", call->caller.user);
+    audit_set_actor(service_ledger(call->service), call->caller.user);
     call->draft = service_reload(call->service, error);
+    audit_set_actor(service_ledger(call->service), NULL);
     return call->draft != NULL;
 }
 
@@ -216,6 +226,10 @@ const Route ROUTES_FOR_USERS[] = {
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},
     {"GET", "/api/v1/events", event_routes_start_page, event_routes_show_page},
     {"GET", "/api/v1/events/stream", event_routes_start_stream, event_routes_continue_stream},
+    {"GET", "/api/v1/inventory", NULL, inventory_route_list},
+    {"GET", "/api/v1/usage", usage_route_begin, usage_route_continue},
+    {"GET", "/api/v1/audit", NULL, audit_routes_list},
+    {"GET", "/api/v1/audit/verify", NULL, audit_routes_verify},
     {"GET", "/api/v1/bookings", NULL, calendar_list_bookings},
     {"POST", "/api/v1/bookings", calendar_book, show_draft},
     {"POST", "/api/v1/bookings/{id}/cancel", calendar_unbook, show_draft},

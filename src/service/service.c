@@ -1,6 +1,8 @@
 #include "service/service.h"
 
 #include "ledger/borrowing.h"
+#include "service/audit_jobs.h"
+#include "service/audit_keeper.h"
 #include "service/clock.h"
 #include "service/estimates.h"
 #include "service/log.h"
@@ -21,7 +23,8 @@ typedef struct {
 
 struct Service {
     Ledger *ledger;
-    Db *borrowing; /* NULL once saving has failed */
+    AuditKeeper *keeper;
+    Millis missed_since; /* when the last service stopped; 0 once this one has caught up */
     Millis borrowing_saved_at;
     Jobs jobs;
     Estimates *estimates;
@@ -113,6 +116,8 @@ static void decide(Service *service)
     Millis due = spending_update(spending, now);
     Millis news_due = spending_announce(spending, now);
     due = MIN(MIN(due, news_due), engine_next_timer(engine));
+    Millis review_at = audit_keeper_review(service->keeper, now);
+    due = MIN(due, review_at);
     clock_set_timer(service->turn, MIN(due, now + LONGEST_SLEEP_MS));
 }
 
@@ -125,41 +130,56 @@ static void commit(Service *service)
                             &(struct timeval){.tv_usec = LAST_REPLIES_US});
 }
 
-/* No job depends on it, so a failure only warns. */
 static void save_borrowing(Service *service)
 {
     service->borrowing_saved_at = clock_now();
     g_autoptr(GArray) list = scheduler_list_borrowing(service->jobs.scheduler, clock_now());
-    g_autoptr(GError) error = NULL;
-    if (!service->borrowing || borrowing_save(service->borrowing, list, &error))
-        return;
-    g_clear_pointer(&service->borrowing, db_close);
-    g_prefix_error(&error, "recent borrowing is not saved until the service is restarted: ");
-    service_set_warning(service, "borrowing", error->message);
+    borrowing_save(service->ledger, list);
 }
 
 static void save_borrowing_if_due(Service *service)
 {
     Millis pace =
         CLAMP(service_policy(service)->rules.half_life / SAVES_PER_HALF_LIFE, SECOND_MS, MINUTE_MS);
-    /* The effects of a commit may have begun the next. If this fails, so does the next turn's. */
-    if (ABS(clock_now() - service->borrowing_saved_at) >= pace &&
-        ledger_commit(service->ledger, NULL))
+    if (ABS(clock_now() - service->borrowing_saved_at) >= pace)
         save_borrowing(service);
+}
+
+static void keep_books(Service *service)
+{
+    g_autoptr(GError) fault = NULL;
+    if (audit_keeper_prune(service->keeper, clock_now(), &fault))
+        service_set_warning(service, "audit", fault ? fault->message : NULL);
+    save_borrowing_if_due(service);
+    ledger_note_alive(service->ledger, clock_now());
+}
+
+/* What the last turn has left uncommitted is reported again after the restart. */
+static void close_books(Service *service)
+{
+    ledger_abandon_turn(service->ledger);
+    save_borrowing(service);
+    audit_keeper_note_stop(service->keeper, clock_now());
+    if (!service->missed_since)
+        ledger_note_alive(service->ledger, clock_now());
+    ledger_commit(service->ledger, NULL);
 }
 
 static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Service *service = context;
     if (!service->failure) {
-        if (gather_reports(service))
+        bool is_informed = gather_reports(service);
+        if (is_informed) {
             decide(service);
+            keep_books(service);
+        }
         commit(service);
+        if (is_informed)
+            service->missed_since = 0;
     }
-    if (!service->failure) {
-        save_borrowing_if_due(service);
+    if (!service->failure)
         finish_turn(service);
-    }
     g_autoptr(GArray) waiters = service->waiters;
     service->waiters = g_array_new(FALSE, FALSE, sizeof(Waiter));
     for (guint i = 0; i < waiters->len; i++) {
@@ -176,9 +196,8 @@ static int compare_topics(const void *a, const void *b, void *context G_GNUC_UNU
 Service *service_create(struct event_base *loop, const char *ledger_path, Policy *policy,
                         Inventory *inventory, GError **error)
 {
-    g_autoptr(Db) borrowing = db_open(ledger_path, error);
-    g_autoptr(Ledger) ledger = borrowing ? ledger_open(ledger_path, error) : NULL;
-    g_autoptr(GArray) borrowed = ledger ? borrowing_load(borrowing, error) : NULL;
+    g_autoptr(Ledger) ledger = ledger_open(ledger_path, error);
+    g_autoptr(GArray) borrowed = ledger ? borrowing_load(ledger, error) : NULL;
     Roster *roster = borrowed ? roster_load(ledger, error) : NULL;
     if (!roster) {
         policy_destroy(policy);
@@ -188,7 +207,6 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
     Service *service = g_new(Service, 1);
     *service = (Service){
         .ledger = g_steal_pointer(&ledger),
-        .borrowing = g_steal_pointer(&borrowing),
         .borrowing_saved_at = clock_now(),
         .jobs = {roster, scheduler_create(policy, inventory, roster, clock_now())},
         .turn = evtimer_new(loop, take_turn, service),
@@ -196,6 +214,8 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
         .waiters = g_array_new(FALSE, FALSE, sizeof(Waiter)),
         .warnings = g_tree_new_full(compare_topics, NULL, g_free, g_free),
     };
+    service->missed_since = ledger_last_alive(service->ledger);
+    service->keeper = audit_keeper_create(service->ledger, service->jobs.scheduler, clock_now());
     scheduler_recall_borrowing(service->jobs.scheduler, borrowed, clock_now());
     engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
     service->meters = meters_create(service);
@@ -217,10 +237,10 @@ void service_destroy(Service *service)
     meters_destroy(service->meters);
     estimates_destroy(service->estimates);
     event_free(service->turn);
-    ledger_close(service->ledger);
     if (!service->failure)
-        save_borrowing(service);
-    db_close(service->borrowing);
+        close_books(service);
+    audit_keeper_destroy(service->keeper);
+    ledger_close(service->ledger);
     scheduler_destroy(service->jobs.scheduler);
     roster_destroy(service->jobs.roster);
     g_array_unref(service->observers);
@@ -259,6 +279,8 @@ JobId service_submit(Service *service, Record *record, const char *launch, GErro
     record->submitted_at = record->queued_at = clock_now();
     if (!scheduler_check(service->jobs.scheduler, record, error)) {
         g_prefix_error(error, "the job could never run: ");
+        audit_job_refusal(service->ledger, record, (*error)->message);
+        service_ask_for_turn(service);
         record_destroy(record);
         return NO_ID;
     }
@@ -280,12 +302,21 @@ void service_set_policy(Service *service, Policy *policy)
 {
     scheduler_set_policy(service->jobs.scheduler, policy, clock_now());
     webhooks_adopt_policy(service->webhooks);
+    audit_keeper_note_policy(service->keeper, clock_now());
     service_set_paused(service, service_is_paused(service));
+}
+
+void service_refuse_policy(Service *service, const char *why)
+{
+    audit_append(service->ledger, (AuditRecord){clock_now(), "policy.refused", .message = why},
+                 NULL);
+    service_ask_for_turn(service);
 }
 
 void service_rearrange(Service *service)
 {
     scheduler_rearrange(service->jobs.scheduler, clock_now());
+    audit_keeper_expect_change(service->keeper, NULL);
     service_ask_for_turn(service);
 }
 
@@ -308,6 +339,8 @@ json_t *service_reload(Service *service, GError **error)
 
 void service_set_nodes(Service *service, const GPtrArray *nodes)
 {
+    for (guint i = 0; i < nodes->len; i++)
+        audit_keeper_expect_change(service->keeper, ((InventoryNode *)nodes->pdata[i])->name);
     scheduler_set_nodes(service->jobs.scheduler, nodes, clock_now());
     service_ask_for_turn(service);
 }
@@ -367,7 +400,15 @@ void service_cancel(Service *service, JobId id, const char *why)
 
 void service_end_run(Service *service, JobId id, Ending ending)
 {
-    transition_end_run(&service->jobs, job_to_change(service, id), ending, clock_now());
+    Record *record = job_to_change(service, id);
+    ending.is_estimated = ending.outcome == OUTCOME_LOST;
+    /* These come with the time at which they were noticed. Nobody is charged for our absence. */
+    if (service->missed_since && (record->namespace || ending.outcome == OUTCOME_LOST ||
+                                  ending.outcome == OUTCOME_UNSTARTED)) {
+        ending.at = service->missed_since;
+        ending.is_estimated = true;
+    }
+    transition_end_run(&service->jobs, record, ending, clock_now());
 }
 
 void service_set_handle(Service *service, JobId id, const char *handle)
@@ -390,8 +431,12 @@ void service_reclass(Service *service, JobId id)
 
 void service_set_paused(Service *service, bool paused)
 {
-    if (paused != service_is_paused(service))
-        log_line("preemption is %s", paused ? "paused" : "resumed");
+    if (paused != service_is_paused(service)) {
+        AuditRecord entry = {clock_now(), paused ? "preemption.paused" : "preemption.resumed",
+                             .message = paused ? "preemption is paused" : "preemption is resumed"};
+        log_line("%s", entry.message);
+        audit_append(service->ledger, entry, NULL);
+    }
     ledger_set_paused(service->ledger, paused);
     engine_set_paused(scheduler_engine(service->jobs.scheduler), paused);
     service_ask_for_turn(service);

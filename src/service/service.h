@@ -52,6 +52,8 @@ void service_ask_for_turn(Service *service);
 
 /* Takes it over, and stops no job. */
 void service_set_policy(Service *service, Policy *policy);
+/* For the audit log, which gets the cause and not the text. */
+void service_refuse_policy(Service *service, const char *why);
 
 /* For a backend that reads its policy again only when asked. `reload` gives the API's answer. */
 void service_set_reloader(Service *service, json_t *(*reload)(void *context, GError **error),

@@ -164,7 +164,7 @@ char *state_dir_socket_path(const StateDir *state)
 
 char *state_dir_ledger_path(const StateDir *state)
 {
-    return g_build_filename(state->path, "ledger.db", NULL);
+    return g_build_filename(state->path, STATE_DIR_LEDGER, NULL);
 }
 
 char *state_dir_certificate_path(const StateDir *state)

@@ -14,6 +14,7 @@
 typedef struct StateDir StateDir;
 
 #define STATE_DIR_OF_SYSTEM "/var/lib/gpuaas"
+#define STATE_DIR_LEDGER "ledger.db"
 #define STATE_DIR_SOCKET "gpuaas.sock"
 
 /* $XDG_STATE_HOME/gpuaas or ~/.local/state/gpuaas. */

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "base/quantity.h"
+#include "ledger/spans.h"
 #include "policy/words.h"
+#include "service/audit_jobs.h"
 #include "service/log.h"
 #include "service/phrases.h"
 
@@ -86,6 +88,8 @@ void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis no
         record->queued_at = now;
     Revision revision = revision_apply(record, seen);
     scheduler_revise(jobs->scheduler, record, revision, now);
+    if (revision.stored && (revision.rank || revision.shape))
+        audit_job_revision(roster_ledger(jobs->roster), record, now);
     if (revision.stored || joins_queue)
         roster_save(jobs->roster, record);
 }
@@ -177,7 +181,7 @@ static char *describe_tier(const Jobs *jobs, const Record *record, const Reason 
         return g_strdup("");
     if (record->core != NO_ID)
         return g_strdup(", borrowed");
-    g_autofree char *why = scheduler_explain(jobs->scheduler, ownership, now);
+    g_autofree char *why = scheduler_explain_to(jobs->scheduler, record, ownership, now);
     return g_strdup_printf(", borrowed: %s. It can be preempted with %s of notice; to avoid "
                            "that, %s",
                            why, quantity_duration(scheduler_grace(jobs->scheduler, record)).text,
@@ -206,7 +210,8 @@ static void preempt(const Jobs *jobs, Record *record, const Reason *reason, Mill
     record->deadline = reason->until;
     record->notices++;
     record->lost_ms += reason->lost_ms;
-    g_autofree char *why = scheduler_explain(jobs->scheduler, reason, now);
+    spans_note_loss(roster_ledger(jobs->roster), record->id, reason->lost_ms);
+    g_autofree char *why = scheduler_explain_to(jobs->scheduler, record, reason, now);
     change(jobs, record, STATE_STOPPING, event_for("preempted", reason, now),
            "is preempted because %s. It has %s to stop", why,
            quantity_duration(reason->until - now).text);
@@ -223,7 +228,7 @@ static void change_tier(const Jobs *jobs, Record *record, const Decision *decisi
                "is now guaranteed: it runs on what team %s owns", record->team);
         return;
     }
-    g_autofree char *why = scheduler_explain(jobs->scheduler, &decision->reason, now);
+    g_autofree char *why = scheduler_explain_to(jobs->scheduler, record, &decision->reason, now);
     change(jobs, record, STATE_RUNNING, event_for("demoted", &decision->reason, now),
            "now runs on borrowed GPUs: %s", why);
 }
@@ -232,6 +237,8 @@ static void report_shortfall(const Jobs *jobs, const Reason *reason, Millis now)
 {
     g_autofree char *what = scheduler_explain(jobs->scheduler, reason, now);
     log_line("%s%s", reason->available < reason->wanted ? "warning: " : "", what);
+    const char *kind = reason->available < reason->wanted ? "pool.short" : "pool.whole";
+    audit_append(roster_ledger(jobs->roster), (AuditRecord){now, kind, .message = what}, NULL);
 }
 
 void transition_follow(const Jobs *jobs, const Decision *decision, Millis now)
@@ -321,6 +328,7 @@ static void end(const Jobs *jobs, Record *record, Ending ending)
 void transition_end_run(const Jobs *jobs, Record *record, Ending ending, Millis now)
 {
     ending.at = CLAMP(ending.at, record->started_at, now);
+    roster_end_span(jobs->roster, record, ending.at, ending.is_estimated);
     if (!runs_again(record, ending.outcome)) {
         cancel_extras(jobs, record, "because the rest of its job has ended", now);
         scheduler_remove(jobs->scheduler, record, now);
@@ -331,7 +339,6 @@ void transition_end_run(const Jobs *jobs, Record *record, Ending ending, Millis 
     const char *reason = ran ? "preempted" : "unstarted";
     record->restarts += ran;
     stop_extras(jobs, record, reason, now);
-    roster_end_span(jobs->roster, record, ending.at);
     change(jobs, record, STATE_WAITING, event_new("requeued", reason, now),
            "%s, and is back in the queue in its old place", ran ? "has stopped" : "had not begun");
     scheduler_requeue(jobs->scheduler, record, now);

@@ -1,0 +1,23 @@
+/* The stretches of time that reports are about, by the clocks of the policy's time zone. */
+#pragma once
+
+#include "policy/budget.h"
+#include "service/api.h"
+
+typedef enum {
+    UNIT_DAY,
+    UNIT_WEEK,
+    UNIT_MONTH,
+    UNIT_NONE,
+} PeriodUnit;
+
+/* UNIT_NONE unless it is "day", "week" or "month". */
+PeriodUnit usage_period_unit(const char *name);
+
+/* The one that `at` is in. */
+Period usage_period_around(GTimeZone *zone, PeriodUnit unit, Millis at);
+/* "2030-01" for a month, and otherwise its first day. The caller frees it. */
+char *usage_period_name(GTimeZone *zone, PeriodUnit unit, Period period);
+
+/* Changes *period by the query's `period`, or its `from` and `until`. */
+bool usage_period_read(const Call *call, Period *period, GError **error);
