@@ -111,7 +111,8 @@ def test_usage_adds_up_with_the_audit_log_across_restarts_month_ends_and_dayligh
 def test_ownership_follows_the_policy_bookings_and_the_hardware(clocked):
     clocked.set_clock("2025-05-01 00:00Z")
     clocked.start(policy(vision="50%", speech=1))
-    clocked.cli("book", "--team", "speech", "--gpus", 1, "--from", "01:00", "--for", "30m")
+    clocked.cli("book", "--team", "speech", "--gpus", 1, "--from", "2025-05-01T01:00:00Z",
+                "--until", "2025-05-01T01:30:00Z")
     for moment in ("01:10", "02:00"):
         clocked.set_clock(f"2025-05-01 {moment}Z")
     clocked.stop()
@@ -151,7 +152,7 @@ def test_of_other_teams_only_totals_are_reported(server):
     everything = ask(server, "usage", "--by", "team,user", *period)
     seen = ask(server, "usage", "--by", "team,user", *period, user=ANA)
     assert [(row["team"], row["user"]) for row in seen["rows"]] == [
-        ("speech", None), ("vision", ANA), ("vision", None)]
+        ("speech", None), ("vision", None), ("vision", ANA)]
     assert seen["total"] == everything["total"] and RAJ in json.dumps(everything)
     assert ask(server, "usage", "--user", RAJ, user=ANA)["rows"] == []
     assert ask(server, "usage", "--user", RAJ, user=RAJ)["total"]["used"] > 0

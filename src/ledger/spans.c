@@ -164,6 +164,23 @@ void spans_each_within(Ledger *ledger, Millis from, Millis until, SpanVisitor vi
                    visit, context);
 }
 
+Millis spans_earliest(Ledger *ledger)
+{
+    Millis earliest = NEVER;
+    DbRows rows = db_query(ledger->db, "SELECT min(since) FROM spans WHERE until IS NULL", NULL);
+    while (db_step(&rows))
+        earliest = db_take_int_or(&rows, NEVER);
+    for (int scale = 1; scale <= LARGEST_SCALE; scale++) {
+        rows = db_query(ledger->db, "SELECT min(until) - (1 << ?1) FROM spans WHERE scale = ?1",
+                        DB_VALUES(db_int(scale)));
+        while (db_step(&rows)) {
+            Millis bound = db_take_int_or(&rows, NEVER);
+            earliest = MIN(earliest, bound);
+        }
+    }
+    return earliest;
+}
+
 Millis spans_nth_end(Ledger *ledger, Millis from, int64_t count)
 {
     Millis end = NEVER;

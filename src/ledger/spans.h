@@ -35,5 +35,7 @@ typedef void (*SpanVisitor)(void *context, const Span *span);
 void spans_each(Ledger *ledger, Millis since, SpanVisitor visit, void *context);
 /* Those that overlap this time, at a cost that doesn't grow with those before or after it. */
 void spans_each_within(Ledger *ledger, Millis from, Millis until, SpanVisitor visit, void *context);
+/* No span began before it. */
+Millis spans_earliest(Ledger *ledger);
 /* The moment by which `count` spans have ended since `from`; NEVER if fewer have. */
 Millis spans_nth_end(Ledger *ledger, Millis from, int64_t count);

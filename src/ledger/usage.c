@@ -109,6 +109,13 @@ static Millis end_of_window(Ledger *ledger, Millis from, Millis until)
     return until;
 }
 
+Millis usage_earliest(Ledger *ledger)
+{
+    Millis owned = history_next_change(ledger, HISTORY_OWNERSHIP, 0);
+    Millis used = spans_earliest(ledger);
+    return MIN(owned, used);
+}
+
 bool usage_count(Ledger *ledger, Millis *from, Millis until, UsageVisitor visit, void *context,
                  GError **error)
 {

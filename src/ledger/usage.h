@@ -31,6 +31,9 @@ typedef struct {
 
 typedef void (*UsageVisitor)(void *context, const UsageShare *share);
 
+/* There is nothing to count before it. */
+Millis usage_earliest(Ledger *ledger);
+
 /* Counts from *from towards `until` for a bounded amount of work, and moves *from that far. */
 bool usage_count(Ledger *ledger, Millis *from, Millis until, UsageVisitor visit, void *context,
                  GError **error);

@@ -32,8 +32,9 @@ typedef struct {
     /* Of the present run. */
     struct event *adoption_timer;
     Crew *crew;
-    bool released;   /* by this very service */
-    bool is_failing; /* a replica has failed, and the others have had notice */
+    bool released;       /* by this very service */
+    Millis missed_since; /* if its run was over when the service started; else 0 */
+    bool is_failing;     /* a replica has failed, and the others have had notice */
 } Job;
 
 static void clear_run(Job *job)
@@ -91,6 +92,9 @@ static void save_supervisors(const Job *job)
 
 static void end_run(Job *job, Ending ending)
 {
+    if (ending.outcome == OUTCOME_LOST && job->missed_since)
+        ending.at = job->missed_since;
+    job->missed_since = 0;
     clear_run(job);
     save_supervisors(job);
     service_end_run(job->runner->service, job->id, ending);
@@ -319,8 +323,13 @@ static void catch_up(Runner *runner, const Record *record)
     Job *job = find_or_add_job(runner, record->id);
     Handle handle = handle_from_text(record->handle);
     g_autoptr(GArray) supervisors = handle_supervisors(record->handle);
-    for (guint i = 0; i < supervisors->len; i++)
+    bool is_over = supervisors->len > 0;
+    for (guint i = 0; i < supervisors->len; i++) {
+        is_over &= process_is_gone(g_array_index(supervisors, ProcessId, i));
         add_supervisor(job, g_array_index(supervisors, ProcessId, i), -1);
+    }
+    if (is_over)
+        job->missed_since = ledger_last_alive(service_ledger(runner->service));
     if (job->crew)
         crew_look(job->crew);
     else if (record_has_gpus(record))

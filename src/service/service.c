@@ -403,8 +403,7 @@ void service_end_run(Service *service, JobId id, Ending ending)
     Record *record = job_to_change(service, id);
     ending.is_estimated = ending.outcome == OUTCOME_LOST;
     /* These come with the time at which they were noticed. Nobody is charged for our absence. */
-    if (service->missed_since && (record->namespace || ending.outcome == OUTCOME_LOST ||
-                                  ending.outcome == OUTCOME_UNSTARTED)) {
+    if (service->missed_since && (record->namespace || ending.outcome == OUTCOME_UNSTARTED)) {
         ending.at = service->missed_since;
         ending.is_estimated = true;
     }

@@ -79,9 +79,10 @@ bool usage_route_begin(void *context G_GNUC_UNUSED, Call *call, GError **error)
     if (!usage_period_read(call, &period, error))
         return false;
     period.until = MAX(MIN(period.until, now), period.from);
+    Millis earliest = usage_earliest(service_ledger(call->service));
     call->draft = json_pack("{sI sI sI s{} s{} s{}}", "from", (json_int_t)period.from, "reached",
-                            (json_int_t)period.from, "until", (json_int_t)period.until, "rows",
-                            "currencies", "unpriced");
+                            (json_int_t)MAX(period.from, earliest), "until",
+                            (json_int_t)period.until, "rows", "currencies", "unpriced");
     return true;
 }
 
