@@ -272,6 +272,8 @@ static Millis room_at(const Inquiry *inquiry, bool all)
             continue;
         Holder holder = {job, job == inquiry->job ? inquiry->now : out_of_the_way_at(inquiry, job)};
         g_array_append_val(holders, holder);
+        /* A claim may yet move into whatever room comes free. */
+        all |= job->phase == PHASE_CLAIMING && job != inquiry->job;
     }
     g_array_sort(holders, first_to_leave);
     Millis at = inquiry->now;

@@ -11,7 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    DEFAULT_WORLDS = 300
+    DEFAULT_WORLDS = 300,
+    WORLD_WHERE_A_CLAIM_MOVES = 1237,
 };
 
 typedef struct {
@@ -150,6 +151,7 @@ TEST(no_latest_start_is_missed_in_random_worlds)
     uint32_t from = first ? (uint32_t)strtoul(first, NULL, 10) : 1;
     uint32_t worlds = count ? (uint32_t)strtoul(count, NULL, 10) : DEFAULT_WORLDS;
     Tally tally = {0};
+    play(WORLD_WHERE_A_CLAIM_MOVES, &tally);
     for (uint32_t seed = from; seed < from + worlds; seed++)
         play(seed, &tally);
     print_message("%d bounds kept, %d of them narrowly\n", tally.kept, tally.kept_narrowly);
