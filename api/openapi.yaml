@@ -614,6 +614,8 @@ components:
         exclusive: {type: boolean}
         retry: {type: boolean}
         attached: {type: boolean}
+        interactive: {type: boolean, description: A shell or a reservation}
+        reservation: {type: boolean, description: It holds GPUs and has no command}
         unmanaged:
           type: boolean
           description: Another scheduler placed it, so it is counted and never touched

@@ -12,7 +12,7 @@
     "retry, state, submitted_at, queued_at, started_at, deadline, ended_at, tier, fake_gpus," \
     "cancelled, restarts, exit_status, reason, message, handle, namespace, unmanaged," \
     "gpu_memory_mib, grace_ms, exclusive, core, least_replicas, most_replicas, first_replica," \
-    "notices, lost_ms, idle_stage, was_demoted"
+    "notices, lost_ms, idle_stage, was_demoted, interactive, reservation, on_unowned, warned_at"
 
 /* Takes `db` over. */
 static Ledger *load(Db *db, GError **error)
@@ -95,7 +95,7 @@ static void write_record(Ledger *ledger, const Record *job)
         ledger,
         "REPLACE INTO jobs (" JOB_COLUMNS ") VALUES "
         "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-        " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         DB_VALUES(db_int(job->id), db_text(job->name), db_text(job->team), db_text(job->user),
                   db_text(job->command), db_text(job->models), db_int(job->gpu_milli),
                   db_text(words_class(job->class)), db_int(job->priority),
@@ -110,7 +110,8 @@ static void write_record(Ledger *ledger, const Record *job)
                   db_int(job->grace), db_int(job->exclusive), db_int_or_null(job->core, NO_ID),
                   db_int(job->range.least), db_int(job->range.most), db_int(job->range.first),
                   db_int(job->notices), db_int(job->lost_ms), db_int(job->idleness.stage),
-                  db_int(job->idleness.was_demoted)));
+                  db_int(job->idleness.was_demoted), db_int(job->interactive),
+                  db_int(job->reservation), db_int(job->on_unowned), db_int(job->warned_at)));
 }
 
 static void write_replica(Ledger *ledger, JobId job, guint number, const RecordReplica *replica)
@@ -238,6 +239,10 @@ static Record *read_record(DbRows *row)
     known_state &= idle_stage >= IDLE_UNNOTICED && idle_stage <= IDLE_DEMOTED;
     job->idleness.stage = (IdleStage)idle_stage;
     job->idleness.was_demoted = db_take_int(row);
+    job->interactive = db_take_int(row);
+    job->reservation = db_take_int(row);
+    job->on_unowned = db_take_int(row);
+    job->warned_at = db_take_int(row);
     if (job->state == STATE_WAITING)
         record_forget_idleness(job);
     if (!known_class || !known_state)

@@ -71,6 +71,9 @@ typedef struct {
     JobId core;        /* of which it is an extra, as in JobSpec; or NO_ID */
     bool exclusive;    /* each replica has a node to itself */
     bool attached;     /* it runs in its client's terminal, and ends with that client */
+    bool interactive;  /* a shell or a reservation, which a person works in */
+    bool reservation;  /* it has no command: its user's processes on its GPUs are its own */
+    bool on_unowned;   /* it has not asked to borrow, and is let in as some GPUs are nobody's */
     bool retry;        /* it waits again after a preemption */
     bool unmanaged;    /* another scheduler has placed it: it is charged, and never touched */
     ReplicaRange range;
@@ -91,6 +94,7 @@ typedef struct {
     int32_t notices; /* of preemption */
     Millis lost_ms;  /* to all of them */
     IdleState idleness;
+    Millis warned_at; /* of its time limit, most recently; or 0 */
     int exit_status;
     char *reason;  /* a stable name for why it is in this state, or NULL */
     char *message; /* the same in words */

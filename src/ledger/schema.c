@@ -22,6 +22,8 @@ static const char *const MIGRATIONS[] = {
     "  grace_ms INTEGER NOT NULL, exclusive INTEGER NOT NULL, core INTEGER,"
     "  least_replicas INTEGER NOT NULL, most_replicas INTEGER NOT NULL,"
     "  first_replica INTEGER NOT NULL, notices INTEGER NOT NULL, lost_ms INTEGER NOT NULL,"
+    "  interactive INTEGER NOT NULL, reservation INTEGER NOT NULL, on_unowned INTEGER NOT NULL,"
+    "  warned_at INTEGER NOT NULL,"
     "  idle_stage INTEGER NOT NULL, was_demoted INTEGER NOT NULL);"
     "CREATE INDEX live_jobs ON jobs (id) WHERE ended_at IS NULL;"
     /* A row for each GPU of a replica, or one with no GPU. */

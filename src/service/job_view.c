@@ -51,6 +51,8 @@ static void add_request(json_t *view, const Caller *caller, const Record *record
     json_object_set_new(view, "unmanaged", json_boolean(record->unmanaged));
     json_object_set_new(view, "time_limit", json_seconds(record->time_limit));
     json_object_set_new(view, "attached", json_boolean(record->attached));
+    json_object_set_new(view, "interactive", json_boolean(record->interactive));
+    json_object_set_new(view, "reservation", json_boolean(record->reservation));
     json_object_set_new(view, "retry", json_boolean(record->retry));
     json_object_set_new(view, "grace", json_seconds(record->grace ? record->grace : NEVER));
     json_object_set_new(view, "exclusive", json_boolean(record->exclusive));
