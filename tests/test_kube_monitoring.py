@@ -13,9 +13,9 @@ receiver = observing.receiver
 def test_prometheus_scrapes_over_tls_and_a_webhook_hears_of_a_preemption(site, receiver, tmp_path):
     arguments = site.secure()
     site.start(*arguments, rules={**POLICY, "webhooks": {"a": receiver.hook("a", teams="vision")}})
-    site.run_pod("wide", "vision", 8)
+    site.run_pod("wide", "vision", 8, labels={"gpuaas.io/class": "standard"})
     site.run_pod("owner", "speech", 4)
-    assert [(post["event"], post["namespace"], post["name"]) for post in receiver.wait("a", 2)] == [
+    assert [(post["event"], post["team"], post["name"]) for post in receiver.wait("a", 2)] == [
         ("started", "vision", "wide"), ("preempted", "vision", "wide")]
     text = site.request("/metrics")[1]
     assert check_metrics(text)['gpuaas_owner_wait_seconds_sum{team="speech"}'] > 0

@@ -13,6 +13,7 @@ from observing import Receiver, Stream, outposts, samples, serve
 from serving import ANA, RAJ, needs_root, policy, wait_for
 from test_server_budgets import with_budget
 from test_server_conformance import end, submit
+from test_server_idle import Machine, rules as idle_rules
 from test_server_reload import reload
 
 server = serving.server
@@ -50,6 +51,16 @@ def test_a_stream_resumes_where_it_left_off_across_a_crash(server):
                                     (third, "submitted")]
 
 
+@needs_root
+def test_another_team_s_events_are_not_shown(server):
+    server.start(policy())
+    own = submit(server, "vision", 4, user=ANA)
+    submit(server, "speech", 2, user=RAJ)
+    server.wait_state(own, "waiting")
+    seen = events(server, user=ANA)
+    assert told(seen) == [(own, kind) for kind in ("submitted", "started", "preempted", "requeued")]
+
+
 def test_a_quiet_stream_is_kept_alive(server):
     server.start(policy())
     stream = Stream(server.socket)
@@ -60,11 +71,11 @@ def test_a_stalled_reader_delays_nobody_and_then_misses_nothing(server):
     server.start(policy())
     stalled, gone = Stream(server.socket), Stream(server.socket)
     gone.close()
-    server.submit("exec sleep 600", "--team", "vision", "--gpus", 4)
-    request = {"command": ["true"], "team": "vision", "gpus": 4, "name": "n" * 60}
-    jobs = [server.request("POST", "/api/v1/jobs", request)[1]["id"] for _ in range(1200)]
-    assert told(stalled.take(1202)[2:]) == [(job, "submitted") for job in jobs]
-    assert len(events(server, "--after", 0)) == 1202
+    submit(server, "vision", 4)
+    for _ in range(2):  # which is more than a socket holds
+        submit(server, "vision", 1, "--replicas", "1-1000", "--class", "opportunistic")
+    assert len(events(server, "--after", 0)) == 2002
+    assert told(stalled.take(2002)[2:]) == [(job, "submitted") for job in range(2, 2002)]
 
 
 @pytest.mark.parametrize("path, headers, words", [
@@ -123,6 +134,19 @@ def test_a_webhook_can_be_a_user_s_or_a_parent_s_and_root_does_not_post(server, 
     assert told(receiver.wait("lab", 1)) == [(of_raj, "started")]
     courier, = outposts(server, "courier")
     assert "\nUid:\t0" not in Path(f"/proc/{courier}/status").read_text()
+
+
+def test_an_idle_job_is_announced_and_counted(server, build, receiver):
+    machine = Machine(server, build)
+    machine.start({**idle_rules(), "webhooks": {"a": receiver.hook("a", events="idle")}},
+                  "load=0", "load=90", "rates=3")
+    jobs = [machine.run() for _ in range(3)]
+    post = receiver.wait("a", 1)[0]
+    assert post["reason"] == "warned" and server.job(post["job"])["utilisation"] == 0
+    wait_for(lambda: 90 in [server.job(job)["utilisation"] for job in jobs], "a reading")
+    found = samples(server.request("GET", "/metrics")[1])
+    assert [found[f'gpuaas_{name}_gpus{{team="a"}}']
+            for name in ("idle", "measured", "busy")] == [1, 2, 0.9]
 
 
 def test_a_budget_is_announced_once_at_each_stage(server, receiver):
@@ -202,6 +226,15 @@ def test_an_address_is_shown_nowhere_and_may_be_mended_in_place(server, receiver
     kept = b"".join(path.read_bytes() for path in server.state.glob("ledger.db*"))
     for text in status, server.log(), str(server.request("GET", "/metrics")), str(kept):
         assert Receiver.SECRET not in text
+
+
+@needs_root
+def test_a_job_does_not_inherit_an_address(server, receiver):
+    serve(server, rules={**policy(), "webhooks": {"a": {"url_env": "HOOK"}}},
+          env={"HOOK": receiver.url("a")})
+    job = submit(server, "vision", script="env; cat /proc/$PPID/environ; true", user=ANA)
+    server.wait_state(job, "succeeded")
+    assert "PATH=" in server.job_log(job) and Receiver.SECRET not in server.job_log(job)
 
 
 @pytest.mark.parametrize("webhooks, words", [

@@ -12,6 +12,9 @@ typedef enum {
     POOL_PROMISED,
     OWNED,
     ALLOCATED,
+    MEASURED,
+    BUSY,
+    IDLE,
     JOBS,
     WAITING_GPUS,
     WAITING_REASONS,
@@ -33,6 +36,9 @@ static const struct {
     [POOL_PROMISED] = {"gpuaas_promised_gpus", "The sum of all guarantees.", {"model"}},
     [OWNED] = {"gpuaas_owned_gpus", "GPUs that a team owns now.", {"team", "model"}},
     [ALLOCATED] = {"gpuaas_allocated_gpus", "GPUs that jobs hold.", {"team", "model", "tier"}},
+    [MEASURED] = {"gpuaas_measured_gpus", "Held GPUs whose utilisation is known.", {"team"}},
+    [BUSY] = {"gpuaas_busy_gpus", "Measured GPUs, times their job's utilisation.", {"team"}},
+    [IDLE] = {"gpuaas_idle_gpus", "GPUs of jobs that have been found idle.", {"team"}},
     [JOBS] = {"gpuaas_jobs", "Jobs that have not ended.", {"team", "state"}},
     [WAITING_GPUS] = {"gpuaas_waiting_gpus", "GPUs that waiting jobs ask for.", {"team"}},
     [WAITING_REASONS] = {"gpuaas_waiting_jobs", "Waiting jobs, by why they wait.", {"reason"}},
@@ -108,9 +114,10 @@ static void put_zeros(Scrape *scrape, const char *team)
     }
     for (RecordState state = STATE_WAITING; state <= STATE_STOPPING; state++)
         put(scrape, JOBS, (Sample){{team, record_state_name(state)}});
-    put(scrape, WAITING_GPUS, (Sample){{team}});
-    put(scrape, LONGEST_WAIT, (Sample){{team}});
-    put(scrape, LONGEST_OWNER_WAIT, (Sample){{team}});
+    static const GaugeId BY_TEAM[] = {MEASURED,     BUSY,         IDLE,
+                                      WAITING_GPUS, LONGEST_WAIT, LONGEST_OWNER_WAIT};
+    for (size_t i = 0; i < G_N_ELEMENTS(BY_TEAM); i++)
+        put(scrape, BY_TEAM[i], (Sample){{team}});
 }
 
 static void survey_team(Scrape *scrape, TeamId id)
@@ -154,6 +161,19 @@ static void survey_waiting(Scrape *scrape, const char *team, const Record *recor
     put(scrape, LONGEST_OWNER_WAIT, (Sample){{team}, seconds_since(scrape, owed_since)});
 }
 
+static void survey_utilisation(Scrape *scrape, const char *team, const Record *record)
+{
+    double gpus = (double)record_held_milli(record) / MILLI;
+    const Record *whole = service_job(scrape->service, record_whole_job(record));
+    if (whole && whole->idleness.stage != IDLE_UNNOTICED)
+        put(scrape, IDLE, (Sample){{team}, gpus});
+    Utilisation utilisation = record->idleness.utilisation;
+    if (scrape->now >= utilisation.stale_at)
+        return;
+    put(scrape, MEASURED, (Sample){{team}, gpus});
+    put(scrape, BUSY, (Sample){{team}, gpus * (double)utilisation.milli / MILLI / 100});
+}
+
 /* From the records, because the engine already counts a victim's GPUs as its claimant's. */
 static void survey_job(Scrape *scrape, const Record *record)
 {
@@ -163,6 +183,7 @@ static void survey_job(Scrape *scrape, const Record *record)
         survey_waiting(scrape, team, record);
         return;
     }
+    survey_utilisation(scrape, team, record);
     if (record->state == STATE_STOPPING)
         put(scrape, OVERDUE, (Sample){.value = seconds_since(scrape, record->deadline)});
     PoolId pool = engine_has_job(scrape->engine, record->id)
