@@ -118,7 +118,7 @@ typedef struct {
     GArray *webhooks;   /* of PolicyWebhook */
     GTimeZone *timezone;
     Rules rules;
-    IdleRules idle;       /* what each team starts from */
+    IdleRules idle; /* what each team starts from */
     PolicyPrices prices;
     Millis audit_retention; /* or NEVER */
     GHashTable *team_ids;   /* for policy_find_team() */
