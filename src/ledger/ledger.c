@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "ledger/batch.h"
 #include "ledger/schema.h"
 #include "ledger/state.h"
 #include "policy/words.h"
@@ -132,6 +133,7 @@ static void write_replica(Ledger *ledger, JobId job, guint number, const RecordR
 void ledger_save(Ledger *ledger, const Record *record)
 {
     write_record(ledger, record);
+    ledger_batch_save(ledger, record);
     ledger_change(ledger, "DELETE FROM placements WHERE job = ?", DB_VALUES(db_int(record->id)));
     for (guint i = 0; i < record->replicas->len; i++)
         write_replica(ledger, record->id, i, &g_array_index(record->replicas, RecordReplica, i));
@@ -143,6 +145,7 @@ void ledger_add(Ledger *ledger, Record *record, const char *launch)
 {
     record->id = ++ledger->last_id;
     ledger_save(ledger, record);
+    ledger_batch_add_dependencies(ledger, record);
     if (launch)
         ledger_change(ledger, "INSERT INTO launches (job, launch) VALUES (?, ?)",
                       DB_VALUES(db_int(record->id), db_text(launch)));
@@ -248,6 +251,7 @@ static Record *read_record(DbRows *row)
     if (!known_class || !known_state)
         db_fail(row->db, "a job has an unknown class or state; restore the file from a backup");
     read_replicas(row->db, job);
+    ledger_batch_load(row->db, job);
     return job;
 }
 

@@ -26,6 +26,7 @@ Record *record_create(void)
         .time_limit = NEVER,
         .core = NO_ID,
         .range = {1, 1},
+        .batch = {.sweep = NO_ID, .rerun_of = NO_ID},
         .started_at = NEVER,
         .deadline = NEVER,
         .ended_at = NEVER,
@@ -44,6 +45,8 @@ void record_destroy(Record *record)
     g_free(record->namespace);
     g_free(record->demand.hold);
     g_clear_pointer(&record->demand.sets, g_array_unref);
+    g_clear_pointer(&record->batch.after, g_array_unref);
+    g_free(record->batch.held_by);
     g_free(record->team);
     g_free(record->user);
     g_free(record->command);
@@ -137,6 +140,7 @@ Record *record_create_extra(const Record *core, int32_t number)
     extra->time_limit = core->time_limit;
     extra->retry = true;
     extra->grace = core->grace;
+    extra->batch.notice_signal = core->batch.notice_signal;
     extra->core = core->id;
     extra->range = (ReplicaRange){core->range.least, core->range.most, number};
     extra->submitted_at = core->submitted_at;

@@ -31,7 +31,8 @@ typedef struct {
     GArray *gpus; /* of RecordGpu */
 } RecordReplica;
 
-/* What pods say of themselves. It isn't stored, since they say it again after a restart. */
+/* What pods say of themselves. It isn't stored, since they say it again after a restart. Of this a
+ * command has only a hold, which follows from its BatchState. */
 typedef struct {
     GArray *sets;         /* of PodSet; NULL for a process, and for pods that aren't all there */
     const char *resource; /* as in InventoryGpu */
@@ -51,6 +52,18 @@ typedef struct {
     int32_t most;
     int32_t first; /* the number of this record's first: 0, unless it is an extra */
 } ReplicaRange;
+
+/* What a command has as batch work. */
+typedef struct {
+    GArray *after;     /* of JobId, ascending: the older jobs that it follows; or NULL */
+    bool regardless;   /* of how those end */
+    bool is_blocked;   /* they have yet to end */
+    char *held_by;     /* who keeps it out of the queue; or NULL */
+    JobId sweep;       /* the first of the jobs that were submitted with it; or NO_ID */
+    JobId rerun_of;    /* or NO_ID */
+    int notice_signal; /* 0 for SIGTERM */
+    Millis saved_at;   /* its last checkpoint, or 0 */
+} BatchState;
 
 typedef struct {
     JobId id;
@@ -78,6 +91,7 @@ typedef struct {
     bool unmanaged;    /* another scheduler has placed it: it is charged, and never touched */
     ReplicaRange range;
     Demand demand;
+    BatchState batch;
 
     /* Where it stands. A moment that hasn't come is NEVER. */
     RecordState state;

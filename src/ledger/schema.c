@@ -26,6 +26,15 @@ static const char *const MIGRATIONS[] = {
     "  warned_at INTEGER NOT NULL,"
     "  idle_stage INTEGER NOT NULL, was_demoted INTEGER NOT NULL);"
     "CREATE INDEX live_jobs ON jobs (id) WHERE ended_at IS NULL;"
+    /* As in batch.h. */
+    "CREATE TABLE batch ("
+    "  job INTEGER PRIMARY KEY, regardless INTEGER NOT NULL, blocked INTEGER NOT NULL,"
+    "  held_by TEXT, sweep INTEGER, rerun_of INTEGER, notice_signal INTEGER NOT NULL,"
+    "  saved_at INTEGER NOT NULL);"
+    "CREATE INDEX batch_by_sweep ON batch (sweep) WHERE sweep NOT NULL;"
+    "CREATE TABLE dependencies ("
+    "  job INTEGER NOT NULL, after INTEGER NOT NULL, PRIMARY KEY (job, after)) WITHOUT ROWID;"
+    "CREATE TABLE requests (job INTEGER PRIMARY KEY, request TEXT NOT NULL);"
     /* A row for each GPU of a replica, or one with no GPU. */
     "CREATE TABLE placements ("
     "  job INTEGER NOT NULL, replica INTEGER NOT NULL, node TEXT NOT NULL,"
