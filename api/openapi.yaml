@@ -287,6 +287,94 @@ paths:
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/inventory:
+    get:
+      operationId: listGpus
+      summary: Every GPU with its health and holders
+      responses:
+        "200":
+          description: The GPUs
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/GpuWithHealth"}}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/usage:
+    get:
+      operationId: getUsage
+      summary: GPU-hours and their cost
+      description: >-
+        By default for this month. Users whom the caller may not see are merged into one row, whose
+        `user` is null.
+      parameters:
+        - name: by
+          in: query
+          description: Any of team, user and model, and one of day, week and month, with commas
+          schema: {type: string, default: team, examples: [team, user, "team,user,model,day"]}
+        - {$ref: "#/components/parameters/Team"}
+        - {$ref: "#/components/parameters/User"}
+        - {name: model, in: query, description: Only this model's, schema: {type: string}}
+        - {$ref: "#/components/parameters/Period"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/Until"}
+      responses:
+        "200":
+          description: The report
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Usage"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/audit:
+    get:
+      operationId: searchAudit
+      summary: The records of the audit log that the caller may see
+      description: A page may be empty although more follow. Repeat until `next` is null.
+      parameters:
+        - {name: after, in: query, description: "`next` of the page before", schema: {$ref: "#/components/schemas/Count"}}
+        - {name: order, in: query, schema: {enum: [oldest, newest], default: oldest}}
+        - {name: kind, in: query, description: Such as job or job.started, schema: {type: string}}
+        - {name: job, in: query, description: Only this job's, schema: {$ref: "#/components/schemas/Count"}}
+        - {$ref: "#/components/parameters/Team"}
+        - {$ref: "#/components/parameters/User"}
+        - {$ref: "#/components/parameters/Period"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/Until"}
+      responses:
+        "200":
+          description: Up to 1000 records
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/AuditPage"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/audit/verify:
+    get:
+      operationId: verifyAudit
+      summary: Check a stretch of the audit log's hash chain
+      description: For admins. Repeat until `done`.
+      parameters:
+        - {name: after, in: query, description: "`head` of the answer before", schema: {type: string}}
+        - {name: head, in: query, description: A head that was saved elsewhere, schema: {type: string}}
+      responses:
+        "200":
+          description: The verdict so far
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Verification"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/bookings:
     get:
       operationId: listBookings
@@ -476,6 +564,19 @@ components:
 
   parameters:
     Id: {name: id, in: path, required: true, schema: {$ref: "#/components/schemas/Count"}}
+    Team: {name: team, in: query, description: Only this team's, schema: {type: string}}
+    User: {name: user, in: query, description: Only this user's, schema: {type: string}}
+    Period:
+      name: period
+      in: query
+      description: 2030-01, 2030-01-31, day, week, month, last-month and the like, or all
+      schema: {type: string}
+    From:
+      name: from
+      in: query
+      description: In place of a period. Such as -2h, 09:00 or 2030-01-31.
+      schema: {type: string}
+    Until: {name: until, in: query, description: In the form of `from`, schema: {type: string}}
 
   responses:
     Input:
@@ -590,9 +691,10 @@ components:
       type: object
       additionalProperties: false
       required: [id, name, namespace, team, user, command, gpus, model, gpu_memory_mib, class,
-                 priority, time_limit, grace, exclusive, retry, attached, unmanaged, core, replicas,
-                 state, tier, preemptible, reason, message, placement, fake_gpus, restarts, lost,
-                 exit_status, submitted_at, queued_at, started_at, deadline, ended_at, estimate]
+                 priority, time_limit, grace, exclusive, retry, attached, interactive, reservation,
+                 unmanaged, core, replicas, state, tier, preemptible, reason, message, placement,
+                 fake_gpus, restarts, lost, exit_status, submitted_at, queued_at, started_at,
+                 deadline, ended_at, estimate, utilisation, idle]
       properties:
         id: {type: integer, description: Never reused}
         name: {type: [string, "null"]}
@@ -662,6 +764,19 @@ components:
         deadline: {type: [number, "null"], description: When a job that is stopping is killed}
         ended_at: {$ref: "#/components/schemas/TimeOrNull"}
         estimate: {$ref: "#/components/schemas/Estimate"}
+        utilisation:
+          type: [number, "null"]
+          description: Of its GPUs, from 0 to 1, if there is a fresh reading
+        idle:
+          description: While its GPUs are unused
+          type: [object, "null"]
+          additionalProperties: false
+          required: [stage, seconds, then, seconds_left]
+          properties:
+            stage: {enum: [counting, warned, demoted]}
+            seconds: {type: number, description: For how long}
+            then: {enum: [report, demote, end], description: What the policy does about it}
+            seconds_left: {type: [number, "null"], description: Until then}
         events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: Oldest first}
     JobWithEvents:
       $ref: "#/components/schemas/Job"
@@ -689,8 +804,11 @@ components:
         | `stopping` (a notice that is no preemption) | the cause |
         | `cancelled` (the notice, if it was running) | `cancelled` |
         | `requeued` | `preempted`, or `unstarted` if its command had not begun |
+        | `idle` | `warned`, `demoted`, `ending` |
+        | `active` (it uses its GPUs again) | `working`, `unmeasured`, `policy` |
         | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `lost` |
       enum: [submitted, started, found, promoted, demoted, preempted, stopping, cancelled, requeued,
+             idle, active,
              ended]
     LogPiece:
       type: object
@@ -840,6 +958,95 @@ components:
         namespace: {type: [string, "null"]}
         message: {type: string}
 
+    Usage:
+      type: object
+      additionalProperties: false
+      required: [from, until, timezone, by, currency, unpriced_models, rows, total]
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        timezone: {type: string}
+        by: {type: array, items: {enum: [period, team, user, model]}}
+        currency: {type: [string, "null"], description: Null without prices}
+        unpriced_models: {$ref: "#/components/schemas/Lines"}
+        rows:
+          type: array
+          items: {$ref: "#/components/schemas/UsageRow", required: [period, team, user, model]}
+        total: {$ref: "#/components/schemas/UsageRow"}
+    UsageRow:
+      description: In GPU-hours. What it isn't grouped by is null, and absent from the total.
+      type: object
+      additionalProperties: false
+      required: [owned, used, guaranteed, borrowed, lent, idle, lost, estimated, cost,
+                 gpu_microseconds]
+      properties:
+        period: {type: [string, "null"]}
+        team: {type: [string, "null"]}
+        user: {type: [string, "null"]}
+        model: {type: [string, "null"]}
+        owned: {type: number}
+        used: {type: number}
+        guaranteed: {type: number}
+        borrowed: {type: number}
+        lent: {type: number}
+        idle: {type: number, description: "Owned, and held by nobody"}
+        lost: {type: number, description: To preemption}
+        estimated: {type: number, description: Of runs whose end was not seen}
+        cost: {type: [number, "null"]}
+        gpu_microseconds:
+          description: The same figures, exactly
+          type: object
+          additionalProperties: false
+          required: [owned, used, guaranteed, borrowed, lent, idle, lost, estimated]
+          properties:
+            owned: {type: integer}
+            used: {type: integer}
+            guaranteed: {type: integer}
+            borrowed: {type: integer}
+            lent: {type: integer}
+            idle: {type: integer}
+            lost: {type: integer}
+            estimated: {type: integer}
+    AuditPage:
+      type: object
+      additionalProperties: false
+      required: [records, next]
+      properties:
+        records: {type: array, items: {$ref: "#/components/schemas/AuditRecord"}}
+        next: {type: [integer, "null"]}
+    AuditRecord:
+      type: object
+      additionalProperties: false
+      required: [seq, time, kind, actor, team, user, job, reason, policy_version, message, details,
+                 hash]
+      properties:
+        seq: {$ref: "#/components/schemas/Count"}
+        time: {$ref: "#/components/schemas/Time"}
+        kind: {type: string, examples: [job.started, policy.changed]}
+        actor: {type: [string, "null"], description: Who did it; null for the service}
+        team:
+          type: [string, "null"]
+          description: Null for the whole cluster's, which only admins see
+        user: {type: [string, "null"], description: Whose job it concerns}
+        job: {type: [integer, "null"]}
+        reason: {$ref: "#/components/schemas/Code"}
+        policy_version: {$ref: "#/components/schemas/Count"}
+        message: {type: [string, "null"]}
+        details:
+          type: [object, "null"]
+          description: Depends on the kind. Only admins get `for`, the job that another gave way to.
+        hash: {type: [string, "null"], description: Null if a detail has been left out}
+    Verification:
+      type: object
+      additionalProperties: false
+      required: [done, fault, first, last, head]
+      properties:
+        done: {type: boolean}
+        fault: {type: [string, "null"], description: What is wrong with the log}
+        first: {type: integer, description: The oldest record that is kept}
+        last: {type: integer, description: The last one found good}
+        head: {type: [string, "null"], description: Its number and hash}
+
     Status:
       type: object
       additionalProperties: false
@@ -859,7 +1066,7 @@ components:
     Gpu:
       type: object
       additionalProperties: false
-      required: [node, index, uuid, model, memory_mib, fake, fault, drained, jobs]
+      required: [node, index, uuid, model, memory_mib, fake, fault, drained, utilisation, jobs]
       properties:
         node: {type: string}
         index: {type: integer, description: On Kubernetes it only counts the node's GPUs}
@@ -869,7 +1076,14 @@ components:
         fake: {type: boolean}
         fault: {type: [string, "null"], description: Why it isn't used}
         drained: {type: boolean}
+        utilisation:
+          type: [number, "null"]
+          description: From 0 to 1, if there is a fresh reading
         jobs: {type: array, items: {$ref: "#/components/schemas/Holder"}}
+        health: {enum: [healthy, drained, node-closed, faulty]}
+    GpuWithHealth:
+      $ref: "#/components/schemas/Gpu"
+      required: [health]
     Holder:
       description: The id and user are null for a job that the caller may not see.
       type: object
@@ -884,7 +1098,8 @@ components:
       description: Its figures leave out its children's, except in its budget.
       type: object
       additionalProperties: false
-      required: [name, owned, in_use, borrowed, booked, waiting_jobs, waiting_gpus, pools, budget]
+      required: [name, owned, in_use, borrowed, booked, waiting_jobs, waiting_gpus, idle_gpus,
+                 pools, budget]
       properties:
         name: {type: string}
         owned: {$ref: "#/components/schemas/Count"}
@@ -893,6 +1108,9 @@ components:
         booked: {type: integer, description: Of those owned}
         waiting_jobs: {$ref: "#/components/schemas/Count"}
         waiting_gpus: {$ref: "#/components/schemas/Gpus"}
+        idle_gpus:
+          $ref: "#/components/schemas/Gpus"
+          description: Held by jobs that were found idle
         pools:
           type: array
           items:
@@ -1020,9 +1238,12 @@ components:
           items:
             type: object
             additionalProperties: false
-            required: [id, name, namespace, team, user, gpus, effect, message]
+            required: [id, core, name, namespace, team, user, gpus, effect, message]
             properties:
               id: {type: integer}
+              core:
+                type: [integer, "null"]
+                description: For an extra of an elastic job, the id of that job
               name: {type: [string, "null"]}
               namespace: {type: [string, "null"]}
               team: {type: string}

@@ -8,6 +8,7 @@ import ssl
 import pytest
 import yaml
 
+import api_description
 from cluster import CHART, HOME
 from serving import PATIENCE_S
 
@@ -80,6 +81,7 @@ class Site:
             text = response.read()
         finally:
             connection.close()
+        api_description.check_response(method, path, response, text)
         return response.status, json.loads(text) if text.startswith((b"{", b"[")) else text
 
     def get(self, path, token=None):

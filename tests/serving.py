@@ -16,6 +16,8 @@ from pathlib import Path
 
 import pytest
 
+import api_description
+
 PATIENCE_S = 40
 ENDED = ("succeeded", "failed", "cancelled")
 
@@ -157,6 +159,7 @@ class Server:
             text = response.read()
         finally:
             connection.close()
+        api_description.check_response(method, path, response, text)
         is_json = response.getheader("Content-Type") == "application/json"
         return response.status, json.loads(text) if is_json else text
 

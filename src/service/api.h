@@ -1,5 +1,5 @@
 /* Takes each request through the same steps: find its route, learn who is calling, act, wait until
- * that is durable, and answer. docs/api.md describes the routes. */
+ * that is durable, and answer. api/openapi.yaml describes the routes. */
 #pragma once
 
 #include "service/access.h"

@@ -1,4 +1,4 @@
-/* Reads a request about bookings or drains. docs/api.md lists the fields. */
+/* Reads a request about bookings or drains. api/openapi.yaml lists the fields. */
 #pragma once
 
 #include "base/json.h"

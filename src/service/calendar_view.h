@@ -1,4 +1,4 @@
-/* Bookings and drains as the API shows them. docs/api.md lists the fields. */
+/* Bookings and drains as the API shows them. api/openapi.yaml lists the fields. */
 #pragma once
 
 #include "base/json.h"

@@ -20,7 +20,7 @@ Estimate estimates_peek(const Service *service, const Record *record);
 /* Calls `done` when there is a point in asking again: at once, unless the last answer was false. */
 void estimates_await(const Service *service, void (*done)(void *context), void *context);
 
-/* The "estimate" of docs/api.md. */
+/* The "estimate" of api/openapi.yaml. */
 json_t *estimate_view(const Estimate *estimate);
 /* The same of estimates_peek(); null unless the job waits. */
 json_t *estimate_view_of(const Service *service, const Record *record);

@@ -1,4 +1,4 @@
-/* A job as the API shows it to one caller. docs/api.md lists the fields. */
+/* A job as the API shows it to one caller. api/openapi.yaml lists the fields. */
 #pragma once
 
 #include "base/json.h"

@@ -3,5 +3,5 @@
 
 #include "service/service.h"
 
-/* Takes the policy over, and changes nothing. docs/api.md has the form. */
+/* Takes the policy over, and changes nothing. api/openapi.yaml has the form. */
 json_t *policy_diff(const Service *service, Policy *policy);

@@ -1,4 +1,4 @@
-/* The GPUs and the teams as the API shows them. docs/api.md lists the fields. */
+/* The GPUs and the teams as the API shows them. api/openapi.yaml lists the fields. */
 #pragma once
 
 #include "base/json.h"
