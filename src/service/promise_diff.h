@@ -1,4 +1,5 @@
-/* What each team is promised under two policies, on the same hardware. api/openapi.yaml has the form. */
+/* What each team is promised under two policies, on the same hardware. api/openapi.yaml has the
+ * form. */
 #pragma once
 
 #include "base/json.h"
