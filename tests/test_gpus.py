@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
@@ -26,7 +27,9 @@ def test_a_card_is_described(probe):
     assert probe("NVIDIA H100 80GB HBM3,81559,0:1b") == [{
         "index": 0, "uuid": "GPU-00000000-001b-0000-0000-000000000000",
         "model": "NVIDIA H100 80GB HBM3", "memory_mib": 81559, "fault": None,
-        "utilisation": 0}]
+        "utilisation": 0, "card": "GPU-00000000-001b-0000-0000-000000000000", "minor": 0,
+        "gpu_instance": None, "compute_instance": None, "xid": None, "used_mib": 0, "doubt": None,
+        "islands": [1, 1, 1], "processes": []}]
 
 
 def test_indexes_follow_the_pci_bus(probe):
@@ -60,9 +63,36 @@ def test_a_card_that_keeps_its_details_to_itself_is_usable(probe, result):
     assert (gpu["model"], gpu["memory_mib"], gpu["fault"]) == ("NVIDIA GB10", None, None)
 
 
-def test_mig_is_a_fault(probe):
+def test_mig_instances_leave_whole_cards_their_numbers(probe):
+    gpus = probe("A100,81920,0:1,mig=2,minor=5", "T4,15360,0:2", "A30,24576,0:3,mig=1,plain")
+    assert column(gpus, "model") == ["A100 MIG 1g.10gb", "T4", "A30 MIG 10gb", "A100 MIG 1g.10gb"]
+    assert [uuid[:3] for uuid in column(gpus, "uuid")] == ["MIG", "GPU", "MIG", "MIG"]
+    assert column(gpus, "minor") == [5, 1, 2, 5]
+    assert column(gpus, "gpu_instance") == [7, None, 7, 8]
+    assert column(gpus, "utilisation") == [None, 0, None, None]
+
+
+@pytest.mark.parametrize("entries", ["", ",long"])
+def test_processes_are_listed_once_each(probe, entries):
+    sleepers = [subprocess.Popen(["sleep", "600"]) for _ in range(3)]
+    try:
+        a, b, gone = (sleeper.pid for sleeper in sleepers)
+        sleepers[2].kill()
+        os.waitid(os.P_PID, gone, os.WEXITED | os.WNOWAIT)
+        [gpu] = probe(f"T4,1,0:1,process={a}:70,process={b}:-1,process={gone}:5,display={a}:70"
+                      + entries)
+    finally:
+        for sleeper in sleepers:
+            sleeper.kill()
+            sleeper.wait()
+    assert [(int(found["id"].split(".")[0]), found["memory_mib"], found["name"])
+            for found in gpu["processes"]] == [(a, 70, "sleep"), (b, None, "sleep"),
+                                               (gone, 5, None)]
+
+
+def test_mig_with_no_instances_is_a_fault(probe):
     gpus = probe("A100,40960,0:1,mig", "A100,40960,0:2")
-    assert "MIG is not supported yet" in gpus[0]["fault"]
+    assert "it has no instances" in gpus[0]["fault"]
     assert gpus[1]["fault"] is None
 
 

@@ -6,6 +6,7 @@
 #include "base/quantity.h"
 #include "cli/command.h"
 #include "local/gpus_list.h"
+#include "local/gpus_probe.h"
 #include "local/nvml.h"
 
 enum {
@@ -34,25 +35,25 @@ static FILE *take_stdout(GError **error)
 }
 
 /* Returns whether there were GPUs, and someone to hear of them. */
-static bool report(FILE *out, const GArray *gpus, const GError *failure)
+static bool report(FILE *out, const GArray *gpus, const GError *failure, int64_t start_us)
 {
     g_autoptr(json_t) line = gpus_list_to_report(gpus, failure);
+    json_object_set_new(line, "began_us", json_integer(start_us));
     json_dumpf(line, out, JSON_OUTPUT_FLAGS);
     fputc('\n', out);
     return fflush(out) == 0 && gpus;
 }
 
-static bool keep_reporting(FILE *out, const Nvml *nvml, Millis interval)
+static bool keep_reporting(FILE *out, Nvml *nvml, Millis interval)
 {
     for (;;) {
         int64_t start_us = g_get_monotonic_time();
         g_autoptr(GError) error = NULL;
         g_autoptr(GArray) gpus = nvml_read_gpus(nvml, &error);
-        bool is_reported = report(out, gpus, error);
+        bool is_reported = report(out, gpus, error, start_us);
         if (!is_reported || interval >= NEVER)
             return is_reported;
-        int64_t rest_us = start_us + interval * 1000 - g_get_monotonic_time();
-        g_usleep(MAX(rest_us, 0));
+        gpus_probe_rest(start_us + interval * 1000 - g_get_monotonic_time());
     }
 }
 
@@ -73,7 +74,7 @@ static int run(int argc, char **argv)
     if (!out)
         return command_fail(error);
     Nvml *nvml = nvml_open(&error);
-    bool is_reported = nvml ? keep_reporting(out, nvml, interval) : report(out, NULL, error);
+    bool is_reported = nvml ? keep_reporting(out, nvml, interval) : report(out, NULL, error, 0);
     nvml_close(nvml);
     fclose(out);
     return is_reported ? EXIT_DONE : EXIT_FAILED;

@@ -41,8 +41,10 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
     for (size_t i = 0; i < count; i++) {
         bool lacks_gpus =
             refusals[i].code == REASON_NO_IDLE_GPUS || refusals[i].code == REASON_FRAGMENTED;
-        if (lacks_gpus && explain_is_kept_out_by_drains(job, job_pool(engine, job, i)))
-            refusals[i].code = REASON_DRAINED;
+        ReasonCode unusable =
+            lacks_gpus ? explain_unusable_room(job, job_pool(engine, job, i)) : REASON_NONE;
+        if (unusable)
+            refusals[i].code = unusable;
         else if (lacks_gpus && alone_is_asked(job))
             refusals[i].code = REASON_NODE_IN_USE;
         if (weight_of(refusals[i].code) > weight_of(refusal->code))

@@ -157,8 +157,12 @@ static void set_cards(Node *node, const NodeSpec *spec)
         node->cards[node->card_count++] = (Card){.free_milli = {MILLI, MILLI}};
     node->size.gpu_milli = 0;
     for (size_t i = 0; i < node->card_count; i++) {
-        node->cards[i].spec = i < spec->gpu_count ? spec->gpus[i] : (GpuSpec){.pool = NO_ID};
-        node->size.gpu_milli += node->cards[i].spec.pool == NO_ID ? 0 : MILLI;
+        Card *card = &node->cards[i];
+        bool was_taken = card->spec.taken;
+        card->spec = i < spec->gpu_count ? spec->gpus[i] : (GpuSpec){.pool = NO_ID};
+        for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++)
+            card->free_milli[horizon] += (was_taken - card->spec.taken) * MILLI;
+        node->size.gpu_milli += card->spec.pool == NO_ID ? 0 : MILLI;
     }
 }
 

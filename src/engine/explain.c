@@ -147,21 +147,32 @@ static void note_obstacle(const Trial *trial, const Node *node, const Bank *bank
         *reason = here;
 }
 
-bool explain_is_kept_out_by_drains(const Job *job, const Pool *pool)
+/* Whether the job would fit if it weren't for the drains, or else for the work outside. */
+static bool would_fit(const Job *job, const Pool *pool, ReasonCode without)
 {
-    if (!pool || !pool->drained_gpus)
-        return false;
     g_auto(Packing) packing = packing_create(job);
     for (const Bank *bank = pool->banks; bank != pool->banks + pool->bank_count; bank++) {
         Room room;
         room_on_node(&room, bank->node, bank, SOON);
-        for (size_t i = 0; i < room.card_count; i++)
-            if (bank->node->cards[i].drained && bank->node->cards[i].spec.pool == pool->id)
-                room.free_milli[i] = bank->node->cards[i].free_milli[SOON];
+        for (size_t i = 0; i < room.card_count; i++) {
+            const Card *card = &bank->node->cards[i];
+            if (without == REASON_DRAINED && card->drained && card->spec.pool == pool->id)
+                room.free_milli[i] = card->free_milli[SOON];
+            else if (without == REASON_TAKEN && card->spec.taken)
+                room.free_milli[i] += MILLI;
+        }
         for (size_t set = 0; set < job->spec.set_count; set++)
             packing_fill(&packing, set, &room);
     }
     return !packing.total_left;
+}
+
+ReasonCode explain_unusable_room(const Job *job, const Pool *pool)
+{
+    if (pool && pool->drained_gpus && would_fit(job, pool, REASON_DRAINED))
+        return REASON_DRAINED;
+    return pool && pool->taken_gpus && would_fit(job, pool, REASON_TAKEN) ? REASON_TAKEN
+                                                                          : REASON_NONE;
 }
 
 Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, const PodSet *set)

@@ -9,8 +9,8 @@ Reason explain_ownership(const Engine *engine, const Job *job);
 /* Why a job waits, or is stopping. */
 Reason explain_wait(const Engine *engine, const Job *job);
 
-/* Whether the job would fit on the pool's idle GPUs if none were drained. */
-bool explain_is_kept_out_by_drains(const Job *job, const Pool *pool);
+/* REASON_DRAINED or REASON_TAKEN, if the job would fit in the pool but for that; or REASON_NONE. */
+ReasonCode explain_unusable_room(const Job *job, const Pool *pool);
 
 /* Why a replica of this set found nothing free in the pool (NULL for a job with no GPU). */
 Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, const PodSet *set);

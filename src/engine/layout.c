@@ -74,6 +74,7 @@ static void add_bank(Engine *engine, Pool *pool, Node *node)
         bool works = !node->closed && !card->spec.failed;
         card->drained = is_drained(engine, pool, node, i) && works;
         pool->drained_gpus += card->drained;
+        pool->taken_gpus += card->spec.taken;
         if (works && !card->drained) {
             space_add_card(engine, bank, card);
             usable++;

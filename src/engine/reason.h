@@ -41,6 +41,7 @@ typedef enum {
     REASON_NODE_TAKEN,    /* pool (likewise), job: that one has the node with room to itself */
     REASON_TOPOLOGY,      /* pool (likewise), level: there is room, but not in one domain */
     REASON_DRAINED,       /* pool: the room is drained */
+    REASON_TAKEN,         /* pool: the room is taken by work outside the engine */
     REASON_HELD,          /* pool (likewise), job: the room is held for that job */
     REASON_BOOKED,        /* pool, team (who has booked the room), until (when it is lent again) */
     REASON_LOST_TOO_MUCH, /* team, lost_ms (in all): it waits for the GPUs of its team instead */

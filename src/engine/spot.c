@@ -2,6 +2,7 @@
 
 #include "engine/alone.h"
 #include "engine/cells.h"
+#include "engine/closeness.h"
 #include "engine/filter.h"
 #include "engine/homes.h"
 #include "engine/job.h"
@@ -192,6 +193,7 @@ static void pick_cards(const Plan *plan, const Spot *spot, Resources need, int32
     Room room;
     room_at(&room, plan, spot);
     avoid_drains(&room, plan, spot->node, need);
+    closeness_narrow(&room, spot->node, need);
     /* Scored again, now that the victims are lifted. */
     int32_t best = score_spot(plan, need, spot->node, spot->bank, spot->cell).card;
     if (best != NO_ID && room.free_milli[best] >= need.gpu_milli)

@@ -118,6 +118,7 @@ struct Pool {
     PoolSpec spec;
     Millis changes_at; /* when a drain or a booking next begins or ends */
     int64_t drained_gpus;
+    int64_t taken_gpus;
     Taste taste;
     Job *hold;
     GArray *former_homes; /* from when it was dissolved: see homes.h; or NULL */

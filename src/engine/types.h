@@ -93,9 +93,19 @@ typedef struct {
     size_t booking_count;
 } EngineConfig;
 
+/* How the GPUs of a node reach each other, fastest first. */
+typedef enum {
+    LINK_NVLINK,
+    LINK_PCIE_SWITCH,
+    LINK_NUMA_NODE,
+    LINK_KINDS
+} LinkKind;
+
 typedef struct {
     PoolId pool; /* NO_ID: the GPU is gone */
     bool failed;
+    bool taken; /* by work outside the engine: nothing is placed on it, and no guarantee shrinks */
+    int32_t islands[LINK_KINDS]; /* those with one number are so linked; 0: unknown */
 } GpuSpec;
 
 /* A time in which nothing new is placed on a GPU, or on all of a node's if `gpu` is NO_ID. */

@@ -64,6 +64,12 @@ static bool refuse_stranger(GError **error)
                               owner, owner);
 }
 
+char *accounts_name(uid_t uid)
+{
+    char *name = look_up_user(uid, NULL, NULL);
+    return name ? name : g_strdup_printf("%u", uid);
+}
+
 bool accounts_identify(const HttpPeer *peer, Caller *caller, GError **error)
 {
     caller->admin = peer->uid == geteuid();

@@ -9,3 +9,6 @@
 bool accounts_identify(const HttpPeer *peer, Caller *caller, GError **error);
 
 bool accounts_is_member(const Caller *caller, const PolicyTeam *team);
+
+/* The user's name, or else the number. May block too. */
+char *accounts_name(uid_t uid);

@@ -8,6 +8,9 @@
 #include "base/quantity.h"
 #include "local/gpus_list.h"
 #include "local/gpus_probe.h"
+#include "service/log.h"
+
+#define MEMORY_FILE "gpus.json"
 
 enum {
     POLL_US = 5000
@@ -52,7 +55,7 @@ static json_t *run_probe(int report_fd, Millis limit, GError **error)
     return NULL;
 }
 
-GArray *gpus_discover(GError **error)
+static GArray *discover_within(Millis patience, GError **error)
 {
     ProbeTiming timing;
     if (!gpus_probe_timing(&timing, error))
@@ -63,7 +66,37 @@ GArray *gpus_discover(GError **error)
         error_set_errno(error, ERROR_FAILED, "cannot start the GPU probe");
         return NULL;
     }
-    g_autoptr(json_t) report = run_probe(report_fd, timing.limit, error);
+    g_autoptr(json_t) report = run_probe(report_fd, MIN(timing.limit, patience), error);
     close(report_fd);
     return report ? gpus_list_from_report(report, error) : NULL;
+}
+
+GArray *gpus_discover(GError **error)
+{
+    return discover_within(NEVER, error);
+}
+
+GArray *gpus_discover_or_recall(const char *state_path, GError **error)
+{
+    g_autofree char *path = g_build_filename(state_path, MEMORY_FILE, NULL);
+    g_autoptr(json_t) report = json_load_file(path, 0, NULL);
+    g_autoptr(GArray) remembered = gpus_list_from_report(report, NULL);
+    if (!remembered)
+        return gpus_discover(error);
+    g_autoptr(GArray) found = discover_within(PROBE_PATIENCE_MS, NULL);
+    return found && gpus_list_has_answers(found) ? g_steal_pointer(&found)
+                                                 : g_steal_pointer(&remembered);
+}
+
+void gpus_remember(const char *state_path, const GArray *gpus)
+{
+    g_autofree char *path = g_build_filename(state_path, MEMORY_FILE, NULL);
+    g_autoptr(json_t) report = gpus_list_to_report(gpus, NULL);
+    const json_t *objects = json_object_get(report, "gpus");
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        json_object_del(json_array_get(objects, i), "processes");
+    g_autofree char *text = json_dumps(report, JSON_COMPACT);
+    g_autoptr(GError) error = NULL;
+    if (!g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error))
+        log_line("warning: cannot remember the GPUs for the next start: %s", error->message);
 }

@@ -59,12 +59,11 @@ static bool add_group(GArray *gpus, const char *group, GError **error)
         return error_set(error, ERROR_INPUT, "that makes more than %d in all", MOST_GPUS);
     int64_t memory_mib = memory_mib_of(model);
     while (count--) {
-        Gpu gpu = {
-            .index = (int)gpus->len,
-            .uuid = g_strdup_printf("FAKE-GPU-%u", gpus->len),
-            .model = g_strdup(model),
-            .memory_mib = memory_mib,
-        };
+        Gpu gpu = gpus_list_blank();
+        gpu.index = (int)gpus->len;
+        gpu.uuid = g_strdup_printf("FAKE-GPU-%u", gpus->len);
+        gpu.model = g_strdup(model);
+        gpu.memory_mib = memory_mib;
         g_array_append_val(gpus, gpu);
     }
     return true;

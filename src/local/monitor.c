@@ -25,6 +25,7 @@ struct Monitor {
     /* While there is a helper, when it counts as hung; otherwise, when the next starts. */
     struct event *timer;
     int failures; /* in a row */
+    GArray *gpus;
 
     GPid helper;          /* or 0. It is our child, so the pid is its own until we reap it */
     struct event *reader; /* NULL once it is given up */
@@ -115,6 +116,13 @@ static void take_report(Monitor *monitor, const char *line)
     expect_report(monitor);
     note_in_inventory(monitor, gpus);
     idle_take_round(monitor->idle, gauge, gpus);
+    g_array_unref(monitor->gpus);
+    monitor->gpus = g_steal_pointer(&gpus);
+}
+
+const Gpu *monitor_find_gpu(const Monitor *monitor, const char *uuid)
+{
+    return gpus_list_find(monitor->gpus, uuid);
 }
 
 static void on_readable(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
@@ -177,6 +185,7 @@ Monitor *monitor_create(struct event_base *loop, Service *service, GError **erro
         .idle = idle_create(loop, service, timing.interval,
                             is_fake ? "fake GPUs have no utilisation" : NULL),
         .timing = timing,
+        .gpus = gpus_list_create(),
         .timer = evtimer_new(loop, on_timer, monitor),
         .received = evbuffer_new(),
     };
@@ -192,5 +201,6 @@ void monitor_destroy(Monitor *monitor)
     event_free(monitor->timer);
     evbuffer_free(monitor->received);
     idle_destroy(monitor->idle);
+    g_array_unref(monitor->gpus);
     g_free(monitor);
 }

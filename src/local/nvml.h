@@ -10,4 +10,4 @@ Nvml *nvml_open(GError **error);
 void nvml_close(Nvml *nvml);
 
 /* The GPUs as they are now: an array as in gpus.h, with at least one Gpu. */
-GArray *nvml_read_gpus(const Nvml *nvml, GError **error);
+GArray *nvml_read_gpus(Nvml *nvml, GError **error);

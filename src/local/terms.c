@@ -9,7 +9,7 @@
 
 char *terms_mark(ProcessId supervisor)
 {
-    return g_strconcat("GPUAAS_RUN_ID=", process_to_text(supervisor).text, NULL);
+    return g_strconcat(TERMS_RUN_VARIABLE "=", process_to_text(supervisor).text, NULL);
 }
 
 static json_t *write_variables(const Record *record, int32_t replica, ProcessId supervisor)

@@ -20,5 +20,7 @@ Terms *terms_read(const json_t *json, GError **error);
 void terms_destroy(Terms *terms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terms, terms_destroy)
 
+#define TERMS_RUN_VARIABLE "GPUAAS_RUN_ID"
+
 /* The variable by which a run's processes can be found even when its supervisor is gone. */
 char *terms_mark(ProcessId supervisor);

@@ -80,6 +80,8 @@ static const Wording WORDINGS[] = {
     [REASON_TOPOLOGY] = {"topology", "there is room for it{of pool}, but not within one {level}"},
     [REASON_DRAINED] = {"drained",
                         "the idle GPUs{of pool} that it could use are drained for maintenance"},
+    [REASON_TAKEN] = {"taken", "the GPUs{of pool} that it could use are not known to be empty, "
+                               "though no job has them; 'gpuaas status' says why"},
     [REASON_HELD] = {"held", "the room that it could use is held for {job}"},
     [REASON_BOOKED] = {"booked", "{team} has booked the GPUs{of pool} that it could use, and they "
                                  "are not lent for another {until}"},

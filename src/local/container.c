@@ -1,0 +1,80 @@
+#include "local/container.h"
+
+#include <fcntl.h>
+#include <linux/nsfs.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "local/terms.h"
+
+/* Who owns its pid namespace. False if that is ours, or not for us to see. */
+static bool find_maker(pid_t pid, uid_t *maker)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/ns/pid", pid);
+    struct stat ours;
+    struct stat theirs;
+    if (stat(path, &theirs) != 0 || stat("/proc/self/ns/pid", &ours) != 0 ||
+        theirs.st_ino == ours.st_ino)
+        return false;
+    int pids = open(path, O_RDONLY | O_CLOEXEC);
+    if (pids < 0)
+        return false;
+    int users = ioctl(pids, NS_GET_USERNS);
+    close(pids);
+    if (users < 0)
+        return false;
+    bool is_found = ioctl(users, NS_GET_OWNER_UID, maker) == 0;
+    close(users);
+    return is_found;
+}
+
+bool container_find_owner(pid_t pid, uid_t *uid)
+{
+    return (find_maker(pid, uid) && *uid != 0) || process_real_uid(pid, uid);
+}
+
+static ProcessId read_mark(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
+    g_autofree char *variables = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &variables, &length, NULL))
+        return (ProcessId){0};
+    for (const char *at = variables; at < variables + length; at += strlen(at) + 1)
+        if (g_str_has_prefix(at, TERMS_RUN_VARIABLE "="))
+            return process_from_text(at + strlen(TERMS_RUN_VARIABLE "="));
+    return (ProcessId){0};
+}
+
+/* With --pid=host a container has no namespace to tell it by. */
+static bool is_roots(pid_t pid)
+{
+    uid_t uid = 0;
+    return (find_maker(pid, &uid) || process_real_uid(pid, &uid)) && uid == 0;
+}
+
+/* Its ancestors are asked too, as a program may overwrite its environment with a title. */
+ProcessId container_find_run(pid_t pid)
+{
+    ProcessId run = {0};
+    for (ProcessFacts facts; !run.pid && pid > 1 && is_roots(pid) && process_look_up(pid, &facts);
+         pid = facts.parent)
+        run = read_mark(pid);
+    return run;
+}
+
+void container_kill_run(ProcessId supervisor)
+{
+    g_autoptr(GDir) proc = g_dir_open("/proc", 0, NULL);
+    for (const char *name; proc && (name = g_dir_read_name(proc));) {
+        pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        uid_t maker = 0;
+        ProcessFacts facts;
+        if (pid && find_maker(pid, &maker) && process_look_up(pid, &facts) &&
+            process_same(read_mark(pid), supervisor))
+            process_signal(facts.id, SIGKILL, 0);
+    }
+}
