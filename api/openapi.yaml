@@ -669,6 +669,8 @@ components:
         gpus: {type: [number, string, "null"], examples: [2, 0.5, 20GiB], default: 1}
         model: {type: [string, "null"]}
         gpu_memory: {type: [string, "null"], examples: [40GiB]}
+        cpus: {type: [number, string, "null"], examples: [4, 0.5], description: For each replica}
+        memory: {type: [string, "null"], examples: [32GiB], description: For each replica}
         class: {enum: [protected, standard, opportunistic, null]}
         priority: {type: [integer, string, "null"], description: "A number, or a name from the policy"}
         time_limit: {$ref: "#/components/schemas/Duration"}
@@ -691,6 +693,7 @@ components:
       type: object
       additionalProperties: false
       required: [id, name, namespace, team, user, command, gpus, model, gpu_memory_mib, class,
+                 cpus, memory_mib,
                  priority, time_limit, grace, exclusive, retry, attached, interactive, reservation,
                  unmanaged, core, replicas, state, tier, preemptible, reason, message, placement,
                  fake_gpus, restarts, lost, exit_status, submitted_at, queued_at, started_at,
@@ -709,6 +712,8 @@ components:
           description: What its replicas ask for together, without its extras
         model: {type: [string, "null"], description: The models that it accepts}
         gpu_memory_mib: {$ref: "#/components/schemas/Count"}
+        cpus: {type: number, description: What each replica of a command asked for; else 0}
+        memory_mib: {type: integer, description: What each replica of a command asked for; else 0}
         class: {$ref: "#/components/schemas/Class"}
         priority: {type: integer}
         time_limit: {type: [number, "null"]}
@@ -806,7 +811,7 @@ components:
         | `requeued` | `preempted`, or `unstarted` if its command had not begun |
         | `idle` | `warned`, `demoted`, `ending` |
         | `active` (it uses its GPUs again) | `working`, `unmeasured`, `policy` |
-        | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `lost` |
+        | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `out-of-memory`, `lost` |
       enum: [submitted, started, found, promoted, demoted, preempted, stopping, cancelled, requeued,
              idle, active,
              ended]
@@ -1050,10 +1055,11 @@ components:
     Status:
       type: object
       additionalProperties: false
-      required: [backend, paused, policy, fake_gpus, gpus, teams, warnings]
+      required: [backend, paused, advisory, policy, fake_gpus, gpus, teams, warnings]
       properties:
         backend: {enum: [server, kubernetes]}
         paused: {type: boolean, description: Whether preemption is paused}
+        advisory: {type: [string, "null"], description: "What a server cannot enforce, and why"}
         policy: {type: [string, "null"], description: Where it comes from}
         fake_gpus: {type: boolean}
         gpus: {type: array, items: {$ref: "#/components/schemas/Gpu"}}

@@ -17,6 +17,7 @@ from pathlib import Path
 import pytest
 
 import api_description
+import cgroups
 
 PATIENCE_S = 40
 ENDED = ("succeeded", "failed", "cancelled")
@@ -98,9 +99,9 @@ class Server:
         return {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "G_SLICE": "always-malloc",
                 "GPUAAS_SOCKET": str(self.socket), "GPUAAS_TEST": str(self.folder)}
 
-    def start(self, rules=None, gpus="4xH100", user=None, env=None, **options):
+    def start(self, rules=None, gpus="4xH100", user=None, env=None, flags=(), **options):
         """With no `gpus` it asks the driver."""
-        arguments = [self.program, "serve", "--state", self.state]
+        arguments = [self.program, "serve", "--state", self.state, *flags]
         arguments += ["--fake-gpus", gpus] if gpus else []
         if rules:
             path = self.folder / "policy.yaml"
@@ -231,6 +232,8 @@ class Server:
             for client in self.clients:
                 with client:
                     pass
+            for home in cgroups.homes_of(self.state):
+                wait_for(lambda: cgroups.destroy(home), "the test's cgroups to empty")
             shutil.rmtree(self.folder)
 
 

@@ -63,7 +63,9 @@ def test_pipes_and_exit_status_are_the_commands(server):
     done = server.cli("run", "--gpus", 2, "sh", "-c", "cat; echo $CUDA_VISIBLE_DEVICES; exit 7",
                       feed="in\n", status=7, env={"CUDA_VISIBLE_DEVICES": "9"})
     assert done.stdout == "in\n0,1\n"
-    assert done.stderr == "gpuaas: job 1 started on fake GPUs 0,1 (H100)\n"
+    advisory = server.get("/status")["advisory"] or ""
+    note = f". T{advisory[1:]}" if "assignment" in advisory else ""
+    assert done.stderr == f"gpuaas: job 1 started on fake GPUs 0,1 (H100){note}\n"
     assert (server.job(1)["state"], server.job(1)["exit_status"]) == ("failed", 7)
     server.cli("run", "sh", "-c", "kill -9 $$", status=137)
     assert "cannot run 'no-such'" in server.cli("run", "no-such", status=127).stderr

@@ -10,6 +10,9 @@ enum {
     KEY_POLICY = 0x100,
     KEY_STATE,
     KEY_FAKE_GPUS,
+    KEY_CGROUP_ROOT,
+    KEY_DEVICE_DIR,
+    KEY_FENCE,
     KEY_LISTEN,
     KEY_TLS_CERT,
     KEY_TLS_KEY,
@@ -34,6 +37,11 @@ static const struct argp_option OPTIONS[] = {
      "Where the socket, the ledger and the logs go (default: " STATE_DIR_OF_SYSTEM
      " for root, else ~/.local/state/gpuaas)"},
     {"fake-gpus", KEY_FAKE_GPUS, "LIST", 0, "Pretend to have these GPUs: 4xH100,4xA100"},
+    {"cgroup-root", KEY_CGROUP_ROOT, "DIR", 0,
+     "Put the jobs' cgroups beneath this (default: /sys/fs/cgroup)"},
+    {"device-dir", KEY_DEVICE_DIR, "DIR", 0, "Where the GPUs' device files are (default: /dev)"},
+    {"fence", KEY_FENCE, "CGROUP", 0,
+     "Deny every GPU to what runs in this cgroup, outside jobs: /sys/fs/cgroup/user.slice"},
     {"listen", KEY_LISTEN, "ADDRESS:PORT", 0,
      "Serve /metrics, /healthz and /readyz here, and on Kubernetes the API; over TLS, unless it is "
      "loopback"},
@@ -61,6 +69,7 @@ static const struct argp_option OPTIONS[] = {
 typedef struct {
     KubeOptions kube;
     const char *fake_gpus;
+    EnforcerOptions enforcement;
     const char *log_format;
     bool is_in_pod;
     bool needs_cluster;
@@ -76,6 +85,12 @@ static const char **field_for(Options *options, int key)
         return &kube->state_path;
     case KEY_FAKE_GPUS:
         return &options->fake_gpus;
+    case KEY_CGROUP_ROOT:
+        return &options->enforcement.cgroup_root;
+    case KEY_DEVICE_DIR:
+        return &options->enforcement.device_dir;
+    case KEY_FENCE:
+        return &options->enforcement.fence;
     case KEY_LOG_FORMAT:
         return &options->log_format;
     case KEY_KUBECONFIG:
@@ -130,6 +145,11 @@ static bool check_cluster_options(const Options *options, GError **error)
     if (options->fake_gpus)
         return error_set(error, ERROR_INPUT,
                          "a cluster's GPUs come from its nodes; leave out --fake-gpus");
+    const EnforcerOptions *enforcement = &options->enforcement;
+    if (enforcement->cgroup_root || enforcement->device_dir || enforcement->fence)
+        return error_set(error, ERROR_INPUT,
+                         "on a cluster the kubelet confines pods; leave out --cgroup-root, "
+                         "--device-dir and --fence");
     if (!kube->policy_path == !kube->policy_config_map)
         return error_set(error, ERROR_INPUT,
                          "a cluster needs a policy to give namespaces to teams; give one of "
@@ -145,7 +165,7 @@ static bool serve(const Options *options, GError **error)
     if (options->needs_cluster)
         return check_cluster_options(options, error) && kube_serve(kube, error);
     return server_run(&(ServerOptions){kube->state_path, kube->policy_path, options->fake_gpus,
-                                       .network = kube->front},
+                                       .network = kube->front, .enforcement = options->enforcement},
                       error);
 }
 

@@ -138,6 +138,10 @@ static void print_status(const json_t *status)
         puts("\nThere is no policy: each user is a team, and standard jobs are never preempted.");
     if (client_flag(status, "paused"))
         puts("\nPreemption is paused: owners wait for borrowers to finish, until 'gpuaas resume'.");
+    if (json_is_string(json_object_get(status, "advisory"))) {
+        g_autofree char *advisory = text_printable(client_text(status, "advisory"));
+        printf("\nNote: %s\n", advisory);
+    }
     const json_t *warnings = json_object_get(status, "warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         g_autofree char *warning = text_printable(json_string_value(json_array_get(warnings, i)));

@@ -10,6 +10,8 @@ enum {
     KEY_GPUS,
     KEY_MODEL,
     KEY_GPU_MEMORY,
+    KEY_CPUS,
+    KEY_MEMORY,
     KEY_CLASS,
     KEY_PRIORITY,
     KEY_NAME,
@@ -29,6 +31,9 @@ static const struct argp_option REQUEST_OPTIONS[] = {
      "A whole number, or a fraction of one GPU, which is not enforced: 0.25 or 10G (default: 1)"},
     {"model", KEY_MODEL, "MODEL", 0, "Accepted models, best first: 'H100|A100' (default: any)"},
     {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Only GPUs with at least this much memory: 40G"},
+    {"cpus", KEY_CPUS, "N", 0, "Wait for this many CPUs, and use no more: 4, 0.5 (default: any)"},
+    {"memory", KEY_MEMORY, "SIZE", 0,
+     "Wait for this much main memory, and use no more: 32G (default: any)"},
     {"class", KEY_CLASS, "CLASS", 0,
      "standard (the default) borrows if it must, protected never borrows, opportunistic only "
      "borrows"},

@@ -12,7 +12,8 @@
     "id, name, team, user, command, models, gpu_milli, class, priority, time_limit_ms, attached," \
     "retry, state, submitted_at, queued_at, started_at, deadline, ended_at, tier, fake_gpus," \
     "cancelled, restarts, exit_status, reason, message, handle, namespace, unmanaged," \
-    "gpu_memory_mib, grace_ms, exclusive, core, least_replicas, most_replicas, first_replica," \
+    "gpu_memory_mib, cpu_milli, memory_mib," \
+    "grace_ms, exclusive, core, least_replicas, most_replicas, first_replica," \
     "notices, lost_ms, idle_stage, was_demoted, interactive, reservation, on_unowned, warned_at"
 
 /* Takes `db` over. */
@@ -96,7 +97,7 @@ static void write_record(Ledger *ledger, const Record *job)
         ledger,
         "REPLACE INTO jobs (" JOB_COLUMNS ") VALUES "
         "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-        " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        " ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         DB_VALUES(db_int(job->id), db_text(job->name), db_text(job->team), db_text(job->user),
                   db_text(job->command), db_text(job->models), db_int(job->gpu_milli),
                   db_text(words_class(job->class)), db_int(job->priority),
@@ -108,7 +109,8 @@ static void write_record(Ledger *ledger, const Record *job)
                   db_int(job->restarts), db_int_or_null(job->exit_status, NO_EXIT_STATUS),
                   db_text(job->reason), db_text(job->message), db_text(job->handle),
                   db_text(job->namespace), db_int(job->unmanaged), db_int(job->gpu_memory_mib),
-                  db_int(job->grace), db_int(job->exclusive), db_int_or_null(job->core, NO_ID),
+                  db_int(job->cpu_milli), db_int(job->memory_mib), db_int(job->grace),
+                  db_int(job->exclusive), db_int_or_null(job->core, NO_ID),
                   db_int(job->range.least), db_int(job->range.most), db_int(job->range.first),
                   db_int(job->notices), db_int(job->lost_ms), db_int(job->idleness.stage),
                   db_int(job->idleness.was_demoted), db_int(job->interactive),
@@ -230,6 +232,8 @@ static Record *read_record(DbRows *row)
     job->namespace = g_strdup(db_take_text(row));
     job->unmanaged = db_take_int(row);
     job->gpu_memory_mib = db_take_int(row);
+    job->cpu_milli = db_take_int(row);
+    job->memory_mib = db_take_int(row);
     job->grace = db_take_int(row);
     job->exclusive = db_take_int(row);
     job->core = db_take_int_or(row, NO_ID);

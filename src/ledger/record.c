@@ -135,6 +135,8 @@ Record *record_create_extra(const Record *core, int32_t number)
     extra->handle = g_strdup(core->handle);
     extra->gpu_milli = record_milli_per_process(core);
     extra->gpu_memory_mib = core->gpu_memory_mib;
+    extra->cpu_milli = core->cpu_milli;
+    extra->memory_mib = core->memory_mib;
     extra->class = core->class;
     extra->priority = core->priority;
     extra->time_limit = core->time_limit;

@@ -77,6 +77,8 @@ typedef struct {
     char *models;           /* "H100|A100", or NULL for any */
     int64_t gpu_milli;      /* of all its replicas */
     int64_t gpu_memory_mib; /* the least for each GPU, or 0 */
+    int64_t cpu_milli;      /* for each replica of a command; 0 if it didn't say */
+    int64_t memory_mib;     /* likewise */
     JobClass class;
     int32_t priority;
     Millis time_limit; /* or NEVER */

@@ -19,6 +19,7 @@ static const char *const MIGRATIONS[] = {
     "  fake_gpus INTEGER NOT NULL, cancelled INTEGER NOT NULL, restarts INTEGER NOT NULL,"
     "  exit_status INTEGER, reason TEXT, message TEXT, handle TEXT,"
     "  namespace TEXT, unmanaged INTEGER NOT NULL, gpu_memory_mib INTEGER NOT NULL,"
+    "  cpu_milli INTEGER NOT NULL, memory_mib INTEGER NOT NULL,"
     "  grace_ms INTEGER NOT NULL, exclusive INTEGER NOT NULL, core INTEGER,"
     "  least_replicas INTEGER NOT NULL, most_replicas INTEGER NOT NULL,"
     "  first_replica INTEGER NOT NULL, notices INTEGER NOT NULL, lost_ms INTEGER NOT NULL,"

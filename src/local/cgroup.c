@@ -171,20 +171,24 @@ static bool kill_tree(const Cgroup *cgroup, const char *folder)
     return found;
 }
 
-/* Forking is stopped first, or a job could keep ahead of us. cgroup.kill would take the supervisor
- * too, before it has recorded the end. */
+static void hold_still(const Cgroup *cgroup, bool still)
+{
+    if (cgroup->folders[HIERARCHY_PIDS])
+        cgroup_files_write(cgroup->folders[HIERARCHY_PIDS], "pids.max", NULL, "%s",
+                           still ? "0" : "max");
+    if (cgroup->folders[HIERARCHY_UNIFIED])
+        cgroup_files_write(cgroup->folders[HIERARCHY_UNIFIED], "cgroup.freeze", NULL, "%d", still);
+}
+
+/* Forking is stopped meanwhile, or a job could keep ahead of us. cgroup.kill would take the
+ * supervisor too, before it has recorded the end. */
 bool cgroup_kill(const Cgroup *cgroup)
 {
-    const char *unified = cgroup->folders[HIERARCHY_UNIFIED];
-    if (cgroup->folders[HIERARCHY_PIDS])
-        cgroup_files_write(cgroup->folders[HIERARCHY_PIDS], "pids.max", NULL, "0");
-    if (unified)
-        cgroup_files_write(unified, "cgroup.freeze", NULL, "1");
+    hold_still(cgroup, true);
     bool found = false;
     for (Hierarchy i = 0; i < HIERARCHY_COUNT; i++)
         found |= cgroup->folders[i] && kill_tree(cgroup, cgroup->folders[i]);
-    if (unified)
-        cgroup_files_write(unified, "cgroup.freeze", NULL, "0");
+    hold_still(cgroup, false);
     return found;
 }
 

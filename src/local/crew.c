@@ -20,6 +20,7 @@ typedef struct {
     int32_t replica;
     Watch *watch;
     Sweeper *sweeper;
+    Cgroup *cgroup;
     int line;
     bool is_gone;
     Ending ending;
@@ -54,6 +55,7 @@ static void let_go(Member *member)
 static void member_destroy(void *member)
 {
     let_go(member);
+    cgroup_unref(((Member *)member)->cgroup);
     g_free(member);
 }
 
@@ -78,14 +80,18 @@ static void read_ending(Member *member)
 {
     const CrewSpec *spec = &member->crew->spec;
     g_autofree char *path = state_dir_ending_path(spec->state, spec->job, member->replica);
+    /* Part of the cgroup may have been removed since the first reading. */
+    bool out_of_memory = member->ending.out_of_memory || cgroup_ran_out_of_memory(member->cgroup);
     member->ending = ending_file_read(path, clock_now());
+    member->ending.out_of_memory = out_of_memory;
 }
 
-/* Returns whether the replica is gone too. One whose supervisor was killed has to be swept up. */
+/* Returns whether the replica is gone too. One whose supervisor was killed has to be swept up,
+ * and so has one with more in its cgroup than the supervisor knew of. */
 static bool note_supervisor_gone(Member *member)
 {
     read_ending(member);
-    if (member->ending.outcome == OUTCOME_LOST)
+    if (member->ending.outcome == OUTCOME_LOST || !cgroup_remove(member->cgroup))
         sweeper_start_by(member->sweeper, 0);
     else
         let_go(member);
@@ -108,6 +114,8 @@ static void on_swept(void *context)
 {
     Member *member = context;
     read_ending(member);
+    if (!cgroup_remove(member->cgroup))
+        log_line("warning: a cgroup of job %" PRId64 " is still in use", member->crew->spec.job);
     let_go(member);
     report_departure(member->crew);
 }
@@ -115,13 +123,15 @@ static void on_swept(void *context)
 void crew_add(Crew *crew, ProcessId supervisor, int line)
 {
     const CrewSpec *spec = &crew->spec;
+    Cgroup *cgroup = cgroup_find(spec->cgroups, spec->job, supervisor);
     Member *member = g_new(Member, 1);
     *member = (Member){
         .crew = crew,
         .replica = (int32_t)crew->members->len,
         .watch = watch_create(spec->loop, supervisor, on_supervisor_gone, member),
-        .sweeper =
-            sweeper_create(spec->loop, spec->workers, supervisor, spec->uid, on_swept, member),
+        .sweeper = sweeper_create(spec->loop, spec->workers, supervisor, spec->uid, cgroup,
+                                  on_swept, member),
+        .cgroup = cgroup,
         .line = line,
     };
     g_ptr_array_add(crew->members, member);

@@ -2,7 +2,7 @@
  * makes one ending of theirs. */
 #pragma once
 
-#include "local/process.h"
+#include "local/cgroup.h"
 #include "service/ending.h"
 #include "service/state_dir.h"
 #include "service/workers.h"
@@ -18,6 +18,7 @@ typedef struct {
     /* Nothing is left of one or more replicas. It may destroy the crew. */
     void (*on_departure)(void *context);
     void *context;
+    const CgroupHome *cgroups;
 } CrewSpec;
 
 Crew *crew_create(CrewSpec spec);

@@ -10,6 +10,7 @@ typedef struct {
     Runner *runner;
     StateDir *state;
     Workers *workers;
+    Enforcer *enforcer;
 } Local;
 
 ApiBackend local_routes_backend(Local *local);

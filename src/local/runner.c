@@ -21,6 +21,7 @@ struct Runner {
     Service *service;
     Workers *workers;
     const StateDir *state;
+    const Enforcer *enforcer;
     GHashTable *jobs; /* JobId -> Job */
 };
 
@@ -162,15 +163,17 @@ static void add_supervisor(Job *job, ProcessId supervisor, int line)
     uid_t uid = handle_from_text(record_of(job)->handle).uid;
     g_clear_pointer(&job->adoption_timer, event_free);
     if (!job->crew)
-        job->crew = crew_create((CrewSpec){runner->loop, runner->workers, runner->state, job->id,
-                                           uid, on_departure, job});
+        job->crew =
+            crew_create((CrewSpec){runner->loop, runner->workers, runner->state, job->id, uid,
+                                   on_departure, job, enforcer_home(runner->enforcer)});
     crew_add(job->crew, supervisor, line);
 }
 
 bool runner_adopt(Runner *runner, const Record *record, ProcessId supervisor, GError **error)
 {
     g_autofree char *path = state_dir_ending_path(runner->state, record->id, 0);
-    if (!ending_file_create(path, handle_from_text(record->handle).uid, error))
+    if (!ending_file_create(path, handle_from_text(record->handle).uid, error) ||
+        !enforcer_confine(runner->enforcer, record, 0, supervisor, error))
         return false;
     Job *job = find_or_add_job(runner, record->id);
     add_supervisor(job, supervisor, -1);
@@ -189,7 +192,7 @@ json_t *runner_terms(const Runner *runner, const Record *record, int32_t replica
 {
     g_autofree char *path = state_dir_ending_path(runner->state, record->id, replica);
     return terms_write(record, replica, runner_supervisor(runner, record->id, replica), path,
-                       grace_of(runner, record));
+                       grace_of(runner, record), enforcer_denies_devices(runner->enforcer));
 }
 
 static void report_start_failure(const Job *job, const GError *error)
@@ -212,9 +215,10 @@ static bool spawn_replica(Job *job, const Record *record, int32_t replica, GErro
     ProcessId supervisor = {0};
     int line = spawn_supervisor(job->id, log, &supervisor, error);
     close(log);
-    if (line >= 0)
-        add_supervisor(job, supervisor, line);
-    return line >= 0;
+    if (line < 0)
+        return false;
+    add_supervisor(job, supervisor, line);
+    return enforcer_confine(job->runner->enforcer, record, replica, supervisor, error);
 }
 
 static void spawn(Job *job, const Record *record)
@@ -339,16 +343,18 @@ static void catch_up(Runner *runner, const Record *record)
 }
 
 Runner *runner_create(struct event_base *loop, Service *service, Workers *workers,
-                      const StateDir *state)
+                      const StateDir *state, const Enforcer *enforcer)
 {
     Runner *runner = g_new(Runner, 1);
-    *runner = (Runner){loop, service, workers, state,
-                       g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_destroy)};
+    *runner = (Runner){
+        loop,  service,  workers,
+        state, enforcer, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_destroy)};
     service_observe(service, (ServiceObserver){on_event, on_change, runner});
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
     for (guint i = 0; i < records->len; i++)
         if (!record_has_ended(records->pdata[i])) /* as an extra may have, with its core */
             catch_up(runner, records->pdata[i]);
+    cgroup_home_tidy(enforcer_home(enforcer));
     return runner;
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "local/process.h"
+#include "local/enforcer.h"
 #include "service/service.h"
 #include "service/state_dir.h"
 #include "service/workers.h"
@@ -15,7 +15,7 @@ typedef struct Runner Runner;
 
 /* Reports at once what has ended while the service was down, before anything is decided. */
 Runner *runner_create(struct event_base *loop, Service *service, Workers *workers,
-                      const StateDir *state);
+                      const StateDir *state, const Enforcer *enforcer);
 /* Leaves the jobs running. */
 void runner_destroy(Runner *runner);
 

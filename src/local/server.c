@@ -30,6 +30,7 @@ static void server_clear(Server *server)
     api_destroy(server->api);
     runner_destroy(server->local.runner);
     monitor_destroy(server->monitor);
+    enforcer_destroy(server->local.enforcer);
     service_destroy(server->service);
     policy_file_destroy(server->policy_file);
     state_dir_close(server->local.state);
@@ -37,13 +38,12 @@ static void server_clear(Server *server)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, server_clear)
 
-static Inventory *take_inventory(const char *fake_gpus, GError **error)
+static Inventory *take_inventory(const GArray *gpus, bool fake)
 {
-    g_autoptr(GArray) gpus = fake_gpus ? gpus_fake(fake_gpus, error) : gpus_discover(error);
-    if (!gpus)
-        return NULL;
-    Inventory *inventory = inventory_create(fake_gpus != NULL);
+    Inventory *inventory = inventory_create(fake);
     InventoryNode *node = inventory_node_create(g_get_host_name());
+    node->cpu_milli = sysconf(_SC_NPROCESSORS_ONLN) * MILLI;
+    node->memory_mib = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
     for (guint i = 0; i < gpus->len; i++) {
         const Gpu *gpu = &g_array_index(gpus, Gpu, i);
         inventory_node_add_gpu(
@@ -69,13 +69,21 @@ static bool check_kernel(GError **error)
 static bool open_service(Server *server, const ServerOptions *options, GError **error)
 {
     g_autoptr(Policy) policy = policy_file_read_first(server->policy_file, error);
-    Inventory *inventory = policy ? take_inventory(options->fake_gpus, error) : NULL;
-    server->local.state = inventory ? state_dir_open(options->state_path, error) : NULL;
-    if (!server->local.state || !state_dir_prepare_for_processes(server->local.state, error)) {
-        inventory_destroy(inventory);
+    if (!policy || !enforcer_check_options(&options->enforcement, error))
         return false;
-    }
+    const char *fake = options->fake_gpus;
+    g_autoptr(GArray) gpus = fake ? gpus_fake(fake, error) : gpus_discover(error);
+    server->local.state = gpus ? state_dir_open(options->state_path, error) : NULL;
+    if (!server->local.state || !state_dir_prepare_for_processes(server->local.state, error))
+        return false;
     g_autofree char *ledger = state_dir_ledger_path(server->local.state);
+    g_autofree char *home = realpath(options->state_path, NULL);
+    server->local.enforcer =
+        enforcer_create(&options->enforcement, home ? home : ledger, fake ? NULL : gpus, error);
+    if (!server->local.enforcer)
+        return false;
+    Inventory *inventory = take_inventory(gpus, fake != NULL);
+    inventory->advisory = enforcer_advisory(server->local.enforcer);
     server->service =
         service_create(server->loop, ledger, g_steal_pointer(&policy), inventory, error);
     return server->service != NULL;
@@ -89,6 +97,9 @@ static void log_start(const Server *server)
     g_autoptr(GPtrArray) problems = status_view_problems(server->service);
     for (guint i = 0; i < problems->len; i++)
         log_line("warning: %s", (const char *)problems->pdata[i]);
+    g_autofree char *advisory = advisory_describe(enforcer_advisory(server->local.enforcer), NULL);
+    if (advisory)
+        log_line("warning: %s", advisory);
     g_autofree char *barrier = state_dir_find_barrier(server->local.state);
     if (geteuid() != 0)
         log_line("not running as root, so serving only this user");
@@ -126,8 +137,8 @@ bool server_run(const ServerOptions *options, GError **error)
     int listener = server.monitor ? state_dir_listen(server.local.state, error) : -1;
     if (listener < 0)
         return false;
-    server.local.runner =
-        runner_create(server.loop, server.service, server.local.workers, server.local.state);
+    server.local.runner = runner_create(server.loop, server.service, server.local.workers,
+                                        server.local.state, server.local.enforcer);
     ApiBackend backend = local_routes_backend(&server.local);
     server.api = api_create(server.loop, listener, NULL, &backend);
     api_attach(server.api, server.service);

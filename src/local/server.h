@@ -1,6 +1,7 @@
 /* The service on one Linux server: its GPUs, its users and its processes. */
 #pragma once
 
+#include "local/enforcer.h"
 #include "service/listening.h"
 
 typedef struct {
@@ -8,6 +9,7 @@ typedef struct {
     const char *policy_path; /* or NULL */
     const char *fake_gpus;   /* such as "4xH100"; NULL for the real ones */
     ListenOptions network;
+    EnforcerOptions enforcement;
 } ServerOptions;
 
 /* Serves until SIGTERM or SIGINT. Jobs keep running after that. */

@@ -22,16 +22,24 @@ struct Sweeper {
     /* The worker's, during a round. */
     ProcessId supervisor;
     uid_t uid;
+    Cgroup *cgroup;
     int rounds_alone;
     bool is_empty;
 };
+
+static void release(Sweeper *sweeper)
+{
+    cgroup_unref(sweeper->cgroup);
+    g_free(sweeper);
+}
 
 static void sweep(void *context)
 {
     Sweeper *sweeper = context;
     bool supervisor_gone = process_is_gone(sweeper->supervisor);
     g_autofree char *mark = terms_mark(sweeper->supervisor);
-    if (process_tree_kill_marked(sweeper->supervisor, sweeper->uid, mark))
+    bool had_members = cgroup_kill(sweeper->cgroup);
+    if (process_tree_kill_marked(sweeper->supervisor, sweeper->uid, mark) || had_members)
         return;
     sweeper->is_empty = supervisor_gone;
     /* The supervisor goes last, since without it the tree falls apart. */
@@ -44,7 +52,7 @@ static void end_round(void *context)
     Sweeper *sweeper = context;
     sweeper->in_round = false;
     if (!sweeper->timer)
-        g_free(sweeper);
+        release(sweeper);
     else if (sweeper->is_empty)
         sweeper->empty(sweeper->context);
     else
@@ -60,7 +68,7 @@ static void begin_round(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUS
 }
 
 Sweeper *sweeper_create(struct event_base *loop, Workers *workers, ProcessId supervisor, uid_t uid,
-                        void (*empty)(void *), void *context)
+                        Cgroup *cgroup, void (*empty)(void *), void *context)
 {
     Sweeper *sweeper = g_new(Sweeper, 1);
     *sweeper = (Sweeper){
@@ -71,6 +79,7 @@ Sweeper *sweeper_create(struct event_base *loop, Workers *workers, ProcessId sup
         .context = context,
         .supervisor = supervisor,
         .uid = uid,
+        .cgroup = cgroup_ref(cgroup),
     };
     return sweeper;
 }
@@ -81,7 +90,7 @@ void sweeper_destroy(Sweeper *sweeper)
         return;
     g_clear_pointer(&sweeper->timer, event_free);
     if (!sweeper->in_round)
-        g_free(sweeper);
+        release(sweeper);
 }
 
 void sweeper_start_by(Sweeper *sweeper, Millis time)

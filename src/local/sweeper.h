@@ -3,14 +3,14 @@
 #pragma once
 
 #include "base/units.h"
-#include "local/process.h"
+#include "local/cgroup.h"
 #include "service/workers.h"
 
 typedef struct Sweeper Sweeper;
 
 /* Calls `empty` once neither the supervisor nor any process of its run is left. */
 Sweeper *sweeper_create(struct event_base *loop, Workers *workers, ProcessId supervisor, uid_t uid,
-                        void (*empty)(void *), void *context);
+                        Cgroup *cgroup, void (*empty)(void *), void *context);
 void sweeper_destroy(Sweeper *sweeper);
 
 /* Starts killing at this time, unless an earlier one is set. */

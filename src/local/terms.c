@@ -12,14 +12,27 @@ char *terms_mark(ProcessId supervisor)
     return g_strconcat(TERMS_RUN_VARIABLE "=", process_to_text(supervisor).text, NULL);
 }
 
-static json_t *write_variables(const Record *record, int32_t replica, ProcessId supervisor)
+/* CUDA doesn't count the GPUs that it may not open, and takes MIG instances only by UUID. */
+static char *name_for_cuda(const GArray *gpus, const RecordGpu *gpu, bool sees_only_own)
+{
+    if (g_str_has_prefix(gpu->uuid, "MIG-"))
+        return g_strdup(gpu->uuid);
+    int rank = 0;
+    for (guint i = 0; i < gpus->len; i++)
+        rank += g_array_index(gpus, RecordGpu, i).index < gpu->index;
+    return g_strdup_printf("%d", sees_only_own ? rank : gpu->index);
+}
+
+static json_t *write_variables(const Record *record, int32_t replica, ProcessId supervisor,
+                               bool sees_only_own)
 {
     const GArray *gpus = g_array_index(record->replicas, RecordReplica, replica).gpus;
     g_autoptr(GString) indexes = g_string_new(NULL);
     g_autoptr(GString) uuids = g_string_new(NULL);
     for (guint i = 0; i < gpus->len; i++) {
         const RecordGpu *gpu = &g_array_index(gpus, RecordGpu, i);
-        g_string_append_printf(indexes, "%s%d", i ? "," : "", gpu->index);
+        g_autofree char *name = name_for_cuda(gpus, gpu, sees_only_own);
+        g_string_append_printf(indexes, "%s%s", i ? "," : "", name);
         g_string_append_printf(uuids, "%s%s", i ? "," : "", gpu->uuid);
     }
     g_autofree char *mark = terms_mark(supervisor);
@@ -37,14 +50,15 @@ static json_t *write_variables(const Record *record, int32_t replica, ProcessId 
 }
 
 json_t *terms_write(const Record *record, int32_t replica, ProcessId supervisor,
-                    const char *ending_path, Millis grace)
+                    const char *ending_path, Millis grace, bool sees_only_own)
 {
     Millis time_left = record->time_limit;
     if (time_left < NEVER)
         time_left -= MAX(clock_now() - record->started_at, 0);
-    return json_pack("{so so sI sI}", "variables", write_variables(record, replica, supervisor),
-                     "ending_path", bytes_string_to_json(ending_path), "grace_ms",
-                     (json_int_t)grace, "time_left_ms", (json_int_t)time_left);
+    return json_pack("{so so sI sI}", "variables",
+                     write_variables(record, replica, supervisor, sees_only_own), "ending_path",
+                     bytes_string_to_json(ending_path), "grace_ms", (json_int_t)grace,
+                     "time_left_ms", (json_int_t)time_left);
 }
 
 Terms *terms_read(const json_t *json, GError **error)

@@ -12,9 +12,9 @@ typedef struct {
     Millis time_left; /* until the time limit, or NEVER */
 } Terms;
 
-/* For a job that has its GPUs. */
+/* For a job that has its GPUs. `sees_only_own`: it is denied the others. */
 json_t *terms_write(const Record *record, int32_t replica, ProcessId supervisor,
-                    const char *ending_path, Millis grace);
+                    const char *ending_path, Millis grace, bool sees_only_own);
 
 Terms *terms_read(const json_t *json, GError **error);
 void terms_destroy(Terms *terms);

@@ -16,5 +16,6 @@ typedef struct {
     Outcome outcome;
     int exit_status; /* or NO_EXIT_STATUS */
     Millis at;
-    bool is_estimated; /* set by the service: nobody saw when it was */
+    bool out_of_memory; /* the kernel has killed one of its processes for that */
+    bool is_estimated;  /* set by the service: nobody saw when it was */
 } Ending;

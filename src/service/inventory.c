@@ -78,6 +78,7 @@ Inventory *inventory_create(bool fake)
 Inventory *inventory_copy(const Inventory *inventory)
 {
     Inventory *copy = inventory_create(inventory->fake);
+    copy->advisory = inventory->advisory;
     copy->filter = inventory->filter;
     copy->survey = inventory->survey;
     copy->filter_context = inventory->filter_context;

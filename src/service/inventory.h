@@ -4,6 +4,7 @@
 #include "engine/outlook.h"
 #include "ledger/idleness.h"
 #include "policy/catalog.h"
+#include "service/advisory.h"
 
 typedef struct {
     int index; /* as people and programs on the node count it */
@@ -32,6 +33,7 @@ typedef struct {
     NodeFilter filter; /* or NULL */
     NodeSurvey survey; /* of that filter, with the same context */
     void *filter_context;
+    Advisory advisory;
     GHashTable *node_ids;
     GArray *offers; /* each pool with each resource name that it has had */
 } Inventory;

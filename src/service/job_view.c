@@ -48,6 +48,8 @@ static void add_request(json_t *view, const Caller *caller, const Record *record
     json_object_set_new(view, "class", json_string(words_class(record->class)));
     json_object_set_new(view, "priority", json_integer(record->priority));
     json_object_set_new(view, "gpu_memory_mib", json_integer(record->gpu_memory_mib));
+    json_object_set_new(view, "cpus", json_milli(record->cpu_milli));
+    json_object_set_new(view, "memory_mib", json_integer(record->memory_mib));
     json_object_set_new(view, "unmanaged", json_boolean(record->unmanaged));
     json_object_set_new(view, "time_limit", json_seconds(record->time_limit));
     json_object_set_new(view, "attached", json_boolean(record->attached));

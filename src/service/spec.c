@@ -21,8 +21,9 @@ void spec_set_pools(Spec *spec, GArray *pools)
 static GArray *sets_of(const Record *record)
 {
     GArray *sets = g_array_new(FALSE, FALSE, sizeof(PodSet));
-    PodSet only = {.count = record_process_count(record),
-                   .each.gpu_milli = record_milli_per_process(record)};
+    PodSet only = {
+        .count = record_process_count(record),
+        .each = {record_milli_per_process(record), record->cpu_milli, record->memory_mib}};
     if (record->demand.sets)
         g_array_append_vals(sets, record->demand.sets->data, record->demand.sets->len);
     else

@@ -238,6 +238,8 @@ json_t *status_view(const Service *service, const Caller *caller)
                   "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
                   gpus_view(scheduler, caller, records), "teams", teams_view(scheduler, records),
                   "warnings", warnings_view(service));
+    g_autofree char *advisory = advisory_describe(inventory->advisory, NULL);
+    json_object_set_new(status, "advisory", json_text(advisory));
     idle_view_add_status(status, service);
     return status;
 }

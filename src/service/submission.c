@@ -8,7 +8,9 @@
 #include "service/request.h"
 
 enum {
-    MOST_PROCESSES = 1024
+    MOST_PROCESSES = 1024,
+    LEAST_CPU_MILLI = 10,  /* the kernel's smallest quota */
+    LEAST_MEMORY_MIB = 16, /* with less, the command might not even begin */
 };
 
 typedef struct {
@@ -31,6 +33,23 @@ static bool read_gpus(const char *text, Submission *submission, GError **error)
                      "'%.40s' is not a number of GPUs; give a whole number such as 2, or a "
                      "fraction of one GPU such as 0.25 or 10G",
                      text);
+}
+
+static bool read_cpus(const char *text, int64_t *milli, GError **error)
+{
+    return (quantity_parse_milli(text, UNLIMITED - 1, milli, NULL) && *milli >= LEAST_CPU_MILLI) ||
+           error_set(error, ERROR_INPUT,
+                     "'%.40s' is not a number of CPUs; give %s or more, such as 4 or 0.5", text,
+                     quantity_milli(LEAST_CPU_MILLI).text);
+}
+
+static bool read_memory(const char *text, int64_t *mib, GError **error)
+{
+    return quantity_parse_memory(text, mib, error) &&
+           (*mib >= LEAST_MEMORY_MIB ||
+            error_set(error, ERROR_INPUT,
+                      "'%.40s' is too little to run in; give %dM or more, such as 32G", text,
+                      LEAST_MEMORY_MIB));
 }
 
 static bool read_replicas(const char *text, ReplicaRange *range, GError **error)
@@ -61,6 +80,8 @@ enum {
     MODEL,
     GPUS,
     GPU_MEMORY,
+    CPUS,
+    MEMORY,
     CLASS,
     PRIORITY,
     TIME_LIMIT,
@@ -78,6 +99,8 @@ static const char *const FIELDS[FIELD_COUNT + 1] = {
     [MODEL] = "model",
     [GPUS] = "gpus",
     [GPU_MEMORY] = "gpu_memory",
+    [CPUS] = "cpus",
+    [MEMORY] = "memory",
     [CLASS] = "class",
     [PRIORITY] = "priority",
     [TIME_LIMIT] = "time_limit",
@@ -104,6 +127,10 @@ static bool read_field(void *context, int field, const char *text, GError **erro
         return read_gpus(text, submission, error);
     case GPU_MEMORY:
         return quantity_parse_memory(text, &record->gpu_memory_mib, error);
+    case CPUS:
+        return read_cpus(text, &record->cpu_milli, error);
+    case MEMORY:
+        return read_memory(text, &record->memory_mib, error);
     case CLASS:
         return words_parse_class(text, &record->class, error);
     case PRIORITY:

@@ -196,10 +196,15 @@ static void start(const Jobs *jobs, Record *record, const Decision *decision, Mi
         record->namespace ? describe_pods_place(jobs, record) : describe_gpus(record);
     g_autofree char *tier = describe_tier(jobs, record, &decision->ownership, now);
     bool is_fraction = record->gpu_milli && record_share_milli(record) < MILLI;
+    g_autofree char *advisory =
+        advisory_describe(scheduler_inventory(jobs->scheduler)->advisory, record);
+    if (advisory)
+        *advisory = g_ascii_toupper(*advisory);
     change(jobs, record, STATE_RUNNING, event_new("started", words_tier(record->tier), now),
-           "%s on %s%s%s", record->restarts ? "started again" : "started", gpus, tier,
+           "%s on %s%s%s%s%s", record->restarts ? "started again" : "started", gpus, tier,
            is_fraction ? ". Shares are not enforced: keep within yours, as others may use the rest"
-                       : "");
+                       : "",
+           advisory ? ". " : "", advisory ? advisory : "");
 }
 
 static void preempt(const Jobs *jobs, Record *record, const Reason *reason, Millis now)
@@ -299,6 +304,19 @@ static bool runs_again(const Record *record, Outcome outcome)
     return !record->cancelled && (outcome == OUTCOME_UNSTARTED || (interrupted && record->retry));
 }
 
+static void end_out_of_memory(const Jobs *jobs, Record *record, Millis at)
+{
+    Event event = event_new("ended", "out-of-memory", at);
+    if (record->memory_mib)
+        change(jobs, record, STATE_FAILED, event,
+               "was killed, as it ran out of memory; it had asked for %" PRId64
+               " MiB, so raise --memory",
+               record->memory_mib);
+    else
+        change(jobs, record, STATE_FAILED, event,
+               "was killed, as the server ran out of memory; ask for what it needs with --memory");
+}
+
 static void end(const Jobs *jobs, Record *record, Ending ending)
 {
     Millis at = ending.at;
@@ -315,6 +333,8 @@ static void end(const Jobs *jobs, Record *record, Ending ending)
     else if (ending.outcome != OUTCOME_EXITED && record->state == STATE_STOPPING)
         change(jobs, record, STATE_FAILED, event_new("ended", "preempted", at),
                "has stopped, as it was preempted; %s", phrases_not_retried(record));
+    else if (ending.out_of_memory && ending.exit_status != 0)
+        end_out_of_memory(jobs, record, at);
     else if (ending.exit_status == NO_EXIT_STATUS)
         change(jobs, record, STATE_FAILED, event_new("ended", "lost", at),
                "failed with no exit status: %s", phrases_for(record)->no_exit_status);
