@@ -702,6 +702,7 @@ components:
         id: {type: integer, description: Never reused}
         name: {type: [string, "null"]}
         namespace: {type: [string, "null"], description: That of its pods}
+        pods: {type: array, items: {type: string}, description: "Their names, until it ends"}
         team: {type: string}
         user: {type: string, description: Who submitted it}
         command:

@@ -1,10 +1,12 @@
 """A server whose clock a test sets, and sums made from the audit log with none of its code."""
 
 import collections
+import contextlib
 import glob
 import hashlib
 import json
 import os
+import sqlite3
 from datetime import datetime
 
 import pytest
@@ -68,6 +70,49 @@ def seal(previous, row):
     data = [None if field is None else str(field).encode() for field in fields]
     return hashlib.sha256(b"".join(b"-" if field is None else b"%d:%s" % (len(field), field)
                                    for field in data)).hexdigest()
+
+
+@contextlib.contextmanager
+def ledger_in(state):
+    with contextlib.closing(sqlite3.connect(state / "ledger.db")) as ledger, ledger:
+        ledger.row_factory = sqlite3.Row
+        yield ledger
+
+
+def reseal(ledger):
+    previous = ""
+    for row in ledger.execute("SELECT * FROM audit ORDER BY seq").fetchall():
+        previous = seal(previous, row)
+        ledger.execute("UPDATE audit SET hash = ? WHERE seq = ?", (previous, row["seq"]))
+    return previous
+
+
+def lengthen_log(state, kinds):
+    """Of a service that is stopped. Every record is then from 1970."""
+    with ledger_in(state) as ledger:
+        ledger.execute("UPDATE audit SET at = 1000")
+        ledger.executemany(
+            "INSERT INTO audit VALUES (NULL, 1000, ?, NULL, NULL, NULL, 0, NULL, 1, '', '{}', '')",
+            [(kind,) for kind in kinds])
+        reseal(ledger)
+
+
+def assert_tampering_shows(gpuaas, state, folder):
+    """In copies of a log of at least 100 records."""
+    tamperings = {
+        "intact": "",
+        "edited": "UPDATE audit SET actor = 'someone' WHERE seq = 50",
+        "removed": "DELETE FROM audit WHERE seq = 50",
+        "swapped": "UPDATE audit SET seq = -seq WHERE seq IN (50, 51);"
+                   "UPDATE audit SET seq = 101 + seq WHERE seq < 0"}
+    for name, tampering in tamperings.items():
+        (folder / name).mkdir()
+        with ledger_in(state) as source, ledger_in(folder / name) as copy:
+            source.backup(copy)
+            assert copy.execute("SELECT count(*) FROM audit").fetchone()[0] >= 100
+            copy.executescript(tampering)
+        verdict = gpuaas("audit", "verify", "--state", folder / name, status=int(bool(tampering)))
+        assert "record 50 " in verdict.stderr if tampering else "intact" in verdict.stdout
 
 
 def held_by_job_records(records, start, end):

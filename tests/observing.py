@@ -8,6 +8,7 @@ import re
 import socket
 import subprocess
 import threading
+import time
 import urllib.parse
 
 import pytest
@@ -123,7 +124,9 @@ class Receiver(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder = folder
         self.statuses = {}
+        self.headers = {}
         self.posts = []
+        self.times = []
         self.closing = threading.Event()
 
     def url(self, path):
@@ -151,12 +154,14 @@ class Handler(http.server.BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         statuses = self.server.statuses.get(path, [200])
         status = statuses.pop(0) if statuses[1:] else statuses[0]
+        self.server.times.append(time.monotonic())
         self.server.posts.append((path, status, body))
         if status is None:
             self.server.closing.wait()
             return
         self.send_response(status)
-        self.send_header("Content-Length", "0")
+        for name, value in {"Content-Length": "0", **self.server.headers}.items():
+            self.send_header(name, value)
         self.end_headers()
 
     def log_message(self, *_):

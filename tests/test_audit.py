@@ -1,38 +1,22 @@
 """The audit log of a server: what is in it, who sees it, and what tampering shows."""
 
-import contextlib
 import csv
 import json
 import shutil
-import sqlite3
+from datetime import datetime
 
 import openpyxl
 import pytest
 
 import books
 import serving
-from books import HASHED, ask, reload, seal
+from books import HASHED, ask, ledger_in, lengthen_log, reload, reseal, seal
 from serving import ANA, RAJ, STRANGER, Server, needs_root, policy, wait_for
 
 server = serving.server
 clocked = books.clocked
 
 SECRET = "hunter2-not-for-the-log"
-
-
-@contextlib.contextmanager
-def ledger_in(state):
-    with contextlib.closing(sqlite3.connect(state / "ledger.db")) as ledger, ledger:
-        ledger.row_factory = sqlite3.Row
-        yield ledger
-
-
-def reseal(ledger):
-    previous = ""
-    for row in ledger.execute("SELECT * FROM audit ORDER BY seq").fetchall():
-        previous = seal(previous, row)
-        ledger.execute("UPDATE audit SET hash = ? WHERE seq = ?", (previous, row["seq"]))
-    return previous
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +73,28 @@ def test_submissions_decisions_and_admin_actions_are_recorded_with_their_actor(d
                                            (2, policy(vision=1, speech=1))]
     assert [len(record["details"]["node"]["gpus"])
             for record in ask(day, "audit", "--kind", "node")] == [4, 3]
+
+
+def test_a_day_and_a_restart_later_each_step_has_its_time_and_actor(clocked):
+    def at(minute):
+        clocked.set_clock(f"2025-05-01 00:0{minute}Z")
+        return datetime.fromisoformat(f"2025-05-01 00:0{minute}Z").timestamp()
+    first = at(0)
+    clocked.start(policy())
+    job = clocked.submit("sleep 300", "--team", "vision", "--gpus", 4)
+    user = clocked.wait_state(job, "running")["user"]
+    second = at(1)
+    clocked.wait_state(clocked.submit("sleep 300", "--team", "speech"), "running")
+    third = at(2)
+    reload(clocked, policy(vision=1))
+    clocked.cli("cancel", job)
+    clocked.stop()
+    clocked.start(policy(vision=1))
+    clocked.set_clock("2025-05-02 01:00Z")
+    assert {(record["kind"], record["time"], record["actor"]) for record in ask(clocked, "audit")
+            if record["job"] in (job, None)} >= {
+        ("job.submitted", first, user), ("job.started", first, None),
+        ("job.preempted", second, None), ("policy.changed", third, user)}
 
 
 @needs_root
@@ -193,15 +199,17 @@ def test_an_archived_ledger_is_verified_without_writing_to_it(day, copy):
     assert not (day.work / "ledger.db").exists()
 
 
+def test_tampering_shows_in_a_log_of_100_records(server, gpuaas, tmp_path):
+    server.start(policy())
+    for action in ("pause", "resume") * 50:
+        server.request("POST", f"/api/v1/{action}")
+    books.assert_tampering_shows(gpuaas, server.state, tmp_path)
+
+
 def test_a_long_log_is_paged_verified_and_pruned(server):
     server.start()
     server.stop()
-    with ledger_in(server.state) as ledger:
-        ledger.execute("UPDATE audit SET at = 1000")
-        ledger.executemany(
-            "INSERT INTO audit VALUES (NULL, 1000, ?, NULL, NULL, NULL, 0, NULL, 1, '', '{}', '')",
-            [("rare" if number % 2500 == 0 else "filler",) for number in range(6000)])
-        reseal(ledger)
+    lengthen_log(server.state, ["filler" if number % 2500 else "rare" for number in range(6000)])
     server.start(policy())
     records = ask(server, "audit")
     assert [record["seq"] for record in records] == list(range(1, len(records) + 1))

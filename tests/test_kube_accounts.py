@@ -1,7 +1,9 @@
 """The audit log, accounting and the inventory on a cluster."""
 
 import json
+import time
 
+import books
 from books import held_by_job_records, held_by_report, held_by_usage_records
 from kube_story import STANDARD, Story, policy
 
@@ -33,6 +35,55 @@ def test_usage_of_pods_adds_up_with_the_audit_log_and_an_unseen_end_is_estimated
     assert teams["guests"]["estimated"] == 0
     assert len(ask(story, "audit", "--kind", "node")) == 1
     assert "intact" in story.gpuaas("audit", "verify", "--state", story.scheduler.state)
+
+
+def test_each_user_has_their_gpu_hours_also_after_a_restart(cluster):
+    story = Story(cluster, 1, policy(vision=8))
+    began = time.time()
+    pods = {}
+    for user, gpus in ("ana", 2), ("raj", 4):
+        cluster.plane.account(user, cluster.namespace("vision"))
+        pods[user] = story.run(user, "vision", gpus, serviceAccountName=user)
+    expected = {}
+    for name in "raj", "ana":
+        running_at = time.time()
+        cluster.kubelet.finish(pods[name])
+        job = story.wait(lambda: (found := story.job(name))["ended_at"] and found, "its end")
+        assert began - 1 < job["started_at"] < running_at < job["ended_at"] + 1 < time.time() + 1
+        expected[job["user"]] = books.overlap(job["gpus"], job["started_at"], job["ended_at"], 0,
+                                              time.time())
+    assert len(expected) == 2
+    for _ in range(2):
+        rows = ask(story, "usage", "--from", "-1d", "--by", "user")["rows"]
+        assert {row["user"]: row["gpu_microseconds"]["used"]
+                for row in rows if row["user"]} == expected
+        story.scheduler.stop()
+        story.restart()
+
+
+def test_tampering_shows_in_a_log_of_100_records(site, gpuaas, tmp_path):
+    site.start()
+    site.run_pod("train", "vision")
+    for action in ("pause", "resume") * 50:
+        site.request(f"/api/v1/{action}", site.plane.admin_token, "POST")
+    books.assert_tampering_shows(gpuaas, site.service.state, tmp_path)
+
+
+def test_the_inventory_has_each_gpus_node_model_and_holder(cluster):
+    cluster.node("x", 4, "Tesla-T4")
+    cluster.node("y", 4, "NVIDIA-L4")
+    story = Story(cluster, 0, policy(vision={}))
+    story.run("train", "vision", 3, labels=STANDARD, nodeSelector={"kubernetes.io/hostname": "y"})
+    gpus = ask(story, "inventory")
+    assert [(gpu["node"], gpu["model"], gpu["health"]) for gpu in gpus] == (
+        [("x", "Tesla-T4", "healthy")] * 4 + [("y", "NVIDIA-L4", "healthy")] * 4)
+    assert [(gpu["node"], job["team"]) for gpu in gpus for job in gpu["jobs"]] == [
+        ("y", "vision")] * 3
+
+
+def test_guarantees_beyond_the_hardware_are_warned_of(cluster):
+    story = Story(cluster, 1, policy(vision=5, speech=5))
+    assert "teams are promised 10 GPUs" in story.warnings() and "with 8 healthy" in story.warnings()
 
 
 def test_changes_of_nodes_and_policy_are_recorded(cluster):

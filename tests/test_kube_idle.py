@@ -130,11 +130,16 @@ def test_a_notebook_is_demoted_until_it_works_or_readings_stop(begin, prometheus
 
 def test_a_demoted_pod_yields_to_a_borrower(cluster, begin, prometheus):
     story = begin(then="demote")
-    idler = story.run("idler", "a", 8, labels=STANDARD, tier="guaranteed")
-    borrower = story.waits(cluster.pod("borrower", "b", 8), "NoIdleGpus")
-    prometheus.plain.text = "".join(of_pod("idler", 0, gpu=gpu) for gpu in range(8))
+    idler, worker = [story.run(name, "a", 4, labels=STANDARD, tier="guaranteed")
+                     for name in ("idler", "worker")]
+    borrower = story.waits(cluster.pod("borrower", "b", 4), "NoIdleGpus")
+    story.waits(cluster.pod("next", "b", 4), "NoIdleGpus")
+    prometheus.plain.text = "".join(of_pod(name, load, gpu=gpu) for gpu in range(4)
+                                    for name, load in (("idler", 0), ("worker", 50)))
     story.goes(idler)
     story.runs(borrower, "borrowed")
+    assert (story.job("worker")["utilisation"], story.job("worker")["idle"]) == (50, None)
+    story.runs(worker, "guaranteed")
 
 
 def test_an_idle_pod_is_ended_unless_it_is_protected_or_not_ours(cluster, begin, prometheus):

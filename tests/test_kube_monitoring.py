@@ -15,14 +15,21 @@ def test_prometheus_scrapes_over_tls_and_a_webhook_hears_of_a_preemption(site, r
     site.start(*arguments, rules={**POLICY, "webhooks": {"a": receiver.hook("a", teams="vision")}})
     site.run_pod("wide", "vision", 8, labels={"gpuaas.io/class": "standard"})
     site.run_pod("owner", "speech", 4)
-    assert [(post["event"], post["team"], post["name"]) for post in receiver.wait("a", 2)] == [
+    posts = receiver.wait("a", 2)
+    assert [(post["event"], post["team"], post["name"]) for post in posts] == [
         ("started", "vision", "wide"), ("preempted", "vision", "wide")]
+    assert all(post["namespace"] == "vision" for post in posts)
     text = site.request("/metrics")[1]
     assert check_metrics(text)['gpuaas_owner_wait_seconds_sum{team="speech"}'] > 0
     assert b"wide" not in text
+    site.run_pod("small", "vision", 2)
+    for name in ("first", "second"):
+        site.cluster.pod(name, "speech", 4)
+    wait_for(lambda: len(site.get("/jobs")) == 4, "the pods to be seen")
     with scraping(tmp_path, site.port, scheme="https",
                   tls_config={"ca_file": str(arguments[1])}) as query:
-        assert wait_for(lambda: query("sum(gpuaas_allocated_gpus)"), "a scrape") == [4]
+        assert wait_for(lambda: query("sum(gpuaas_allocated_gpus)"), "a scrape") == [6]
+        assert query('sum(gpuaas_jobs{state="waiting"})') == [2]
 
 
 def test_a_stream_has_only_the_namespaces_that_its_reader_may_list(site):

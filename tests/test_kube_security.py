@@ -74,8 +74,14 @@ def test_a_pods_secrets_are_in_no_log_or_report(site):
     site.cluster.kubelet.finish(pod, 1)
     wait_for(lambda: site.get("/jobs/1")["state"] == "failed", "the job to end")
 
-    records = [site.get(path) for path in ("/jobs?all=true", "/jobs/1", "/status")]
-    records.append(site.request("/metrics", site.plane.admin_token))
+    records = [site.get(path) for path in ("/jobs?all=true", "/jobs/1", "/jobs/1/why", "/status",
+                                           "/inventory")]
+    status, metrics = site.request("/metrics")
+    assert status == 200 and b'gpuaas_jobs_ended_total{team="vision",state="failed"} 1' in metrics
+    audit, usage, events = map(site.get, ("/audit", "/usage?by=team,user", "/events?after=0"))
+    assert {"job.submitted", "job.ended"} <= {record["kind"] for record in audit["records"]}
+    assert usage["total"]["gpu_microseconds"]["used"] > 0 and events["events"]
+    records += [metrics, audit, usage, events]
     records.append(wait_for(lambda: site.cluster.events(pod), "its events"))
     site.service.stop()
     records += [site.service.log(),

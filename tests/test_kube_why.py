@@ -26,6 +26,41 @@ def test_a_pod_is_told_that_the_idle_gpus_are_spread_and_what_would_start(cluste
     assert "It can be preempted" in story.gpuaas("why", "smaller")
 
 
+def test_equal_pods_are_told_their_places_and_start_in_that_order(cluster):
+    story = Story(cluster, 1, policy(vision=8))
+    running = story.run("running", "vision", 8)
+    line = [story.waits(cluster.pod(name, "vision", 8), "GuaranteeInUse") for name in "cab"]
+    for pod, place in zip(line, ("1st", "2nd", "3rd")):
+        assert f"It is {place} in vision's line." in story.gpuaas("why", f"vision/{name_of(pod)}")
+    for pod in line:
+        story.delete(running)
+        running = story.runs(pod)
+
+
+def test_a_gang_goes_by_any_of_its_pods(cluster):
+    story = Story(cluster, 1, policy(vision={}))
+    labels = {**gang("train", 2), **ask(gang_max=3)}
+    first = story.waits(cluster.pod("w0", "vision", 4, labels=labels), "GangIncomplete")
+    assert story.gpuaas("why", "vision/w0").startswith("train (job 1) ")
+    story.run("w1", "vision", 4, labels=labels)
+    story.runs(first)
+    for name in ("vision/train", "vision/w0", "w1"):
+        assert story.gpuaas("why", name).startswith("train (job 1) has run for ")
+    story.waits(cluster.pod("w2", "vision", 4, labels=labels), "NoIdleGpus")
+    assert json.loads(story.gpuaas("why", "vision/w2", "--json"))["state"] == "waiting"
+    assert [sorted(job["pods"]) for job in story.jobs()] == [["w0", "w1"], ["w2"]]
+    assert not story.gpuaas("why", "speech/w0", check=False)
+
+
+def test_a_pod_is_not_told_of_idle_gpus_that_others_have_taken(cluster):
+    story = Story(cluster, 2, policy(vision={}))
+    for number in range(2):
+        story.run(f"filler{number}", "vision", 5, labels=STANDARD)
+    pod = story.waits(cluster.pod("train", "vision", 4, labels=STANDARD), "Fragmented", "the 6 idle")
+    story.run("small", "vision", 3, labels=STANDARD)
+    story.waits(pod, "NoIdleGpus", "with 3 idle")
+
+
 def test_a_gang_is_offered_fewer_pods_or_no_topology(cluster):
     for rack in "ab":
         for number in range(2):

@@ -9,6 +9,7 @@ import pytest
 
 import observing
 import serving
+from books import lengthen_log
 from observing import Receiver, Stream, outposts, samples, serve
 from serving import ANA, RAJ, needs_root, policy, wait_for
 from test_server_budgets import with_budget
@@ -59,6 +60,7 @@ def test_another_team_s_events_are_not_shown(server):
     server.wait_state(own, "waiting")
     seen = events(server, user=ANA)
     assert told(seen) == [(own, kind) for kind in ("submitted", "started", "preempted", "requeued")]
+    assert RAJ not in str(seen)
 
 
 def test_a_quiet_stream_is_kept_alive(server):
@@ -68,14 +70,33 @@ def test_a_quiet_stream_is_kept_alive(server):
 
 
 def test_a_stalled_reader_delays_nobody_and_then_misses_nothing(server):
+    backlog = 5000  # which is more than a socket holds
+    server.start(policy()).stop()
+    lengthen_log(server.state, ["job.ended"] * backlog)
     server.start(policy())
-    stalled, gone = Stream(server.socket), Stream(server.socket)
+    stalled, gone = Stream(server.socket, "?after=0"), Stream(server.socket, "?after=0")
     gone.close()
-    submit(server, "vision", 4)
-    for _ in range(2):  # which is more than a socket holds
-        submit(server, "vision", 1, "--replicas", "1-1000", "--class", "opportunistic")
-    assert len(events(server, "--after", 0)) == 2002
-    assert told(stalled.take(2002)[2:]) == [(job, "submitted") for job in range(2, 2002)]
+    job = submit(server, "vision")
+    assert server.job(job)["state"] == "running"
+    seen = stalled.take(backlog + 2)
+    assert [event["id"] - seen[0]["id"] for event in seen[:backlog]] == list(range(backlog))
+    assert told(seen[backlog:]) == [(job, "submitted"), (job, "started")]
+
+
+def test_a_reader_is_told_when_events_have_expired_since_its_place(server):
+    server.start(policy()).stop()
+    lengthen_log(server.state, ["job.ended"] * 10)
+    server.start({**policy(), "audit": {"retention": "1d"}})
+    pruned, = wait_for(lambda: server.get("/audit?kind=audit.pruned")["records"], "the pruning")
+    last_gone = server.get("/audit")["records"][0]["seq"] - 1
+    assert last_gone < pruned["seq"]
+    job = submit(server, "vision")
+    for place, missed in (last_gone - 1, True), (last_gone, False), (0, False):
+        assert server.get(f"/events?after={place}")["missed"] is missed
+        stream = Stream(server.socket, headers={"Last-Event-ID": place})
+        if missed:
+            assert stream.block() == {"event": "missed", "data": "{}"}
+        assert told(stream.take(2)) == [(job, "submitted"), (job, "started")]
 
 
 @pytest.mark.parametrize("path, headers, words", [
@@ -179,6 +200,16 @@ def test_bad_receivers_are_retried_in_order_and_hold_up_no_other(server, receive
     wait_for(lambda: results(server)[0::2] == [8, 1], "the counts")
     assert "webhook flaky is failing: it answers HTTP 500" in server.log()
     assert not [line for line in server.get("/status")["warnings"] if "flaky" in line]
+
+
+def test_a_receiver_is_left_alone_for_as_long_as_it_asks(server, receiver):
+    receiver.statuses = {"busy": [429, 200]}
+    receiver.headers = {"Retry-After": "4"}
+    server.start({**policy(), "webhooks": {"busy": receiver.hook("busy")}})
+    job = submit(server, "vision")
+    assert told(receiver.wait("busy", 1)) == [(job, "started")]
+    refused_at, taken_at = receiver.times
+    assert taken_at - refused_at > 3.9
 
 
 def test_what_is_undelivered_survives_a_crash_of_the_service_or_its_courier(server, receiver):

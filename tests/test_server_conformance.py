@@ -400,7 +400,9 @@ def test_a_secret_is_in_no_log_or_report(server):
 
     def records():
         return str([server.log(), server.job(job), server.job_log(job), server.get("/status"),
-                    server.get("/jobs?all=true"), server.request("GET", "/metrics")])
+                    server.request("GET", "/metrics"),
+                    *map(server.get, ("/jobs?all=true", f"/jobs/{job}/why", "/audit", "/inventory",
+                                      "/usage?by=team,user", "/events?after=0"))])
     assert "s3cret" not in records()
     server.touch("done")
     server.wait_state(job, "succeeded")

@@ -105,6 +105,43 @@ def test_an_idle_job_is_warned_and_then_ended(machine):
     assert ending["time"] - warning["time"] > 0.99
 
 
+def test_why_tells_an_idle_job_what_follows(machine):
+    service = machine.start(rules(then="end", warning="1h"), UNUSED, BUSY)
+    jobs = [machine.run(), machine.run()]
+    idler, worker = sorted(jobs, key=lambda job: service.job(job)["placement"][0]["gpus"])
+    machine.until(idler, stage="warned")
+    assert re.search(r"\nIts GPUs have been idle.*\. Unless it uses them within (1h|59m), it is "
+                     r"ended\.\n", service.cli("why", idler).stdout)
+    assert "idle" not in service.cli("why", worker).stdout
+
+
+def test_why_does_not_tell_a_demoted_job_that_it_is_safe(machine):
+    service = machine.start(rules({"then": "demote", "protected": "include"}), UNUSED, UNUSED)
+    job = machine.run("--class", "protected", "--gpus", 2)
+    machine.until(job, stage="demoted", tier="borrowed")
+    told = service.cli("why", job).stdout
+    assert "It is borrowing, because it is treated as opportunistic until it uses" in told
+    assert "by any job that isn't opportunistic" in told and "protected" not in told
+
+    machine.run("--gpus", 2, team="b")
+    machine.until(job, state="waiting")
+    told = service.cli("why", job).stdout
+    assert "It left its GPUs idle, so it is treated as opportunistic" in told
+    assert "It can't borrow: no H100 is idle." in told and "protected" not in told
+
+
+def test_an_idle_job_loses_its_gpu_to_one_that_waits_and_a_working_one_runs_on(machine):
+    service = machine.start(rules({"then": "demote"}), BUSY, BUSY)
+    jobs = [machine.run(), machine.run()]
+    idler, worker = sorted(jobs, key=lambda job: service.job(job)["placement"][0]["gpus"])
+    first, second = [service.submit(FOREVER, "--team", "b") for _ in range(2)]
+    machine.load(UNUSED, "load=50")
+    service.wait_state(first, "running")
+    machine.idles_for(first, 1)
+    assert [service.job(job)["state"] for job in (idler, second)] == ["waiting"] * 2
+    assert service.history(worker) == ["submitted", "started"]
+
+
 def test_a_demoted_job_is_guaranteed_again_when_it_works(machine):
     machine.start(rules(then="demote"), UNUSED, UNUSED)
     job = machine.run("--gpus", 2)

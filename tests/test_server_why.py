@@ -76,6 +76,55 @@ def test_a_waiting_job_is_told_its_place_who_has_the_gpus_and_what_is_idle(serve
     assert why(server, job)["place"] == 1
 
 
+def test_equal_jobs_are_told_their_places_and_start_in_that_order(server):
+    server.start(policy(vision=4, speech=0))
+    running = submit(server, "vision", 4)
+    line = [submit(server, "vision", 4) for _ in range(3)]
+    for job, place in zip(line, ("1st", "2nd", "3rd")):
+        assert told(server, job)[0].endswith(f"It is {place} in vision's line.")
+    for job in line:
+        end(server, running)
+        running = server.wait_state(job, "running")["id"]
+
+
+@pytest.mark.parametrize("owner, before, after", [
+    ({}, "with 5 idle to borrow", "with 3 idle to borrow"),
+    ({"guarantee": 3, "lend_limit": 0}, "lend 4 of what is idle", "lend 2 of what is idle"),
+])
+def test_a_waiting_jobs_numbers_follow_what_others_take(server, owner, before, after):
+    server.start({"teams": {"vision": {}, "speech": {}, "owner": owner}}, gpus="8xH100")
+    submit(server, "speech", 1 if owner else 3)
+    job = submit(server, "vision", 5 if owner else 6)
+    assert before in server.job(job)["message"]
+    submit(server, "speech", 2)
+    assert after in " ".join(server.cli("jobs").stdout.split())
+
+
+def test_a_wait_is_not_put_down_to_a_model_that_the_job_could_never_use(server):
+    server.start({"teams": {"vision": {"limit": {"H100": 1}}, "speech": {}}}, gpus="4xH100,4xA100")
+    submit(server, "speech", 4, "--model", "A100")
+    job = server.job(submit(server, "vision", 2))
+    assert job["reason"] == "no-idle-gpus" and "it needs 2 GPUs (A100)" in job["message"]
+
+
+def test_an_elastic_job_is_told_of_the_model_that_it_runs_on(server):
+    server.start({"teams": {"vision": {"guarantee": {"H100": 4}}}}, gpus="4xH100,2xA100")
+    submit(server, "vision", 3)
+    submit(server, "vision", 4, "--model", "H100")
+    core = submit(server, "vision", 1, "--model", "A100|H100", "--replicas", "1-3")
+    assert told(server, core)[1] == (
+        "It is borrowing, because team vision owns no GPUs (A100) that it could use.")
+    assert "It can't borrow: no A100 is idle." in told(server, core + 2)
+
+
+def test_an_exclusive_job_is_told_that_its_team_owns_no_whole_node(server):
+    server.start({"teams": {"vision": {"guarantee": {"H100": 4}}}}, gpus="8xH100,2xA100")
+    submit(server, "vision")
+    assert told(server, submit(server, "vision", 1, "--exclusive"))[1:3] == [
+        "It is exclusive, and vision owns too few whole nodes that it fits on.",
+        "It can't borrow: it needs a node (A100) to itself, and too few are empty."]
+
+
 def test_fewer_gpus_or_another_model_start_a_job(server):
     server.start(owning_nothing(), gpus="4xH100,4xA100,2xT4")
     submit(server, "speech", 1, "--model", "H100")

@@ -108,6 +108,22 @@ def test_usage_adds_up_with_the_audit_log_across_restarts_month_ends_and_dayligh
     clocked.cli("audit", "verify")
 
 
+@needs_root
+def test_each_user_has_their_gpu_hours_also_after_a_restart(clocked):
+    clocked.set_clock("2025-05-01 09:00Z")
+    clocked.start(policy(vision=2, speech=4), gpus="8xH100")
+    jobs = [clocked.submit(until("end$GPUAAS_JOB_ID"), "--gpus", gpus, user=user)
+            for user, gpus in ((RAJ, 4), (ANA, 2))]
+    for job, moment in zip(jobs, ("09:15", "09:30")):
+        clocked.set_clock(f"2025-05-01 {moment}Z")
+        end(clocked, job)
+    for _ in range(2):
+        assert hours(clocked, "--period", "2025-05-01", "--by", "user", key="user",
+                     figures=["used"]) == {None: (0,), ANA: (1,), RAJ: (1,)}
+        clocked.stop()
+        clocked.start(policy(vision=2, speech=4), gpus="8xH100")
+
+
 def test_ownership_follows_the_policy_bookings_and_the_hardware(clocked):
     clocked.set_clock("2025-05-01 00:00Z")
     clocked.start(policy(vision="50%", speech=1))
@@ -198,6 +214,7 @@ def test_wrong_questions_are_refused_and_odd_ones_answered(server):
     for odd in (["--period", "2999-12"], ["--from", "9999-12-30"], ["--until", "-9999d"],
                 ["--team", "a&b=%"]):
         assert ask(server, "usage", *odd)["rows"] == []
+    assert "check the names" in server.cli("usage", "--team", "visoin").stderr
 
 
 def test_the_inventory_lists_every_gpu_with_its_health_and_holder(server):

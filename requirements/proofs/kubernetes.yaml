@@ -177,3 +177,32 @@ SEC-04:
   - tests/test_kube_security.py::test_a_pods_secrets_are_in_no_log_or_report
 SEC-07:
   - tests/test_kube_security.py::test_bad_requests_are_refused_and_the_next_is_answered
+ISO-03:
+  - tests/test_isolation.py::test_nothing_that_a_user_can_fetch_tells_of_another_teams_jobs[kubernetes]
+  - tests/test_kube_monitoring.py::test_a_stream_has_only_the_namespaces_that_its_reader_may_list
+OPP-05:
+  - tests/test_kube_idle.py::test_a_demoted_pod_yields_to_a_borrower
+  - tests/test_kube_idle.py::test_an_idle_pod_is_ended_unless_it_is_protected_or_not_ours
+FBK-03:
+  - tests/test_kube_why.py::test_equal_pods_are_told_their_places_and_start_in_that_order
+FBK-04:
+  - tests/test_estimates.py::test_pods_get_estimates_within_their_constraints
+FBK-09:
+  - tests/test_kube_monitoring.py::test_prometheus_scrapes_over_tls_and_a_webhook_hears_of_a_preemption
+OBS-02:
+  - tests/test_kube_accounts.py::test_tampering_shows_in_a_log_of_100_records
+OBS-03:
+  - tests/test_kube_monitoring.py::test_prometheus_scrapes_over_tls_and_a_webhook_hears_of_a_preemption
+OBS-04:
+  - tests/test_kube_accounts.py::test_each_user_has_their_gpu_hours_also_after_a_restart
+INV-01:
+  - tests/test_kube_accounts.py::test_the_inventory_has_each_gpus_node_model_and_holder
+TRA-02:
+  - tests/test_published_rules.py::test_the_manual_foretells_who_starts[kubernetes-high]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_starts[kubernetes-new]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_starts[kubernetes-plain]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[kubernetes-spare]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[kubernetes-young]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[kubernetes-old]
+TRA-03:
+  - tests/test_kube_accounts.py::test_guarantees_beyond_the_hardware_are_warned_of

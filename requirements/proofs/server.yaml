@@ -154,3 +154,31 @@ OWN-10:
   - tests/test_server_calendar.py::test_booked_gpus_are_lent_until_then_and_kept_for_the_team
 POL-04:
   - tests/test_trying_policies.py::test_on_a_server
+ISO-03:
+  - tests/test_isolation.py::test_nothing_that_a_user_can_fetch_tells_of_another_teams_jobs[server]
+  - tests/test_notifications.py::test_another_team_s_events_are_not_shown
+OPP-05:
+  - tests/test_server_idle.py::test_an_idle_job_loses_its_gpu_to_one_that_waits_and_a_working_one_runs_on
+  - tests/test_server_idle.py::test_an_idle_job_is_warned_and_then_ended
+FBK-03:
+  - tests/test_server_why.py::test_equal_jobs_are_told_their_places_and_start_in_that_order
+FBK-04:
+  - tests/test_estimates.py::test_a_server_shows_the_expected_and_the_latest_start
+FBK-09:
+  - tests/test_notifications.py::test_a_user_is_told_of_start_and_preemption_as_json_and_in_slack
+OBS-01:
+  - tests/test_audit.py::test_a_day_and_a_restart_later_each_step_has_its_time_and_actor
+  - tests/test_audit.py::test_submissions_decisions_and_admin_actions_are_recorded_with_their_actor
+OBS-02:
+  - tests/test_audit.py::test_tampering_shows_in_a_log_of_100_records
+OBS-03:
+  - tests/test_monitoring.py::test_prometheus_collects_allocation_and_waiting_and_answers_the_dashboard
+OBS-04:
+  - tests/test_usage.py::test_each_user_has_their_gpu_hours_also_after_a_restart
+TRA-02:
+  - tests/test_published_rules.py::test_the_manual_foretells_who_starts[server-high]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_starts[server-new]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_starts[server-plain]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[server-spare]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[server-young]
+  - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[server-old]

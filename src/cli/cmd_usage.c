@@ -102,6 +102,8 @@ static int run_usage(int argc, char **argv)
     for (size_t i = 0; i < json_array_size(unpriced); i++)
         command_say("warning: some use of %s had no price at the time, and costs nothing here",
                     json_string_value(json_array_get(unpriced, i)));
+    if (!json_array_size(json_object_get(usage, "rows")))
+        command_say("no usage that you may see matches; check the names and the period");
     if (report.format == REPORT_JSON)
         return report_write_json(&report, usage);
     if (report.format == REPORT_TABLE)

@@ -36,13 +36,20 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     }
 }
 
-/* The extras of an elastic job share its name. */
+static bool is_name_in(const json_t *job, const char *own, const char *name)
+{
+    g_autofree char *full = g_strconcat(client_text(job, "namespace"), "/", own, NULL);
+    return *own && (g_str_equal(name, own) || g_str_equal(name, full));
+}
+
 static bool is_called(const json_t *job, const char *name)
 {
-    const char *own = client_text(job, "name");
-    g_autofree char *full = g_strconcat(client_text(job, "namespace"), "/", own, NULL);
-    return *own && !client_integer(job, "core") &&
-           (g_str_equal(name, own) || g_str_equal(name, full));
+    const json_t *pods = json_object_get(job, "pods");
+    for (size_t i = 0; i < json_array_size(pods); i++)
+        if (is_name_in(job, json_string_value(json_array_get(pods, i)), name))
+            return true;
+    /* The extras of an elastic job share its name. */
+    return !client_integer(job, "core") && is_name_in(job, client_text(job, "name"), name);
 }
 
 /* Appends the ids in order. */
@@ -73,7 +80,7 @@ static bool find_by_name(const char *name, JobId *id, GError **error)
     if (!ids->len)
         return error_set(error, ERROR_NOT_FOUND,
                          "no job is called '%s'%s; 'gpuaas jobs --all' lists them", name,
-                         strchr(name, '/') ? " (a gang's pods go by the gang's name)" : "");
+                         strchr(name, '/') ? " (an ended gang goes by its own name)" : "");
     *id = g_array_index(ids, JobId, ids->len - 1);
     return true;
 }

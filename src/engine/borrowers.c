@@ -22,9 +22,12 @@ static bool has_waited(Engine *engine, const Job *job, Millis span)
     return due <= engine->now;
 }
 
-/* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. */
-static int weight_of(ReasonCode code)
+/* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. One
+ * from a pool where the job could never run says the least. */
+static int weight_of(const Engine *engine, const Job *job, const Pool *pool, ReasonCode code)
 {
+    if (code && job_pool_count(engine, job) > 1 && admit_check_in(engine, job, pool).code)
+        return 1;
     bool is_limit = code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT;
     return is_limit ? REASON_BOOKED + 1 : (int)code;
 }
@@ -38,6 +41,7 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
     if (!refusal)
         return false;
     *refusal = job_reason(job, REASON_NO_NODE_FITS, NULL);
+    int heaviest = 0;
     for (size_t i = 0; i < count; i++) {
         bool lacks_gpus =
             refusals[i].code == REASON_NO_IDLE_GPUS || refusals[i].code == REASON_FRAGMENTED;
@@ -47,8 +51,10 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
             refusals[i].code = unusable;
         else if (lacks_gpus && alone_is_asked(job))
             refusals[i].code = REASON_NODE_IN_USE;
-        if (weight_of(refusals[i].code) > weight_of(refusal->code))
+        int weight = weight_of(engine, job, job_pool(engine, job, i), refusals[i].code);
+        if (weight > heaviest)
             *refusal = refusals[i];
+        heaviest = MAX(heaviest, weight);
     }
     return false;
 }

@@ -1,5 +1,6 @@
 #include "engine/standing.h"
 
+#include "engine/elastic.h"
 #include "engine/job.h"
 #include "engine/layout.h"
 #include "engine/space.h"
@@ -25,12 +26,9 @@ int64_t engine_place_in_line(const Engine *engine, JobId id)
     return place;
 }
 
-Reason engine_renew_reason(Engine *engine, JobId id, Reason reason)
+static Reason renew_limit(const Engine *engine, const Job *job, Reason reason)
 {
-    layout_refresh(engine);
-    const Job *job = job_find(engine, id);
-    bool is_limit = reason.code == REASON_TEAM_LIMIT || reason.code == REASON_USER_LIMIT;
-    for (size_t i = 0; is_limit && i < job_pool_count(engine, job); i++) {
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
         const Pool *pool = job_pool(engine, job, i);
         Breach breach;
         if (pool && (reason.pool == NO_ID || reason.pool == pool->id) &&
@@ -38,6 +36,43 @@ Reason engine_renew_reason(Engine *engine, JobId id, Reason reason)
             return usage_breach_reason(job, &breach, AT_PRESENT);
     }
     return reason;
+}
+
+/* A job isn't tried again when others take GPUs, since that can't help it. */
+static Reason renew_lack_of_room(const Job *job, const Pool *pool, Reason reason)
+{
+    if (pool->idle_milli[NOW] < job->gpu_milli)
+        reason = job_reason(job, REASON_NO_IDLE_GPUS, pool);
+    if (reason.code == REASON_NO_IDLE_GPUS || reason.code == REASON_FRAGMENTED)
+        reason.available = pool->idle_milli[NOW];
+    if (reason.code == REASON_LEND_LIMIT) {
+        int64_t idle_milli = MAX(pool->idle_milli[SOON], 0);
+        reason.limit =
+            MIN(usage_withheld_from(account_of(job->team, pool), AT_PRESENT), idle_milli);
+        reason.available = idle_milli - reason.limit;
+    }
+    return reason;
+}
+
+Reason engine_renew_reason(Engine *engine, JobId id, Reason reason)
+{
+    layout_refresh(engine);
+    const Job *job = job_find(engine, id);
+    switch (reason.code) {
+    case REASON_TEAM_LIMIT:
+    case REASON_USER_LIMIT:
+        return renew_limit(engine, job, reason);
+    case REASON_LEND_LIMIT:
+    case REASON_NO_IDLE_GPUS:
+    case REASON_FRAGMENTED:
+    case REASON_CPU_OR_MEMORY:
+    case REASON_CONSTRAINTS:
+    case REASON_TOPOLOGY:
+        return reason.pool == NO_ID ? reason
+                                    : renew_lack_of_room(job, pool_at(engine, reason.pool), reason);
+    default:
+        return reason;
+    }
 }
 
 GArray *engine_usable_pools(Engine *engine, JobId id)
@@ -48,7 +83,9 @@ GArray *engine_usable_pools(Engine *engine, JobId id)
     GArray *pools = g_array_new(FALSE, FALSE, sizeof(PoolId));
     for (size_t i = 0; i < job_pool_count(engine, job); i++) {
         const Pool *pool = job_pool(engine, job, i);
-        if (pool && pool->gpus && job_may_use(job, pool))
+        bool suits_core =
+            !elastic_running_core(engine, job) || elastic_may_run_in(engine, job, pool);
+        if (pool && pool->gpus && job_may_use(job, pool) && suits_core)
             g_array_append_val(pools, pool->id);
     }
     return pools;

@@ -7,10 +7,10 @@
 /* Of a waiting job, among its team's; 1 is first. */
 int64_t engine_place_in_line(const Engine *engine, JobId id);
 
-/* A waiting job's reason has the numbers of its last try. This gives a limit's as they are now. */
+/* A waiting job's reason has the numbers of its last try. This gives them as they are now. */
 Reason engine_renew_reason(Engine *engine, JobId id, Reason reason);
 
-/* The PoolIds that the job accepts and its team may use, best first. */
+/* The PoolIds that the job accepts and its team may use, best first. For an extra, its core's. */
 GArray *engine_usable_pools(Engine *engine, JobId id);
 
 /* The JobIds that have a part of the team's guarantee in a pool, or a place kept in it. */

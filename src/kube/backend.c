@@ -198,6 +198,15 @@ static void after_turn(void *context)
     backend->is_ready = true;
 }
 
+static void list_pods(void *context, JobId id, json_t *names)
+{
+    const Workload *workload = workloads_find_job(((Backend *)context)->workloads, id);
+    for (guint i = 0; workload && i < workload->placed->len; i++)
+        json_array_append_new(names, json_text(member_pod_at(workload->placed, i)->name));
+    for (guint i = 0; workload && i < workload->pending->len; i++)
+        json_array_append_new(names, json_text(member_pod_at(workload->pending, i)->name));
+}
+
 void backend_set_policy(Backend *backend, Policy *policy)
 {
     service_set_policy(backend->spec.service, policy);
@@ -218,7 +227,7 @@ Backend *backend_create(const BackendSpec *spec)
     };
     event_add(backend->refresh, &(struct timeval){.tv_sec = 1});
     service_observe(spec->service, (ServiceObserver){on_event, on_change, backend, on_wait,
-                                                     before_turn, after_turn});
+                                                     before_turn, after_turn, list_pods});
     return backend;
 }
 

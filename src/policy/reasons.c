@@ -42,7 +42,7 @@ static const Wording WORDINGS[] = {
                                   "or have a lend_limit raised"},
 
     [REASON_NO_GPUS_ASKED] = {"no-gpus-asked", "a job with no GPU always borrows its place"},
-    [REASON_OWNS_NONE] = {"owns-none", "{team} owns no GPUs that it could use"},
+    [REASON_OWNS_NONE] = {"owns-none", "{team} owns no GPUs{of pool} that it could use"},
     [REASON_LARGER_THAN_OWNED] = {"larger-than-owned",
                                   "a job of its size and shape ({wanted}, with their CPUs and "
                                   "memory) does not fit in the {limit}{of pool} that {team} owns"},

@@ -100,6 +100,7 @@ json_t *job_view(const Service *service, const Caller *caller, const Record *rec
     add_request(view, caller, record);
     add_state(view, service_scheduler(service), record);
     add_times(view, record);
+    json_object_set_new(view, "pods", service_list_pods(service, record->id));
     idle_view_add_job(view, service, record);
     json_object_set_new(view, "estimate", estimate_view_of(service, record));
     return view;

@@ -1,4 +1,5 @@
 /* What the scheduler can say of jobs and pools. */
+#include "engine/standing.h"
 #include "policy/terms.h"
 #include "service/audience.h"
 #include "service/log.h"
@@ -39,9 +40,11 @@ char *scheduler_explain_to(const Scheduler *scheduler, const Record *subject, co
 
 static JobStatus status_of(const Scheduler *scheduler, JobId id)
 {
-    if (engine_has_job(scheduler->engine, id))
-        return engine_job(scheduler->engine, id);
-    return (JobStatus){.reason = reason_new(REASON_NONE), .ownership = reason_new(REASON_NONE)};
+    if (!engine_has_job(scheduler->engine, id))
+        return (JobStatus){.reason = reason_new(REASON_NONE), .ownership = reason_new(REASON_NONE)};
+    JobStatus status = engine_job(scheduler->engine, id);
+    status.reason = engine_renew_reason(scheduler->engine, id, status.reason);
+    return status;
 }
 
 ReasonCode scheduler_wait_cause(const Scheduler *scheduler, JobId id)

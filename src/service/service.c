@@ -250,6 +250,17 @@ void service_destroy(Service *service)
     g_free(service);
 }
 
+json_t *service_list_pods(const Service *service, JobId id)
+{
+    json_t *names = json_array();
+    for (guint i = 0; i < service->observers->len; i++) {
+        const ServiceObserver *observer = observer_at(service, i);
+        if (observer->list_pods)
+            observer->list_pods(observer->context, id, names);
+    }
+    return names;
+}
+
 void service_observe(Service *service, ServiceObserver observer)
 {
     g_array_append_val(service->observers, observer);

@@ -26,6 +26,8 @@ typedef struct {
     bool (*before_turn)(void *context);
     /* All that was reported is durable, and every on_change has been called. */
     void (*after_turn)(void *context);
+    /* Appends the names of the job's pods. */
+    void (*list_pods)(void *context, JobId id, json_t *names);
 } ServiceObserver;
 
 /* Takes the policy and the inventory over, even if it fails. Nothing happens until the loop runs.
@@ -100,6 +102,8 @@ void service_list_warnings(const Service *service, GPtrArray *warnings);
 
 /* NULL unless the job is live. */
 const Record *service_job(const Service *service, JobId id);
+/* The names of a live job's pods, as a new array. */
+json_t *service_list_pods(const Service *service, JobId id);
 struct Meters *service_meters(const Service *service);
 const struct Webhooks *service_webhooks(const Service *service);
 const Roster *service_roster(const Service *service);

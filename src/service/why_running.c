@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "policy/words.h"
+#include "service/idle.h"
 #include "service/why_story.h"
 
 enum {
@@ -50,7 +51,7 @@ static void tell_who_can_preempt(const Story *story, PoolId pool)
     Millis rebalance_after = service_policy(story->service)->rules.rebalance_after;
     g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(g_free);
     story_set(story, "lenders", add_lenders(choices, story, pool));
-    bool always_yields = record->class == CLASS_OPPORTUNISTIC || record->core != NO_ID;
+    bool always_yields = record_class(record) == CLASS_OPPORTUNISTIC || record->core != NO_ID;
     if (always_yields) {
         g_ptr_array_set_size(choices, 0);
         g_ptr_array_add(choices, g_strdup("any job that isn't opportunistic"));
@@ -74,7 +75,7 @@ static void tell_tier(const Story *story, const JobStatus *status)
     bool is_preemptible = scheduler_is_preemptible(story->scheduler, record);
     if (record->unmanaged) {
         story_say(story, "Another scheduler placed it, so it is counted and never preempted.");
-    } else if (record->class == CLASS_PROTECTED) {
+    } else if (record_class(record) == CLASS_PROTECTED) {
         story_say(story, "It %s protected, and never preempted.", is);
     } else if (record->tier == TIER_GUARANTEED) {
         story_say(story, "It %s guaranteed: only a higher priority in %s can preempt it.", is,
@@ -82,7 +83,10 @@ static void tell_tier(const Story *story, const JobStatus *status)
     } else if (!is_preemptible) {
         story_say(story, "The service has no policy, so nothing preempts it.");
     } else {
-        g_autofree char *why = story_reason(story, &status->ownership);
+        g_autofree char *why =
+            story_is_demoted(story)
+                ? g_strdup("it is treated as opportunistic until it uses its GPUs again")
+                : story_reason(story, &status->ownership);
         bool has_cause = status->ownership.code != REASON_NONE;
         story_say(story, "It %s borrowing%s%s.", is, has_cause ? ", because " : "",
                   has_cause ? why : "");
@@ -90,6 +94,25 @@ static void tell_tier(const Story *story, const JobStatus *status)
             story_set(story, "ownership", json_string(words_reason_code(status->ownership.code)));
         tell_who_can_preempt(story, status->pool);
     }
+}
+
+/* An elastic job is judged as a whole. */
+static void tell_idleness(const Story *story)
+{
+    const Record *whole = service_job(story->service, record_whole_job(story->record));
+    if (!whole || whole->idleness.stage == IDLE_UNNOTICED)
+        return;
+    const Policy *policy = service_policy(story->service);
+    Millis left = idle_time_left(policy, whole);
+    g_autoptr(GString) line = g_string_new("Its GPUs have been idle");
+    if (whole->idleness.ms >= SECOND_MS)
+        g_string_append_printf(line, " for %s", story_span(whole->idleness.ms).text);
+    if (left < NEVER)
+        g_string_append_printf(
+            line, ". Unless it uses them within %s, it is %s",
+            story_span_until(story, story->now + left).text,
+            idle_rules_for(policy, whole).then == IDLE_END ? "ended" : "treated as opportunistic");
+    story_say(story, "%s.", line->str);
 }
 
 /* Its latest event, which begins "job 7 ", under the job's title. */
@@ -151,6 +174,7 @@ void story_tell_run(const Story *story)
                   story_span(story->now - record->started_at).text, gpus);
     }
     tell_tier(story, &status);
+    tell_idleness(story);
     if (record->time_limit < NEVER)
         story_say(story, "Its time limit %s it in %s.", story->is_dry_run ? "would end" : "ends",
                   story_span_until(story, record->started_at + record->time_limit).text);

@@ -18,6 +18,12 @@ void story_set(const Story *story, const char *key, json_t *value)
     json_object_set_new(story->view, key, value);
 }
 
+bool story_is_demoted(const Story *story)
+{
+    const Record *record = story->record;
+    return record->idleness.stage == IDLE_DEMOTED && record->class != CLASS_OPPORTUNISTIC;
+}
+
 const char *story_pool_name(const Story *story, PoolId pool)
 {
     return pool == NO_ID ? NULL : catalog_pool_name(scheduler_catalog(story->scheduler), pool);

@@ -30,6 +30,9 @@ void story_say(const Story *story, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Takes the value over. */
 void story_set(const Story *story, const char *key, json_t *value);
 
+/* It is opportunistic only because its GPUs were idle. */
+bool story_is_demoted(const Story *story);
+
 const char *story_pool_name(const Story *story, PoolId pool);
 
 /* The caller frees what these return. */

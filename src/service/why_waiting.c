@@ -143,6 +143,12 @@ static void tell_ownership(const Story *story, const Reason *ownership)
     else if (ownership->code == REASON_LARGER_THAN_OWNED && ownership->wanted > ownership->limit)
         story_say(story, "%s owns only %s × %s.", team, quantity_milli(ownership->limit).text,
                   story_pool_name(story, ownership->pool));
+    else if (ownership->code == REASON_LARGER_THAN_OWNED && story->record->exclusive)
+        story_say(story, "It is exclusive, and %s owns too few whole nodes that it fits on.", team);
+    else if (ownership->code == REASON_OPPORTUNISTIC && story_is_demoted(story))
+        story_say(story,
+                  "It left its GPUs idle, so it is treated as opportunistic and must borrow. "
+                  "Submitted anew, it would have its own class.");
     else if (ownership->code == REASON_OPPORTUNISTIC)
         story_say(story, "It is opportunistic, so it must borrow.");
     else if (ownership->code)
@@ -190,14 +196,13 @@ static char *describe_too_few(const Story *story, const GArray *pools)
     return g_strdup("no GPU that it could use is idle");
 }
 
-/* A reason isn't renewed when others take more, so what is idle is asked for afresh. */
 static char *describe_refusal(const Story *story, const Reason *reason, const GArray *pools)
 {
-    if (reason->code != REASON_NO_IDLE_GPUS && reason->code != REASON_FRAGMENTED)
+    if (reason->code == REASON_NO_IDLE_GPUS)
+        return describe_too_few(story, pools);
+    if (reason->code != REASON_FRAGMENTED)
         return story_reason(story, reason);
     Idleness idle = engine_idleness(story->engine, reason->pool);
-    if (reason->code == REASON_NO_IDLE_GPUS || idle.milli < reason->wanted)
-        return describe_too_few(story, pools);
     g_autofree char *gpus = story_gpus(idle.milli, story_pool_name(story, reason->pool));
     if (idle.node_count > 1)
         return g_strdup_printf("the idle %s are spread over %" PRId64 " nodes", gpus,
@@ -229,11 +234,11 @@ static void tell_obstacles(const Story *story, const JobStatus *status, const GA
     bool has_more = status->reason.code && status->reason.code != status->ownership.code;
     g_autofree char *refusal = has_more ? describe_refusal(story, &status->reason, pools) : NULL;
     bool only_bars_borrowing = has_owners && status->ownership.code;
-    if (refusal && only_bars_borrowing && story->record->class != CLASS_PROTECTED)
+    if (refusal && only_bars_borrowing && record_class(story->record) != CLASS_PROTECTED)
         story_say(story, "It can't borrow: %s.", refusal);
     else if (refusal)
         say_clause(story, refusal);
-    if (story->record->class == CLASS_PROTECTED && status->ownership.code)
+    if (record_class(story->record) == CLASS_PROTECTED && status->ownership.code)
         story_say(story, "It is protected, so it never borrows.");
 }
 
