@@ -56,7 +56,8 @@ def test_a_pod_is_not_told_of_idle_gpus_that_others_have_taken(cluster):
     story = Story(cluster, 2, policy(vision={}))
     for number in range(2):
         story.run(f"filler{number}", "vision", 5, labels=STANDARD)
-    pod = story.waits(cluster.pod("train", "vision", 4, labels=STANDARD), "Fragmented", "the 6 idle")
+    pod = cluster.pod("train", "vision", 4, labels=STANDARD)
+    story.waits(pod, "Fragmented", "the 6 idle")
     story.run("small", "vision", 3, labels=STANDARD)
     story.waits(pod, "NoIdleGpus", "with 3 idle")
 

@@ -184,6 +184,9 @@ def test_a_private_key_is_served_and_renewed(server):
     trust = renew()
     port = serve(server, *LISTEN, "--tls-cert", certificate, "--tls-key", key)
     assert fetch(port, "/metrics", tls=trust)[0] == 200
+    assert fetch(port, "/api/v1/jobs", tls=trust)[0] == 403
+    with pytest.raises((ConnectionError, http.client.HTTPException)):
+        fetch(port, "/metrics")
     trust = renew()
     wait_for(lambda: "serving the new certificate" in server.log(), "the renewal")
     assert fetch(port, "/metrics", tls=trust)[0] == 200

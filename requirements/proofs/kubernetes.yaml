@@ -3,6 +3,7 @@ ISO-05:
   - tests/test_kube_chart.py::test_deny_stops_gpu_pods_that_go_around_us_in_namespaces_that_opted_in
 ISO-04:
   - tests/test_kube_api.py::test_callers_see_and_cancel_what_their_namespaces_allow
+  - tests/test_isolation.py::test_a_lead_on_kubernetes_needs_no_right_over_pods
 TRA-01:
   - tests/test_kube_api.py::test_callers_see_and_cancel_what_their_namespaces_allow
 USE-02:

@@ -52,6 +52,7 @@ ISO-01:
   - tests/test_server_access.py::test_the_team_is_the_callers_only_one
 ISO-04:
   - tests/test_server_access.py::test_only_its_owner_and_root_control_a_job
+  - tests/test_isolation.py::test_a_lead_sees_and_cancels_the_jobs_of_a_team_and_its_descendants
 ISO-06:
   - tests/test_server_conformance.py::test_priority_gains_nothing_against_another_team
 OPP-01:
@@ -182,3 +183,6 @@ TRA-02:
   - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[server-spare]
   - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[server-young]
   - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[server-old]
+SEC-05:
+  - tests/test_monitoring.py::test_a_private_key_is_served_and_renewed
+  - tests/test_monitoring.py::test_the_network_gets_health_and_metrics_and_nothing_else
