@@ -210,6 +210,36 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/extend:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: extendJob
+      summary: Give a shell or a reservation more time
+      description: For its owner, a lead of its team, and admins. Any other job gives 400.
+      x-backends: [server]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              examples: [{for: 2h}]
+              type: object
+              additionalProperties: false
+              required: [for]
+              properties:
+                for: {$ref: "#/components/schemas/Duration", description: Added to its time limit}
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/jobs/{id}/log:
     parameters: [{$ref: "#/components/parameters/Id"}]
     get:
@@ -658,9 +688,19 @@ components:
       examples: [{command: [nvidia-smi], team: vision, gpus: 1, environment: [PATH=/usr/bin]}]
       type: object
       additionalProperties: false
-      required: [command]
       properties:
-        command: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Bytes"}}
+        command:
+          type: array
+          minItems: 1
+          items: {$ref: "#/components/schemas/Bytes"}
+          description: Required, except that a reservation has none
+        session:
+          enum: [shell, reservation, null]
+          description: As `gpuaas shell`, which is attached, and `gpuaas reserve`, which has a time limit
+        borrow:
+          type: [boolean, "null"]
+          default: false
+          description: A session that names no class may take an owner's idle GPUs
         directory: {$ref: "#/components/schemas/Bytes", description: An absolute path, default: /}
         environment: {type: array, items: {$ref: "#/components/schemas/Bytes"}, description: Each NAME=VALUE}
         umask: {type: integer, minimum: 0, maximum: 511, default: 18}
@@ -812,9 +852,12 @@ components:
         | `requeued` | `preempted`, or `unstarted` if its command had not begun |
         | `idle` | `warned`, `demoted`, `ending` |
         | `active` (it uses its GPUs again) | `working`, `unmeasured`, `policy` |
-        | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `out-of-memory`, `lost` |
+        | `expiring` (a shell or a reservation is near its end) | `time-limit` |
+        | `extended` | none |
+        | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `out-of-memory`, `lost`, `released`, `expired` |
       enum: [submitted, started, found, promoted, demoted, preempted, stopping, cancelled, requeued,
              idle, active,
+             expiring, extended,
              ended]
     LogPiece:
       type: object

@@ -18,6 +18,8 @@ COMMANDS = [
     *(f"{line} {form}" for line in REPORTS
       for form in ("", "--json", "--format csv", "--output BOOK")),
     "audit verify", "why JOB", "logs JOB", "run --dry-run --gpus 6 true", "submit --gpus 6 true",
+    "shell --dry-run --borrow --gpus 6", "reserve --dry-run --for 1h", "reserve --show JOB",
+    "extend JOB --for 1h",
     "book --team speech --gpus 1 --for 1h", "unbook 1", "drain --gpu 0", "undrain --gpu 0",
     "pause", "resume", "policy reload", "cancel JOB"]
 ASK_NO_SERVICE = {"serve", "leave", "simulate", "requirements"}

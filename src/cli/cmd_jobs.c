@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/estimate_text.h"
 #include "cli/idle_note.h"
+#include "cli/session.h"
 #include "cli/table.h"
 
 enum {
@@ -41,7 +42,10 @@ static void add_name(Table *table, const json_t *job)
 {
     const char *name = client_text(job, *client_text(job, "name") ? "name" : "command");
     if (g_utf8_strlen(name, -1) <= MOST_NAME_LETTERS) {
-        table_add(table, "%s", *name ? name : "-");
+        table_add(table, "%s",
+                  *name                             ? name
+                  : client_flag(job, "reservation") ? "(reservation)"
+                                                    : "-");
         return;
     }
     g_autofree char *start = g_utf8_substring(name, 0, MOST_NAME_LETTERS - 1);
@@ -89,6 +93,15 @@ static void add_replicas_note(Table *table, const json_t *job, Extras extras)
         "runs %" PRId64 " of %" PRId64 "-%" PRId64 " replicas%s%s", least + extras.running, least,
         most, extras.next ? "; the next waits: " : "", client_text(extras.next, "message"));
     table_add_note(table, note);
+}
+
+static void add_running_note(Table *table, const json_t *job, Extras extras)
+{
+    add_replicas_note(table, job, extras);
+    if (!client_flag(job, "interactive") || !client_number(job, "time_limit"))
+        return;
+    g_autofree char *end = session_describe_end(job);
+    table_add_note(table, end);
 }
 
 static void add_gpus(Table *table, const json_t *job, Extras extras)
@@ -145,7 +158,7 @@ static void add_job(Table *table, const json_t *job, Extras extras, const char *
     else if (*message)
         table_add_note(table, message + (g_str_has_prefix(message, subject) ? strlen(subject) : 0));
     else if (g_str_equal(state, "running") && !idle_note_job(table, job))
-        add_replicas_note(table, job, extras);
+        add_running_note(table, job, extras);
 }
 
 static void print_table(const json_t *jobs)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 #include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "cli/client.h"
 #include "cli/command.h"
@@ -33,6 +35,10 @@ static void tell_event(Follower *follower, const json_t *event)
 {
     const char *kind = client_text(event, "event");
     follower->starts += g_str_equal(kind, "started");
+    /* It comes in the midst of a person's work, perhaps in a window that they aren't watching. */
+    if (client_flag(follower->job, "interactive") && isatty(STDERR_FILENO) &&
+        g_strv_contains((const char *[]){"expiring", "preempted", "idle", "cancelled", NULL}, kind))
+        fputs("\a\r\n", stderr);
     /* The exit status says that the command has exited. */
     if (!g_str_equal(kind, "submitted") && !g_str_equal(client_text(event, "reason"), "exited"))
         command_say("%s", client_text(event, "message"));
@@ -88,6 +94,15 @@ void follower_clear(Follower *follower)
 {
     g_clear_pointer(&follower->job, json_decref);
     g_clear_pointer(&follower->told, json_decref);
+}
+
+bool follower_withdraw(const Follower *follower)
+{
+    g_autofree char *path = client_job_path(follower->id, "/cancel");
+    g_autoptr(json_t) job = client_post(path, NULL, NULL);
+    if (job)
+        command_say("job %" PRId64 " is withdrawn", follower->id);
+    return job != NULL;
 }
 
 static void wait_for_service(Follower *follower, int interrupt)

@@ -79,6 +79,8 @@ static error_t parse_request_option(int key, char *value, struct argp_state *sta
     return ARGP_ERR_UNKNOWN;
 }
 
+const struct argp JOB_REQUEST_PARSER = {REQUEST_OPTIONS, parse_request_option};
+
 static error_t parse_job_option(int key, char *value, struct argp_state *state)
 {
     JobOptions *options = state->input;
@@ -114,8 +116,7 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
 
 JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help)
 {
-    const struct argp request_parser = {REQUEST_OPTIONS, parse_request_option};
-    const struct argp_child children[] = {{&request_parser}, {0}};
+    const struct argp_child children[] = {{&JOB_REQUEST_PARSER}, {0}};
     const struct argp parser = {attached ? RUN_OPTIONS : SUBMIT_OPTIONS, parse_job_option,
                                 "[--] COMMAND [ARGUMENT...]", help, children};
     JobOptions options = {json_pack("{sb sb}", "attached", attached, "retry", !attached)};

@@ -12,6 +12,9 @@ typedef struct {
     bool dry_run; /* it then needs no command */
 } JobOptions;
 
+/* The options that every kind of job has. Its input is the request. */
+extern const struct argp JOB_REQUEST_PARSER;
+
 /* `attached` adds the options of `run`. The caller releases the request. */
 JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help);
 

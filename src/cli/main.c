@@ -9,11 +9,12 @@
 #include "cli/command.h"
 
 static const Command *const COMMANDS[] = {
-    &cmd_run,       &cmd_submit,     &cmd_status, &cmd_jobs,    &cmd_why,      &cmd_logs,
-    &cmd_events,    &cmd_cancel,     &cmd_pause,  &cmd_resume,  &cmd_book,     &cmd_bookings,
-    &cmd_unbook,    &cmd_drain,      &cmd_drains, &cmd_undrain, &cmd_usage,    &cmd_inventory,
-    &cmd_audit,     &cmd_serve,      &cmd_leave,  &cmd_policy,  &cmd_simulate, &cmd_requirements,
-    &cmd_supervise, &cmd_probe_gpus, &cmd_relay,  &cmd_courier,
+    &cmd_run,     &cmd_submit,   &cmd_shell,        &cmd_reserve,   &cmd_extend,     &cmd_status,
+    &cmd_jobs,    &cmd_why,      &cmd_logs,         &cmd_events,    &cmd_cancel,     &cmd_pause,
+    &cmd_resume,  &cmd_book,     &cmd_bookings,     &cmd_unbook,    &cmd_drain,      &cmd_drains,
+    &cmd_undrain, &cmd_usage,    &cmd_inventory,    &cmd_audit,     &cmd_serve,      &cmd_leave,
+    &cmd_policy,  &cmd_simulate, &cmd_requirements, &cmd_supervise, &cmd_probe_gpus, &cmd_relay,
+    &cmd_courier,
 };
 
 static void print_help(FILE *out)

@@ -174,6 +174,14 @@ void crew_give_notice(Crew *crew, Millis deadline)
     crew_sweep_after(crew, deadline);
 }
 
+void crew_extend(Crew *crew, Millis end)
+{
+    for (guint i = 0; i < crew->members->len; i++)
+        if (!member_at(crew, i)->is_gone &&
+            supervisor_extend(g_array_index(crew->supervisors, ProcessId, i), end - clock_now()))
+            sweeper_stand_down(member_at(crew, i)->sweeper);
+}
+
 void crew_sweep_after(Crew *crew, Millis time)
 {
     for (guint i = 0; i < crew->members->len; i++)

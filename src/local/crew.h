@@ -36,6 +36,8 @@ void crew_look(Crew *crew);
 
 /* Those that await release leave without it. */
 void crew_give_notice(Crew *crew, Millis deadline);
+/* Puts the time limit off until `end`. Follow it with crew_sweep_after(). */
+void crew_extend(Crew *crew, Millis end);
 /* Whatever is left shortly after this time is killed. */
 void crew_sweep_after(Crew *crew, Millis time);
 

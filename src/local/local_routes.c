@@ -7,6 +7,8 @@
 #include "local/handle.h"
 #include "local/job_log.h"
 #include "local/launch.h"
+#include "local/session_extension.h"
+#include "local/session_request.h"
 #include "service/description.h"
 #include "service/routes.h"
 #include "service/submission.h"
@@ -38,11 +40,19 @@ static char *shorten(const char *line)
     return g_strconcat(valid, "…", NULL);
 }
 
-static Record *read_record(const Call *call, const json_t *body, GError **error)
+static Record *read_record(const Call *call, json_t *body, GError **error)
 {
-    return submission_read(body, LAUNCH_FIELDS, &call->caller,
-                           scheduler_catalog(service_scheduler(call->service)), accounts_is_member,
-                           error);
+    const Scheduler *scheduler = service_scheduler(call->service);
+    SessionRequest session;
+    if (!session_request_take(body, &session, error))
+        return NULL;
+    g_autoptr(Record) record =
+        submission_read(body, LAUNCH_FIELDS, &call->caller, scheduler_catalog(scheduler),
+                        accounts_is_member, error);
+    return record && session_request_apply(session, scheduler, service_roster(call->service),
+                                           record, error)
+               ? g_steal_pointer(&record)
+               : NULL;
 }
 
 static json_t *show_dry_run(void *context G_GNUC_UNUSED, Call *call, GError **error)
@@ -59,6 +69,11 @@ static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
     if (!body)
         return false;
     g_autoptr(Record) record = read_record(call, body, error);
+    if (record && record->reservation) {
+        record->handle = handle_to_text((Handle){.uid = peer->uid}, NULL);
+        call->job = service_submit(call->service, g_steal_pointer(&record), NULL, error);
+        return call->job != NO_ID;
+    }
     g_autoptr(Launch) launch =
         record ? launch_read(body, peer->uid, peer->gid, peer->groups, error) : NULL;
     ProcessFacts client = {0};
@@ -109,6 +124,9 @@ static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **e
     if (!record || !access_check_log(&call->caller, record, error))
         return false;
     call->job = record_whole_job(record);
+    if (record->reservation)
+        return error_set(error, ERROR_INPUT, "job %" PRId64 " is a reservation, so it has no log",
+                         record->id);
     return !record->attached ||
            error_set(error, ERROR_INPUT,
                      "job %" PRId64 " has no log: 'gpuaas run' leaves the output in its terminal, "
@@ -137,6 +155,7 @@ static const Route ROUTES[] = {
     {"POST", "/api/v1/jobs", submit, routes_show_job},
     {"POST", "/api/v1/jobs/dry-run", NULL, show_dry_run},
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
+    {"POST", "/api/v1/jobs/{id}/extend", session_extend, routes_show_job},
     {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
     {0},
 };

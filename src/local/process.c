@@ -60,6 +60,7 @@ bool process_look_up(pid_t pid, ProcessFacts *facts)
         /* A process shows as a zombie once its first thread has ended. */
         .alive = !strchr("ZX", *fields[STAT_STATE]) ||
                  g_ascii_strtoll(fields[STAT_THREADS], NULL, 10) > 1,
+        .suspended = *fields[STAT_STATE] == 'T',
     };
     return true;
 }

@@ -17,6 +17,7 @@ typedef struct {
     ProcessId id;
     pid_t parent;
     bool alive; /* not a zombie */
+    bool suspended;
 } ProcessFacts;
 
 /* These fail with errno set; ESRCH means that it is gone. */

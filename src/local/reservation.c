@@ -7,7 +7,7 @@
 #define RELEASED "released"
 #define EXPIRED "expired"
 
-static bool has_gpu(const Record *record, const char *uuid)
+bool reservation_has_gpu(const Record *record, const char *uuid)
 {
     const GArray *gpus = g_array_index(record->replicas, RecordReplica, 0).gpus;
     for (guint i = 0; i < gpus->len; i++)
@@ -22,8 +22,8 @@ const Record *reservation_holding(const Service *service, const char *gpu_uuid, 
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
-        if (record->reservation && record_has_gpus(record) && has_gpu(record, gpu_uuid) &&
-            handle_from_text(record->handle).uid == uid &&
+        if (record->reservation && record_has_gpus(record) &&
+            reservation_has_gpu(record, gpu_uuid) && handle_from_text(record->handle).uid == uid &&
             (!found || found->state == STATE_STOPPING))
             found = record;
     }

@@ -6,6 +6,9 @@
 
 #include "service/service.h"
 
+/* For one that has GPUs. */
+bool reservation_has_gpu(const Record *record, const char *uuid);
+
 /* The reservation that this user's processes on this GPU are part of, or NULL. One that runs comes
  * before one that is stopping. */
 const Record *reservation_holding(const Service *service, const char *gpu_uuid, uid_t uid);

@@ -267,6 +267,8 @@ static void keep_running(Job *job, const Record *record)
 {
     if (job->crew) {
         release(job, record);
+        if (record->interactive && record->time_limit < NEVER)
+            crew_extend(job->crew, record->started_at + record->time_limit);
         crew_sweep_after(job->crew,
                          record->started_at + record->time_limit + grace_of(job->runner, record));
     } else if (!record->attached) {
@@ -297,6 +299,8 @@ static void forget(Runner *runner, const Record *record)
 static void on_change(void *context, const Record *record)
 {
     Runner *runner = context;
+    if (record->reservation)
+        return;
     if (record_has_ended(record)) {
         forget(runner, record);
         return;
@@ -318,12 +322,14 @@ static void on_event(void *runner, const Record *record, const Event *event)
     bool goes_without_saying =
         g_str_equal(event->kind, "submitted") ||
         (g_str_equal(event->kind, "ended") && record->state == STATE_SUCCEEDED);
-    if (!record->attached && !goes_without_saying)
+    if (!record->attached && !record->reservation && !goes_without_saying)
         tell(runner, record, event->message);
 }
 
 static void catch_up(Runner *runner, const Record *record)
 {
+    if (record->reservation)
+        return;
     Job *job = find_or_add_job(runner, record->id);
     Handle handle = handle_from_text(record->handle);
     g_autoptr(GArray) supervisors = handle_supervisors(record->handle);

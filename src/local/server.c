@@ -8,6 +8,7 @@
 #include "local/local_routes.h"
 #include "local/monitor.h"
 #include "local/policy_file.h"
+#include "local/sessions.h"
 #include "local/spawn.h"
 #include "service/log.h"
 #include "service/status_view.h"
@@ -18,6 +19,7 @@ typedef struct {
     PolicyFile *policy_file;
     Service *service;
     Monitor *monitor;
+    Sessions *sessions;
     Local local;
     Api *api;
     Gateway *gateway; /* or NULL */
@@ -28,6 +30,7 @@ static void server_clear(Server *server)
     workers_destroy(server->local.workers);
     gateway_destroy(server->gateway);
     api_destroy(server->api);
+    sessions_destroy(server->sessions);
     runner_destroy(server->local.runner);
     monitor_destroy(server->monitor);
     enforcer_destroy(server->local.enforcer);
@@ -134,7 +137,8 @@ bool server_run(const ServerOptions *options, GError **error)
                                           &options->network, error)))
         return false;
     server.monitor = monitor_create(server.loop, server.service, error);
-    int listener = server.monitor ? state_dir_listen(server.local.state, error) : -1;
+    server.sessions = server.monitor ? sessions_create(server.loop, server.service, error) : NULL;
+    int listener = server.sessions ? state_dir_listen(server.local.state, error) : -1;
     if (listener < 0)
         return false;
     server.local.runner = runner_create(server.loop, server.service, server.local.workers,

@@ -11,10 +11,10 @@
 
 #include "local/ending_file.h"
 #include "local/process_tree.h"
-#include "local/terminal.h"
 #include "service/clock.h"
 
 #define NOTICE_SIGNAL SIGRTMIN
+#define EXTENSION_SIGNAL (SIGRTMIN + 1)
 
 enum {
     KILL_AGAIN_MS = 50,
@@ -27,6 +27,8 @@ typedef struct {
     char *const *command;
     const Launch *launch; /* NULL if attached */
     sigset_t command_mask;
+    CommandNews *news; /* NULL unless attached */
+    ProcessId client;
 
     ProcessId self;
     int ending_file;
@@ -35,7 +37,7 @@ typedef struct {
     int output[2];
 
     pid_t main_pid; /* 0 once it has been reaped */
-    bool main_was_signalled;
+    bool main_is_suspended;
     bool stopping;
     Millis due; /* the time limit, and once stopping the deadline */
     Ending ending;
@@ -48,7 +50,7 @@ static Millis steady_now(void)
 
 sigset_t supervisor_passed_signals(void)
 {
-    const int passed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    const int passed[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT};
     sigset_t set;
     sigemptyset(&set);
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
@@ -60,6 +62,13 @@ bool supervisor_give_notice(ProcessId supervisor, Millis time_left)
 {
     return process_signal(supervisor, NOTICE_SIGNAL, (int)CLAMP(time_left, 1, INT_MAX)) &&
            process_signal(supervisor, SIGCONT, 0);
+}
+
+/* In seconds, as milliseconds would reach only 24 days. */
+bool supervisor_extend(ProcessId supervisor, Millis time_left)
+{
+    return process_signal(supervisor, EXTENSION_SIGNAL,
+                          (int)CLAMP(time_left / SECOND_MS, 0, INT_MAX));
 }
 
 int supervisor_exit_status(int wait_status)
@@ -80,21 +89,40 @@ static void stop(Supervisor *run, Outcome cause, Millis time_left)
     process_tree_signal(run->self, SIGCONT);
 }
 
+static void tell_client(Supervisor *run, int status)
+{
+    if (WIFSIGNALED(status))
+        run->news->ended_by = WTERMSIG(status);
+    if (WIFSIGNALED(status) || WIFEXITED(status))
+        run->news->pid = 0;
+    run->news->suspended_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+    if (WIFSTOPPED(status) || run->main_is_suspended)
+        process_signal(run->client, WIFSTOPPED(status) ? SIGCHLD : SIGCONT, 0);
+    run->main_is_suspended = WIFSTOPPED(status);
+}
+
 /* Returns whether any process is left. */
 static bool reap(Supervisor *run)
 {
     int status = 0;
     pid_t pid;
-    while ((pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
-        if (pid == run->main_pid) {
+    while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
+        if (pid == run->main_pid && run->news)
+            tell_client(run, status);
+        if (pid == run->main_pid && (WIFEXITED(status) || WIFSIGNALED(status))) {
             run->main_pid = 0;
-            run->main_was_signalled = WIFSIGNALED(status);
             run->ending.exit_status = supervisor_exit_status(status);
         }
     }
     if (pid == 0 && !run->main_pid && !run->stopping)
         stop(run, OUTCOME_EXITED, run->terms->grace);
     return pid == 0;
+}
+
+static void extend(Supervisor *run, Millis time_left)
+{
+    if (!run->stopping)
+        run->due = MAX(run->due, steady_now() + time_left);
 }
 
 static void take_signals(Supervisor *run)
@@ -106,7 +134,10 @@ static void take_signals(Supervisor *run)
             return;
         if ((int)signal.ssi_signo == NOTICE_SIGNAL)
             stop(run, OUTCOME_STOPPED, signal.ssi_int);
-        else if (signal.ssi_signo != SIGCHLD && run->main_pid)
+        else if ((int)signal.ssi_signo == EXTENSION_SIGNAL)
+            extend(run, (Millis)signal.ssi_int * SECOND_MS);
+        else if (signal.ssi_signo != SIGCHLD && run->main_pid &&
+                 (signal.ssi_signo != SIGCONT || run->main_is_suspended))
             kill(run->main_pid, (int)signal.ssi_signo);
     }
 }
@@ -173,6 +204,7 @@ static bool prepare(Supervisor *run, GError **error)
         sigemptyset(&heard);
     sigaddset(&heard, SIGCHLD);
     sigaddset(&heard, NOTICE_SIGNAL);
+    sigaddset(&heard, EXTENSION_SIGNAL);
     signal(SIGCHLD, SIG_DFL);
     run->signals = signalfd(-1, &heard, SFD_CLOEXEC | SFD_NONBLOCK);
     ProcessFacts self;
@@ -181,6 +213,16 @@ static bool prepare(Supervisor *run, GError **error)
         return error_set_errno(error, ERROR_FAILED, "cannot supervise the job");
     run->self = self.id;
     return true;
+}
+
+/* Out of the command's group, so that what stops or kills the whole group spares us. If that leads
+ * the session, out of that too, or the kernel would take us for a shell that can undo a Ctrl-Z. */
+static void step_aside(void)
+{
+    if (getpgrp() == getsid(0))
+        setsid();
+    else
+        setpgid(0, 0);
 }
 
 static bool has_notice(void)
@@ -205,8 +247,9 @@ static bool supervise(Supervisor *run, GError **error)
         return error_set_errno(error, ERROR_FAILED, "cannot start the command");
     if (run->main_pid == 0)
         become_command(run);
-    /* Out of the command's group, so that what stops or kills the whole group spares us. */
-    setpgid(0, 0);
+    if (run->news)
+        run->news->pid = run->main_pid;
+    step_aside();
     run->ending.outcome = OUTCOME_EXITED;
     run->due = steady_now() + run->terms->time_left;
     wait_for_tree(run);
@@ -224,13 +267,16 @@ bool supervisor_run_detached(const Terms *terms, const Launch *launch, GError **
 }
 
 bool supervisor_run_attached(const Terms *terms, char *const *command, const sigset_t *mask,
-                             Ending *ending, GError **error)
+                             CommandNews *news, Ending *ending, GError **error)
 {
-    Supervisor run = {.terms = terms, .command = command, .command_mask = *mask};
-    Terminal terminal = terminal_save();
+    ProcessFacts client = {0};
+    process_look_up(getppid(), &client);
+    Supervisor run = {.terms = terms,
+                      .command = command,
+                      .command_mask = *mask,
+                      .news = news,
+                      .client = client.id};
     bool supervised = supervise(&run, error);
-    if (run.main_was_signalled || run.ending.outcome != OUTCOME_EXITED)
-        terminal_restore(&terminal);
     *ending = run.ending;
     return supervised;
 }

@@ -6,10 +6,18 @@
 #pragma once
 
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "local/launch.h"
 #include "local/terms.h"
 #include "service/ending.h"
+
+/* What an attached command's parent would know, for ours to act on. */
+typedef struct {
+    atomic_int pid;          /* 0 unless it runs */
+    atomic_int suspended_by; /* a signal; our parent is then sent SIGCHLD, and SIGCONT afterwards */
+    int ended_by;            /* a signal, or 0 */
+} CommandNews;
 
 /* Both turn the calling process into the supervisor. They fail only before the command begins. */
 
@@ -19,11 +27,14 @@ bool supervisor_run_detached(const Terms *terms, const Launch *launch, GError **
 /* The command keeps our terminal, process group, descriptors and surroundings, and gets `mask` as
  * its blocked signals. We pass on to it those of supervisor_passed_signals(). */
 bool supervisor_run_attached(const Terms *terms, char *const *command, const sigset_t *mask,
-                             Ending *ending, GError **error);
+                             CommandNews *news, Ending *ending, GError **error);
 sigset_t supervisor_passed_signals(void);
 
 /* Notice can be repeated; the earliest deadline holds. Fails as process_signal() does. */
 bool supervisor_give_notice(ProcessId supervisor, Millis time_left);
+
+/* Puts its time limit off until then, unless it has come. */
+bool supervisor_extend(ProcessId supervisor, Millis time_left);
 
 /* As a shell gives it: 128 + N after signal N. */
 int supervisor_exit_status(int wait_status);

@@ -93,6 +93,14 @@ void sweeper_destroy(Sweeper *sweeper)
         release(sweeper);
 }
 
+void sweeper_stand_down(Sweeper *sweeper)
+{
+    if (sweeper->start_at <= clock_now())
+        return;
+    sweeper->start_at = NEVER;
+    event_del(sweeper->timer);
+}
+
 void sweeper_start_by(Sweeper *sweeper, Millis time)
 {
     if (time >= sweeper->start_at)

@@ -15,3 +15,5 @@ void sweeper_destroy(Sweeper *sweeper);
 
 /* Starts killing at this time, unless an earlier one is set. */
 void sweeper_start_by(Sweeper *sweeper, Millis time);
+/* Forgets that time, unless it has begun. */
+void sweeper_stand_down(Sweeper *sweeper);

@@ -1,9 +1,34 @@
 #include "local/terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <unistd.h>
+
+static int open_terminal(void)
+{
+    return open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+pid_t terminal_foreground(void)
+{
+    int terminal = open_terminal();
+    if (terminal < 0)
+        return -1;
+    pid_t group = tcgetpgrp(terminal);
+    close(terminal);
+    return group;
+}
+
+void terminal_hand_to(pid_t group)
+{
+    int terminal = open_terminal();
+    if (terminal < 0)
+        return;
+    tcsetpgrp(terminal, group);
+    close(terminal);
+}
 
 Terminal terminal_save(void)
 {

@@ -10,6 +10,10 @@ typedef struct {
     struct termios modes;
 } Terminal;
 
+/* The group that has our controlling terminal, or -1 if we have none. */
+pid_t terminal_foreground(void);
+void terminal_hand_to(pid_t group);
+
 /* Only if our output goes to the terminal: in a pipeline, its modes may be a pager's. */
 Terminal terminal_save(void);
 

@@ -8,9 +8,11 @@ enum {
     MOST_WEBHOOKS = 500
 };
 
-static const char *const TOPICS[] = {"started",  "preempted", "idle",     "budget", "submitted",
-                                     "promoted", "demoted",   "requeued", "ended",  NULL};
-static const char *const DEFAULT_TOPICS[] = {"started", "preempted", "idle", "budget", NULL};
+static const char *const TOPICS[] = {"started",  "preempted", "idle",     "expiring",
+                                     "budget",   "submitted", "promoted", "demoted",
+                                     "requeued", "ended",     "extended", NULL};
+static const char *const DEFAULT_TOPICS[] = {"started",  "preempted", "idle",
+                                             "expiring", "budget",    NULL};
 
 static bool read_matching(const Setting *setting, const char *pattern, const char *what,
                           GError **error)

@@ -30,6 +30,8 @@ const char *phrases_not_retried(const Record *record)
     if (record->namespace)
         return "it does not come back; use a Job, without gpuaas.io/requeue: \"false\", if it "
                "should";
+    if (record->interactive)
+        return "a new one has to be asked for";
     return record->attached ? "--retry would wait and run it again"
                             : "without --no-requeue it would wait and run again";
 }

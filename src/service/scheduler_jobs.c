@@ -69,6 +69,11 @@ bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error)
     return spec != NULL;
 }
 
+static bool is_costly(const Record *record)
+{
+    return record->demand.costly || record->on_unowned;
+}
+
 /* Puts a waiting job in the engine's queue or aside, whichever is right now. */
 static void consider(Scheduler *scheduler, const Record *record)
 {
@@ -88,6 +93,8 @@ static void consider(Scheduler *scheduler, const Record *record)
     }
     Reason refusal = engine_submit(scheduler->engine, &spec->job, record->queued_at);
     g_assert(refusal.code == REASON_NONE);
+    if (record->on_unowned)
+        engine_set_costly(scheduler->engine, record->id, true);
 }
 
 static void restore(Scheduler *scheduler, Record *record)
@@ -96,7 +103,7 @@ static void restore(Scheduler *scheduler, Record *record)
     if (record_class(record) == CLASS_OPPORTUNISTIC && !scheduler->is_preview)
         record->tier = TIER_BORROWED;
     restore_run(scheduler->engine, scheduler->inventory, record, spec);
-    engine_set_costly(scheduler->engine, record->id, record->demand.costly);
+    engine_set_costly(scheduler->engine, record->id, is_costly(record));
     g_hash_table_add(scheduler->restored, job_key(record->id));
     if (record->demand.sets && !scheduler->is_preview)
         scheduler_place(scheduler, record);
@@ -136,7 +143,7 @@ void scheduler_revise(Scheduler *scheduler, Record *record, Revision revision, M
                      spec_priority(record, catalog_policy(scheduler->catalog)));
         g_hash_table_add(scheduler->restored, job_key(record->id));
     }
-    engine_set_costly(scheduler->engine, record->id, record->demand.costly);
+    engine_set_costly(scheduler->engine, record->id, is_costly(record));
 }
 
 void scheduler_requeue(Scheduler *scheduler, Record *record, Millis now)

@@ -167,7 +167,8 @@ static const char *how_to_avoid_borrowing(const Record *record, ReasonCode owner
     case REASON_LARGER_THAN_OWNED:
         return "ask for no more GPUs than your team owns";
     default:
-        return phrases_for(record)->use_protected_class;
+        return record->interactive ? "leave out --borrow and --class"
+                                   : phrases_for(record)->use_protected_class;
     }
 }
 
@@ -181,6 +182,9 @@ static char *describe_tier(const Jobs *jobs, const Record *record, const Reason 
         return g_strdup("");
     if (record->core != NO_ID)
         return g_strdup(", borrowed");
+    if (record->on_unowned && record->class == CLASS_STANDARD)
+        return g_strdup(", out of those that nobody owns. It is not guaranteed, but is the last to "
+                        "be preempted");
     g_autofree char *why = scheduler_explain_to(jobs->scheduler, record, ownership, now);
     return g_strdup_printf(", borrowed: %s. It can be preempted with %s of notice; to avoid "
                            "that, %s",
@@ -321,7 +325,11 @@ static void end(const Jobs *jobs, Record *record, Ending ending)
 {
     Millis at = ending.at;
     record->exit_status = ending.exit_status;
-    if (ending.outcome == OUTCOME_TIME_LIMIT)
+    if (record->reservation && ending.outcome == OUTCOME_EXITED)
+        change(jobs, record, STATE_SUCCEEDED,
+               event_new("ended", g_intern_string(record->reason), at),
+               "has ended, and its GPUs are given back");
+    else if (ending.outcome == OUTCOME_TIME_LIMIT)
         change(jobs, record, STATE_FAILED, event_new("ended", "time-limit", at),
                "was ended at its time limit of %s", quantity_duration(record->time_limit).text);
     else if (ending.outcome != OUTCOME_EXITED && record->cancelled)
