@@ -130,6 +130,7 @@ paths:
         "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/jobs/dry-run:
@@ -151,6 +152,7 @@ paths:
         "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/jobs/{id}:
@@ -187,6 +189,111 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Explanation"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/hold:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: holdJob
+      summary: Keep a waiting job from starting
+      description: For its owner, a lead of its team, and admins.
+      x-backends: [server]
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/release:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: releaseJob
+      summary: Let a held job back into the queue, or end a reservation that is not held
+      description: For its owner, a lead of its team, and admins.
+      x-backends: [server]
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/priority:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: setPriority
+      summary: Change the priority of a waiting job
+      description: For its owner, a lead of its team, and admins.
+      x-backends: [server]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/PriorityChange"}
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/checkpoint:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: reportCheckpoint
+      summary: Say that a running job has just saved its work
+      description: For its owner, a lead of its team, and admins.
+      x-backends: [server]
+      responses:
+        "200":
+          description: The job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/{id}/rerun:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: rerunJob
+      summary: Submit a job that has ended again
+      description: For its owner. The body has the environment, which was not kept, and what is to differ.
+      x-backends: [server]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/JobFields"}
+      responses:
+        "200":
+          description: The new job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -274,6 +381,63 @@ paths:
               schema: {$ref: "#/components/schemas/Adoption"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/sweeps:
+    post:
+      operationId: submitSweep
+      summary: Submit many commands, all or none
+      x-backends: [server]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SweepRequest"}
+      responses:
+        "200":
+          description: The sweep
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Sweep"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/sweeps/{id}:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    get:
+      operationId: getSweep
+      summary: The sweep that this job is part of
+      x-backends: [server]
+      responses:
+        "200":
+          description: The sweep
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Sweep"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/sweeps/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/Id"}]
+    post:
+      operationId: cancelSweep
+      summary: Cancel every job of the sweep that has not ended
+      description: For its owner, a lead of its team, and admins.
+      x-backends: [server]
+      responses:
+        "200":
+          description: The sweep
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Sweep"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "404": {$ref: "#/components/responses/NotFound"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/events:
@@ -688,7 +852,7 @@ components:
       examples: [{command: [nvidia-smi], team: vision, gpus: 1, environment: [PATH=/usr/bin]}]
       type: object
       additionalProperties: false
-      properties:
+      properties: &job-fields
         command:
           type: array
           minItems: 1
@@ -717,11 +881,47 @@ components:
         grace: {$ref: "#/components/schemas/Duration"}
         exclusive: {type: [boolean, "null"], default: false}
         replicas: {type: [integer, string, "null"], examples: [2, 2-4]}
+        signal: {type: [string, integer, "null"], examples: [USR1], default: TERM, description: That of its notice}
+        hold: {type: [boolean, "null"], default: false}
+        after: {type: [integer, string, "null"], examples: [7, "7,8"], description: The jobs that it follows}
+        regardless: {type: [boolean, "null"], default: false, description: Run however those end}
         retry: {type: [boolean, "null"], default: true, description: Run again after a preemption}
         attached:
           type: [boolean, "null"]
           default: false
           description: The calling process runs it, as `gpuaas run` does
+    JobFields:
+      description: Any fields of a submission
+      examples: [{environment: [PATH=/usr/bin], hold: true}]
+      type: object
+      additionalProperties: false
+      properties: *job-fields
+    PriorityChange:
+      examples: [{priority: 1}]
+      type: object
+      additionalProperties: false
+      required: [priority]
+      properties:
+        priority: {type: [integer, string], description: "A number, or a name from the policy"}
+    SweepRequest:
+      examples: [{commands: [[echo, a], [echo, b]], each: {team: vision, gpus: 0, environment: [PATH=/usr/bin]}}]
+      type: object
+      additionalProperties: false
+      required: [commands]
+      properties:
+        commands:
+          type: array
+          minItems: 1
+          maxItems: 1000
+          items: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Bytes"}}
+        each: {$ref: "#/components/schemas/JobFields", description: "What every job has, so no command"}
+    Sweep:
+      type: object
+      additionalProperties: false
+      required: [id, jobs]
+      properties:
+        id: {type: integer, description: That of its first job}
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}, description: In the order of the commands}
     Duration: {type: [string, number, "null"], examples: [1h30m]}
     Moment:
       type: [string, number, "null"]
@@ -734,6 +934,7 @@ components:
       additionalProperties: false
       required: [id, name, namespace, team, user, command, gpus, model, gpu_memory_mib, class,
                  cpus, memory_mib,
+                 after, regardless, held_by, sweep, rerun_of, signal, saved_at,
                  priority, time_limit, grace, exclusive, retry, attached, interactive, reservation,
                  unmanaged, core, replicas, state, tier, preemptible, reason, message, placement,
                  fake_gpus, restarts, lost, exit_status, submitted_at, queued_at, started_at,
@@ -801,6 +1002,13 @@ components:
               uuids: {type: array, items: {type: [string, "null"]}}
               model: {type: [string, "null"]}
         fake_gpus: {type: boolean, description: Whether those GPUs are made up}
+        after: {type: array, items: {type: integer}, description: The jobs that it follows}
+        regardless: {type: boolean, description: It runs however those end}
+        held_by: {type: [string, "null"]}
+        sweep: {type: [integer, "null"], description: The first job of its sweep}
+        rerun_of: {type: [integer, "null"]}
+        signal: {type: [string, "null"], description: "That of its notice, on a server"}
+        saved_at: {$ref: "#/components/schemas/TimeOrNull", description: Its last checkpoint}
         restarts: {type: integer, description: How often it has been requeued after running}
         lost: {type: number, description: The running time that preemptions have cost it}
         exit_status: {type: [integer, "null"], description: 128 + N after signal N}
@@ -845,6 +1053,7 @@ components:
         | --- | --- |
         | `submitted`, `promoted` | none |
         | `started`; `found`, for pods that were already running | the tier |
+        | `held`, `released`, `reprioritised`; `unblocked`, when the jobs that it follows are done | none |
         | `demoted` | `priority`, `guarantee-lowered`, `booking-ended` |
         | `preempted` (the notice) | `reclaim`, `priority`, `yield`, `rebalance`, `booking` |
         | `stopping` (a notice that is no preemption) | the cause |
@@ -856,6 +1065,7 @@ components:
         | `extended` | none |
         | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `out-of-memory`, `lost`, `released`, `expired` |
       enum: [submitted, started, found, promoted, demoted, preempted, stopping, cancelled, requeued,
+             held, released, reprioritised, unblocked,
              idle, active,
              expiring, extended,
              ended]

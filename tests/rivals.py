@@ -110,8 +110,9 @@ class OnServer(Rivals):
                                   user=ANA)
 
     def start_secret(self, name, gpus):
-        return self.server.submit("printf hush-%s output; sleep 600 # hush-command", "--name",
-                                  f"hush-name-{name}", "--gpus", gpus, user=RAJ)
+        return int(self.server.cli(
+            "submit", "--sweep", "-", "--name", f"hush-name-{name}", "--gpus", gpus, user=RAJ,
+            feed="printf hush-%s output; sleep 600 # hush-command").stdout)
 
 
 class OnKubernetes(Rivals):

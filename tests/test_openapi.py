@@ -76,7 +76,8 @@ def test_every_route_is_described_and_answers_as_described(rivals):
                 assert answer.status == 400, (operation, name)
         if operation.body_schema and not is_refused:
             fields = dict.fromkeys(operation.body_schema["properties"])
-            answer = ask(operation, path, rivals.admin, {**fields, "z" * 20: 1})
+            caller = rivals.victim if path.endswith("/rerun") else rivals.admin
+            answer = ask(operation, path, caller, {**fields, "z" * 20: 1})
             offered = answer.json()["message"].partition(f"field '{'z' * 20}'; choose from ")[2]
             assert answer.status == 400 and bool(offered) == ("text" not in fields), answer
             assert set(offered.split(", ")) - {"", "…"} <= set(fields), operation

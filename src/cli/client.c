@@ -106,6 +106,8 @@ static json_t *read_answer(const Transfer *transfer, GError **error)
     if (transfer->status == 413)
         error_set(error, ERROR_INPUT,
                   "the request is too large; trim the command and its environment, or the policy");
+    else if (target.is_cluster && g_str_has_prefix(message, "there is no route"))
+        error_set(error, ERROR_INPUT, "this is for a server, and not for Kubernetes: %s", message);
     else if (!*message)
         error_set(error, ERROR_FAILED, "the answer (HTTP %ld) is not from gpuaas; check %s",
                   transfer->status,
@@ -149,12 +151,17 @@ json_t *client_post(const char *path, const json_t *body, GError **error)
 }
 
 /* A cluster would refuse it, and should not be sent the user's environment first. */
-json_t *client_submit(const json_t *request, GError **error)
+json_t *client_submit_to(const char *path, const json_t *request, GError **error)
 {
     if (!target.is_cluster)
-        return client_post("/jobs", request, error);
+        return client_post(path, request, error);
     kube_routes_refuse_command(error);
     return NULL;
+}
+
+json_t *client_submit(const json_t *request, GError **error)
+{
+    return client_submit_to("/jobs", request, error);
 }
 
 json_t *client_list_jobs(bool all, GError **error)

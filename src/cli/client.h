@@ -21,7 +21,9 @@ void client_close(void);
 /* `path` follows /api/v1. The service's refusals come back as our own errors. */
 json_t *client_get(const char *path, GError **error);
 json_t *client_post(const char *path, const json_t *body, GError **error);
+/* For requests that hold an environment, which only a server is sent. */
 json_t *client_submit(const json_t *request, GError **error);
+json_t *client_submit_to(const char *path, const json_t *request, GError **error);
 /* Every page of them; `all` adds those that have ended. */
 json_t *client_list_jobs(bool all, GError **error);
 

@@ -1,24 +1,45 @@
-/* gpuaas cancel: withdraws a waiting job, or stops a running one. */
+/* gpuaas cancel: withdraws waiting jobs, and stops running ones. */
+#include <inttypes.h>
+
 #include "cli/client.h"
-#include "cli/job_options.h"
+#include "cli/job_selection.h"
+
+static void say_sweep(const json_t *sweep)
+{
+    const json_t *jobs = json_object_get(sweep, "jobs");
+    size_t cancelled = 0;
+    size_t stopping = 0;
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const char *state = client_text(json_array_get(jobs, i), "state");
+        cancelled += g_str_equal(state, "cancelled");
+        stopping += g_str_equal(state, "stopping");
+    }
+    command_say("sweep %" PRId64 ": %zu cancelled, %zu stopping, %zu had already ended",
+                client_integer(sweep, "id"), cancelled, stopping,
+                json_array_size(jobs) - cancelled - stopping);
+}
+
+static int cancel_sweep(const JobSelection *selection)
+{
+    g_autofree char *path = g_strdup_printf("/sweeps/%" PRId64 "/cancel", selection->sweep);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) sweep = client_post(path, NULL, &error);
+    if (sweep && selection->json) {
+        job_selection_print_json(selection, json_object_get(sweep, "jobs"));
+        return EXIT_DONE;
+    }
+    return command_show(sweep, error, false, say_sweep);
+}
 
 static int run(int argc, char **argv)
 {
-    bool json = false;
-    JobId id = job_options_parse_id(argc, argv, "job",
-                                    "Withdraws a job, with all its replicas. If it is running it "
-                                    "gets SIGTERM, and SIGKILL after its grace.",
-                                    &json);
-    g_autofree char *path = client_job_path(id, "/cancel");
-    g_autoptr(GError) error = NULL;
-    g_autoptr(json_t) job = client_post(path, NULL, &error);
-    if (!job)
-        return command_fail(error);
-    if (json)
-        command_print_json(job);
-    else
-        command_say("%s", client_text(job, "message"));
-    return EXIT_DONE;
+    static const struct argp help = {
+        .doc = "Withdraws jobs, with all their replicas. One that is running gets SIGTERM or its "
+               "own --signal, and SIGKILL after its grace."};
+    g_auto(JobSelection) selection = {0};
+    job_selection_parse(&selection, argc, argv, &help, NULL);
+    return selection.sweep == NO_ID ? job_selection_act(&selection, &(JobAction){"/cancel"})
+                                    : cancel_sweep(&selection);
 }
 
-const Command cmd_cancel = {"cancel", "Withdraw or stop a job", run};
+const Command cmd_cancel = {"cancel", "Withdraw or stop jobs", run};

@@ -1,4 +1,5 @@
 /* gpuaas logs: prints what a submitted job has written, and what it has been told. */
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -6,10 +7,14 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/job_options.h"
+#include "cli/job_watch.h"
 #include "local/bytes.h"
 
 enum {
-    LONGEST_HELD_LINE_BYTES = 1 << 20
+    LONGEST_HELD_LINE_BYTES = 1 << 20,
+    /* Between looks at a log that is followed; it doubles while nothing is written. */
+    SHORTEST_PAUSE_MS = 100,
+    LONGEST_PAUSE_MS = 1000,
 };
 
 /* The length of the white space or the colour code at `at`, which a terminal may have as it is. */
@@ -53,43 +58,104 @@ static void print_available(GString *log, bool is_complete)
     g_string_erase(log, 0, (gssize)length);
 }
 
-/* Reads as far as the log reached at the start. With `print`, `log` is left empty. */
-static bool fetch(JobId id, GString *log, bool print, GError **error)
+typedef struct {
+    json_t *job;
+    int64_t offset;
+    GString *text; /* read, and not yet printed */
+    bool prints;
+    bool follows;
+} Log;
+
+static json_t *get_piece(const Log *log, GError **error)
 {
-    for (int64_t offset = 0, size = UNLIMITED; offset < size && !ferror(stdout);) {
-        g_autofree char *query = g_strdup_printf("/log?offset=%" G_GINT64_FORMAT, offset);
-        g_autofree char *path = client_job_path(id, query);
-        g_autoptr(json_t) answer = client_get(path, error);
+    g_autofree char *query = g_strdup_printf("/log?offset=%" G_GINT64_FORMAT, log->offset);
+    if (log->follows)
+        return job_watch_get(log->job, query, -1, error);
+    g_autofree char *path = client_job_path(client_integer(log->job, "id"), query);
+    return client_get(path, error);
+}
+
+/* Reads as far as the log reached at the start. */
+static bool fetch(Log *log, GError **error)
+{
+    for (int64_t size = UNLIMITED; log->offset < size && !ferror(stdout);) {
+        g_autoptr(json_t) answer = get_piece(log, error);
         if (!answer)
             return false;
         g_autoptr(GString) piece = bytes_from_json(json_object_get(answer, "data"));
         if (piece)
-            g_string_append_len(log, piece->str, (gssize)piece->len);
-        offset = client_integer(answer, "next_offset");
+            g_string_append_len(log->text, piece->str, (gssize)piece->len);
+        log->offset = client_integer(answer, "next_offset");
         size = MIN(size, client_integer(answer, "size"));
-        if (print)
-            print_available(log, offset >= size);
+        if (log->prints)
+            print_available(log->text, log->offset >= size);
     }
     return true;
 }
 
+/* The job is looked at before its log, so what it wrote last is not missed. */
+static bool follow(Log *log, GError **error)
+{
+    for (int pause_ms = SHORTEST_PAUSE_MS;;) {
+        int64_t before = log->offset;
+        if (!fetch(log, error))
+            return false;
+        if (job_watch_has_ended(log->job) || fflush(stdout) != 0)
+            return true;
+        pause_ms = log->offset > before ? SHORTEST_PAUSE_MS : MIN(2 * pause_ms, LONGEST_PAUSE_MS);
+        /* With no events asked for, it hears only that the reader has gone. */
+        if (poll(&(struct pollfd){STDOUT_FILENO}, 1, pause_ms) > 0)
+            return true;
+        json_t *now = job_watch_refresh(log->job, false, -1, error);
+        if (!now)
+            return false;
+        json_decref(log->job);
+        log->job = now;
+    }
+}
+
+static void log_clear(Log *log)
+{
+    json_decref(log->job);
+    g_string_free(log->text, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
+
+static void print_json(const Log *log)
+{
+    g_autofree char *text = g_utf8_make_valid(log->text->str, (gssize)log->text->len);
+    g_autoptr(json_t) whole =
+        json_pack("{sO ss}", "id", json_object_get(log->job, "id"), "log", text);
+    command_print_json(whole);
+}
+
+static error_t parse_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
+{
+    *(bool *)state->input |= key == 'f';
+    return key == 'f' ? 0 : ARGP_ERR_UNKNOWN;
+}
+
 static int run(int argc, char **argv)
 {
+    static const struct argp_option options[] = {
+        {"follow", 'f', NULL, 0, "Go on until the job has ended, through restarts of the service"},
+        {0}};
+    static const struct argp parser = {
+        options, parse_option, .doc = "Prints a submitted job's output so far, over all its runs."};
+    g_auto(Log) log = {.text = g_string_new(NULL)};
     bool json = false;
-    JobId id = job_options_parse_id(
-        argc, argv, "job", "Prints a submitted job's output so far, over all its runs.", &json);
-    g_autoptr(GString) log = g_string_new(NULL);
+    JobId id = job_options_parse_id_and(argc, argv, &parser, &log.follows, &json);
+    log.prints = !json;
+    g_autofree char *path = client_job_path(id, "");
     g_autoptr(GError) error = NULL;
-    if (!fetch(id, log, !json, &error))
+    log.job = client_get(path, &error);
+    if (!log.job || !(log.follows ? follow(&log, &error) : fetch(&log, &error)))
         return command_fail(error);
-    if (json) {
-        g_autofree char *text = g_utf8_make_valid(log->str, (gssize)log->len);
-        g_autoptr(json_t) whole = json_pack("{sI ss}", "id", (json_int_t)id, "log", text);
-        command_print_json(whole);
-    } else if (isatty(STDOUT_FILENO)) {
+    if (json)
+        print_json(&log);
+    else if (isatty(STDOUT_FILENO))
         fputs("\033[0m", stdout);
-    }
     return EXIT_DONE;
 }
 
-const Command cmd_logs = {"logs", "Print a submitted job's output", run};
+const Command cmd_logs = {"logs", "Print or follow a submitted job's output", run};

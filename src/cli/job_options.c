@@ -1,6 +1,7 @@
 #include "cli/job_options.h"
 
 #include "base/quantity.h"
+#include "cli/batch_options.h"
 #include "cli/client.h"
 #include "cli/why_text.h"
 #include "local/bytes.h"
@@ -21,6 +22,7 @@ enum {
     KEY_REPLICAS,
     KEY_RETRY,
     KEY_NO_REQUEUE,
+    KEY_SWEEP,
     KEY_DRY_RUN,
     KEY_JSON,
 };
@@ -56,6 +58,8 @@ static const struct argp_option RUN_OPTIONS[] = {
 static const struct argp_option SUBMIT_OPTIONS[] = {
     {"replicas", KEY_REPLICAS, "N[-MAX]", 0,
      "Run N copies together, each with its own --gpus; and up to MAX while there is room"},
+    {"sweep", KEY_SWEEP, "FILE", 0,
+     "Instead of a command: a job for each line of this file, or of standard input with -"},
     {"no-requeue", KEY_NO_REQUEUE, NULL, 0, "If preempted, fail instead of running again"},
     {"dry-run", KEY_DRY_RUN, NULL, 0, "Say what would happen, and submit nothing"},
     {"json", KEY_JSON, NULL, 0, "Print JSON"},
@@ -86,7 +90,7 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
     JobOptions *options = state->input;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = options->request;
+        state->child_inputs[0] = state->child_inputs[1] = options->request;
         return 0;
     case KEY_REPLICAS:
         json_object_set_new(options->request, "replicas", json_text(value));
@@ -95,6 +99,11 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
     case KEY_NO_REQUEUE:
         json_object_set_new(options->request, "retry", json_boolean(key == KEY_RETRY));
         return 0;
+    case KEY_SWEEP:
+        if (options->sweep)
+            argp_error(state, "give one file to --sweep; join several with cat");
+        options->sweep = value;
+        return 0;
     case KEY_DRY_RUN:
         options->dry_run = true;
         return 0;
@@ -102,11 +111,13 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
         options->json = true;
         return 0;
     case ARGP_KEY_ARG:
+        if (options->sweep)
+            argp_error(state, "give --sweep or a command, and not both");
         options->command = state->argv + state->next - 1;
         state->next = state->argc;
         return 0;
     case ARGP_KEY_NO_ARGS:
-        if (!options->dry_run)
+        if (!options->dry_run && !options->sweep)
             argp_error(state, "the command is missing; give it last, as in: -- python train.py");
         return 0;
     default:
@@ -116,12 +127,12 @@ static error_t parse_job_option(int key, char *value, struct argp_state *state)
 
 JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help)
 {
-    const struct argp_child children[] = {{&JOB_REQUEST_PARSER}, {0}};
+    const struct argp_child children[] = {{&JOB_REQUEST_PARSER}, {&BATCH_OPTIONS_PARSER}, {0}};
     const struct argp parser = {attached ? RUN_OPTIONS : SUBMIT_OPTIONS, parse_job_option,
                                 "[--] COMMAND [ARGUMENT...]", help, children};
     JobOptions options = {json_pack("{sb sb}", "attached", attached, "retry", !attached)};
     client_parse(&parser, argc, argv, &options);
-    if (!options.dry_run)
+    if (!options.dry_run && !options.sweep)
         json_object_set_new(options.request, "command", bytes_list_to_json(options.command));
     return options;
 }
@@ -137,12 +148,17 @@ typedef struct {
     const char *noun;
     JobId id;
     bool json;
+    void *inputs[2]; /* of the parser's children */
 } IdOptions;
 
 static error_t parse_id_option(int key, char *value, struct argp_state *state)
 {
     IdOptions *options = state->input;
     switch (key) {
+    case ARGP_KEY_INIT:
+        for (size_t i = 0; i < G_N_ELEMENTS(options->inputs) && options->inputs[i]; i++)
+            state->child_inputs[i] = options->inputs[i];
+        return 0;
     case KEY_JSON:
         options->json = true;
         return 0;
@@ -168,4 +184,25 @@ JobId job_options_parse_id(int argc, char **argv, const char *noun, const char *
     client_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", help}, argc, argv, &options);
     *json = options.json;
     return options.id;
+}
+
+JobId job_options_parse_id_and(int argc, char **argv, const struct argp *own, void *own_input,
+                               bool *json)
+{
+    const struct argp_child children[] = {{own}, {0}};
+    IdOptions options = {"job", .inputs = {own_input}};
+    client_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", NULL, children}, argc, argv,
+                 &options);
+    *json = options.json;
+    return options.id;
+}
+
+JobOptions job_options_parse_rerun(int argc, char **argv, const char *help)
+{
+    const struct argp_child children[] = {{&JOB_REQUEST_PARSER}, {&BATCH_OPTIONS_PARSER}, {0}};
+    json_t *request = json_object();
+    IdOptions options = {"job", .inputs = {request, request}};
+    client_parse(&(struct argp){JSON_OPTIONS, parse_id_option, "ID", help, children}, argc, argv,
+                 &options);
+    return (JobOptions){request, .id = options.id, .json = options.json};
 }

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define UTF8_MARK "\xEF\xBB\xBF"
 
@@ -32,7 +33,9 @@ int file_line_at(const char *text, size_t offset)
 
 static bool read_bytes(const char *path, size_t most_mib, GString *bytes, GError **error)
 {
-    g_autoptr(FILE) file = fopen(path, "rbe");
+    /* After su or sudo, standard input may be a pipe that we could not open by its name. */
+    g_autoptr(FILE) file =
+        g_str_equal(path, "/dev/stdin") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rbe");
     if (!file)
         return error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
     char chunk[CHUNK_BYTES];

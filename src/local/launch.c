@@ -17,6 +17,11 @@ enum {
 
 const char *const LAUNCH_FIELDS[] = {"command", "directory", "environment", "umask", NULL};
 
+void launch_capture_environment(json_t *request)
+{
+    json_object_set_new(request, "environment", bytes_list_to_json(environ));
+}
+
 bool launch_capture_surroundings(json_t *request, GError **error)
 {
     g_autofree char *directory = getcwd(NULL, 0);
@@ -26,7 +31,7 @@ bool launch_capture_surroundings(json_t *request, GError **error)
     mode_t mask = umask(0);
     umask(mask);
     json_object_set_new(request, "directory", bytes_string_to_json(directory));
-    json_object_set_new(request, "environment", bytes_list_to_json(environ));
+    launch_capture_environment(request);
     json_object_set_new(request, "umask", json_integer(mask));
     return true;
 }

@@ -27,6 +27,7 @@ extern const char *const LAUNCH_FIELDS[];
 
 /* Adds this process's directory, environment and umask to a request. */
 bool launch_capture_surroundings(json_t *request, GError **error);
+void launch_capture_environment(json_t *request);
 
 /* The account is given apart, so that no request can choose it. */
 Launch *launch_read(const json_t *request, uid_t uid, gid_t gid, const GArray *groups,

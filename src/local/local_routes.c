@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "local/accounts.h"
+#include "local/batch_routes.h"
 #include "local/bytes.h"
 #include "local/handle.h"
 #include "local/job_log.h"
 #include "local/launch.h"
 #include "local/session_extension.h"
 #include "local/session_request.h"
+#include "local/sweep_routes.h"
 #include "service/description.h"
 #include "service/routes.h"
 #include "service/submission.h"
@@ -40,7 +42,7 @@ static char *shorten(const char *line)
     return g_strconcat(valid, "…", NULL);
 }
 
-static Record *read_record(const Call *call, json_t *body, GError **error)
+Record *local_routes_read_record(const Call *call, json_t *body, GError **error)
 {
     const Scheduler *scheduler = service_scheduler(call->service);
     SessionRequest session;
@@ -58,33 +60,40 @@ static Record *read_record(const Call *call, json_t *body, GError **error)
 static json_t *show_dry_run(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     g_autoptr(json_t) body = http_body(call->request, error);
-    g_autoptr(Record) record = body ? read_record(call, body, error) : NULL;
+    g_autoptr(Record) record = body ? local_routes_read_record(call, body, error) : NULL;
     return record ? why_show_dry_run(call, record, error) : NULL;
 }
 
-static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
+JobId local_routes_submit(const Call *call, json_t *body, Origin origin, GError **error)
 {
     const HttpPeer *peer = &call->peer;
-    g_autoptr(json_t) body = http_body(call->request, error);
-    if (!body)
-        return false;
-    g_autoptr(Record) record = read_record(call, body, error);
+    g_autoptr(Record) record = local_routes_read_record(call, body, error);
     if (record && record->reservation) {
         record->handle = handle_to_text((Handle){.uid = peer->uid}, NULL);
-        call->job = service_submit(call->service, g_steal_pointer(&record), NULL, error);
-        return call->job != NO_ID;
+        return service_submit(call->service, g_steal_pointer(&record), NULL, error);
     }
     g_autoptr(Launch) launch =
         record ? launch_read(body, peer->uid, peer->gid, peer->groups, error) : NULL;
     ProcessFacts client = {0};
     if (!launch || (record->attached && !find_calling_process(call, &client, error)))
-        return false;
+        return NO_ID;
 
+    record->batch.sweep = origin.sweep;
+    record->batch.rerun_of = origin.rerun_of;
     g_autofree char *line = launch_command_line(launch);
     record->command = shorten(line);
     record->handle = handle_to_text((Handle){.uid = peer->uid, .client = client.id}, NULL);
     g_autofree char *stored = record->attached ? NULL : launch_to_text(launch);
-    call->job = service_submit(call->service, g_steal_pointer(&record), stored, error);
+    JobId id = service_submit(call->service, g_steal_pointer(&record), stored, error);
+    if (id != NO_ID && stored)
+        batch_routes_keep_request(call, id, body);
+    return id;
+}
+
+static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    g_autoptr(json_t) body = http_body(call->request, error);
+    call->job = body ? local_routes_submit(call, body, (Origin){NO_ID, NO_ID}, error) : NO_ID;
     return call->job != NO_ID;
 }
 
@@ -157,6 +166,14 @@ static const Route ROUTES[] = {
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
     {"POST", "/api/v1/jobs/{id}/extend", session_extend, routes_show_job},
     {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
+    {"POST", "/api/v1/jobs/{id}/hold", batch_routes_hold, routes_show_job},
+    {"POST", "/api/v1/jobs/{id}/release", batch_routes_release, routes_show_job},
+    {"POST", "/api/v1/jobs/{id}/priority", batch_routes_set_priority, routes_show_job},
+    {"POST", "/api/v1/jobs/{id}/checkpoint", batch_routes_checkpoint, routes_show_job},
+    {"POST", "/api/v1/jobs/{id}/rerun", batch_routes_rerun, routes_show_job},
+    {"POST", "/api/v1/sweeps", sweep_routes_submit, sweep_routes_show},
+    {"GET", "/api/v1/sweeps/{id}", NULL, sweep_routes_show},
+    {"POST", "/api/v1/sweeps/{id}/cancel", sweep_routes_cancel, sweep_routes_show},
     {0},
 };
 

@@ -14,3 +14,13 @@ typedef struct {
 } Local;
 
 ApiBackend local_routes_backend(Local *local);
+
+/* Where a job comes from, as in BatchState. */
+typedef struct {
+    JobId sweep;
+    JobId rerun_of;
+} Origin;
+
+/* The two halves of POST /jobs: what the body asks for, without its command; and all of it. */
+Record *local_routes_read_record(const Call *call, json_t *body, GError **error);
+JobId local_routes_submit(const Call *call, json_t *body, Origin origin, GError **error);

@@ -7,6 +7,7 @@
 #include "local/ending_file.h"
 #include "local/handle.h"
 #include "local/job_log.h"
+#include "local/run_files.h"
 #include "local/spawn.h"
 #include "local/watch.h"
 #include "service/clock.h"
@@ -172,7 +173,8 @@ static void add_supervisor(Job *job, ProcessId supervisor, int line)
 bool runner_adopt(Runner *runner, const Record *record, ProcessId supervisor, GError **error)
 {
     g_autofree char *path = state_dir_ending_path(runner->state, record->id, 0);
-    if (!ending_file_create(path, handle_from_text(record->handle).uid, error) ||
+    uid_t uid = handle_from_text(record->handle).uid;
+    if (!ending_file_create(path, uid, error) || !run_files_create(path, uid, error) ||
         !enforcer_confine(runner->enforcer, record, 0, supervisor, error))
         return false;
     Job *job = find_or_add_job(runner, record->id);
@@ -207,7 +209,8 @@ static bool spawn_replica(Job *job, const Record *record, int32_t replica, GErro
 {
     const StateDir *state = job->runner->state;
     g_autofree char *path = state_dir_ending_path(state, job->id, replica);
-    int log = ending_file_create(path, geteuid(), error)
+    int log = ending_file_create(path, geteuid(), error) &&
+                      run_files_create(path, handle_from_text(record->handle).uid, error)
                   ? job_log_open(state, record_whole_job(record), error)
                   : -1;
     if (log < 0)
@@ -292,6 +295,7 @@ static void forget(Runner *runner, const Record *record)
     for (int32_t replica = 0; replica < record_process_count(record); replica++) {
         g_autofree char *path = state_dir_ending_path(runner->state, record->id, replica);
         unlink(path);
+        run_files_remove(path);
     }
     g_hash_table_remove(runner->jobs, &record->id);
 }

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "local/checkpoints.h"
 #include "local/gateway.h"
 #include "local/gpus.h"
 #include "local/local_routes.h"
@@ -10,6 +11,7 @@
 #include "local/policy_file.h"
 #include "local/sessions.h"
 #include "local/spawn.h"
+#include "service/dependencies.h"
 #include "service/log.h"
 #include "service/status_view.h"
 #include "service/stop_signals.h"
@@ -20,6 +22,8 @@ typedef struct {
     Service *service;
     Monitor *monitor;
     Sessions *sessions;
+    Checkpoints *checkpoints;
+    Dependencies *dependencies;
     Local local;
     Api *api;
     Gateway *gateway; /* or NULL */
@@ -32,6 +36,8 @@ static void server_clear(Server *server)
     api_destroy(server->api);
     sessions_destroy(server->sessions);
     runner_destroy(server->local.runner);
+    dependencies_destroy(server->dependencies);
+    checkpoints_destroy(server->checkpoints);
     monitor_destroy(server->monitor);
     enforcer_destroy(server->local.enforcer);
     service_destroy(server->service);
@@ -141,8 +147,10 @@ bool server_run(const ServerOptions *options, GError **error)
     int listener = server.sessions ? state_dir_listen(server.local.state, error) : -1;
     if (listener < 0)
         return false;
+    server.checkpoints = checkpoints_create(server.service, server.local.state);
     server.local.runner = runner_create(server.loop, server.service, server.local.workers,
                                         server.local.state, server.local.enforcer);
+    server.dependencies = dependencies_create(server.service);
     ApiBackend backend = local_routes_backend(&server.local);
     server.api = api_create(server.loop, listener, NULL, &backend);
     api_attach(server.api, server.service);

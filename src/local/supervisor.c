@@ -11,6 +11,7 @@
 
 #include "local/ending_file.h"
 #include "local/process_tree.h"
+#include "local/run_files.h"
 #include "service/clock.h"
 
 #define NOTICE_SIGNAL SIGRTMIN
@@ -81,11 +82,12 @@ static void stop(Supervisor *run, Outcome cause, Millis time_left)
 {
     Millis deadline = steady_now() + time_left;
     run->due = run->stopping ? MIN(run->due, deadline) : deadline;
+    run_files_write_deadline(run->terms->ending_path, clock_now() + run->due - steady_now());
     if (run->stopping)
         return;
     run->stopping = true;
     run->ending.outcome = cause;
-    process_tree_signal(run->self, SIGTERM);
+    process_tree_signal(run->self, cause == OUTCOME_EXITED ? SIGTERM : run->terms->notice_signal);
     process_tree_signal(run->self, SIGCONT);
 }
 

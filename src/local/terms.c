@@ -1,9 +1,11 @@
 #include "local/terms.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/quantity.h"
 #include "local/bytes.h"
+#include "local/run_files.h"
 #include "policy/words.h"
 #include "service/clock.h"
 
@@ -49,16 +51,37 @@ static json_t *write_variables(const Record *record, int32_t replica, ProcessId 
         json_sprintf("GPUAAS_RESTART_COUNT=%d", record->restarts), mark);
 }
 
+static void add_variable(json_t *variables, const char *name, const char *value)
+{
+    g_autofree char *variable = g_strconcat(name, "=", value, NULL);
+    json_array_append_new(variables, bytes_string_to_json(variable));
+}
+
+static void add_batch_terms(json_t *terms, const Record *record, const char *ending_path)
+{
+    json_t *variables = json_object_get(terms, "variables");
+    g_autofree char *limit =
+        g_strdup_printf("%" PRId64, (record->started_at + record->time_limit) / SECOND_MS);
+    g_autofree char *deadline_path = run_files_deadline_path(ending_path);
+    g_autofree char *checkpoint_path = run_files_checkpoint_path(ending_path);
+    add_variable(variables, "GPUAAS_DEADLINE", record->time_limit < NEVER ? limit : "");
+    add_variable(variables, "GPUAAS_DEADLINE_FILE", deadline_path);
+    add_variable(variables, "GPUAAS_CHECKPOINT_FILE", checkpoint_path);
+    json_object_set_new(terms, "notice_signal", json_integer(record->batch.notice_signal));
+}
+
 json_t *terms_write(const Record *record, int32_t replica, ProcessId supervisor,
                     const char *ending_path, Millis grace, bool sees_only_own)
 {
     Millis time_left = record->time_limit;
     if (time_left < NEVER)
         time_left -= MAX(clock_now() - record->started_at, 0);
-    return json_pack("{so so sI sI}", "variables",
-                     write_variables(record, replica, supervisor, sees_only_own), "ending_path",
-                     bytes_string_to_json(ending_path), "grace_ms", (json_int_t)grace,
-                     "time_left_ms", (json_int_t)time_left);
+    json_t *terms = json_pack("{so so sI sI}", "variables",
+                              write_variables(record, replica, supervisor, sees_only_own),
+                              "ending_path", bytes_string_to_json(ending_path), "grace_ms",
+                              (json_int_t)grace, "time_left_ms", (json_int_t)time_left);
+    add_batch_terms(terms, record, ending_path);
+    return terms;
 }
 
 Terms *terms_read(const json_t *json, GError **error)
@@ -67,9 +90,12 @@ Terms *terms_read(const json_t *json, GError **error)
     *terms = (Terms){
         .variables = bytes_list_from_json(json_object_get(json, "variables")),
         .ending_path = bytes_string_from_json(json_object_get(json, "ending_path")),
+        .notice_signal = (int)json_integer_value(json_object_get(json, "notice_signal")),
         .grace = json_integer_value(json_object_get(json, "grace_ms")),
         .time_left = json_integer_value(json_object_get(json, "time_left_ms")),
     };
+    if (!terms->notice_signal)
+        terms->notice_signal = SIGTERM;
     if (terms->variables && terms->ending_path)
         return g_steal_pointer(&terms);
     error_set(error, ERROR_FAILED, "the service's orders make no sense to this version of gpuaas");

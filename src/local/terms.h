@@ -8,6 +8,7 @@
 typedef struct {
     GStrv variables; /* NAME=VALUE, for the command */
     char *ending_path;
+    int notice_signal;
     Millis grace;
     Millis time_left; /* until the time limit, or NEVER */
 } Terms;

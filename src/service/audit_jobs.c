@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "policy/words.h"
+#include "service/batch_view.h"
 
 static json_t *describe_pods(const GArray *sets)
 {
@@ -57,6 +58,8 @@ void audit_job_event(Ledger *ledger, const Record *record, const Event *event)
 {
     bool is_submission = g_str_equal(event->kind, "submitted");
     json_t *details = is_submission ? describe_request(record) : json_object();
+    if (is_submission && !record->namespace)
+        batch_view_add(details, record);
     json_object_set_new(details, "state", json_string(record_state_name(record->state)));
     if (record_has_gpus(record))
         json_object_set_new(details, "tier", json_string(words_tier(record->tier)));

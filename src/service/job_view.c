@@ -1,6 +1,7 @@
 #include "service/job_view.h"
 
 #include "policy/words.h"
+#include "service/batch_view.h"
 #include "service/clock.h"
 #include "service/estimates.h"
 #include "service/idle_view.h"
@@ -101,6 +102,7 @@ json_t *job_view(const Service *service, const Caller *caller, const Record *rec
     add_state(view, service_scheduler(service), record);
     add_times(view, record);
     json_object_set_new(view, "pods", service_list_pods(service, record->id));
+    batch_view_add(view, record);
     idle_view_add_job(view, service, record);
     json_object_set_new(view, "estimate", estimate_view_of(service, record));
     return view;

@@ -11,7 +11,7 @@ static void restore_at(Engine *engine, const Record *record, const Spec *spec,
         .tier = record->tier,
         .placement = placement,
         .started_at = record->started_at,
-        .saved_at = record->started_at,
+        .saved_at = MAX(record->started_at, record->batch.saved_at),
         .deadline = record->deadline,
         .tier_is_claimed = record->demand.tier_is_claimed,
     };

@@ -55,7 +55,7 @@ bool scheduler_check(Scheduler *scheduler, const Record *record, GError **error)
 Spec *scheduler_spec(const Scheduler *scheduler, const Record *record, GError **error);
 
 /* Queues the job, or if it has GPUs takes it as a fact. Pods that have no Demand yet are left out
- * until scheduler_revise(). */
+ * until scheduler_revise(), and so is a command that is held or follows others. */
 void scheduler_add(Scheduler *scheduler, Record *record);
 void scheduler_revise(Scheduler *scheduler, Record *record, Revision revision, Millis now);
 void scheduler_requeue(Scheduler *scheduler, Record *record, Millis now);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "service/access.h"
+#include "service/batch_hold.h"
 #include "service/log.h"
 #include "service/phrases.h"
 #include "service/restore.h"
@@ -111,7 +112,9 @@ static void restore(Scheduler *scheduler, Record *record)
 
 void scheduler_add(Scheduler *scheduler, Record *record)
 {
-    if (record->namespace && !record->demand.sets)
+    if (!record->namespace)
+        batch_hold_refresh(scheduler->roster, record);
+    if (record->namespace ? !record->demand.sets : record->demand.hold != NULL)
         return;
     if (record_has_gpus(record))
         restore(scheduler, record);

@@ -386,6 +386,12 @@ void service_list_warnings(const Service *service, GPtrArray *warnings)
         g_ptr_array_add(warnings, g_strdup(g_tree_node_value(at)));
 }
 
+const Jobs *service_jobs_to_change(Service *service)
+{
+    service_ask_for_turn(service);
+    return &service->jobs;
+}
+
 static Record *job_to_change(Service *service, JobId id)
 {
     Record *record = roster_find(service->jobs.roster, id);

@@ -80,6 +80,9 @@ JobId service_add(Service *service, Record *record);
 /* Takes the record over, and returns its id; or NO_ID, if the job could never run. */
 JobId service_submit(Service *service, Record *record, const char *launch, GError **error);
 
+/* For a step that has no function here. It asks for a turn. */
+const Jobs *service_jobs_to_change(Service *service);
+
 /* These are for live jobs, as in transition.h and roster.h. */
 void service_revise(Service *service, JobId id, Record *seen);
 void service_stop(Service *service, JobId id, Stop stop);

@@ -5,7 +5,7 @@
  *   tls.pem       the self-signed certificate and its key, if one is needed; private
  *   last-policy   the last good policy from a ConfigMap
  *   runs/ID       the ending file of a running job, and ID.N of further replicas; others can't list
- * the folder */
+ *                 the folder. Beside each are the files of local/run_files.h. */
 #pragma once
 
 #include "base/error.h"

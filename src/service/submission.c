@@ -5,6 +5,9 @@
 #include "base/quantity.h"
 #include "policy/terms.h"
 #include "policy/words.h"
+#include "service/batch_hold.h"
+#include "service/dependencies.h"
+#include "service/notice_signal.h"
 #include "service/request.h"
 
 enum {
@@ -17,7 +20,15 @@ typedef struct {
     const Catalog *catalog;
     Record *record;
     int64_t share_mib; /* if GPUs were asked for by memory */
+    bool is_held;
+    char *after; /* read once the team is known */
 } Submission;
+
+static void submission_clear(Submission *submission)
+{
+    g_free(submission->after);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Submission, submission_clear)
 
 static bool read_gpus(const char *text, Submission *submission, GError **error)
 {
@@ -90,6 +101,10 @@ enum {
     GRACE,
     EXCLUSIVE,
     REPLICAS,
+    SIGNAL,
+    HOLD,
+    AFTER,
+    REGARDLESS,
     FIELD_COUNT
 };
 
@@ -109,6 +124,10 @@ static const char *const FIELDS[FIELD_COUNT + 1] = {
     [GRACE] = "grace",
     [EXCLUSIVE] = "exclusive",
     [REPLICAS] = "replicas",
+    [SIGNAL] = "signal",
+    [HOLD] = "hold",
+    [AFTER] = "after",
+    [REGARDLESS] = "regardless",
 };
 
 static bool read_field(void *context, int field, const char *text, GError **error)
@@ -144,6 +163,15 @@ static bool read_field(void *context, int field, const char *text, GError **erro
                terms_check_grace(policy, record->grace, error);
     case EXCLUSIVE:
         return request_read_flag(text, &record->exclusive, error);
+    case SIGNAL:
+        return notice_signal_parse(text, &record->batch.notice_signal, error);
+    case HOLD:
+        return request_read_flag(text, &submission->is_held, error);
+    case AFTER:
+        submission->after = g_strdup(text);
+        return true;
+    case REGARDLESS:
+        return request_read_flag(text, &record->batch.regardless, error);
     case REPLICAS:
         return read_replicas(text, &record->range, error);
     default:
@@ -198,6 +226,22 @@ static bool settle_terms(const json_t *body, const Policy *policy, Record *recor
     return terms_check(team, (Terms){record->class, record->priority, record->time_limit}, error);
 }
 
+static bool settle_hold(const Submission *submission, const Caller *caller, GError **error)
+{
+    Record *record = submission->record;
+    if (record->batch.regardless && !submission->after)
+        return error_set(error, ERROR_INPUT,
+                         "--regardless is about the jobs in --after; name some");
+    if (submission->after && !dependencies_read(submission->after, caller, record, error)) {
+        g_prefix_error(error, "%s: ", FIELDS[AFTER]);
+        return false;
+    }
+    if (submission->is_held)
+        record->batch.held_by = g_strdup(caller->user);
+    batch_hold_refresh(service_roster(caller->service), record);
+    return true;
+}
+
 Record *submission_read(const json_t *body, const char *const *other_fields, const Caller *caller,
                         const Catalog *catalog, Membership is_member, GError **error)
 {
@@ -205,13 +249,38 @@ Record *submission_read(const json_t *body, const char *const *other_fields, con
     record->user = g_strdup(caller->user);
     record->gpu_milli = MILLI;
     record->retry = true;
-    Submission submission = {catalog, record};
+    g_auto(Submission) submission = {catalog, record};
     if (!request_read(body, FIELDS, other_fields, read_field, &submission, error) ||
         !settle_share(&submission, error) || !settle_replicas(record, error))
         return NULL;
     const Policy *policy = catalog_policy(catalog);
     g_autofree char *wanted = record->team;
     record->team = access_choose_team(caller, policy, is_member, wanted, error);
-    return record->team && settle_terms(body, policy, record, error) ? g_steal_pointer(&record)
-                                                                     : NULL;
+    return record->team && settle_terms(body, policy, record, error) &&
+                   settle_hold(&submission, caller, error)
+               ? g_steal_pointer(&record)
+               : NULL;
+}
+
+static bool read_only_priority(void *submission, int field G_GNUC_UNUSED, const char *text,
+                               GError **error)
+{
+    return read_field(submission, PRIORITY, text, error);
+}
+
+bool submission_read_priority(const json_t *body, const Catalog *catalog, Record *record,
+                              GError **error)
+{
+    const char *const names[] = {FIELDS[PRIORITY], NULL};
+    Submission submission = {catalog, record};
+    if (!request_read(body, names, names + 1, read_only_priority, &submission, error))
+        return false;
+    const json_t *value = json_object_get(body, names[0]);
+    if (!value || json_is_null(value))
+        return error_set(error, ERROR_INPUT, "priority: give a number, or a name from the policy");
+    /* Its other terms were accepted, even if the policy has changed since. */
+    const PolicyTeam *team = terms_team(catalog_policy(catalog), record->team);
+    Terms terms = terms_default(team);
+    terms.priority = record->priority;
+    return terms_check(team, terms, error);
 }

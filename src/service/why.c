@@ -120,6 +120,11 @@ json_t *why_show_dry_run(const Call *call, Record *record, GError **error)
         g_prefix_error(error, "the job could never run: ");
         return NULL;
     }
+    if (record->demand.hold) {
+        story.view = view_create(record);
+        story_tell_wait(&story);
+        return story.view;
+    }
     Estimate estimate;
     return estimates_ask(call->service, record, &estimate)
                ? rehearse(&story, record, &estimate, error)

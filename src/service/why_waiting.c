@@ -244,8 +244,10 @@ static void tell_obstacles(const Story *story, const JobStatus *status, const GA
 
 static void tell_why_not_queued(const Story *story)
 {
-    const char *code = NULL;
-    g_autofree char *why = scheduler_explain_wait(story->scheduler, story->id, &code, story->now);
+    const char *code = story->record->demand.hold_code;
+    g_autofree char *why =
+        story->is_dry_run ? g_strdup(story->record->demand.hold)
+                          : scheduler_explain_wait(story->scheduler, story->id, &code, story->now);
     tell_request(story, story->record->models, 0);
     say_clause(story, why);
     story_set(story, "reason", json_text(code));
