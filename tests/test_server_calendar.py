@@ -106,6 +106,16 @@ def test_a_drained_gpu_keeps_its_job_and_gets_no_other(server):
     assert "no such drain" in server.cli("undrain", status=2).stderr
 
 
+def test_a_drain_by_a_pattern_is_withdrawn_with_no_node_named(server):
+    server.start()
+    for gpu in (0, 1):
+        server.cli("drain", "*", "--gpu", gpu)
+    server.cli("undrain", "--gpu", 1)
+    assert [drain["gpu"] for drain in answer(server, "drains")] == [0]
+    server.cli("undrain")
+    assert answer(server, "drains") == []
+
+
 def test_a_gpu_that_is_lost_keeps_the_indexes_of_the_others(server, build):
     path = write(server, {"teams": {"vision": {}}, "drains": [{"nodes": "*", "gpus": [2]}]})
     serve(server, "--policy", path,

@@ -85,11 +85,29 @@ static json_t *make(const Call *call, CalendarVerb verb, GError **error)
     return made;
 }
 
-static bool matches(const Arrangement *made, const Arrangement *wanted)
+static bool names(char *pattern, const char *node)
 {
+    return g_str_equal(pattern, node) || policy_names_node((char *[]){pattern, NULL}, node);
+}
+
+/* A drain is withdrawn whole, so `wanted` must name its pattern, or every node that that names. */
+static bool covers(const Inventory *inventory, char *wanted, char *made)
+{
+    guint drained = 0;
+    guint both = 0;
+    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
+        const char *node = inventory_node(inventory, id)->name;
+        drained += names(made, node);
+        both += names(made, node) && names(wanted, node);
+    }
+    return names(wanted, made) || (drained && both == drained);
+}
+
+static bool matches(const Call *call, const Arrangement *made, const Arrangement *wanted)
+{
+    const Inventory *inventory = scheduler_inventory(service_scheduler(call->service));
     return made->kind == wanted->kind && (!wanted->id || made->id == wanted->id) &&
-           (!wanted->node || g_str_equal(made->node, wanted->node) ||
-            policy_names_node((char *[]){wanted->node, NULL}, made->node)) &&
+           (!wanted->node || covers(inventory, wanted->node, made->node)) &&
            (wanted->gpu == NO_ID || made->gpu == wanted->gpu);
 }
 
@@ -99,7 +117,7 @@ static void withdraw(const Call *call, const Arrangement *wanted, json_t *withdr
     g_autoptr(GPtrArray) list = arrangement_list(service_ledger(call->service), clock_now());
     for (guint i = 0; i < list->len; i++) {
         const Arrangement *made = list->pdata[i];
-        if (matches(made, wanted)) {
+        if (matches(call, made, wanted)) {
             arrangement_delete(service_ledger(call->service), made->id);
             json_array_append_new(withdrawn, report(call, false, made));
         }
