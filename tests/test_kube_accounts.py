@@ -5,6 +5,7 @@ import time
 
 import books
 from books import held_by_job_records, held_by_report, held_by_usage_records
+from cluster import HOME
 from kube_story import STANDARD, Story, policy
 
 
@@ -59,6 +60,32 @@ def test_each_user_has_their_gpu_hours_also_after_a_restart(cluster):
                 for row in rows if row["user"]} == expected
         story.scheduler.stop()
         story.restart()
+
+
+def test_each_step_has_its_time_and_actor_after_its_pod_is_gone(cluster):
+    def signed(author, vision):
+        return {"metadata": {"name": "rules", "namespace": HOME,
+                             "annotations": {"gpuaas.io/changed-by": author}},
+                "data": {"policy.yaml": json.dumps(policy(vision=vision, guests={}))}}
+    story = Story(cluster, 1)
+    rules = cluster.create({"kind": "ConfigMap", **signed("lee", 8)})
+    story.start(None, "--policy-configmap", "rules")
+    cluster.plane.account("ana", cluster.namespace("guests"))
+    began = time.time()
+    pod = story.run("borrower", "guests", 8, labels=STANDARD, serviceAccountName="ana")
+    story.run("owner", "vision", 4)
+    story.goes(pod)
+    story.change(rules, signed("kim", 4))
+    story.wait(lambda: len(ask(story, "audit", "--kind", "policy.changed")) == 2, "the new quota")
+    story.scheduler.stop()
+    story.restart()
+    steps = [record for record in ask(story, "audit") if record["kind"] in (
+        "job.submitted", "job.started", "job.preempted", "policy.changed") and record["job"] != 2]
+    assert [(step["kind"], step["actor"]) for step in steps[1:]] == [
+        ("job.submitted", "guests/ana"), ("job.started", None), ("job.preempted", None),
+        ("policy.changed", "kim")]
+    times = [began - 1, *(step["time"] for step in steps[1:]), time.time()]
+    assert times == sorted(times)
 
 
 def test_tampering_shows_in_a_log_of_100_records(site, gpuaas, tmp_path):

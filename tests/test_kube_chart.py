@@ -185,6 +185,33 @@ def test_route_sends_gpu_pods_to_us(plane):
     assert not refusal(plane, kube_api.job("j", "vision", **OTHER))
 
 
+def test_a_change_of_the_policy_must_name_its_true_author(plane):
+    def edit(text, **annotations):
+        change = {"metadata": {"annotations": annotations}, "data": {"policy.yaml": text}}
+        return plane.api.request("PATCH", path_of("ConfigMap", "gpuaas-policy", HOME, dryRun="All"),
+                                 change, "application/merge-patch+json")
+
+    def upgrade(name, policy, status):
+        values = {"policy": policy, "policyAuthor": {"required": True, "name": name}}
+        return helm(plane, "upgrade", "--install", values=values, status=status).stderr
+    me = plane.run("kubectl", "auth", "whoami", "--output",
+                   "jsonpath={.status.userInfo.username}").stdout
+    install(plane)
+    assert "set policyAuthor.name" in upgrade("", POLICY, 1)
+    upgrade("a colleague", POLICY, 0)  # admission isn't in force yet
+    text = plane.api.get("ConfigMap", "gpuaas-policy", HOME)["data"]["policy.yaml"]
+    wait_for(lambda: edit("teams: {a: {}}")[0] == 403, "the policy to apply")
+    assert edit(text)[0] == 200
+    for author in ("another", None):
+        assert f"to {me}" in edit(text, **{"gpuaas.io/changed-by": author})[1]["message"]
+    assert edit("teams: {a: {}}", **{"gpuaas.io/changed-by": me})[0] == 200
+    upgrade(me, {"teams": {"a": {}}}, 0)
+    assert not refusal(plane, {"kind": "ConfigMap", "metadata": {"name": "x", "namespace": HOME}})
+    plane.run("helm", "uninstall", "gpuaas", "--namespace", HOME)
+    other = {"kind": "ConfigMap", "metadata": {"name": "gpuaas-policy", "namespace": HOME}}
+    wait_for(lambda: not refusal(plane, other), "admission to let go")
+
+
 def test_uninstalling_leaves_only_the_ledger_which_a_new_install_takes_up(plane):
     def left():
         kinds = ("deployments,services,configmaps,serviceaccounts,persistentvolumeclaims,roles,"

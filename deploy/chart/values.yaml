@@ -10,6 +10,10 @@ image:
 policy:
 # Or a ConfigMap of your own in the release's namespace, with the key policy.yaml.
 existingPolicyConfigMap: ""
+# Who changes the policy, for the audit log (docs/audit.md).
+policyAuthor:
+  required: false  # refuse a change that doesn't name its author truly
+  name: ""         # yours, as `kubectl auth whoami` prints it
 
 # Confines the scheduler. Empty is the whole cluster.
 confine:

@@ -207,3 +207,6 @@ TRA-02:
   - tests/test_published_rules.py::test_the_manual_foretells_who_is_preempted[kubernetes-old]
 TRA-03:
   - tests/test_kube_accounts.py::test_guarantees_beyond_the_hardware_are_warned_of
+OBS-01:
+  - tests/test_kube_accounts.py::test_each_step_has_its_time_and_actor_after_its_pod_is_gone
+  - tests/test_kube_chart.py::test_a_change_of_the_policy_must_name_its_true_author

@@ -6,6 +6,8 @@
 #include "service/log.h"
 
 #define POLICY_KEY "policy.yaml"
+/* The chart's admission policy keeps it true. */
+#define AUTHOR_ANNOTATION "gpuaas.io/changed-by"
 
 enum {
     MOST_MIB = 16
@@ -21,10 +23,10 @@ struct PolicySource {
     bool has_policy;
 };
 
-static void hand_over(PolicySource *source, Policy *policy)
+static void hand_over(PolicySource *source, Policy *policy, const char *author)
 {
     source->has_policy = true;
-    source->spec.on_policy(source->spec.context, policy);
+    source->spec.on_policy(source->spec.context, policy, author);
 }
 
 static void fall_back(PolicySource *source)
@@ -33,7 +35,7 @@ static void fall_back(PolicySource *source)
         source->has_policy ? NULL : policy_source_read(source->spec.spare_path, NULL);
     Policy *policy = spare ? policy_parse(source->name, spare, NULL) : NULL;
     if (policy)
-        hand_over(source, policy);
+        hand_over(source, policy, NULL);
 }
 
 static void refuse(PolicySource *source, const char *cause)
@@ -57,7 +59,7 @@ static void keep_spare(const PolicySource *source)
         log_line("warning: cannot keep a copy of the policy: %s", error->message);
 }
 
-static void take_text(PolicySource *source, const char *text)
+static void take_text(PolicySource *source, const char *text, const char *author)
 {
     if (g_strcmp0(text, source->text) == 0)
         return;
@@ -70,7 +72,7 @@ static void take_text(PolicySource *source, const char *text)
         return;
     }
     keep_spare(source);
-    hand_over(source, policy);
+    hand_over(source, policy, author);
 }
 
 static void take_nothing(PolicySource *source, const char *cause)
@@ -97,7 +99,7 @@ static void on_poll(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
     g_autoptr(GError) error = NULL;
     g_autofree char *text = policy_source_read(path, &error);
     if (text)
-        take_text(source, text);
+        take_text(source, text, NULL);
     else
         take_nothing(source, error->message);
 }
@@ -105,14 +107,16 @@ static void on_poll(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, 
 static void on_changed(void *context, json_t *object)
 {
     PolicySource *source = context;
+    const json_t *metadata = json_object_get(object, "metadata");
     g_free(source->uid);
-    source->uid =
-        g_strdup(json_string_value(json_object_get(json_object_get(object, "metadata"), "uid")));
+    source->uid = g_strdup(json_string_value(json_object_get(metadata, "uid")));
+    const char *author = json_string_value(
+        json_object_get(json_object_get(metadata, "annotations"), AUTHOR_ANNOTATION));
     const char *text =
         json_string_value(json_object_get(json_object_get(object, "data"), POLICY_KEY));
     g_autofree char *cause = g_strconcat(source->name, " has no key " POLICY_KEY, NULL);
     if (text)
-        take_text(source, text);
+        take_text(source, text, author);
     else
         take_nothing(source, cause);
 }

@@ -17,8 +17,8 @@ typedef struct {
     const char *config_map;
     const char *spare_path; /* where the ConfigMap's last good policy outlasts a restart */
 
-    /* Each comes from the loop. The first hands the policy over. */
-    void (*on_policy)(void *context, Policy *policy);
+    /* Each comes from the loop. The first hands the policy over, with its author if it has one. */
+    void (*on_policy)(void *context, Policy *policy, const char *author);
     void (*on_fault)(void *context, const char *fault);
     void *context;
 } PolicySourceSpec;

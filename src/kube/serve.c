@@ -6,6 +6,7 @@
 #include "kube/intake.h"
 #include "kube/policy_source.h"
 #include "kubeapi/lease.h"
+#include "ledger/audit.h"
 #include "service/log.h"
 #include "service/stop_signals.h"
 
@@ -91,14 +92,16 @@ static void start_service(Instance *instance, Policy *policy)
         instance->namespaces, on_ready, instance, &instance->dcgm});
 }
 
-static void on_policy(void *context, Policy *policy)
+static void on_policy(void *context, Policy *policy, const char *author)
 {
     Instance *instance = context;
     if (!instance->service) {
         start_service(instance, policy);
         return;
     }
+    audit_set_actor(service_ledger(instance->service), author);
     backend_set_policy(instance->backend, policy);
+    audit_set_actor(service_ledger(instance->service), NULL);
     service_set_warning(instance->service, POLICY_TOPIC, NULL);
     log_line("the policy has changed");
     log_problems(instance->service);
