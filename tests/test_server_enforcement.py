@@ -282,6 +282,8 @@ def test_the_fence_refuses_gpus_to_whoever_skips_the_queue(machine):
     assert len(log_in(f"{service.program} run -- sh try")) == 1
     service.wait_state(service.submit(until("end"), "--gpus", 2, user=ANA), "running")
     assert log_in(TRY_DEVICES) == set()
+    log_in(f"{service.program} reserve --for 1h 2> {service.work}/refusal; {TRY_DEVICES}")
+    assert "use 'gpuaas shell'" in (service.work / "refusal").read_text()
     service.kill()
     assert log_in(TRY_DEVICES) == set()
     machine.start("--fence", logins, rules=rules).stop()

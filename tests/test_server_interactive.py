@@ -23,7 +23,8 @@ FOREVER = "exec sleep 600"
 
 
 def reserve(server, *arguments, length="1h", **options):
-    return json.loads(server.cli("reserve", "--json", "--for", length, *arguments, **options).stdout)
+    done = server.cli("reserve", "--json", "--for", length, *arguments, **options)
+    return json.loads(done.stdout)
 
 
 def refusal(server, *arguments, status=2, **options):
@@ -282,6 +283,19 @@ def test_an_extension_delays_no_hold(server):
     assert "ask for 1h4" in refusal(server, "extend", filler, "--for", "2h")
     server.cli("extend", filler, "--for", "1h")
     assert server.job(large)["reason"] == "holding"
+
+
+def test_an_extension_leaves_a_held_reservation_held(server):
+    server.start(gpus="1xH100")
+    reserve(server)
+    reserve(server, "--no-wait")
+    server.cli("hold", 2)
+    server.cli("extend", 2, "--for", "1h")
+    server.cli("release", 1)
+    server.wait_state(1, "succeeded")
+    assert server.job(2)["reason"] == "on-hold"
+    server.cli("release", 2)
+    assert server.wait_state(2, "running")["time_limit"] == 7200
 
 
 def test_an_extension_stops_short_of_a_drain(server):

@@ -37,13 +37,27 @@ static bool is_same_folder(const char *a, const char *b)
     return first && g_strcmp0(first, second) == 0;
 }
 
+static bool lists_process(const char *cgroup, pid_t pid)
+{
+    g_autofree char *word = g_strdup_printf("%d", pid);
+    g_auto(GStrv) pids = cgroup_files_words(cgroup, "cgroup.procs");
+    return g_strv_contains((const char **)pids, word);
+}
+
+bool enforcer_fences(const Enforcer *enforcer, pid_t pid)
+{
+    g_autoptr(GPtrArray) tree = enforcer->fenced ? cgroup_files_tree(enforcer->fence) : NULL;
+    for (guint i = 0; tree && i < tree->len; i++)
+        if (lists_process(tree->pdata[i], pid))
+            return true;
+    return false;
+}
+
 static bool encloses_us(const Enforcer *enforcer, const char *fence)
 {
-    g_autofree char *self = g_strdup_printf("%d", getpid());
     g_autoptr(GPtrArray) tree = cgroup_files_tree(fence);
     for (guint i = 0; i < tree->len; i++) {
-        g_auto(GStrv) pids = cgroup_files_words(tree->pdata[i], "cgroup.procs");
-        if (g_strv_contains((const char **)pids, self) ||
+        if (lists_process(tree->pdata[i], getpid()) ||
             is_same_folder(tree->pdata[i], enforcer->home->folders[HIERARCHY_UNIFIED]) ||
             is_same_folder(tree->pdata[i], enforcer->home->folders[HIERARCHY_DEVICES]))
             return true;

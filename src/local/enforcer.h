@@ -28,6 +28,8 @@ void enforcer_set_gpus(Enforcer *enforcer, const GArray *gpus);
 
 const CgroupHome *enforcer_home(const Enforcer *enforcer);
 Advisory enforcer_advisory(const Enforcer *enforcer);
+/* Whether the process is inside the fence. */
+bool enforcer_fences(const Enforcer *enforcer, pid_t pid);
 /* Whether a job can open only its own GPUs. */
 bool enforcer_denies_devices(const Enforcer *enforcer);
 

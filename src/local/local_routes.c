@@ -90,10 +90,21 @@ JobId local_routes_submit(const Call *call, json_t *body, Origin origin, GError 
     return id;
 }
 
-static bool submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
+static bool check_fence(const Local *local, const Call *call, const json_t *body, GError **error)
+{
+    return !session_request_is_reservation(body) ||
+           !enforcer_fences(local->enforcer, call->peer.pid) ||
+           error_set(error, ERROR_INPUT,
+                     "only jobs can open a GPU from this login, so a reservation would be of no "
+                     "use; use 'gpuaas shell', and start your notebook there");
+}
+
+static bool submit(void *local, Call *call, GError **error)
 {
     g_autoptr(json_t) body = http_body(call->request, error);
-    call->job = body ? local_routes_submit(call, body, (Origin){NO_ID, NO_ID}, error) : NO_ID;
+    if (!body || !check_fence(local, call, body, error))
+        return false;
+    call->job = local_routes_submit(call, body, (Origin){NO_ID, NO_ID}, error);
     return call->job != NO_ID;
 }
 

@@ -24,6 +24,11 @@ static bool read_field(void *context, int field, const char *text, GError **erro
            error_set(error, ERROR_INPUT, "'%.40s' is neither shell nor reservation", text);
 }
 
+bool session_request_is_reservation(const json_t *body)
+{
+    return g_strcmp0(json_string_value(json_object_get(body, FIELDS[SESSION])), "reservation") == 0;
+}
+
 bool session_request_take(json_t *body, SessionRequest *request, GError **error)
 {
     g_autoptr(json_t) own = json_object();

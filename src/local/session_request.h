@@ -12,6 +12,8 @@ typedef struct {
     bool names_class;
 } SessionRequest;
 
+bool session_request_is_reservation(const json_t *body);
+
 /* Takes its fields out of the body. */
 bool session_request_take(json_t *body, SessionRequest *request, GError **error);
 

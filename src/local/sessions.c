@@ -45,7 +45,7 @@ static Millis end_of(const Record *record)
 static Millis next_warning(const Record *record)
 {
     Millis first = MIN(FIRST_WARNING_MS, record->time_limit / WARNED_PART);
-    Millis last = first > 2 * LAST_WARNING_MS ? LAST_WARNING_MS : first;
+    Millis last = first / 2 > LAST_WARNING_MS ? LAST_WARNING_MS : first;
     if (end_of(record) >= NEVER || record->warned_at >= end_of(record) - last)
         return NEVER;
     return end_of(record) - (record->warned_at < end_of(record) - first ? first : last);
