@@ -138,7 +138,7 @@ def test_a_team_that_owns_nothing_gets_only_what_nobody_owns(server):
     job = reserve(server, "--team", "guests")
     assert "nobody owns" in job["message"]
     told = refusal(server, "shell", "--team", "guests", "true")
-    assert "team guests owns no such GPUs, and of those that nobody owns none are left" in told
+    assert "guests owns no such GPUs, and of those that nobody owns it could have none" in told
     # The reservation is smaller and younger, so it would have been the cheaper victim.
     server.cli("run", "--team", "a", "--gpus", 2, "true")
     assert "preempted" in server.history(batch)

@@ -37,7 +37,8 @@ static const struct argp_option REQUEST_OPTIONS[] = {
     {"memory", KEY_MEMORY, "SIZE", 0,
      "Wait for this much main memory, and use no more: 32G (default: any)"},
     {"class", KEY_CLASS, "CLASS", 0,
-     "standard (the default) borrows if it must, protected never borrows, opportunistic only "
+     "standard (the default of run and submit) borrows if it must, protected never borrows, "
+     "opportunistic only "
      "borrows"},
     {"priority", KEY_PRIORITY, "P", 0, "Within the team: a number, or a name from the policy"},
     {"name", KEY_NAME, "NAME", 0, "A label that everyone sees"},

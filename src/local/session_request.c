@@ -145,12 +145,13 @@ static bool choose_class(SessionRequest request, Ground ground, Record *record, 
     int64_t most_milli = 0;
     if (!could_run_as(ground, record, borrowing) || keep_to_unowned(ground, record, &most_milli))
         return true;
-    return error_set(error, ERROR_INPUT,
-                     "it would have to borrow from an owner, as team %s %s, and of those that "
-                     "nobody owns %s are left; add --borrow if it may be ended with %s of notice",
-                     record->team, describe_lack(ground, record, team),
-                     most_milli ? quantity_milli(most_milli).text : "none",
-                     quantity_duration(scheduler_grace(ground.scheduler, record)).text);
+    return error_set(
+        error, ERROR_INPUT,
+        "it would have to borrow from an owner, as team %s %s, and of those that "
+        "nobody owns it could have %s; add --borrow if it may be ended with %s of notice",
+        record->team, describe_lack(ground, record, team),
+        most_milli ? quantity_milli(most_milli).text : "none",
+        quantity_duration(scheduler_grace(ground.scheduler, record)).text);
 }
 
 static bool check_reservation(const Record *record, GError **error)
