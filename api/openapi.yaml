@@ -799,7 +799,7 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error", properties: {error: {const: failed}}}
     Unavailable:
-      description: The service is starting, stopping or busy, or can't ask Kubernetes who is calling
+      description: The service is starting, stopping or busy, has a full disk, or can't ask Kubernetes who is calling
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error", properties: {error: {const: unavailable}}}
@@ -1058,7 +1058,7 @@ components:
         | `preempted` (the notice) | `reclaim`, `priority`, `yield`, `rebalance`, `booking` |
         | `stopping` (a notice that is no preemption) | the cause |
         | `cancelled` (the notice, if it was running) | `cancelled` |
-        | `requeued` | `preempted`, or `unstarted` if its command had not begun |
+        | `requeued` | `preempted`, `rebooted`, or `unstarted` if its command had not begun |
         | `idle` | `warned`, `demoted`, `ending` |
         | `active` (it uses its GPUs again) | `working`, `unmeasured`, `policy` |
         | `expiring` (a shell or a reservation is near its end) | `time-limit` |

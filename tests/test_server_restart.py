@@ -1,15 +1,22 @@
 """Jobs outlive the service, and its ledger is never misread or spoilt."""
 
 import contextlib
+import json
+import os
 import resource
+import shutil
+import signal
 import sqlite3
+import subprocess
 
 import pytest
 
+import mounts
 import serving
-from serving import PATIENCE_S, is_alive, policy, until, wait_for
+from serving import ANA, PATIENCE_S, RAJ, is_alive, needs_root, policy, until, wait_for
 
 server = serving.server
+mounts = mounts.mounts
 
 
 def query(server, sql):
@@ -73,6 +80,113 @@ def test_each_job_runs_once_wherever_the_service_is_killed(server):
     for job in accepted:
         server.wait_state(job, "succeeded")
     assert sorted(map(int, server.wait_lines("ran"))) == accepted == list(range(1, 25))
+
+
+@needs_root
+def test_an_upgrade_disturbs_no_job(server):
+    server.start(policy())
+    submitted = server.submit(f"echo >> submitted; {until('end')}; exit 3", user=ANA)
+    attached = server.spawn("run", "sh", "-c", f"echo >> attached; {until('end')}; exit 4",
+                            user=RAJ)
+    server.wait_lines("submitted")
+    server.wait_lines("attached")
+    waiting = server.spawn("run", "--gpus", 4, "echo", "my turn", user=RAJ)
+    server.wait_state(3, "waiting")
+
+    # Until it is restarted, the service must use nothing of the new file.
+    new = shutil.copy(server.program, server.folder / "new")
+    os.replace(shutil.copy("/bin/false", server.folder / "other"), server.program)
+    _, job = server.request("POST", "/api/v1/jobs", {"command": ["true"], "team": "vision"})
+    server.wait_state(job["id"], "succeeded")
+    os.replace(new, server.program)
+    server.stop()
+    server.start(policy())
+
+    server.touch("end")
+    assert server.wait_state(submitted, "failed")["exit_status"] == 3
+    assert attached.wait(PATIENCE_S) == 4
+    assert waiting.communicate(timeout=PATIENCE_S)[0] == "my turn\n"
+    assert server.wait_lines("submitted") == server.wait_lines("attached") == [""]
+
+
+@needs_root
+def test_a_reused_pid_is_never_signalled(server):
+    server.start(policy())
+    job = server.submit("echo > ready; sleep 600", user=ANA)
+    server.wait_lines("ready")
+    server.kill()
+    wait_for(server.end_own_processes, "the job to end")
+    # The ledger is as it would be if the kernel had given the supervisor's pid to this process.
+    with subprocess.Popen(["sleep", "600"], **serving.as_user(ANA)) as heir:
+        try:
+            handle = json.loads(query(server, "SELECT handle FROM jobs")[0][0])
+            _, started, boot = handle["supervisors"][0].split(".")
+            handle["supervisors"] = [f"{heir.pid}.{int(started) - 1}.{boot}"]
+            query(server, f"UPDATE jobs SET handle = '{json.dumps(handle)}', state = 'stopping',"
+                          " cancelled = 1, deadline = 1")
+            server.start(policy())
+            server.wait_state(job, "cancelled")
+            server.stop()
+            assert heir.poll() is None
+        finally:
+            heir.kill()
+
+
+def cut_power(mains):
+    for main in mains:
+        os.kill(serving.parent_of(main), signal.SIGKILL)
+
+
+def shut_down(mains):
+    supervisors = [serving.parent_of(main) for main in mains]
+    for pid in supervisors + mains:
+        os.kill(pid, signal.SIGTERM)
+    wait_for(lambda: not any(map(is_alive, supervisors)), "the jobs to end")
+
+
+@needs_root
+@pytest.mark.parametrize("go_down", [cut_power, shut_down])
+def test_a_reboot_requeues_the_batch_jobs_that_it_interrupts(server, mounts, go_down):
+    script = "[ $GPUAAS_RESTART_COUNT = 1 ] && exit; echo $$ > main$$; exec sleep 600"
+    server.start(policy(), gpus="6xH100")
+    batch = server.submit(script, user=ANA)
+    gang = server.submit(script, "--replicas", 2, user=RAJ)
+    once = server.submit(script, "--no-requeue", user=ANA)
+    ended = server.submit(f"echo $$ >> ended; {until('end')}; exit 3", user=RAJ)
+    server.spawn("run", "--retry", "sh", "-c", "echo > attached; sleep 600", user=ANA)
+    server.wait_lines("attached")
+    wait_for(lambda: len(list(server.work.glob("main*"))) == 4, "the jobs to begin")
+    mains = [server.wait_pid(path.name) for path in server.work.glob("main*")]
+    supervisor = serving.parent_of(server.wait_pid("ended"))
+    waiting = server.submit("true", "--gpus", 6, user=ANA)
+    server.kill()
+    server.touch("end")
+    wait_for(lambda: not is_alive(supervisor), "a job to end by itself")
+    go_down(mains)
+    for pid in sorted(server.own_processes()):
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    wait_for(server.end_own_processes, "the machine to be down")
+    mounts.change_boot_id(server.folder)
+
+    server.start(policy(), gpus="6xH100")
+    for job in (batch, gang):
+        events = server.wait_state(job, "succeeded")["events"]
+        assert [event["reason"] for event in events if event["event"] == "requeued"] == ["rebooted"]
+    assert "interrupted by a restart of the machine" in server.job_log(batch)
+    assert server.wait_state(once, "failed")["reason"] == "lost"
+    assert server.wait_state(ended, "failed")["exit_status"] == 3
+    assert server.wait_state(ended + 1, "failed", "cancelled")["restarts"] == 0
+    assert server.wait_state(waiting, "succeeded")["restarts"] == 0
+    assert len(server.wait_lines("ended")) == 1
+
+
+@needs_root
+def test_with_no_reboot_sigterm_is_an_ordinary_end(server):
+    server.start(policy())
+    job = server.submit("echo $$ > main; exec sleep 600", user=ANA)
+    shut_down([server.wait_pid("main")])
+    assert server.wait_state(job, "failed")["exit_status"] == 128 + signal.SIGTERM
 
 
 @pytest.mark.parametrize("rules, gpus", [

@@ -54,6 +54,19 @@ static void put_command_first(int argc, char **argv)
     argv[1] = command;
 }
 
+/* Anyone can read a process's arguments, and those of a job are its user's own. So a command works
+ * on a copy, and a list of processes shows only its name. */
+static void conceal_arguments(int argc, char **argv)
+{
+    static GStringChunk *volatile copies; /* never freed */
+    copies = g_string_chunk_new(1);
+    for (int i = 2; i < argc; i++) {
+        char *shown = argv[i];
+        argv[i] = g_string_chunk_insert(copies, shown);
+        explicit_bzero(shown, strlen(shown));
+    }
+}
+
 static int dispatch(int argc, char **argv)
 {
     put_command_first(argc, argv);
@@ -74,6 +87,8 @@ static int dispatch(int argc, char **argv)
         if (g_str_equal(name, COMMANDS[i]->name)) {
             g_autofree char *full_name = g_strconcat("gpuaas ", name, NULL);
             argv[1] = full_name;
+            if (COMMANDS[i]->summary && COMMANDS[i] != &cmd_serve)
+                conceal_arguments(argc, argv);
             return COMMANDS[i]->run(argc - 1, argv + 1);
         }
     }

@@ -123,7 +123,7 @@ static json_t *recall_request(const Call *call, const Record *record, GError **e
 
 /* The new job gets the caller's account and environment. With anyone but the owner, that would run
  * one user's command with another's rights and secrets. */
-bool batch_routes_rerun(void *context G_GNUC_UNUSED, Call *call, GError **error)
+bool batch_routes_rerun(void *context, Call *call, GError **error)
 {
     g_autoptr(Record) record = routes_find_job(call, error);
     if (!record || !check_is_whole(record, error))
@@ -140,6 +140,6 @@ bool batch_routes_rerun(void *context G_GNUC_UNUSED, Call *call, GError **error)
     if (!request)
         return false;
     json_object_update(request, changes);
-    call->job = local_routes_submit(call, request, (Origin){NO_ID, record->id}, error);
+    call->job = local_routes_submit(context, call, request, (Origin){NO_ID, record->id}, error);
     return call->job != NO_ID;
 }

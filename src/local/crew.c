@@ -82,7 +82,8 @@ static void read_ending(Member *member)
     g_autofree char *path = state_dir_ending_path(spec->state, spec->job, member->replica);
     /* Part of the cgroup may have been removed since the first reading. */
     bool out_of_memory = member->ending.out_of_memory || cgroup_ran_out_of_memory(member->cgroup);
-    member->ending = ending_file_read(path, clock_now());
+    ProcessId supervisor = g_array_index(member->crew->supervisors, ProcessId, member->replica);
+    member->ending = ending_file_read(path, supervisor, clock_now());
     member->ending.out_of_memory = out_of_memory;
 }
 

@@ -14,11 +14,9 @@ enum {
 };
 
 static const char *const OUTCOME_NAMES[] = {
-    [OUTCOME_EXITED] = "exited",
-    [OUTCOME_STOPPED] = "stopped",
-    [OUTCOME_TIME_LIMIT] = "time-limit",
-    [OUTCOME_UNSTARTED] = "unstarted",
-    [OUTCOME_LOST] = "lost",
+    [OUTCOME_EXITED] = "exited",         [OUTCOME_STOPPED] = "stopped",
+    [OUTCOME_TIME_LIMIT] = "time-limit", [OUTCOME_UNSTARTED] = "unstarted",
+    [OUTCOME_REBOOTED] = "shutdown",     [OUTCOME_LOST] = "lost",
 };
 
 bool ending_file_create(const char *path, uid_t owner, GError **error)
@@ -57,7 +55,7 @@ static Ending parse(const char *text, size_t length, Ending lost)
     return lost;
 }
 
-Ending ending_file_read(const char *path, Millis now)
+static Ending read_as_written(const char *path, Millis now)
 {
     const Ending lost = {OUTCOME_LOST, NO_EXIT_STATUS, now};
     /* Without O_NONBLOCK, the file's owner could hold us up with a lease. */
@@ -70,4 +68,14 @@ Ending ending_file_read(const char *path, Millis now)
     if (length == 0)
         return (Ending){OUTCOME_UNSTARTED, NO_EXIT_STATUS, now};
     return length < 0 ? lost : parse(text, (size_t)length, lost);
+}
+
+Ending ending_file_read(const char *path, ProcessId supervisor, Millis now)
+{
+    Ending ending = read_as_written(path, now);
+    if (ending_is_unseen(ending) && process_is_of_earlier_boot(supervisor))
+        return (Ending){OUTCOME_REBOOTED, NO_EXIT_STATUS, now};
+    if (ending.outcome == OUTCOME_REBOOTED)
+        ending.outcome = OUTCOME_EXITED;
+    return ending;
 }

@@ -1,6 +1,7 @@
 #include "local/local_routes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "local/accounts.h"
 #include "local/batch_routes.h"
@@ -64,13 +65,29 @@ static json_t *show_dry_run(void *context G_GNUC_UNUSED, Call *call, GError **er
     return record ? why_show_dry_run(call, record, error) : NULL;
 }
 
-JobId local_routes_submit(const Call *call, json_t *body, Origin origin, GError **error)
+/* Takes the record over. */
+static JobId enter(const Local *local, const Call *call, Record *record, const char *launch,
+                   GError **error)
+{
+    int64_t bytes = launch ? (int64_t)strlen(launch) : 0;
+    if (!intake_check_jobs(local->intake, &call->caller, record, 1, bytes, error)) {
+        record_destroy(record);
+        return NO_ID;
+    }
+    JobId id = service_submit(call->service, record, launch, error);
+    if (id != NO_ID)
+        intake_count_job(local->intake, service_job(call->service, id));
+    return id;
+}
+
+JobId local_routes_submit(const Local *local, const Call *call, json_t *body, Origin origin,
+                          GError **error)
 {
     const HttpPeer *peer = &call->peer;
     g_autoptr(Record) record = local_routes_read_record(call, body, error);
     if (record && record->reservation) {
         record->handle = handle_to_text((Handle){.uid = peer->uid}, NULL);
-        return service_submit(call->service, g_steal_pointer(&record), NULL, error);
+        return enter(local, call, g_steal_pointer(&record), NULL, error);
     }
     g_autoptr(Launch) launch =
         record ? launch_read(body, peer->uid, peer->gid, peer->groups, error) : NULL;
@@ -84,7 +101,7 @@ JobId local_routes_submit(const Call *call, json_t *body, Origin origin, GError 
     record->command = shorten(line);
     record->handle = handle_to_text((Handle){.uid = peer->uid, .client = client.id}, NULL);
     g_autofree char *stored = record->attached ? NULL : launch_to_text(launch);
-    JobId id = service_submit(call->service, g_steal_pointer(&record), stored, error);
+    JobId id = enter(local, call, g_steal_pointer(&record), stored, error);
     if (id != NO_ID && stored)
         batch_routes_keep_request(call, id, body);
     return id;
@@ -104,7 +121,7 @@ static bool submit(void *local, Call *call, GError **error)
     g_autoptr(json_t) body = http_body(call->request, error);
     if (!body || !check_fence(local, call, body, error))
         return false;
-    call->job = local_routes_submit(call, body, (Origin){NO_ID, NO_ID}, error);
+    call->job = local_routes_submit(local, call, body, (Origin){NO_ID, NO_ID}, error);
     return call->job != NO_ID;
 }
 
@@ -138,14 +155,20 @@ static json_t *show_terms(void *context, Call *call, GError **error G_GNUC_UNUSE
                      adopted ? runner_terms(local->runner, record, 0) : json_null());
 }
 
-static bool check_log_access(void *context G_GNUC_UNUSED, Call *call, GError **error)
+static bool check_log_access(void *context, Call *call, GError **error)
 {
+    const Local *local = context;
     g_autoptr(Record) record = routes_find_job(call, error);
     if (!record || !access_check_log(&call->caller, record, error))
         return false;
     call->job = record_whole_job(record);
     if (record->reservation)
         return error_set(error, ERROR_INPUT, "job %" PRId64 " is a reservation, so it has no log",
+                         record->id);
+    if (!record->attached && record_has_ended(record) && !job_log_exists(local->state, call->job))
+        return error_set(error, ERROR_NOT_FOUND,
+                         "job %" PRId64 " has no log any more; a user's oldest logs are deleted, "
+                         "so keep what matters in a file of your own",
                          record->id);
     return !record->attached ||
            error_set(error, ERROR_INPUT,
@@ -161,11 +184,11 @@ static json_t *show_log(void *context, Call *call, GError **error)
     int64_t size = 0;
     if (!api_read_number(call, "offset", &offset, error))
         return NULL;
-    g_autoptr(GString) piece = job_log_read(local->state, call->job, offset, &size, error);
+    g_autoptr(GString) piece = job_log_read(local->state, call->job, &offset, &size, error);
     if (!piece)
         return NULL;
     return json_pack("{so sI sI}", "data", bytes_to_json(piece->str, piece->len), "next_offset",
-                     (json_int_t)offset + (json_int_t)piece->len, "size", (json_int_t)size);
+                     (json_int_t)offset, "size", (json_int_t)size);
 }
 
 static json_t *list_routes(void *context, Call *call, GError **error);
@@ -215,7 +238,17 @@ static void identify(void *context, Call *call)
         api_resume(call);
 }
 
+/* Nothing keeps a user from ending work, or from beginning what has been granted. */
+static bool admit(void *context, const Route *route, Call *call, GError **error)
+{
+    const Local *local = context;
+    bool is_free = g_str_equal(route->method, "GET") || !route->act ||
+                   route->act == adopt_supervisor || route->act == batch_routes_release ||
+                   g_str_has_suffix(route->path, "/cancel");
+    return is_free || intake_take_change(local->intake, &call->caller, error);
+}
+
 ApiBackend local_routes_backend(Local *local)
 {
-    return (ApiBackend){"server", identify, .routes = ROUTES, .context = local};
+    return (ApiBackend){"server", identify, .admit = admit, .routes = ROUTES, .context = local};
 }

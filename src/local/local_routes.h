@@ -2,6 +2,7 @@
  * And how it knows its callers. */
 #pragma once
 
+#include "local/intake.h"
 #include "local/runner.h"
 #include "service/api.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     StateDir *state;
     Workers *workers;
     Enforcer *enforcer;
+    Intake *intake;
 } Local;
 
 ApiBackend local_routes_backend(Local *local);
@@ -23,4 +25,5 @@ typedef struct {
 
 /* The two halves of POST /jobs: what the body asks for, without its command; and all of it. */
 Record *local_routes_read_record(const Call *call, json_t *body, GError **error);
-JobId local_routes_submit(const Call *call, json_t *body, Origin origin, GError **error);
+JobId local_routes_submit(const Local *local, const Call *call, json_t *body, Origin origin,
+                          GError **error);

@@ -75,6 +75,12 @@ bool process_real_uid(pid_t pid, uid_t *uid)
     return line != NULL;
 }
 
+bool process_is_of_earlier_boot(ProcessId process)
+{
+    uint32_t boot = 0;
+    return find_boot(&boot) && process.boot != boot;
+}
+
 bool process_same(ProcessId a, ProcessId b)
 {
     return a.pid == b.pid && a.start_ticks == b.start_ticks && a.boot == b.boot;

@@ -28,6 +28,7 @@ int process_open(ProcessId process);
 /* `value` arrives as with sigqueue(). */
 bool process_signal(ProcessId process, int signal, int value);
 
+bool process_is_of_earlier_boot(ProcessId process);
 bool process_same(ProcessId a, ProcessId b);
 /* False too if that can't be told just now. */
 bool process_is_gone(ProcessId process);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "local/crew.h"
+#include "local/disk_guard.h"
 #include "local/ending_file.h"
 #include "local/handle.h"
 #include "local/job_log.h"
@@ -79,7 +80,7 @@ static Millis grace_of(const Runner *runner, const Record *record)
 static void tell(const Runner *runner, const Record *record, const char *message)
 {
     g_autoptr(GError) error = NULL;
-    if (!job_log_tell(runner->state, record_whole_job(record), message, &error))
+    if (!job_log_tell(runner->state, record, message, &error))
         log_line("warning: job %" PRId64 ": %s", record->id, error->message);
 }
 
@@ -92,9 +93,17 @@ static void save_supervisors(const Job *job)
 
 /* ---- The end of a run ---- */
 
+/* It has failed, and would only fail again; unless a full disk was the cause. */
+static Ending failure_to_start(const Job *job, Millis at)
+{
+    if (!disk_check_room(job->runner->state, NULL))
+        return (Ending){OUTCOME_UNSTARTED, NO_EXIT_STATUS, at};
+    return (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, at};
+}
+
 static void end_run(Job *job, Ending ending)
 {
-    if (ending.outcome == OUTCOME_LOST && job->missed_since)
+    if (ending_is_unseen(ending) && job->missed_since)
         ending.at = job->missed_since;
     job->missed_since = 0;
     clear_run(job);
@@ -111,9 +120,8 @@ static Ending ending_of(const Job *job)
 {
     bool had_notice = record_of(job)->state == STATE_STOPPING;
     Ending ending = crew_ending(job->crew, had_notice);
-    /* It had its orders and no notice, so it has failed, and would only fail again. */
     if (ending.outcome == OUTCOME_UNSTARTED && job->released && !had_notice)
-        return (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, ending.at};
+        return failure_to_start(job, ending.at);
     return ending;
 }
 
@@ -211,7 +219,7 @@ static bool spawn_replica(Job *job, const Record *record, int32_t replica, GErro
     g_autofree char *path = state_dir_ending_path(state, job->id, replica);
     int log = ending_file_create(path, geteuid(), error) &&
                       run_files_create(path, handle_from_text(record->handle).uid, error)
-                  ? job_log_open(state, record_whole_job(record), error)
+                  ? job_log_open(state, record, error)
                   : -1;
     if (log < 0)
         return false;
@@ -235,7 +243,7 @@ static void spawn(Job *job, const Record *record)
     }
     report_start_failure(job, error);
     if (!job->crew) {
-        end_run(job, (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, clock_now()});
+        end_run(job, failure_to_start(job, clock_now()));
         return;
     }
     /* Those that were spawned leave unstarted, and that counts as a failure. */

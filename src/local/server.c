@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include "local/checkpoints.h"
+#include "local/disk_guard.h"
 #include "local/gateway.h"
 #include "local/gpus.h"
 #include "local/local_routes.h"
+#include "local/log_keeper.h"
 #include "local/monitor.h"
 #include "local/policy_file.h"
 #include "local/sessions.h"
@@ -25,6 +27,8 @@ typedef struct {
     Checkpoints *checkpoints;
     Dependencies *dependencies;
     Local local;
+    DiskGuard *disk_guard;
+    LogKeeper *log_keeper;
     Api *api;
     Gateway *gateway; /* or NULL */
 } Server;
@@ -35,6 +39,9 @@ static void server_clear(Server *server)
     gateway_destroy(server->gateway);
     api_destroy(server->api);
     sessions_destroy(server->sessions);
+    log_keeper_destroy(server->log_keeper);
+    disk_guard_destroy(server->disk_guard);
+    intake_destroy(server->local.intake);
     runner_destroy(server->local.runner);
     dependencies_destroy(server->dependencies);
     checkpoints_destroy(server->checkpoints);
@@ -98,6 +105,15 @@ static bool open_service(Server *server, const ServerOptions *options, GError **
     return server->service != NULL;
 }
 
+static void guard_resources(Server *server, UserLimits limits)
+{
+    Local *local = &server->local;
+    local->intake = intake_create(server->service, local->state, limits);
+    server->disk_guard = disk_guard_create(server->loop, server->service, local->state);
+    server->log_keeper =
+        log_keeper_create(server->loop, server->service, local->workers, local->state, limits);
+}
+
 static void log_start(const Server *server)
 {
     scheduler_log_pools(service_scheduler(server->service));
@@ -128,7 +144,8 @@ static void serve_until_stopped(const Server *server)
 
 bool server_run(const ServerOptions *options, GError **error)
 {
-    if (!listening_check(&options->network, error))
+    UserLimits limits;
+    if (!listening_check(&options->network, error) || !user_limits_read(&limits, error))
         return false;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -151,6 +168,7 @@ bool server_run(const ServerOptions *options, GError **error)
     server.local.runner = runner_create(server.loop, server.service, server.local.workers,
                                         server.local.state, server.local.enforcer);
     server.dependencies = dependencies_create(server.service);
+    guard_resources(&server, limits);
     ApiBackend backend = local_routes_backend(&server.local);
     server.api = api_create(server.loop, listener, NULL, &backend);
     api_attach(server.api, server.service);

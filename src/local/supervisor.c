@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 #include "local/ending_file.h"
+#include "local/log_space.h"
 #include "local/process_tree.h"
 #include "local/run_files.h"
+#include "local/user_limits.h"
 #include "service/clock.h"
 
 #define NOTICE_SIGNAL SIGRTMIN
@@ -19,6 +21,7 @@
 
 enum {
     KILL_AGAIN_MS = 50,
+    LONGEST_SHUTDOWN_MS = 300000,
     COPY_BYTES = 64 << 10,
     LARGEST_PIPE_BYTES = 1 << 20,
 };
@@ -36,6 +39,8 @@ typedef struct {
     int signals;
     /* The job writes to a pipe, since `> /dev/stderr` would empty a file that it had directly. */
     int output[2];
+    LogWriter log;
+    Millis shutdown_until; /* at a shutdown every process gets SIGTERM, we too */
 
     pid_t main_pid; /* 0 once it has been reaped */
     bool main_is_suspended;
@@ -131,6 +136,10 @@ static void take_signals(Supervisor *run)
 {
     struct signalfd_siginfo signal;
     while (read(run->signals, &signal, sizeof signal) == sizeof signal) {
+        if (run->launch && signal.ssi_signo == SIGTERM) {
+            run->shutdown_until = steady_now() + LONGEST_SHUTDOWN_MS;
+            continue;
+        }
         /* Reaping comes first: a command that has already ended was not stopped by notice. */
         if (!reap(run))
             return;
@@ -145,12 +154,12 @@ static void take_signals(Supervisor *run)
 }
 
 /* Returns whether there was any. What the disk has no room for is dropped; the job goes on. */
-static bool copy_output(const Supervisor *run)
+static bool copy_output(Supervisor *run)
 {
     char bytes[COPY_BYTES];
     ssize_t length = run->launch ? read(run->output[0], bytes, sizeof bytes) : 0;
-    for (ssize_t done = 0, written = 1; done < length && written > 0; done += written)
-        written = write(STDERR_FILENO, bytes + done, (size_t)(length - done));
+    if (length > 0)
+        log_space_write(&run->log, bytes, (size_t)length);
     return length > 0;
 }
 
@@ -204,6 +213,7 @@ static bool prepare(Supervisor *run, GError **error)
     sigset_t heard = supervisor_passed_signals();
     if (run->launch)
         sigemptyset(&heard);
+    sigaddset(&heard, SIGTERM);
     sigaddset(&heard, SIGCHLD);
     sigaddset(&heard, NOTICE_SIGNAL);
     sigaddset(&heard, EXTENSION_SIGNAL);
@@ -255,6 +265,9 @@ static bool supervise(Supervisor *run, GError **error)
     run->ending.outcome = OUTCOME_EXITED;
     run->due = steady_now() + run->terms->time_left;
     wait_for_tree(run);
+    take_signals(run);
+    if (run->ending.outcome == OUTCOME_EXITED && steady_now() < run->shutdown_until)
+        run->ending.outcome = OUTCOME_REBOOTED;
     run->ending.at = clock_now();
     /* If this fails the file still says "lost", which is then the truth for the service. */
     ending_file_write(run->ending_file, run->ending, NULL);
@@ -264,6 +277,10 @@ static bool supervise(Supervisor *run, GError **error)
 bool supervisor_run_detached(const Terms *terms, const Launch *launch, GError **error)
 {
     Supervisor run = {.terms = terms, .command = launch->command, .launch = launch};
+    UserLimits limits;
+    if (!user_limits_read(&limits, error))
+        return false;
+    run.log = (LogWriter){STDERR_FILENO, limits.log_bytes_of_job};
     sigemptyset(&run.command_mask);
     return supervise(&run, error);
 }

@@ -41,8 +41,10 @@ static bool check_total(size_t total, size_t most, const char *what, GError **er
                                       total, what, most);
 }
 
-static bool check_shared(const Call *call, json_t *shared, size_t count, GError **error)
+static bool check_shared(const Local *local, const Call *call, json_t *shared,
+                         const json_t *commands, GError **error)
 {
+    size_t count = json_array_size(commands);
     if (!json_is_object(shared) || json_object_get(shared, "command"))
         return error_set(error, ERROR_INPUT, "each: give an object, with no 'command'");
     g_autoptr(Record) each = local_routes_read_record(call, shared, error);
@@ -52,10 +54,13 @@ static bool check_shared(const Call *call, json_t *shared, size_t count, GError 
         return error_set(error, ERROR_INPUT,
                          "a sweep runs in the background, with no terminal or session");
     size_t bytes = json_dumpb(shared, NULL, 0, JSON_COMPACT);
+    size_t own_bytes = json_dumpb(commands, NULL, 0, JSON_COMPACT) / MAX(count, 1);
     return check_total(count * (size_t)each->range.most, MOST_PROCESSES, "replicas", error) &&
            check_total(count * (each->batch.after ? each->batch.after->len : 0), MOST_DEPENDENCIES,
                        "jobs to follow", error) &&
-           check_total(count * bytes >> 20, MOST_SHARED_MIB, "MiB of environment", error);
+           check_total(count * bytes >> 20, MOST_SHARED_MIB, "MiB of environment", error) &&
+           intake_check_jobs(local->intake, &call->caller, each, (int64_t)count,
+                             (int64_t)(bytes + own_bytes), error);
 }
 
 /* In one turn, so that none starts on the GPUs of another. */
@@ -70,7 +75,7 @@ static void cancel_all(const Call *call, JobId sweep, const char *why)
     audit_set_actor(ledger, NULL);
 }
 
-bool sweep_routes_submit(void *context G_GNUC_UNUSED, Call *call, GError **error)
+bool sweep_routes_submit(void *context, Call *call, GError **error)
 {
     static const char *const fields[] = {"commands", "each", NULL};
     g_autoptr(json_t) body = http_body(call->request, error);
@@ -79,13 +84,12 @@ bool sweep_routes_submit(void *context G_GNUC_UNUSED, Call *call, GError **error
     const json_t *commands = json_object_get(body, "commands");
     json_t *given = json_object_get(body, "each");
     g_autoptr(json_t) each = given ? json_incref(given) : json_object();
-    if (!check_commands(commands, error) ||
-        !check_shared(call, each, json_array_size(commands), error))
+    if (!check_commands(commands, error) || !check_shared(context, call, each, commands, error))
         return false;
     call->job = ledger_last_id(service_ledger(call->service)) + 1;
     for (size_t i = 0; i < json_array_size(commands); i++) {
         json_object_set(each, "command", json_array_get(commands, i));
-        if (local_routes_submit(call, each, (Origin){call->job, NO_ID}, error) == NO_ID) {
+        if (local_routes_submit(context, call, each, (Origin){call->job, NO_ID}, error) == NO_ID) {
             /* They all ask for the same, so it is the first that fails if any does. */
             cancel_all(call, call->job, "because the rest of its sweep was refused");
             return false;

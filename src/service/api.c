@@ -4,6 +4,7 @@
 
 #include "base/quantity.h"
 #include "ledger/audit.h"
+#include "service/allowance.h"
 #include "service/clock.h"
 #include "service/estimates.h"
 #include "service/routes.h"
@@ -14,6 +15,10 @@ enum {
     /* Where rights are looked up, a stream ends before its TLS connection would be cut, and its
      * client proves them again. */
     LONGEST_TRUST_MS = 50000,
+    /* The answers to one caller earn this part of the time that passes, and can save up so much. */
+    ONE_PART_IN = 4,
+    MOST_SAVED_US = 500000,
+    PUT_OFF_MS = 100,
 };
 
 static const struct {
@@ -35,12 +40,14 @@ struct Api {
     ApiBackend backend;
     GHashTable *exchanges; /* all that are unanswered */
     GHashTable *awaiting;  /* those that wait for a job to change, or for the audit log */
+    Allowance work_us;
 };
 
 typedef struct {
     Call call; /* first, for api_resume() */
     Api *api;
     const Route *route;
+    char *party;
     void (*next_step)(void *exchange); /* once the backend has resumed it */
     struct event *patience;
     GBytes *bytes; /* the answer, if it isn't JSON */
@@ -70,6 +77,7 @@ static void finish(Exchange *exchange, int status, const json_t *body)
     access_clear_caller(&call->caller);
     g_clear_error(&call->error);
     json_decref(call->draft);
+    g_free(exchange->party);
     g_free(exchange);
 }
 
@@ -120,9 +128,10 @@ static void look_up_rights(Exchange *exchange, void (*repeat)(void *exchange))
 static void answer_when_durable(void *exchange);
 static void send_piece(Exchange *exchange);
 
-static void answer(void *context)
+static void put_off(Exchange *exchange, Millis delay);
+
+static void answer_now(Exchange *exchange)
 {
-    Exchange *exchange = context;
     Call *call = &exchange->call;
     const GError *failure = service_failure(call->service);
     if (failure) {
@@ -143,6 +152,22 @@ static void answer(void *context)
         refuse(exchange);
     else
         estimates_await(call->service, answer_when_durable, exchange);
+}
+
+/* A caller who has had their share of the loop waits, so that the others and the jobs don't. */
+static void answer(void *context)
+{
+    Exchange *exchange = context;
+    const Caller *caller = &exchange->call.caller;
+    Allowance *work_us = &exchange->api->work_us;
+    g_autofree char *payer = g_strdup(caller->user ? caller->user : exchange->party);
+    if (!caller->admin && allowance_left(work_us, payer) <= 0) {
+        put_off(exchange, PUT_OFF_MS);
+        return;
+    }
+    int64_t began_us = g_get_monotonic_time();
+    answer_now(exchange);
+    allowance_charge(work_us, payer, g_get_monotonic_time() - began_us);
 }
 
 static void answer_when_durable(void *exchange)
@@ -174,11 +199,16 @@ static void wake_if_record_came(void *item, void *value G_GNUC_UNUSED, void *con
         clock_set_timer(exchange->patience, 0);
 }
 
-static void start_awaiting(Exchange *exchange)
+static void put_off(Exchange *exchange, Millis delay)
 {
     if (!exchange->patience)
         exchange->patience = evtimer_new(exchange->api->loop, stop_awaiting, exchange);
-    clock_set_timer(exchange->patience, clock_now() + LONGEST_AWAIT_MS);
+    clock_set_timer(exchange->patience, clock_now() + delay);
+}
+
+static void start_awaiting(Exchange *exchange)
+{
+    put_off(exchange, LONGEST_AWAIT_MS);
     g_hash_table_add(exchange->api->awaiting, exchange);
     wake_if_record_came(exchange, NULL, NULL);
 }
@@ -239,6 +269,17 @@ static void act(void *context)
     }
 }
 
+static void act_if_admitted(void *context)
+{
+    Exchange *exchange = context;
+    const ApiBackend *backend = &exchange->api->backend;
+    Call *call = &exchange->call;
+    if (!backend->admit || backend->admit(backend->context, exchange->route, call, &call->error))
+        act(exchange);
+    else
+        refuse(exchange);
+}
+
 static bool path_matches(const char *pattern, const char *path, JobId *job)
 {
     const char *slot = strstr(pattern, "{id}");
@@ -281,7 +322,7 @@ static void start_for_user(Exchange *exchange)
     if (!exchange->route)
         exchange->route = find_route(backend->routes, call);
     if (exchange->route) {
-        exchange->next_step = act;
+        exchange->next_step = act_if_admitted;
         backend->identify(backend->context, call);
         return;
     }
@@ -295,6 +336,7 @@ static void on_request(void *context, HttpRequest *request)
     Api *api = context;
     Exchange *exchange = g_new(Exchange, 1);
     *exchange = (Exchange){{api->service, api->backend.name, request, .job = NO_ID}, api};
+    exchange->party = http_party(request);
     g_hash_table_add(api->exchanges, exchange);
     exchange->route = find_route(ROUTES_FOR_ANYONE, &exchange->call);
     if (!api->service)
@@ -314,6 +356,7 @@ Api *api_create(struct event_base *loop, int listener, const Tls *tls, const Api
         .backend = *backend,
         .exchanges = g_hash_table_new(NULL, NULL),
         .awaiting = g_hash_table_new(NULL, NULL),
+        .work_us = {ONE_PART_IN, MOST_SAVED_US},
     };
     return api;
 }
@@ -338,6 +381,7 @@ void api_destroy(Api *api)
     http_destroy(api->http);
     g_hash_table_unref(api->exchanges);
     g_hash_table_unref(api->awaiting);
+    allowance_clear(&api->work_us);
     g_free(api);
 }
 

@@ -40,6 +40,8 @@ typedef struct {
     void (*look_up_rights)(void *context, Call *call);
     const Route *routes; /* besides the common ones; ends with an empty route */
     void *context;
+    /* May refuse a known caller before the action; it answers at once. Or NULL. */
+    bool (*admit)(void *context, const Route *route, Call *call, GError **error);
 } ApiBackend;
 
 /* Takes over `listener`, as http_create() does. Before destroying the API, destroy whatever might

@@ -8,6 +8,7 @@ typedef enum {
     OUTCOME_STOPPED,    /* after notice, whatever its exit status */
     OUTCOME_TIME_LIMIT, /* ended at its time limit */
     OUTCOME_UNSTARTED,  /* the command never began, so it can safely be started again */
+    OUTCOME_REBOOTED,   /* the machine went down under it */
     OUTCOME_LOST,       /* it is gone, and nobody saw how */
     OUTCOME_DELETED,    /* someone else took its pods away */
 } Outcome;
@@ -19,3 +20,8 @@ typedef struct {
     bool out_of_memory; /* the kernel has killed one of its processes for that */
     bool is_estimated;  /* set by the service: nobody saw when it was */
 } Ending;
+
+static inline bool ending_is_unseen(Ending ending)
+{
+    return ending.outcome == OUTCOME_LOST || ending.outcome == OUTCOME_REBOOTED;
+}

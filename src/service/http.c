@@ -3,13 +3,15 @@
 #include <errno.h>
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
+#include <event2/bufferevent_ssl.h>
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 #include <event2/listener.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
+#include "service/connections.h"
 #include "service/log.h"
-#include "service/tls_connections.h"
 
 enum {
     MOST_HEADER_BYTES = 16 << 10,
@@ -17,21 +19,26 @@ enum {
     STALLED_READER_S = 60,
     STATUS_OK = 200,
     STATUS_UNIDENTIFIED = 401,
+    STATUS_UNAVAILABLE = 503,
+    ONE_FILE_IN = 4, /* may be a connection; and so many users can have all that they may */
 };
 
 typedef struct {
     size_t body_bytes;
     int idle_s;
+    ConnectionLimits connections;
 } Limits;
 
 /* A job's arguments and environment, of which exec takes 2 MiB, come only over the Unix socket. */
-static const Limits UNIX_LIMITS = {4 << 20, 60};
-static const Limits TCP_LIMITS = {64 << 10, 10};
+static const Limits UNIX_LIMITS = {4 << 20, 60, {4096, 256}};
+/* A host may be a proxy for every user, so it has no limit of its own. */
+static const Limits TCP_LIMITS = {64 << 10, 10, {256, G_MAXUINT, .longest_life_s = 60}};
 
 struct Http {
     struct evhttp *server;
     Limits limits;
-    TlsConnections *secured; /* or NULL */
+    const Tls *tls; /* or NULL */
+    Connections *connections;
     HttpHandler handler;
     void *context;
 };
@@ -46,21 +53,30 @@ static bool is_unix(int socket)
 static struct bufferevent *open_stream(struct event_base *loop, void *context)
 {
     const Http *http = context;
-    struct bufferevent *stream = http->secured
-                                     ? tls_connections_open(http->secured)
-                                     : bufferevent_socket_new(loop, -1, BEV_OPT_CLOSE_ON_FREE);
+    struct bufferevent *stream =
+        http->tls ? bufferevent_openssl_socket_new(loop, -1, tls_start_session(http->tls),
+                                                   BUFFEREVENT_SSL_ACCEPTING, BEV_OPT_CLOSE_ON_FREE)
+                  : bufferevent_socket_new(loop, -1, BEV_OPT_CLOSE_ON_FREE);
     /* Given NULL, evhttp would carry on without TLS. */
     if (!stream)
         g_error("out of memory for a connection");
     /* Its own limits miss a chunk's size line that never ends. */
     bufferevent_setwatermark(stream, EV_READ, 0, http->limits.body_bytes + MOST_HEADER_BYTES);
+    connections_add(http->connections, stream);
     return stream;
 }
 
 static void on_request(struct evhttp_request *request, void *context)
 {
     Http *http = context;
-    http->handler(http->context, request);
+    if (!connections_is_surplus(http->connections, evhttp_request_get_connection(request))) {
+        http->handler(http->context, request);
+        return;
+    }
+    g_autoptr(json_t) refusal =
+        json_pack("{ss ss}", "error", "unavailable", "message",
+                  "you have too many connections to the service; end some of your gpuaas commands");
+    http_reply(request, STATUS_UNAVAILABLE, refusal);
 }
 
 static void resume_accepting(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
@@ -78,12 +94,24 @@ static void pause_accepting(struct evconnlistener *listener, void *context G_GNU
                     &(struct timeval){.tv_sec = ACCEPT_PAUSE_S});
 }
 
+static Limits limits_for(int listener)
+{
+    Limits limits = is_unix(listener) ? UNIX_LIMITS : TCP_LIMITS;
+    ConnectionLimits *open = &limits.connections;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        open->most = (unsigned)MIN(open->most, files.rlim_cur / ONE_FILE_IN);
+    if (is_unix(listener))
+        open->most_of_party = MIN(open->most_of_party, open->most / ONE_FILE_IN);
+    return limits;
+}
+
 Http *http_create(struct event_base *loop, int listener, const Tls *tls, HttpHandler handler,
                   void *context)
 {
     Http *http = g_new(Http, 1);
-    *http = (Http){evhttp_new(loop), is_unix(listener) ? UNIX_LIMITS : TCP_LIMITS,
-                   .handler = handler, .context = context};
+    *http =
+        (Http){evhttp_new(loop), limits_for(listener), tls, .handler = handler, .context = context};
     evhttp_set_max_body_size(http->server, (ev_ssize_t)http->limits.body_bytes);
     evhttp_set_max_headers_size(http->server, MOST_HEADER_BYTES);
     evhttp_set_timeout(http->server, http->limits.idle_s);
@@ -94,7 +122,7 @@ Http *http_create(struct event_base *loop, int listener, const Tls *tls, HttpHan
         loop, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, 0, listener);
     evconnlistener_set_error_cb(accepting, pause_accepting);
     evhttp_bind_listener(http->server, accepting);
-    http->secured = tls ? tls_connections_create(tls, accepting) : NULL;
+    http->connections = connections_create(accepting, http->limits.connections);
     return http;
 }
 
@@ -102,8 +130,8 @@ void http_destroy(Http *http)
 {
     if (!http)
         return;
-    tls_connections_destroy(http->secured);
     evhttp_free(http->server);
+    connections_destroy(http->connections);
     g_free(http);
 }
 
@@ -119,10 +147,20 @@ static GArray *peer_groups(int socket)
     return g_steal_pointer(&groups);
 }
 
-bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error)
+static int socket_of(HttpRequest *request)
 {
     struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    int socket = bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
+    return bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
+}
+
+char *http_party(HttpRequest *request)
+{
+    return connections_name_party(socket_of(request));
+}
+
+bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error)
+{
+    int socket = socket_of(request);
     struct ucred credentials;
     socklen_t size = sizeof credentials;
     GArray *groups = NULL;

@@ -35,6 +35,9 @@ void http_destroy(Http *http);
 /* Only on a Unix socket, and during the handler, while the client is surely there. The caller
  * frees `groups`. */
 bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error);
+/* A name for the Unix user or the host that has connected; also only during the handler. The
+ * caller frees it. */
+char *http_party(HttpRequest *request);
 
 const char *http_method(HttpRequest *request);
 const char *http_path(HttpRequest *request);

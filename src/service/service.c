@@ -69,7 +69,8 @@ static void pass_on_change(void *context, const Record *record)
     Service *service = context;
     for (guint i = 0; i < service->observers->len; i++) {
         const ServiceObserver *observer = observer_at(service, i);
-        observer->on_change(observer->context, record);
+        if (observer->on_change)
+            observer->on_change(observer->context, record);
     }
 }
 
@@ -418,7 +419,7 @@ void service_cancel(Service *service, JobId id, const char *why)
 void service_end_run(Service *service, JobId id, Ending ending)
 {
     Record *record = job_to_change(service, id);
-    ending.is_estimated = ending.outcome == OUTCOME_LOST;
+    ending.is_estimated = ending_is_unseen(ending);
     /* These come with the time at which they were noticed. Nobody is charged for our absence. */
     if (service->missed_since && (record->namespace || ending.outcome == OUTCOME_UNSTARTED)) {
         ending.at = service->missed_since;

@@ -9,6 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "ledger/reserve.h"
+
 struct StateDir {
     char *path;
     int folder;
@@ -97,13 +99,16 @@ StateDir *state_dir_open(const char *path, GError **error)
 
 bool state_dir_prepare_for_processes(const StateDir *state, GError **error)
 {
-    return make_subfolder(state, "logs", 0700, error) && make_subfolder(state, "runs", 0711, error);
+    g_autofree char *reserve = g_build_filename(state->path, "reserve", NULL);
+    return make_subfolder(state, STATE_DIR_LOGS, 0700, error) &&
+           make_subfolder(state, "runs", 0711, error) && reserve_open(reserve, error);
 }
 
 void state_dir_close(StateDir *state)
 {
     if (!state)
         return;
+    reserve_close();
     if (state->listening)
         unlinkat(state->folder, STATE_DIR_SOCKET, 0);
     if (state->lock >= 0)
@@ -157,6 +162,11 @@ char *state_dir_identity(const StateDir *state)
                            (uintmax_t)lock.st_ino);
 }
 
+const char *state_dir_path(const StateDir *state)
+{
+    return state->path;
+}
+
 char *state_dir_socket_path(const StateDir *state)
 {
     return g_build_filename(state->path, STATE_DIR_SOCKET, NULL);
@@ -179,7 +189,7 @@ char *state_dir_spare_policy_path(const StateDir *state)
 
 char *state_dir_log_path(const StateDir *state, JobId job)
 {
-    return g_strdup_printf("%s/logs/%" PRId64 ".log", state->path, job);
+    return g_strdup_printf("%s/" STATE_DIR_LOGS "/%" PRId64 ".log", state->path, job);
 }
 
 char *state_dir_ending_path(const StateDir *state, JobId job, int32_t replica)

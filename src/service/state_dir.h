@@ -2,6 +2,7 @@
  *
  *   gpuaas.sock   anyone may connect
  *   ledger.db     private, like lock and logs/ID.log
+ *   reserve       room that is kept for the ledger, on a server
  *   tls.pem       the self-signed certificate and its key, if one is needed; private
  *   last-policy   the last good policy from a ConfigMap
  *   runs/ID       the ending file of a running job, and ID.N of further replicas; others can't list
@@ -15,6 +16,7 @@ typedef struct StateDir StateDir;
 
 #define STATE_DIR_OF_SYSTEM "/var/lib/gpuaas"
 #define STATE_DIR_LEDGER "ledger.db"
+#define STATE_DIR_LOGS "logs"
 #define STATE_DIR_SOCKET "gpuaas.sock"
 
 /* $XDG_STATE_HOME/gpuaas or ~/.local/state/gpuaas. */
@@ -24,7 +26,7 @@ char *state_dir_of_user(void);
 StateDir *state_dir_open(const char *path, GError **error);
 void state_dir_close(StateDir *state);
 
-/* Creates logs/ and runs/. */
+/* Creates logs/ and runs/, and opens the ledger's reserve. */
 bool state_dir_prepare_for_processes(const StateDir *state, GError **error);
 
 /* A non-blocking socket that is listening, or -1. Its file is removed on closing the folder. */
@@ -37,6 +39,7 @@ char *state_dir_find_barrier(const StateDir *state);
  * The caller frees it. */
 char *state_dir_identity(const StateDir *state);
 
+const char *state_dir_path(const StateDir *state);
 /* Absolute paths, which the caller frees. */
 char *state_dir_socket_path(const StateDir *state);
 char *state_dir_ledger_path(const StateDir *state);

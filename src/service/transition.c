@@ -303,8 +303,9 @@ void transition_cancel(const Jobs *jobs, Record *record, const char *why, Millis
 
 static bool runs_again(const Record *record, Outcome outcome)
 {
-    bool interrupted =
-        record->state == STATE_STOPPING && (outcome == OUTCOME_STOPPED || outcome == OUTCOME_LOST);
+    bool interrupted = (outcome == OUTCOME_REBOOTED && !record->attached) ||
+                       (record->state == STATE_STOPPING &&
+                        (outcome == OUTCOME_STOPPED || outcome == OUTCOME_LOST));
     return !record->cancelled && (outcome == OUTCOME_UNSTARTED || (interrupted && record->retry));
 }
 
@@ -364,10 +365,14 @@ void transition_end_run(const Jobs *jobs, Record *record, Ending ending, Millis 
         return;
     }
     bool ran = ending.outcome != OUTCOME_UNSTARTED;
-    const char *reason = ran ? "preempted" : "unstarted";
+    bool rebooted = ending.outcome == OUTCOME_REBOOTED;
+    const char *reason = rebooted ? "rebooted" : ran ? "preempted" : "unstarted";
+    const char *what = rebooted ? "was interrupted by a restart of the machine"
+                       : ran    ? "has stopped"
+                                : "had not begun";
     record->restarts += ran;
     stop_extras(jobs, record, reason, now);
     change(jobs, record, STATE_WAITING, event_new("requeued", reason, now),
-           "%s, and is back in the queue in its old place", ran ? "has stopped" : "had not begun");
+           "%s, and is back in the queue in its old place", what);
     scheduler_requeue(jobs->scheduler, record, now);
 }

@@ -68,7 +68,8 @@ json_t *why_show(void *context G_GNUC_UNUSED, Call *call, GError **error)
     Story story = story_begin(call, record);
     g_autoptr(json_t) view = story.view = view_create(record);
     if (record->state == STATE_WAITING) {
-        g_autoptr(Rehearsal) rehearsal = rehearsal_create(story.scheduler, story.id, story.now);
+        g_autoptr(Rehearsal) rehearsal =
+            rehearsal_create(story.scheduler, call->caller.user, story.id, story.now);
         tell_wait(&story, rehearsal, &estimate);
     } else if (record_has_gpus(record)) {
         story_tell_run(&story);
@@ -80,7 +81,8 @@ json_t *why_show(void *context G_GNUC_UNUSED, Call *call, GError **error)
 
 static json_t *rehearse(Story *story, Record *record, const Estimate *estimate, GError **error)
 {
-    g_autoptr(Rehearsal) rehearsal = rehearsal_create(story->scheduler, story->id, story->now);
+    g_autoptr(Rehearsal) rehearsal =
+        rehearsal_create(story->scheduler, story->caller->user, story->id, story->now);
     story->engine = rehearsal_submit(rehearsal, record);
     if (!story->engine) {
         error_set(error, ERROR_UNAVAILABLE,

@@ -3,16 +3,19 @@
 #include <time.h>
 
 #include "engine/standing.h"
+#include "service/allowance.h"
 
 enum {
     MOST_TRIES = 40,
-    /* Rehearsals earn this part of the time that passes, and can save up so much. */
+    /* A user's rehearsals earn this part of the time that passes, and can save up so much. */
     ONE_PART_IN = 10,
     MOST_SAVED_US = 250000,
+    USERS_AT_FULL_PACE = 5,
 };
 
 struct Rehearsal {
     const Scheduler *scheduler;
+    const char *user;
     JobId id;
     Millis now;
     Engine *copy;
@@ -22,10 +25,9 @@ struct Rehearsal {
 };
 
 /* A process has one loop. */
-static struct {
-    int64_t saved_us;
-    int64_t counted_at_us;
-} allowance = {MOST_SAVED_US};
+static Allowance of_each_us = {ONE_PART_IN, MOST_SAVED_US};
+static Allowance of_all_us = {ONE_PART_IN / USERS_AT_FULL_PACE,
+                              (int64_t)MOST_SAVED_US *USERS_AT_FULL_PACE};
 
 static int64_t work_done_us(void)
 {
@@ -34,23 +36,22 @@ static int64_t work_done_us(void)
     return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
 }
 
-static bool has_allowance(void)
+static bool has_allowance(const Rehearsal *rehearsal)
 {
-    int64_t earned_us = (g_get_monotonic_time() - allowance.counted_at_us) / ONE_PART_IN;
-    allowance.counted_at_us += earned_us * ONE_PART_IN;
-    allowance.saved_us = MIN(allowance.saved_us + earned_us, MOST_SAVED_US);
-    return allowance.saved_us > 0;
+    return allowance_left(&of_each_us, rehearsal->user) > 0 && allowance_left(&of_all_us, "") > 0;
 }
 
-static void charge_since(int64_t began_us)
+static void charge_since(const Rehearsal *rehearsal, int64_t began_us)
 {
-    allowance.saved_us -= work_done_us() - began_us;
+    int64_t spent_us = work_done_us() - began_us;
+    allowance_charge(&of_each_us, rehearsal->user, spent_us);
+    allowance_charge(&of_all_us, "", spent_us);
 }
 
-Rehearsal *rehearsal_create(const Scheduler *scheduler, JobId id, Millis now)
+Rehearsal *rehearsal_create(const Scheduler *scheduler, const char *user, JobId id, Millis now)
 {
     Rehearsal *rehearsal = g_new(Rehearsal, 1);
-    *rehearsal = (Rehearsal){scheduler, id, now};
+    *rehearsal = (Rehearsal){scheduler, user, id, now};
     return rehearsal;
 }
 
@@ -58,7 +59,7 @@ void rehearsal_destroy(Rehearsal *rehearsal)
 {
     int64_t began_us = work_done_us();
     g_clear_pointer(&rehearsal->copy, engine_destroy);
-    charge_since(began_us);
+    charge_since(rehearsal, began_us);
     g_free(rehearsal);
 }
 
@@ -85,7 +86,7 @@ static void make_way(Rehearsal *rehearsal)
 
 static Engine *submit(Rehearsal *rehearsal, JobSpec spec)
 {
-    if (rehearsal->is_spoiled || ++rehearsal->tries > MOST_TRIES || !has_allowance()) {
+    if (rehearsal->is_spoiled || ++rehearsal->tries > MOST_TRIES || !has_allowance(rehearsal)) {
         rehearsal->was_cut_short = true;
         return NULL;
     }
@@ -98,7 +99,7 @@ static Engine *submit(Rehearsal *rehearsal, JobSpec spec)
         !rehearsal->is_spoiled && !engine_submit(rehearsal->copy, &spec, rehearsal->now).code;
     if (is_in)
         rehearsal->is_spoiled = decide(rehearsal);
-    charge_since(began_us);
+    charge_since(rehearsal, began_us);
     return is_in ? rehearsal->copy : NULL;
 }
 

@@ -1,5 +1,6 @@
-/* Tries jobs on one copy of the engine, which is made when it is first needed. All rehearsals
- * together get a fixed share of the loop's time, so asking can't hold up scheduling. */
+/* Tries jobs on one copy of the engine, which is made when it is first needed. Each user's
+ * rehearsals get a fixed share of the loop's time, so asking holds up neither scheduling nor
+ * others. */
 #pragma once
 
 #include "service/scheduler.h"
@@ -10,7 +11,7 @@
 typedef struct Rehearsal Rehearsal;
 
 /* The copy will lack the job `id`, as if it were cancelled; each job that is tried has that id. */
-Rehearsal *rehearsal_create(const Scheduler *scheduler, JobId id, Millis now);
+Rehearsal *rehearsal_create(const Scheduler *scheduler, const char *user, JobId id, Millis now);
 void rehearsal_destroy(Rehearsal *rehearsal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_destroy)
 

@@ -50,12 +50,14 @@ TEST(a_process_cannot_hide_behind_its_name)
 
 TEST(an_ending_that_makes_no_sense_is_lost)
 {
+    ProcessFacts self;
+    assert_true(process_look_up(getpid(), &self));
     g_autofree char *path = NULL;
     int file = g_file_open_tmp("gpuaas-ending-XXXXXX", &path, NULL);
-    assert_int_equal(ending_file_read(path, 0).outcome, OUTCOME_UNSTARTED);
+    assert_int_equal(ending_file_read(path, self.id, 0).outcome, OUTCOME_UNSTARTED);
     assert_true(ending_file_write(file, (Ending){OUTCOME_STOPPED, 143, 5000}, NULL));
     close(file);
-    Ending ending = ending_file_read(path, 0);
+    Ending ending = ending_file_read(path, self.id, 0);
     assert_int_equal(ending.outcome, OUTCOME_STOPPED);
     assert_int_equal(ending.exit_status, 143);
     assert_int_equal(ending.at, 5000);
@@ -68,10 +70,10 @@ TEST(an_ending_that_makes_no_sense_is_lost)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(nonsense); i++) {
         assert_true(g_file_set_contents(path, nonsense[i], -1, NULL));
-        assert_int_equal(ending_file_read(path, 0).outcome, OUTCOME_LOST);
+        assert_int_equal(ending_file_read(path, self.id, 0).outcome, OUTCOME_LOST);
     }
     unlink(path);
-    assert_int_equal(ending_file_read(path, 0).outcome, OUTCOME_LOST);
+    assert_int_equal(ending_file_read(path, self.id, 0).outcome, OUTCOME_LOST);
 }
 
 int main(void)
