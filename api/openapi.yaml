@@ -261,8 +261,7 @@ paths:
     post:
       operationId: reportCheckpoint
       summary: Say that a running job has just saved its work
-      description: For its owner, a lead of its team, and admins.
-      x-backends: [server]
+      description: For whoever may cancel it.
       responses:
         "200":
           description: The job

@@ -1,8 +1,10 @@
 """`gpuaas why` for pods and gangs."""
 
 import json
+import time
 
 from kube_story import STANDARD, Story, ask, gang, name_of, policy
+from serving import wait_for
 
 
 def suggested(story, name):
@@ -104,3 +106,20 @@ def test_a_pod_is_offered_the_labels_that_fill_a_hold(cluster):
             "To start now: set gpuaas.io/time-limit: 45m, or set gpuaas.io/class: opportunistic.\n")
         story.change(pod, {"metadata": {"labels": label}})
         story.runs(pod)
+
+
+def test_the_pod_that_has_just_saved_is_the_victim_and_is_told_what_it_lost(cluster):
+    story = Story(cluster, 1, policy(vision=8, guests={}))
+    older, younger = [story.run(name, "guests", 4, labels=STANDARD) for name in ("old", "young")]
+    wait_for(lambda: time.time() > story.job("young")["started_at"] + 2, "work to lose")
+    saved_at = json.loads(story.gpuaas("checkpoint", 1, "--json"))["saved_at"]
+    story.scheduler.kill()
+    story.restart()
+    story.run("owner", "vision", 4)
+    story.goes(older)
+    story.runs(younger, "borrowed")
+    notice = json.loads(story.gpuaas("why", 1, "--json"))["preempted"]
+    assert abs(notice["lost"] - (notice["at"] - saved_at)) < 0.01
+    assert "beyond the checkpoints that it reported" in story.gpuaas("why", 1)
+    story.wait(lambda: story.job("old")["tier"] is None, "its GPUs to be free")
+    assert not story.gpuaas("checkpoint", 1, "--json", check=False)

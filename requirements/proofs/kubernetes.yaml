@@ -210,3 +210,5 @@ TRA-03:
 OBS-01:
   - tests/test_kube_accounts.py::test_each_step_has_its_time_and_actor_after_its_pod_is_gone
   - tests/test_kube_chart.py::test_a_change_of_the_policy_must_name_its_true_author
+PRE-03:
+  - tests/test_kube_why.py::test_the_pod_that_has_just_saved_is_the_victim_and_is_told_what_it_lost

@@ -186,3 +186,5 @@ TRA-02:
 SEC-05:
   - tests/test_monitoring.py::test_a_private_key_is_served_and_renewed
   - tests/test_monitoring.py::test_the_network_gets_health_and_metrics_and_nothing_else
+PRE-03:
+  - tests/test_server_checkpoints.py::test_the_job_that_has_just_saved_is_the_victim

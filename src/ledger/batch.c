@@ -5,7 +5,8 @@
 void ledger_batch_save(Ledger *ledger, const Record *record)
 {
     const BatchState *batch = &record->batch;
-    if (record->namespace)
+    /* Of all this, pods have only checkpoints. */
+    if (record->namespace && !batch->saved_at)
         return;
     ledger_change(ledger,
                   "REPLACE INTO batch (job, regardless, blocked, held_by, sweep, rerun_of,"
@@ -38,8 +39,6 @@ static GArray *read_ids(DbRows rows)
 void ledger_batch_load(Db *db, Record *record)
 {
     BatchState *batch = &record->batch;
-    if (record->namespace)
-        return;
     DbRows rows = db_query(db,
                            "SELECT regardless, blocked, held_by, sweep, rerun_of, notice_signal,"
                            "saved_at FROM batch WHERE job = ?",

@@ -238,8 +238,10 @@ static void say_notices(const Story *story, const Notices *notices, const Record
                                RULES[notices->rule]);
     story_say(story, "%s.", line->str);
     if (story->record->core == NO_ID)
-        story_say(story, "It lost %s of work%s, less whatever it had saved.",
-                  story_span(story->record->lost_ms).text, notices->count > 1 ? " in all" : "");
+        story_say(story, "It lost %s of work%s, %s.", story_span(story->record->lost_ms).text,
+                  notices->count > 1 ? " in all" : "",
+                  story->record->batch.saved_at ? "beyond the checkpoints that it reported"
+                                                : "less whatever it had saved");
 }
 
 bool story_tell_preemptions(const Story *story, GError **error)
