@@ -101,6 +101,8 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "classes", names_json(team->classes));
     json_object_set_new(object, "default_class", json_string(words_class(team->default_class)));
     json_object_set_new(object, "service_class", json_string(words_class(team->service_class)));
+    json_object_set_new(object, "min_priority",
+                        team->min_priority ? json_integer(team->min_priority) : json_null());
     json_object_set_new(object, "max_priority",
                         team->max_priority < INT32_MAX ? json_integer(team->max_priority)
                                                        : json_null());
@@ -205,8 +207,11 @@ void policy_report_json(const Catalog *catalog, Engine *engine)
     const Policy *policy = catalog_policy(catalog);
     json_t *teams = json_array();
     for (TeamId id = 0; id < (TeamId)catalog_team_count(catalog); id++)
-        json_array_append_new(teams, team_json(catalog, engine, id));
-    g_autoptr(json_t) report = json_pack("{so}", "teams", teams);
+        if (id != policy->each_user)
+            json_array_append_new(teams, team_json(catalog, engine, id));
+    json_t *each_user =
+        policy->each_user == NO_ID ? NULL : team_json(catalog, engine, policy->each_user);
+    g_autoptr(json_t) report = json_pack("{so so?}", "teams", teams, "each_user", each_user);
     if (engine)
         json_object_set_new(report, "pools", pools_json(catalog, engine));
     json_object_set_new(report, "named_pools", named_pools_json(policy->pools));

@@ -47,6 +47,8 @@ static void print_terms(const PolicyTeam *team)
     print_names("classes", team->classes);
     if (team->default_class != CLASS_STANDARD)
         print_line("  jobs are %s by default", words_class(team->default_class));
+    if (team->min_priority)
+        print_line("  takes its members' jobs of priority %d or more", team->min_priority);
     if (team->max_priority < INT32_MAX)
         print_line("  priorities go up to %d", team->max_priority);
     if (team->default_time_limit < NEVER)
@@ -104,7 +106,9 @@ static void print_team(const Catalog *catalog, Engine *engine, TeamId id)
 {
     const PolicyTeam *team = catalog_team(catalog, id);
     g_autofree char *guarantee = describe_amounts(team->guarantee);
-    if (engine)
+    if (team->is_personal)
+        print_line("each user who is in no team: a team of their own, which may borrow");
+    else if (engine)
         print_promises(catalog, engine, id);
     else
         print_line("%s: %s", team->name, *guarantee ? guarantee : "no GPUs of its own; may borrow");

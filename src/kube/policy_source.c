@@ -66,7 +66,7 @@ static void take_text(PolicySource *source, const char *text, const char *author
     g_free(source->text);
     source->text = g_strdup(text);
     g_autoptr(GError) error = NULL;
-    Policy *policy = policy_parse(source->name, text, &error);
+    Policy *policy = policy_source_parse(source->name, text, &error);
     if (!policy) {
         refuse(source, error->message);
         return;
@@ -182,4 +182,14 @@ void policy_source_destroy(PolicySource *source)
     g_free(source->text);
     g_free(source->uid);
     g_free(source);
+}
+
+Policy *policy_source_parse(const char *name, const char *text, GError **error)
+{
+    g_autoptr(Policy) policy = policy_parse(name, text, error);
+    if (!policy || policy->each_user == NO_ID)
+        return g_steal_pointer(&policy);
+    file_fail(error, name, policy_team(policy, policy->each_user)->line,
+              "each_user is for a server's Unix users; on a cluster, give namespaces to teams");
+    return NULL;
 }

@@ -28,3 +28,6 @@ char *policy_source_read(const char *path, GError **error);
 
 PolicySource *policy_source_create(const PolicySourceSpec *spec);
 void policy_source_destroy(PolicySource *source);
+
+/* Like policy_parse(), but refuses what a cluster can't do. */
+Policy *policy_source_parse(const char *name, const char *text, GError **error);

@@ -155,7 +155,7 @@ static bool read_policy(Instance *instance, GError **error)
         return true;
     instance->policy_text = policy_source_read(path, error);
     if (instance->policy_text)
-        instance->first_policy = policy_parse(path, instance->policy_text, error);
+        instance->first_policy = policy_source_parse(path, instance->policy_text, error);
     return instance->first_policy != NULL;
 }
 

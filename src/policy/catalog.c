@@ -404,7 +404,7 @@ TeamId catalog_find_team(const Catalog *catalog, const char *name, GError **erro
 
 TeamId catalog_add_team(Catalog *catalog, const char *name)
 {
-    policy_add_team(catalog->policy, name);
+    policy_add_undeclared_team(catalog->policy, name);
     return (TeamId)catalog_team_count(catalog) - 1;
 }
 

@@ -81,7 +81,7 @@ const PolicyTeam *catalog_team(const Catalog *catalog, TeamId team);
 /* NO_ID and an error with the nearest name, if there is no such team. */
 TeamId catalog_find_team(const Catalog *catalog, const char *name, GError **error);
 
-/* Adds a team that owns nothing and has weight 1. Follow it with catalog_configure(). */
+/* See policy_add_undeclared_team(). Follow it with catalog_configure(). */
 TeamId catalog_add_team(Catalog *catalog, const char *name);
 
 /* The same id for the same name; NO_ID for NULL or "". */

@@ -82,7 +82,9 @@ static bool check_defaults(const Policy *policy, const PolicyTeam *team, GError 
         return file_fail(error, policy->path, team->line,
                          "the default_time_limit of team '%s' is above its max_time_limit",
                          team->name);
-    return true;
+    return team->min_priority <= team->max_priority ||
+           file_fail(error, policy->path, team->line,
+                     "the min_priority of team '%s' is above its max_priority", team->name);
 }
 
 /* Fails at the child that takes its siblings' total above the parent's. */

@@ -93,6 +93,7 @@ Policy *policy_create(const char *path)
         .prices = {.guaranteed = new_array(sizeof(PolicyAmount), clear_amount),
                    .borrowed = new_array(sizeof(PolicyAmount), clear_amount),
                    .idle = new_array(sizeof(PolicyAmount), clear_amount)},
+        .each_user = NO_ID,
         .audit_retention = NEVER,
         .timezone = g_time_zone_new_utc(),
         .rules = {.grace = 2 * MINUTE_MS,
@@ -172,6 +173,27 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
     return policy_team(policy, id);
 }
 
+PolicyTeam *policy_add_undeclared_team(Policy *policy, const char *name)
+{
+    PolicyTeam *team = policy_add_team(policy, name);
+    if (policy->each_user == NO_ID)
+        return team;
+    const PolicyTeam *pattern = policy_team(policy, policy->each_user);
+    team->is_personal = true;
+    team->weight_milli = pattern->weight_milli;
+    team->budget = pattern->budget;
+    team->idle = pattern->idle;
+    team->default_class = pattern->default_class;
+    team->max_priority = pattern->max_priority;
+    team->default_time_limit = pattern->default_time_limit;
+    team->max_time_limit = pattern->max_time_limit;
+    g_strfreev(team->classes);
+    team->classes = g_strdupv(pattern->classes);
+    g_array_unref(team->limit);
+    team->limit = g_array_ref(pattern->limit);
+    return team;
+}
+
 PolicyPool *policy_add_pool(Policy *policy, const char *name)
 {
     PolicyPool pool = {g_strdup(name), .models = g_new0(char *, 1), .nodes = g_new0(char *, 1)};
@@ -242,9 +264,12 @@ TeamId policy_find_team(const Policy *policy, const char *name, GError **error)
     if (!error)
         return NO_ID;
     g_autofree const char **names = g_new0(const char *, policy->teams->len + 1);
-    for (guint i = 0; i < policy->teams->len; i++)
-        names[i] = policy_team(policy, (TeamId)i)->name;
-    g_autofree char *suggestion = text_suggest(name, names);
+    size_t count = 0;
+    for (TeamId team = 0; team < (TeamId)policy->teams->len; team++)
+        if (!policy_team(policy, team)->is_personal)
+            names[count++] = policy_team(policy, team)->name;
+    g_autofree char *suggestion =
+        count ? text_suggest(name, names) : g_strdup("each user is a team of their own name");
     error_set(error, ERROR_INPUT, "the policy has no team '%.60s'; %s", name, suggestion);
     return NO_ID;
 }

@@ -28,11 +28,13 @@ typedef struct {
     int64_t weight_milli;
     JobClass service_class; /* of pods that are no batch work, where it owns their model */
     bool least_served_first;
+    bool is_personal;    /* `each_user`, or a user's own team that was made from it */
     PolicyBudget budget; /* see budget.h */
     IdleRules idle;
     /* See terms.h. */
     JobClass default_class;
-    GStrv classes; /* empty for all */
+    GStrv classes;        /* empty for all */
+    int32_t min_priority; /* 0: none; otherwise the team is for its members' raised priorities */
     int32_t max_priority;
     Millis default_time_limit;
     Millis max_time_limit;
@@ -116,6 +118,9 @@ typedef struct {
     GArray *bookings;   /* of PolicyBooking; where they conflict, the first wins */
     GArray *levels;     /* of PolicyLevel */
     GArray *webhooks;   /* of PolicyWebhook */
+    /* The pattern for users' own teams, or NO_ID. It is among `teams`, to be checked and shown as
+     * they are, but no name finds it. */
+    TeamId each_user;
     GTimeZone *timezone;
     Rules rules;
     IdleRules idle; /* what each team starts from */
@@ -127,6 +132,9 @@ typedef struct {
 Policy *policy_read(const char *path, GError **error);
 /* From valid UTF-8; `path` only says where it came from. */
 Policy *policy_parse(const char *path, const char *text, GError **error);
+
+/* As it was read: without the teams, bookings and drains that were added since. */
+Policy *policy_copy(const Policy *policy);
 
 /* No teams yet, and the default rules. */
 Policy *policy_create(const char *path);
@@ -140,6 +148,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, policy_destroy)
 
 /* Appends a team that owns nothing and has weight 1. Pointers to earlier teams become invalid. */
 PolicyTeam *policy_add_team(Policy *policy, const char *name);
+
+/* The same for a team that the file doesn't have, which gets the terms of `each_user`. */
+PolicyTeam *policy_add_undeclared_team(Policy *policy, const char *name);
+
+/* Whether a user who is in no team is a team of their own. */
+static inline bool policy_has_personal_teams(const Policy *policy)
+{
+    return !policy->path || policy->each_user != NO_ID;
+}
 
 /* Each appends an empty one. */
 PolicyPool *policy_add_pool(Policy *policy, const char *name);

@@ -137,16 +137,27 @@ static bool read_classes(const Setting *setting, GError **error)
            value_fail(setting->value, error, "classes is empty; leave it out to allow all");
 }
 
+static bool read_priority(const Setting *setting, GError **error)
+{
+    return setting_expect(setting, VALUE_TEXT, "a number, or a name from priorities", error) &&
+           (policy_parse_priority(setting->policy, setting->value->text, setting->field, error) ||
+            setting_blame(setting, error));
+}
+
+static bool read_min_priority(const Setting *setting, GError **error)
+{
+    return read_priority(setting, error) &&
+           (*(int32_t *)setting->field > 0 ||
+            value_fail(setting->value, error,
+                       "min_priority must be above 0, which jobs have by default"));
+}
+
 static bool read_max_priority(const Setting *setting, GError **error)
 {
-    int32_t *priority = setting->field;
-    if (!setting_expect(setting, VALUE_TEXT, "a number, or a name from priorities", error))
-        return false;
-    if (!policy_parse_priority(setting->policy, setting->value->text, priority, error))
-        return setting_blame(setting, error);
-    return *priority >= 0 ||
-           value_fail(setting->value, error,
-                      "max_priority cannot be below 0, which jobs have by default");
+    return read_priority(setting, error) &&
+           (*(int32_t *)setting->field >= 0 ||
+            value_fail(setting->value, error,
+                       "max_priority cannot be below 0, which jobs have by default"));
 }
 
 static bool read_time_limit(const Setting *setting, GError **error)
@@ -194,6 +205,7 @@ static const Key TEAM_KEYS[] = {
     {"nodes", setting_read_names, offsetof(PolicyTeam, nodes)},
     {"classes", read_classes, offsetof(PolicyTeam, classes)},
     {"default_class", read_class, offsetof(PolicyTeam, default_class)},
+    {"min_priority", read_min_priority, offsetof(PolicyTeam, min_priority)},
     {"max_priority", read_max_priority, offsetof(PolicyTeam, max_priority)},
     {"default_time_limit", read_time_limit, offsetof(PolicyTeam, default_time_limit)},
     {"max_time_limit", read_time_limit, offsetof(PolicyTeam, max_time_limit)},
@@ -223,6 +235,31 @@ static bool read_teams(const Setting *setting, GError **error)
             return false;
     }
     return true;
+}
+
+/* It has those of a team's keys that can hold for any number of teams. */
+static bool read_each_user(const Setting *setting, GError **error)
+{
+    static const char *const NAMES[] = {"limit",          "budget",
+                                        "idle",           "weight",
+                                        "classes",        "default_class",
+                                        "max_priority",   "default_time_limit",
+                                        "max_time_limit", NULL};
+    Key keys[G_N_ELEMENTS(NAMES)] = {{NULL}};
+    size_t count = 0;
+    for (const Key *key = TEAM_KEYS; key->name; key++)
+        if (g_strv_contains(NAMES, key->name))
+            keys[count++] = *key;
+    Policy *policy = setting->policy;
+    if (policy_find_team(policy, setting->key, NULL) != NO_ID)
+        return value_fail(setting->value, error, "a team is named each_user too; rename it");
+    policy->each_user = (TeamId)policy->teams->len;
+    PolicyTeam *pattern = policy_add_team(policy, setting->key);
+    g_hash_table_remove(policy->team_ids, pattern->name);
+    pattern->is_personal = true;
+    pattern->line = setting->value->line;
+    return setting_read_section(&(Setting){policy, setting->key, setting->value, pattern}, keys,
+                                error);
 }
 
 static bool read_preemption(const Setting *setting, GError **error)
@@ -277,6 +314,7 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"priorities", read_priorities, offsetof(Policy, priorities)}, /* which teams refer to */
         {"idle", setting_read_idle, offsetof(Policy, idle)},           /* which teams start from */
         {"teams", read_teams, offsetof(Policy, teams)},
+        {"each_user", read_each_user, 0},
         {"preemption", read_preemption, offsetof(Policy, rules)},
         {"queueing", read_queueing, offsetof(Policy, rules)},
         {"fairness", read_fairness, 0},
@@ -306,6 +344,11 @@ Policy *policy_parse(const char *path, const char *text, GError **error)
     if (!read_root(policy, document_root(document), error) || !consistency_check(policy, error))
         return NULL;
     return g_steal_pointer(&policy);
+}
+
+Policy *policy_copy(const Policy *policy)
+{
+    return policy->path ? policy_parse(policy->path, policy->text, NULL) : policy_default();
 }
 
 Policy *policy_read(const char *path, GError **error)

@@ -23,4 +23,5 @@ Millis terms_grace(const Policy *policy, Millis asked);
 
 bool terms_allow_class(const PolicyTeam *team, JobClass class);
 
+/* For a name that the policy doesn't have, `each_user` if it has that. */
 const PolicyTeam *terms_team(const Policy *policy, const char *name);

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
-
 void access_clear_caller(Caller *caller)
 {
     g_free(caller->user);
@@ -56,10 +54,11 @@ static bool leads(const Caller *caller, const char *name)
 
 static bool belongs_to(const Caller *caller, const char *name)
 {
-    if (!service_policy(caller->service)->path)
-        return g_strcmp0(name, caller->user) == 0;
     const PolicyTeam *team = find_team(caller, name);
-    return team && caller->is_member(caller, team);
+    if (team && access_team_is_declared(team))
+        return caller->is_member(caller, team);
+    return policy_has_personal_teams(service_policy(caller->service)) &&
+           g_strcmp0(name, caller->user) == 0;
 }
 
 /* What a pattern will match is unknown, so it takes the right in every namespace. */
@@ -156,82 +155,5 @@ bool access_check_log(const Caller *caller, const Record *record, GError **error
 
 bool access_team_is_declared(const PolicyTeam *team)
 {
-    return team->line > 0;
-}
-
-/* The names of the caller's teams, or with no `is_member` of all teams. Free it with g_free(). */
-static const char **list_teams(const Caller *caller, const Policy *policy, Membership is_member)
-{
-    const char **names = g_new0(const char *, policy->teams->len + 1);
-    size_t count = 0;
-    for (guint i = 0; i < policy->teams->len; i++) {
-        const PolicyTeam *team = &g_array_index(policy->teams, PolicyTeam, i);
-        if (access_team_is_declared(team) && (!is_member || is_member(caller, team)))
-            names[count++] = team->name;
-    }
-    return names;
-}
-
-static bool refuse_outsider(const Caller *caller, const char **all, GError **error)
-{
-    g_autofree char *teams = g_strjoinv(", ", (char **)all);
-    return error_set(error, ERROR_DENIED,
-                     "%s is in no team; ask the admin to add you to one in the policy: %s",
-                     caller->user, teams);
-}
-
-static bool check_wanted(const Caller *caller, const char *wanted, const char **own,
-                         const char **all, GError **error)
-{
-    if (!g_strv_contains(all, wanted)) {
-        g_autofree char *suggestion = text_suggest(wanted, all);
-        return error_set(error, ERROR_INPUT, "there is no team '%s'; %s", wanted, suggestion);
-    }
-    if (caller->admin || g_strv_contains(own, wanted))
-        return true;
-    if (!own[0])
-        return refuse_outsider(caller, all, error);
-    g_autofree char *teams = g_strjoinv(", ", (char **)own);
-    return error_set(error, ERROR_DENIED,
-                     "%s is not in team %s; ask the admin to add you, or choose from %s",
-                     caller->user, wanted, teams);
-}
-
-static const char *only_team(const Caller *caller, const char **own, const char **all,
-                             GError **error)
-{
-    const char **choices = caller->admin && !own[0] ? all : own;
-    if (choices[0] && !choices[1])
-        return choices[0];
-    g_autofree char *teams = g_strjoinv(", ", (char **)choices);
-    if (choices[0])
-        error_set(error, ERROR_INPUT, "%s can use several teams; choose one with --team: %s",
-                  caller->user, teams);
-    else
-        refuse_outsider(caller, all, error);
-    return NULL;
-}
-
-static const char *personal_team(const Caller *caller, const char *wanted, GError **error)
-{
-    if (!wanted)
-        return caller->user;
-    if (caller->admin || g_str_equal(wanted, caller->user))
-        return wanted;
-    error_set(error, ERROR_DENIED,
-              "the service has no policy, so each user is a team and yours is %s; leave out --team",
-              caller->user);
-    return NULL;
-}
-
-char *access_choose_team(const Caller *caller, const Policy *policy, Membership is_member,
-                         const char *wanted, GError **error)
-{
-    if (!policy->path)
-        return g_strdup(personal_team(caller, wanted, error));
-    g_autofree const char **own = list_teams(caller, policy, is_member);
-    g_autofree const char **all = list_teams(caller, policy, NULL);
-    if (!wanted)
-        return g_strdup(only_team(caller, own, all, error));
-    return check_wanted(caller, wanted, own, all, error) ? g_strdup(wanted) : NULL;
+    return team->line > 0 && !team->is_personal;
 }

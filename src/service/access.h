@@ -49,8 +49,3 @@ bool access_check_log(const Caller *caller, const Record *record, GError **error
 /* False for a team that the policy file doesn't have: a user's own, or one that is only kept for
  * its remaining jobs. */
 bool access_team_is_declared(const PolicyTeam *team);
-
-/* The team for a new job: `wanted` if the caller may use it; if that is NULL, their only team.
- * With no policy file that is the user's own name. The caller frees the result. */
-char *access_choose_team(const Caller *caller, const Policy *policy, Membership is_member,
-                         const char *wanted, GError **error);

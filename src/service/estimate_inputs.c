@@ -56,10 +56,10 @@ static JobTraits describe(const void *context, const JobSpec *spec)
 Forecast *estimate_inputs_copy(const Service *service, const Record *newcomer)
 {
     const Scheduler *scheduler = service_scheduler(service);
-    /* With no policy a first job makes its user a team, which a question must not. */
+    /* A first job may make its user a team, which a question must not. */
     g_autoptr(Scheduler) preview =
         newcomer && catalog_find_team(scheduler_catalog(scheduler), newcomer->team, NULL) == NO_ID
-            ? scheduler_create_preview(scheduler, policy_default(), clock_now())
+            ? scheduler_create_preview(scheduler, policy_copy(service_policy(service)), clock_now())
             : NULL;
     scheduler = preview ? preview : scheduler;
     const Inventory *inventory = scheduler_inventory(scheduler);

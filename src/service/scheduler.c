@@ -44,6 +44,8 @@ GArray *scheduler_list_borrowing(const Scheduler *scheduler, Millis now)
 {
     GArray *list = borrowing_list_create();
     for (TeamId team = 0; team < (TeamId)catalog_team_count(scheduler->catalog); team++) {
+        if (team == catalog_policy(scheduler->catalog)->each_user)
+            continue;
         Borrowing borrowing = {g_strdup(catalog_team(scheduler->catalog, team)->name),
                                engine_recent_borrowing(scheduler->engine, team, now), now};
         g_array_append_val(list, borrowing);
@@ -51,7 +53,7 @@ GArray *scheduler_list_borrowing(const Scheduler *scheduler, Millis now)
     return list;
 }
 
-/* With no policy, a user who has no job now is not a team yet. */
+/* A user who has no job now is not a team yet. */
 static void add_past_borrowers(Scheduler *scheduler, const GArray *list)
 {
     for (guint i = 0; i < list->len; i++) {
@@ -60,11 +62,12 @@ static void add_past_borrowers(Scheduler *scheduler, const GArray *list)
             catalog_add_team(scheduler->catalog, name);
     }
     catalog_configure(scheduler->catalog, scheduler->engine);
+    spending_add_teams(scheduler->spending);
 }
 
 void scheduler_recall_borrowing(Scheduler *scheduler, const GArray *list, Millis now)
 {
-    if (!scheduler_has_policy(scheduler))
+    if (policy_has_personal_teams(catalog_policy(scheduler->catalog)))
         add_past_borrowers(scheduler, list);
     for (guint i = 0; i < list->len; i++) {
         const Borrowing *past = &g_array_index(list, Borrowing, i);

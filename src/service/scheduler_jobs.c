@@ -15,6 +15,7 @@ static Spec *spec_for(const Scheduler *scheduler, const Record *record)
     if (team == NO_ID) {
         team = catalog_add_team(scheduler->catalog, record->team);
         catalog_configure(scheduler->catalog, scheduler->engine);
+        spending_add_teams(scheduler->spending);
     }
     return spec_create(record, team, scheduler->catalog);
 }
@@ -32,8 +33,9 @@ static bool check_gpus_flag(const Scheduler *scheduler, const Record *record, GE
 static bool check_spec(const Scheduler *scheduler, Spec *spec, const Record *record,
                        ReasonCode *cause, GError **error)
 {
-    if (scheduler_has_policy(scheduler) &&
-        !access_team_is_declared(catalog_team(scheduler->catalog, spec->job.team)))
+    const PolicyTeam *team = catalog_team(scheduler->catalog, spec->job.team);
+    bool is_own = team->is_personal && g_strcmp0(record->team, record->user) == 0;
+    if (scheduler_has_policy(scheduler) && !access_team_is_declared(team) && !is_own)
         return error_set(error, ERROR_INPUT, "the policy has no team '%s'; %s", record->team,
                          phrases_for(record)->use_other_team);
     if (!record->demand.sets && !check_gpus_flag(scheduler, record, error))

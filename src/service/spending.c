@@ -4,6 +4,7 @@
 #include "ledger/bookmarks.h"
 #include "ledger/spans.h"
 #include "policy/words.h"
+#include "service/clock.h"
 #include "service/log.h"
 
 #define BOOKMARK "budget"
@@ -77,6 +78,18 @@ void spending_destroy(Spending *spending)
     budgets_destroy(spending->budgets);
     g_hash_table_unref(spending->announced);
     g_free(spending);
+}
+
+void spending_add_teams(Spending *spending)
+{
+    const Policy *policy = catalog_policy(spending->catalog);
+    if (policy->each_user == NO_ID ||
+        !policy_team(policy, policy->each_user)->budget.gpu_hours_milli)
+        return;
+    Millis now = clock_now();
+    budgets_destroy(spending->budgets);
+    count(spending, now);
+    budgets_update(spending->budgets, spending->engine, now);
 }
 
 Millis spending_update(Spending *spending, Millis now)

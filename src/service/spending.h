@@ -11,6 +11,9 @@ typedef struct Spending Spending;
 Spending *spending_create(Ledger *ledger, const Catalog *catalog, Engine *engine, Millis now);
 void spending_destroy(Spending *spending);
 
+/* After users' own teams have been added to the catalog and the engine. */
+void spending_add_teams(Spending *spending);
+
 /* As budgets_update(). */
 Millis spending_update(Spending *spending, Millis now);
 

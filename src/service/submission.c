@@ -9,6 +9,7 @@
 #include "service/dependencies.h"
 #include "service/notice_signal.h"
 #include "service/request.h"
+#include "service/team_choice.h"
 
 enum {
     MOST_PROCESSES = 1024,
@@ -255,7 +256,7 @@ Record *submission_read(const json_t *body, const char *const *other_fields, con
         return NULL;
     const Policy *policy = catalog_policy(catalog);
     g_autofree char *wanted = record->team;
-    record->team = access_choose_team(caller, policy, is_member, wanted, error);
+    record->team = team_choice_make(caller, policy, is_member, wanted, record->priority, error);
     return record->team && settle_terms(body, policy, record, error) &&
                    settle_hold(&submission, caller, error)
                ? g_steal_pointer(&record)

@@ -110,11 +110,13 @@ json_t *why_show_dry_run(const Call *call, Record *record, GError **error)
     story.id = REHEARSED_JOB;
     record->id = NO_ID;
     record->submitted_at = record->queued_at = story.now;
-    /* With no policy a first job makes its user a team, which a question must not. */
+    /* A first job may make its user a team, which a question must not. */
     bool is_newcomer =
         catalog_find_team(scheduler_catalog(story.scheduler), record->team, NULL) == NO_ID;
     g_autoptr(Scheduler) preview =
-        is_newcomer ? scheduler_create_preview(story.scheduler, policy_default(), story.now) : NULL;
+        is_newcomer ? scheduler_create_preview(
+                          story.scheduler, policy_copy(service_policy(call->service)), story.now)
+                    : NULL;
     if (preview)
         story.scheduler = preview;
     g_autoptr(Spec) spec = scheduler_spec(story.scheduler, record, error);

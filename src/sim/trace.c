@@ -88,7 +88,12 @@ typedef struct {
 static bool read_standing(Sheet *sheet, Catalog *catalog, TraceJob *job, GError **error)
 {
     job->user = catalog_user(catalog, sheet_text(sheet, USER));
-    job->team = catalog_find_team(catalog, sheet_text(sheet, TEAM), error);
+    const char *team = sheet_text(sheet, TEAM);
+    if (policy_has_personal_teams(catalog_policy(catalog)) &&
+        g_str_equal(team, sheet_text(sheet, USER)) &&
+        catalog_find_team(catalog, team, NULL) == NO_ID)
+        catalog_add_team(catalog, team);
+    job->team = catalog_find_team(catalog, team, error);
     if (job->team == NO_ID)
         return sheet_blame(sheet, TEAM, error);
     Terms usual = terms_default(catalog_team(catalog, job->team));
