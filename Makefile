@@ -1,4 +1,6 @@
 # make           an optimised build/gpuaas
+# make install   the program and its systemd unit, under PREFIX (/usr/local) and DESTDIR
+# make uninstall removes them
 # make demo      a one-minute story on the real service
 # make test      every test and linter, with JUnit XML under build/results/
 # make requirements  our column, the PRD and the comparison, from the last make test
@@ -14,6 +16,10 @@ JOBS ?= $(shell nproc)
 export PYTHON ?= /usr/bin/python3
 export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
 
+export PREFIX ?= /usr/local
+export DESTDIR ?=
+
+PROGRAM := build/gpuaas
 STRICT := build/strict
 RESULTS := $(CURDIR)/build/results
 
@@ -21,13 +27,19 @@ MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
 .PHONY: test-real-node all demo test test-unit test-program lint format clean strict strict-configured
-.PHONY: requirements test-requirements results-complete
+.PHONY: install uninstall requirements test-requirements results-complete
 
 # The demo's packages come with the build's, so that there is only one installation.
 all:
 	@scripts/install-packages build $(filter demo,$(MAKECMDGOALS))
 	@cmake -S . -B build --log-level=WARNING
 	@MAKEFLAGS=-s cmake --build build --parallel $(JOBS)
+
+install: all
+	@scripts/install $(PROGRAM)
+
+uninstall:
+	@scripts/install --remove
 
 demo: all
 	@scripts/demo build

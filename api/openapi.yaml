@@ -1314,6 +1314,9 @@ components:
         paused: {type: boolean, description: Whether preemption is paused}
         advisory: {type: [string, "null"], description: "What a server cannot enforce, and why"}
         policy: {type: [string, "null"], description: Where it comes from}
+        policy_sha256:
+          type: [string, "null"]
+          description: Of its text in UTF-8, as it was last read. Only the admin is told
         fake_gpus: {type: boolean}
         gpus: {type: array, items: {$ref: "#/components/schemas/Gpu"}}
         teams: {type: array, items: {$ref: "#/components/schemas/Team"}}

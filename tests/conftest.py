@@ -11,6 +11,8 @@ pytest_plugins = ["cluster", "kube_site"]
 ROOT = Path(__file__).resolve().parent.parent
 # GLib's slice allocator would hide leaks from the sanitizer.
 os.environ["G_SLICE"] = "always-malloc"
+# So that no service finds the policy of the machine that runs the tests.
+os.environ["GPUAAS_CONFIG_DIR"] = "/dev/null"
 
 
 @pytest.fixture(scope="session")

@@ -97,6 +97,7 @@ class Server:
     @property
     def environment(self):
         return {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "G_SLICE": "always-malloc",
+                "GPUAAS_CONFIG_DIR": str(self.folder / "etc"),
                 "GPUAAS_SOCKET": str(self.socket), "GPUAAS_TEST": str(self.folder)}
 
     def start(self, rules=None, gpus="4xH100", user=None, env=None, flags=(), **options):

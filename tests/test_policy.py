@@ -106,6 +106,7 @@ def test_every_key_is_read(check):
         "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served",
         "nodes": [], "classes": ["protected", "opportunistic"], "default_class": "protected",
         "service_class": "protected", "max_priority": 100, "default_time_limit_s": 3600,
+        "min_priority": None,
         "max_time_limit_s": 7200,
         "budget": {"gpu_hours": 500.5, "per": "month", "then": "stop-starting"}}
     assert report["timezone"] == "Europe/Berlin"

@@ -32,7 +32,8 @@ enum {
 
 static const struct argp_option OPTIONS[] = {
     {"policy", KEY_POLICY, "FILE", 0,
-     "Teams and what they own (default on a server: each user is a team)"},
+     "Teams and what they own (default on a server: /etc/gpuaas/policy.yaml for root, else "
+     "~/.config/gpuaas/policy.yaml; without that, each user is a team)"},
     {"state", KEY_STATE, "DIR", 0,
      "Where the socket, the ledger and the logs go (default: " STATE_DIR_OF_SYSTEM
      " for root, else ~/.local/state/gpuaas)"},

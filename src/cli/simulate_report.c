@@ -51,7 +51,9 @@ void simulate_report_text(const Scenario *scenario, Summary *summary, const Accu
         table_create((const char *[]){"TEAM", ">JOBS", ">FINISHED", ">MEAN WAIT", ">P99 WAIT",
                                       ">OWNED", ">BORROWED", ">PREEMPTIONS", ">LOST", NULL});
     for (TeamId team = 0; team < (TeamId)catalog_team_count(scenario->catalog); team++)
-        add_row(table, catalog_team(scenario->catalog, team)->name, summary_figures(summary, team));
+        if (team != catalog_policy(scenario->catalog)->each_user)
+            add_row(table, catalog_team(scenario->catalog, team)->name,
+                    summary_figures(summary, team));
     Figures total = summary_figures(summary, NO_ID);
     add_row(table, "TOTAL", total);
     table_print(table);
@@ -91,6 +93,8 @@ static json_t *teams_json(const Catalog *catalog, Summary *summary)
 {
     json_t *teams = json_array();
     for (TeamId id = 0; id < (TeamId)catalog_team_count(catalog); id++) {
+        if (id == catalog_policy(catalog)->each_user)
+            continue;
         json_t *team = json_pack("{ss}", "name", catalog_team(catalog, id)->name);
         json_object_update_new(team, figures_json(summary_figures(summary, id)));
         json_array_append_new(teams, team);

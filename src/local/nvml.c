@@ -34,7 +34,8 @@ static bool load(Nvml *nvml, GError **error)
 {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library) {
-        error_set(error, ERROR_FAILED, "found no NVIDIA driver (%s); " FAKE_ADVICE, dlerror());
+        error_set(error, ERROR_FAILED, "found no NVIDIA driver (%s); install it or, " FAKE_ADVICE,
+                  dlerror());
         return false;
     }
     const char *missing = NULL;

@@ -1,9 +1,13 @@
 #include "local/policy_file.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "input/file.h"
 #include "local/changes.h"
+#include "local/notify.h"
 #include "service/log.h"
 
 #define WARNING_TOPIC "policy"
@@ -14,10 +18,30 @@ enum {
 
 struct PolicyFile {
     char *path;
-    char *text; /* of the policy in force */
+    char *text; /* of the policy in force; NULL for the default one */
     Service *service;
     struct event *hang_up;
 };
+
+char *policy_file_usual_path(void)
+{
+    const char *chosen = g_getenv("GPUAAS_CONFIG_DIR");
+    g_autofree char *folder =
+        chosen && *chosen
+            ? g_canonicalize_filename(chosen, NULL)
+            : g_build_filename(geteuid() == 0 ? "/etc" : g_get_user_config_dir(), "gpuaas", NULL);
+    return g_build_filename(folder, "policy.yaml", NULL);
+}
+
+/* A broken link must not pass for no policy, which lets everyone in. */
+char *policy_file_find(void)
+{
+    g_autofree char *path = policy_file_usual_path();
+    struct stat facts;
+    bool is_absent =
+        lstat(path, &facts) != 0 && (errno == ENOENT || errno == ENOTDIR || errno == EACCES);
+    return is_absent ? NULL : g_steal_pointer(&path);
+}
 
 static Policy *read_policy(const PolicyFile *file, char **text, GError **error)
 {
@@ -51,7 +75,7 @@ static json_t *log_each(const char *lead, const GPtrArray *lines)
 /* Both texts have been read as policies. */
 static json_t *report(const PolicyFile *file, const char *text)
 {
-    g_autoptr(Document) before = document_parse(file->path, file->text, NULL);
+    g_autoptr(Document) before = document_parse(file->path, file->text ? file->text : "{}", NULL);
     g_autoptr(Document) after = document_parse(file->path, text, NULL);
     g_autoptr(GPtrArray) changes = changes_between(before, after);
     g_autoptr(GPtrArray) problems = scheduler_problems(service_scheduler(file->service));
@@ -68,7 +92,7 @@ static json_t *apply(PolicyFile *file, GError **error)
         check_is_file(file->path, error) ? read_policy(file, &text, error) : NULL;
     if (!policy)
         return NULL;
-    if (!g_str_equal(text, file->text))
+    if (g_strcmp0(text, file->text) != 0)
         service_set_policy(file->service, g_steal_pointer(&policy));
     json_t *answer = report(file, text);
     g_free(file->text);
@@ -76,12 +100,14 @@ static json_t *apply(PolicyFile *file, GError **error)
     return answer;
 }
 
-static json_t *reload(void *context, GError **error)
+static json_t *read_again(PolicyFile *file, GError **error)
 {
-    PolicyFile *file = context;
-    if (!file->path) {
+    if (!file->path && !(file->path = policy_file_find())) {
+        g_autofree char *usual = policy_file_usual_path();
         error_set(error, ERROR_INPUT,
-                  "the service has no policy file to read; restart it with --policy FILE");
+                  "the service has no policy file to read; write %s with 'gpuaas init', or restart "
+                  "it with --policy FILE",
+                  usual);
         log_line("%s", (*error)->message);
         return NULL;
     }
@@ -97,6 +123,14 @@ static json_t *reload(void *context, GError **error)
     return NULL;
 }
 
+static json_t *reload(void *file, GError **error)
+{
+    notify_reloading();
+    json_t *answer = read_again(file, error);
+    notify_ready(answer ? "reloaded the policy" : (*error)->message);
+    return answer;
+}
+
 static void on_hang_up(evutil_socket_t signal G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *file)
 {
     g_autoptr(GError) logged = NULL;
@@ -106,7 +140,7 @@ static void on_hang_up(evutil_socket_t signal G_GNUC_UNUSED, short what G_GNUC_U
 PolicyFile *policy_file_create(struct event_base *loop, const char *path)
 {
     PolicyFile *file = g_new(PolicyFile, 1);
-    *file = (PolicyFile){.path = g_strdup(path),
+    *file = (PolicyFile){.path = path ? g_strdup(path) : policy_file_find(),
                          .hang_up = evsignal_new(loop, SIGHUP, on_hang_up, file)};
     event_add(file->hang_up, NULL);
     return file;

@@ -10,6 +10,7 @@
 #include "local/local_routes.h"
 #include "local/log_keeper.h"
 #include "local/monitor.h"
+#include "local/notify.h"
 #include "local/policy_file.h"
 #include "local/sessions.h"
 #include "local/spawn.h"
@@ -69,7 +70,7 @@ static Inventory *take_inventory(const GArray *gpus, bool fake)
     return inventory;
 }
 
-static bool check_kernel(GError **error)
+bool server_check_kernel(GError **error)
 {
     ProcessFacts self;
     int pidfd = process_look_up(getpid(), &self) ? process_open(self.id) : -1;
@@ -119,6 +120,8 @@ static void log_start(const Server *server)
     scheduler_log_pools(service_scheduler(server->service));
     if (!service_policy(server->service)->path)
         log_line("no policy: each user is a team, and standard jobs are never preempted");
+    else
+        log_line("the policy is %s", service_policy(server->service)->path);
     g_autoptr(GPtrArray) problems = status_view_problems(server->service);
     for (guint i = 0; i < problems->len; i++)
         log_line("warning: %s", (const char *)problems->pdata[i]);
@@ -138,7 +141,9 @@ static void serve_until_stopped(const Server *server)
 {
     g_autoptr(StopSignals) signals = stop_signals_create(server->loop);
     log_start(server);
+    notify_ready("serving");
     event_base_dispatch(server->loop);
+    notify_stopping();
     log_line("stopping; running jobs go on, and are found again at the next start");
 }
 
@@ -147,13 +152,15 @@ bool server_run(const ServerOptions *options, GError **error)
     UserLimits limits;
     if (!listening_check(&options->network, error) || !user_limits_read(&limits, error))
         return false;
+    notify_prepare();
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     spawn_raise_file_limit();
     g_auto(Server) server = {.loop = event_base_new()};
     server.policy_file = policy_file_create(server.loop, options->policy_path);
     server.local.workers = workers_create(server.loop, error);
-    if (!server.local.workers || !check_kernel(error) || !open_service(&server, options, error))
+    if (!server.local.workers || !server_check_kernel(error) ||
+        !open_service(&server, options, error))
         return false;
     if (options->network.listen &&
         !(server.gateway = gateway_create(server.loop, server.service, server.local.state,

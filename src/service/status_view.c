@@ -240,6 +240,10 @@ json_t *status_view(const Service *service, const Caller *caller)
                   "warnings", warnings_view(service));
     g_autofree char *advisory = advisory_describe(inventory->advisory, NULL);
     json_object_set_new(status, "advisory", json_text(advisory));
+    const char *text = service_policy(service)->text;
+    g_autofree char *digest =
+        text && caller->admin ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : NULL;
+    json_object_set_new(status, "policy_sha256", json_text(digest));
     idle_view_add_status(status, service);
     return status;
 }
