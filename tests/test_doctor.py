@@ -1,4 +1,4 @@
-"""`gpuaas doctor` on a server that is broken in one way at a time. Fixes that are commands are run."""
+"""`gpuaas doctor` on a server that is broken in one way at a time. Its fixes are run."""
 
 import json
 import os

@@ -126,7 +126,7 @@ def test_the_service_finds_the_policy_at_a_reload_and_at_a_start(server):
     assert server.get("/status")["policy"] is None
     server.cli("init", "--no-teams", "--fake-gpus", "4xH100")
     assert "each_user" in server.cli("policy", "reload").stdout
-    assert server.job(server.submit("true"))["time_limit_s"] == 86400
+    assert server.job(server.submit("true"))["time_limit"] == 86400
     server.stop()
     assert server.start().get("/status")["policy"] == str(server.folder / "etc/policy.yaml")
     assert server.job(job)["state"] == "running"

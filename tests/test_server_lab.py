@@ -92,7 +92,7 @@ def test_the_common_terms_hold_for_each_user_by_themselves(server):
     jobs = [server.submit(ENDLESS, user=user) for user in (ANA, ANA, RAJ)]
     assert [server.job(job)["state"] for job in jobs] == ["running", "waiting", "running"]
     assert server.job(jobs[1])["reason"] == "team-limit"
-    assert server.job(jobs[0])["time_limit_s"] == HOUR
+    assert server.job(jobs[0])["time_limit"] == HOUR
     assert [job["id"] for job in json.loads(server.cli("jobs", "--json", user=RAJ).stdout)] == [
         jobs[2]]
     assert server.job(server.submit(ENDLESS, "--gpus", 2, user=STRANGER))["team"] == "vision"
