@@ -73,8 +73,8 @@ def simulate_lab(gpuaas, tmp_path, *jobs):
 
 
 @pytest.mark.parametrize("width, wanted, arrival, longest_wait", [
-    (8, 1, 60, DAY), (8, 8, 60, DAY), (1, 8, 60, DAY), (1, 1, 60, HOUR), (1, 1, 5 * HOUR, DAY),
-    (3, 8, 3 * DAY + 60, DAY)])
+    (8, 1, 60, DAY), (8, 8, 60, DAY), (1, 1, 60, HOUR), (1, 4, 60, HOUR), (1, 1, 5 * HOUR, DAY),
+    (2, 2, 3 * DAY + 5 * HOUR, DAY)])
 def test_nobody_holds_every_gpu_for_days_while_another_waits(gpuaas, tmp_path, width, wanted,
                                                              arrival, longest_wait):
     hog = [(f"h{i}", "hog", i, 30 * DAY, width) for i in range(50)]
@@ -102,13 +102,14 @@ def test_the_common_terms_hold_for_each_user_by_themselves(server):
 
 @needs_root
 def test_each_user_has_a_budget_of_their_own(server):
-    server.start({"each_user": {"budget": {"gpu_hours": 0.001, "per": "month"}}})
+    rules = {"each_user": {"budget": {"gpu_hours": 0.001, "per": "month"}}}
+    server.start(rules)
     first = server.submit(until("go"), "--gpus", 4, user=ANA)
     wait_for(lambda: server.get("/status")["teams"][0]["budget"]["spent"], "the budget")
     server.touch("go")
     server.wait_state(first, "succeeded")
     server.stop()
-    server.start()
+    server.start(rules)
     assert server.job(server.submit("true", user=ANA))["reason"] == "budget-spent"
     server.wait_state(server.submit("true", user=RAJ), "succeeded")
 
