@@ -59,6 +59,13 @@ def test_raising_a_priority_needs_permission_and_goes_ahead_of_other_users(serve
     assert [server.job(job)["state"] for job in (running, waiting, usual)] == ["waiting"] * 3
 
 
+@needs_root
+def test_a_shell_needs_no_leave_to_borrow(server):
+    start_lab(server)
+    shell = server.cli("shell", "--gpus", 2, "--", "sh", "-c", "echo $GPUAAS_GPUS", user=RAJ)
+    assert shell.stdout == "2\n"
+
+
 def simulate_lab(gpuaas, tmp_path, *jobs):
     """Each job is (id, user, submit, duration, gpus). Returns the times of each one's events."""
     gpuaas("init", "--no-teams", "--fake-gpus", "8xH100", "--output", "lab.yaml")

@@ -70,13 +70,26 @@ static bool counts_on(Ground ground, const Record *record, PoolId pool)
     return false;
 }
 
+/* A team for raised priorities is no owner here: priority may end any standard job. */
+static int64_t count_owned(Ground ground, PoolId pool)
+{
+    Engine *engine = scheduler_engine(ground.scheduler);
+    const Catalog *catalog = scheduler_catalog(ground.scheduler);
+    int64_t owned = engine_pool(engine, pool).promised_gpus;
+    for (TeamId team = 0; team < (TeamId)catalog_team_count(catalog); team++)
+        if (catalog_team(catalog, team)->min_priority)
+            owned -= engine_team(engine, team, pool).promised_gpus;
+    return owned;
+}
+
 /* While such sessions together fit in what nobody owns, an owner has no need of their GPUs. */
 static int64_t unowned_milli_left(Ground ground, PoolId pool)
 {
     PoolStatus status = engine_pool(scheduler_engine(ground.scheduler), pool);
-    if (!status.promised_gpus)
+    int64_t owned = count_owned(ground, pool);
+    if (!owned)
         return status.gpus ? UNLIMITED : 0;
-    int64_t left = (status.gpus - status.promised_gpus) * MILLI;
+    int64_t left = (status.gpus - owned) * MILLI;
     g_autoptr(GPtrArray) records = roster_list(ground.roster);
     for (guint i = 0; i < records->len; i++) {
         const Record *other = records->pdata[i];
