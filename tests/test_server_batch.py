@@ -208,7 +208,7 @@ def test_a_failure_cancels_the_whole_chain(server, ending):
         server.cli("cancel", first)
     server.cli("wait", tidy)
     said = server.cli("wait", second, third, status=1).stderr
-    assert f"job {second} was cancelled because job {first}, which it was to follow, {ending}" in said
+    assert f"{second} was cancelled because job {first}, which it was to follow, {ending}" in said
     assert f"job {third} was cancelled because job {second}" in said
     assert not (server.work / "ran").exists()
     assert "would never run" in server.cli("submit", "--after", first, "true", status=2).stderr

@@ -47,6 +47,7 @@ def test_a_file_is_read_however_it_was_saved(server):
     ("# nothing\n\n", (), "has no command"),
     ("true\ntrue\n", ("--gpus", 5), "could never run"),
     ("true\n" * 11, ("--gpus", 0, "--replicas", 1000), "11000 replicas in all"),
+    pytest.param("true\n" * 1002, (), "runs.txt:1001: a sweep has at most", id="long"),
     ("true\n", ("--", "false"), "not both"),
 ])
 def test_a_faulty_sweep_is_refused_whole(server, text, options, cause):

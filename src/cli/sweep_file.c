@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "input/file.h"
+#include "local/sweep_routes.h"
 
 #define SHELL "/bin/sh"
 
@@ -46,8 +47,10 @@ static bool check_syntax(const char *command, const char *path, int line, GError
     g_autofree char *complaint = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
-    if (!g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                      &complaint, &status, &failure))
+    /* Leaving descriptors alone lets GLib do without fork(), which is slow a thousand times over.
+     */
+    if (!g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
+                      NULL, &complaint, &status, &failure))
         return file_fail(error, path, line, "%s", failure->message);
     return status == 0 ||
            file_fail(error, path, line, "this is not a whole command (%s); give one on each line",
@@ -61,6 +64,9 @@ static bool read_lines(char **lines, const char *path, json_t *commands, GError 
         g_autoptr(GString) command = g_string_new(trim(lines[i]));
         if (!command->len || command->str[0] == '#')
             continue;
+        if (json_array_size(commands) == MOST_SWEEP_COMMANDS)
+            return file_fail(error, path, first, "a sweep has at most %d commands; split the file",
+                             MOST_SWEEP_COMMANDS);
         while (goes_on(command)) {
             g_autofree char *next = g_strdup(lines[++i]);
             const char *words = next ? trim(next) : "";

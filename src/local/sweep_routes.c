@@ -12,7 +12,6 @@
 
 /* A sweep is taken in one turn, which must not hold up the scheduler. */
 enum {
-    MOST_COMMANDS = 1000,
     MOST_PROCESSES = 10000,
     MOST_DEPENDENCIES = 20000,
     MOST_SHARED_MIB = 64,
@@ -21,9 +20,9 @@ enum {
 static bool check_commands(const json_t *commands, GError **error)
 {
     size_t count = json_array_size(commands);
-    if (!count || count > MOST_COMMANDS)
+    if (!count || count > MOST_SWEEP_COMMANDS)
         return error_set(error, ERROR_INPUT, "a sweep has from 1 to %d commands, and this has %zu",
-                         MOST_COMMANDS, count);
+                         MOST_SWEEP_COMMANDS, count);
     for (size_t i = 0; i < count; i++) {
         g_auto(GStrv) words = bytes_list_from_json(json_array_get(commands, i));
         if (!words || !words[0])

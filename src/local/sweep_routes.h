@@ -4,6 +4,10 @@
 
 #include "service/api.h"
 
+enum {
+    MOST_SWEEP_COMMANDS = 1000
+};
+
 bool sweep_routes_submit(void *context, Call *call, GError **error);
 bool sweep_routes_cancel(void *context, Call *call, GError **error);
 json_t *sweep_routes_show(void *context, Call *call, GError **error);
