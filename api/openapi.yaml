@@ -439,6 +439,40 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/adoptions:
+    post:
+      operationId: adoptProcess
+      summary: Make a job of one of the caller's processes that uses GPUs outside any job
+      x-backends: [server]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              description: Besides the pid, these are as in a submission.
+              type: object
+              additionalProperties: false
+              required: [pid]
+              properties:
+                pid: {type: integer}
+                team: {type: string}
+                name: {type: string}
+                class: {enum: [standard, opportunistic]}
+                priority: {type: [integer, string]}
+                time_limit: {type: [number, string]}
+                grace: {type: [number, string]}
+              examples: [{pid: 2147483647}]
+      responses:
+        "200":
+          description: The new job
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobWithEvents"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/events:
     get:
       operationId: listNotices
@@ -1056,6 +1090,7 @@ components:
         | `demoted` | `priority`, `guarantee-lowered`, `booking-ended` |
         | `preempted` (the notice) | `reclaim`, `priority`, `yield`, `rebalance`, `booking` |
         | `stopping` (a notice that is no preemption) | the cause |
+        | `gpu-failed` (it is left running) | none |
         | `cancelled` (the notice, if it was running) | `cancelled` |
         | `requeued` | `preempted`, `rebooted`, or `unstarted` if its command had not begun |
         | `idle` | `warned`, `demoted`, `ending` |
@@ -1065,7 +1100,7 @@ components:
         | `ended` | `exited`, `cancelled`, `deleted`, `preempted`, `time-limit`, `out-of-memory`, `lost`, `released`, `expired` |
       enum: [submitted, started, found, promoted, demoted, preempted, stopping, cancelled, requeued,
              held, released, reprioritised, unblocked,
-             idle, active,
+             gpu-failed, idle, active,
              expiring, extended,
              ended]
     LogPiece:
@@ -1328,7 +1363,8 @@ components:
     Gpu:
       type: object
       additionalProperties: false
-      required: [node, index, uuid, model, memory_mib, fake, fault, drained, utilisation, jobs]
+      required: [node, index, uuid, model, memory_mib, fake, fault, drained, utilisation, jobs,
+                 taken, strangers]
       properties:
         node: {type: string}
         index: {type: integer, description: On Kubernetes it only counts the node's GPUs}
@@ -1340,9 +1376,25 @@ components:
         drained: {type: boolean}
         utilisation:
           type: [number, "null"]
-          description: From 0 to 1, if there is a fresh reading
+          description: Per cent, if there is a fresh reading
         jobs: {type: array, items: {$ref: "#/components/schemas/Holder"}}
+        taken: {type: [string, "null"], description: "Why it is given to no new job, though sound"}
+        strangers: {type: array, items: {$ref: "#/components/schemas/Stranger"}}
         health: {enum: [healthy, drained, node-closed, faulty]}
+    Stranger:
+      description: >-
+        A process on a GPU that is not part of a job that holds it. The pid, user and name are null
+        except to its owner and to admins.
+      type: object
+      additionalProperties: false
+      required: [pid, user, name, memory_mib, started_at, ends_at]
+      properties:
+        pid: {type: [integer, "null"]}
+        user: {type: [string, "null"]}
+        name: {type: [string, "null"]}
+        memory_mib: {type: [integer, "null"]}
+        started_at: {type: [number, "null"]}
+        ends_at: {type: [number, "null"], description: When the policy ends it}
     GpuWithHealth:
       $ref: "#/components/schemas/Gpu"
       required: [health]

@@ -10,7 +10,7 @@ from api_description import DOCUMENT, OPERATIONS
 rivals, server = scene.rivals, scene.server
 
 ABSENT = 999
-REFUSED = {"server": {"extendJob"},
+REFUSED = {"server": {"adoptProcess", "extendJob"},
            "kubernetes": {"submitJob", "tryJob", "readLog", "reloadPolicy"}}
 
 

@@ -7,6 +7,7 @@ import signal
 import pytest
 
 import serving
+from gpu_machine import GpuMachine
 from serving import is_alive, parent_of, wait_for
 
 server = serving.server
@@ -20,23 +21,8 @@ def rules(own=None, **idle):
             "idle": {"after": "0.3s", "warning": "0.3s", **idle}, "preemption": {"grace": "5s"}}
 
 
-class Machine:
+class Machine(GpuMachine):
     """A service on cards whose load the test sets."""
-
-    def __init__(self, server, build):
-        self.server = server
-        self.cards = server.folder / "cards"
-        self.env = {"LD_LIBRARY_PATH": str(build / "tests/standins"),
-                    "NVML_STANDIN_FILE": str(self.cards), "GPUAAS_PROBE_INTERVAL": "0.1"}
-
-    def load(self, *quirks):
-        new = self.cards.with_suffix(".new")
-        new.write_text(";".join(f"H100,81559,0:{bus},{quirk}" for bus, quirk in enumerate(quirks)))
-        new.replace(self.cards)
-
-    def start(self, policy, *quirks, **env):
-        self.load(*quirks)
-        return self.server.start(policy, gpus=None, env=self.env | env)
 
     def run(self, *arguments, team="a"):
         job = self.server.submit(FOREVER, "--team", team, *arguments)
@@ -57,9 +43,6 @@ class Machine:
     def idles_for(self, job, seconds):
         wait_for(lambda: (self.server.job(job)["idle"] or {}).get("seconds", 0) >= seconds,
                  f"job {job} to be idle for {seconds} s")
-
-    def warnings(self):
-        return "\n".join(self.server.get("/status")["warnings"])
 
     def helpers(self):
         def is_helper(pid):

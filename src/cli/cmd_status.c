@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/print.h"
 #include "cli/status_nodes.h"
+#include "cli/status_strangers.h"
 #include "cli/table.h"
 
 static void add_holders(Table *table, const json_t *gpu)
@@ -21,6 +22,8 @@ static void add_holders(Table *table, const json_t *gpu)
         g_string_append_printf(cell, "job %" PRId64 " (%s, %s)", client_integer(job, "id"),
                                client_text(job, "team"), client_text(job, "user"));
     }
+    if (*client_text(gpu, "taken"))
+        g_string_append_printf(cell, "%s%s", cell->len ? "; " : "", client_text(gpu, "taken"));
     table_add(table, "%s", cell->len ? cell->str : "idle");
 }
 
@@ -129,6 +132,7 @@ static void print_status(const json_t *status)
         status_nodes_print(json_object_get(status, "gpus"));
     else
         print_gpus(json_object_get(status, "gpus"));
+    status_strangers_print(json_object_get(status, "gpus"));
     const json_t *teams = json_object_get(status, "teams");
     if (json_array_size(teams)) {
         putchar('\n');

@@ -19,11 +19,13 @@ typedef struct {
 } Command;
 
 /* Each is defined in cmd_NAME.c, or beside the command that it lists or undoes. */
+extern const Command cmd_adopt;
 extern const Command cmd_audit;
 extern const Command cmd_book;
 extern const Command cmd_bookings;
 extern const Command cmd_cancel;
 extern const Command cmd_checkpoint;
+extern const Command cmd_container;
 extern const Command cmd_courier;
 extern const Command cmd_doctor;
 extern const Command cmd_drain;
@@ -33,6 +35,7 @@ extern const Command cmd_extend;
 extern const Command cmd_hold;
 extern const Command cmd_init;
 extern const Command cmd_inventory;
+extern const Command cmd_follow_process;
 extern const Command cmd_jobs;
 extern const Command cmd_leave;
 extern const Command cmd_logs;

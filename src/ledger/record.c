@@ -63,6 +63,17 @@ bool record_has_gpus(const Record *record)
     return record->state == STATE_RUNNING || record->state == STATE_STOPPING;
 }
 
+bool record_holds_gpu(const Record *record, const char *uuid)
+{
+    for (guint i = 0; record_has_gpus(record) && i < record->replicas->len; i++) {
+        const GArray *gpus = g_array_index(record->replicas, RecordReplica, i).gpus;
+        for (guint j = 0; j < gpus->len; j++)
+            if (g_strcmp0(g_array_index(gpus, RecordGpu, j).uuid, uuid) == 0)
+                return true;
+    }
+    return false;
+}
+
 bool record_has_ended(const Record *record)
 {
     return record->state != STATE_WAITING && !record_has_gpus(record);

@@ -131,6 +131,7 @@ void record_destroy(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_destroy)
 
 bool record_has_gpus(const Record *record); /* running or stopping */
+bool record_holds_gpu(const Record *record, const char *uuid);
 bool record_has_ended(const Record *record);
 
 /* For a command: how many processes the record stands for, and what each asks for. */

@@ -45,6 +45,7 @@ typedef struct {
     GpuFiles files;
     int32_t islands[LINK_KINDS]; /* as in GpuSpec */
     int xid;                     /* a fatal one since the last report, or 0 */
+    Millis xid_at;               /* when the service heard of it; in no report */
     int64_t used_mib;            /* 0 if unknown */
     GArray *processes;           /* of GpuProcess */
     char *doubt;                 /* why there may be more processes than these, or NULL */

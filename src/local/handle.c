@@ -14,6 +14,8 @@ char *handle_to_text(Handle handle, const GArray *supervisors)
         json_array_append_new(list, process_json(g_array_index(supervisors, ProcessId, i)));
     g_autoptr(json_t) json = json_pack("{sI so so}", "uid", (json_int_t)handle.uid, "client",
                                        process_json(handle.client), "supervisors", list);
+    if (handle.adopted.pid)
+        json_object_set_new(json, "adopted", process_json(handle.adopted));
     return json_dumps(json, JSON_COMPACT);
 }
 
@@ -22,6 +24,7 @@ Handle handle_from_text(const char *text)
     g_autoptr(json_t) json = json_loads(text, 0, NULL);
     return (Handle){
         .uid = (uid_t)json_integer_value(json_object_get(json, "uid")),
+        .adopted = process_from_text(json_string_value(json_object_get(json, "adopted"))),
         .client = process_from_text(json_string_value(json_object_get(json, "client"))),
     };
 }

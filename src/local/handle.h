@@ -5,7 +5,8 @@
 
 typedef struct {
     uid_t uid;
-    ProcessId client; /* the `gpuaas run` of an attached job */
+    ProcessId client;  /* the `gpuaas run` of an attached job */
+    ProcessId adopted; /* by `gpuaas adopt` */
 } Handle;
 
 /* `supervisors` are the ProcessIds of the present run, by replica; or NULL. */

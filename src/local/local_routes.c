@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "local/accounts.h"
+#include "local/adoption.h"
 #include "local/batch_routes.h"
 #include "local/bytes.h"
 #include "local/handle.h"
@@ -125,6 +126,12 @@ static bool submit(void *local, Call *call, GError **error)
     return call->job != NO_ID;
 }
 
+static bool adopt_process(void *context, Call *call, GError **error)
+{
+    const Local *local = context;
+    return adoption_adopt(call, monitor_gpus(local->monitor), error);
+}
+
 /* Being too early or too late is no error: the answer then has no terms. */
 static bool adopt_supervisor(void *context, Call *call, GError **error)
 {
@@ -196,6 +203,7 @@ static json_t *list_routes(void *context, Call *call, GError **error);
 static const Route ROUTES[] = {
     {"GET", "/api/v1", NULL, list_routes},
     {"POST", "/api/v1/jobs", submit, routes_show_job},
+    {"POST", "/api/v1/adoptions", adopt_process, routes_show_job},
     {"POST", "/api/v1/jobs/dry-run", NULL, show_dry_run},
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
     {"POST", "/api/v1/jobs/{id}/extend", session_extend, routes_show_job},

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "local/intake.h"
+#include "local/monitor.h"
 #include "local/runner.h"
 #include "service/api.h"
 
 /* The routes' context. */
 typedef struct {
+    Monitor *monitor;
     Runner *runner;
     StateDir *state;
     Workers *workers;

@@ -24,8 +24,8 @@ struct Monitor {
     ProbeTiming timing;
     /* While there is a helper, when it counts as hung; otherwise, when the next starts. */
     struct event *timer;
-    int failures; /* in a row */
-    GArray *gpus;
+    int failures;       /* in a row */
+    Hardware *hardware; /* NULL if the GPUs are fake */
 
     GPid helper;          /* or 0. It is our child, so the pid is its own until we reap it */
     struct event *reader; /* NULL once it is given up */
@@ -70,6 +70,7 @@ static void miss(const Monitor *monitor, const char *cause)
     g_autoptr(GArray) none = gpus_list_create();
     note_in_inventory(monitor, none);
     idle_miss_round(monitor->idle, cause);
+    hardware_miss_report(monitor->hardware, cause);
 }
 
 /* ---- The helper ---- */
@@ -112,17 +113,28 @@ static void take_report(Monitor *monitor, const char *line)
         give_up(monitor, error->message);
         return;
     }
+    if (!gpus_list_has_answers(gpus)) {
+        give_up(monitor, g_array_index(gpus, Gpu, 0).fault);
+        return;
+    }
     monitor->failures = 0;
     expect_report(monitor);
+    hardware_take_report(monitor->hardware, gpus,
+                         json_integer_value(json_object_get(report, "began_us")));
     note_in_inventory(monitor, gpus);
     idle_take_round(monitor->idle, gauge, gpus);
-    g_array_unref(monitor->gpus);
-    monitor->gpus = g_steal_pointer(&gpus);
 }
 
-const Gpu *monitor_find_gpu(const Monitor *monitor, const char *uuid)
+static void look_again(void *context)
 {
-    return gpus_list_find(monitor->gpus, uuid);
+    const Monitor *monitor = context;
+    if (monitor->reader)
+        kill(monitor->helper, PROBE_AGAIN_SIGNAL);
+}
+
+const GArray *monitor_gpus(const Monitor *monitor)
+{
+    return monitor->hardware ? hardware_gpus(monitor->hardware) : NULL;
 }
 
 static void on_readable(evutil_socket_t fd, short what G_GNUC_UNUSED, void *context)
@@ -173,8 +185,10 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     }
 }
 
-Monitor *monitor_create(struct event_base *loop, Service *service, GError **error)
+Monitor *monitor_create(HardwareSpec spec, GError **error)
 {
+    struct event_base *loop = spec.loop;
+    Service *service = spec.service;
     ProbeTiming timing;
     if (!gpus_probe_timing(&timing, error))
         return NULL;
@@ -185,10 +199,11 @@ Monitor *monitor_create(struct event_base *loop, Service *service, GError **erro
         .idle = idle_create(loop, service, timing.interval,
                             is_fake ? "fake GPUs have no utilisation" : NULL),
         .timing = timing,
-        .gpus = gpus_list_create(),
         .timer = evtimer_new(loop, on_timer, monitor),
         .received = evbuffer_new(),
     };
+    if (!is_fake)
+        monitor->hardware = hardware_create(spec, timing, look_again, monitor);
     clock_set_timer(monitor->timer, is_fake ? NEVER : 0);
     return monitor;
 }
@@ -201,6 +216,6 @@ void monitor_destroy(Monitor *monitor)
     event_free(monitor->timer);
     evbuffer_free(monitor->received);
     idle_destroy(monitor->idle);
-    g_array_unref(monitor->gpus);
+    hardware_destroy(monitor->hardware);
     g_free(monitor);
 }

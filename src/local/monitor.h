@@ -2,14 +2,13 @@
  * those of gpus_list.h, one on each line. A helper that hangs or dies is replaced. */
 #pragma once
 
-#include "local/gpus.h"
-#include "service/service.h"
+#include "local/hardware.h"
 
 typedef struct Monitor Monitor;
 
 /* Fails only on a bad setting. Fake GPUs get no helper. */
-Monitor *monitor_create(struct event_base *loop, Service *service, GError **error);
+Monitor *monitor_create(HardwareSpec spec, GError **error);
 void monitor_destroy(Monitor *monitor);
 
-/* As of the last report, and valid until the next; or NULL. */
-const Gpu *monitor_find_gpu(const Monitor *monitor, const char *uuid);
+/* As hardware_gpus(); NULL if they are fake. */
+const GArray *monitor_gpus(const Monitor *monitor);

@@ -5,6 +5,7 @@
 
 #include "local/checkpoints.h"
 #include "local/disk_guard.h"
+#include "local/escapees.h"
 #include "local/gateway.h"
 #include "local/gpus.h"
 #include "local/local_routes.h"
@@ -23,10 +24,11 @@ typedef struct {
     struct event_base *loop;
     PolicyFile *policy_file;
     Service *service;
-    Monitor *monitor;
     Sessions *sessions;
     Checkpoints *checkpoints;
     Dependencies *dependencies;
+    GArray *first_gpus;
+    Escapees *escapees;
     Local local;
     DiskGuard *disk_guard;
     LogKeeper *log_keeper;
@@ -46,7 +48,9 @@ static void server_clear(Server *server)
     runner_destroy(server->local.runner);
     dependencies_destroy(server->dependencies);
     checkpoints_destroy(server->checkpoints);
-    monitor_destroy(server->monitor);
+    escapees_destroy(server->escapees);
+    monitor_destroy(server->local.monitor);
+    g_clear_pointer(&server->first_gpus, g_array_unref);
     enforcer_destroy(server->local.enforcer);
     service_destroy(server->service);
     policy_file_destroy(server->policy_file);
@@ -61,11 +65,7 @@ static Inventory *take_inventory(const GArray *gpus, bool fake)
     InventoryNode *node = inventory_node_create(g_get_host_name());
     node->cpu_milli = sysconf(_SC_NPROCESSORS_ONLN) * MILLI;
     node->memory_mib = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) >> 20;
-    for (guint i = 0; i < gpus->len; i++) {
-        const Gpu *gpu = &g_array_index(gpus, Gpu, i);
-        inventory_node_add_gpu(
-            node, &(InventoryGpu){gpu->index, gpu->uuid, gpu->model, gpu->memory_mib, gpu->fault});
-    }
+    hardware_add_gpus(node, gpus);
     inventory_put_node(inventory, node);
     return inventory;
 }
@@ -89,7 +89,8 @@ static bool open_service(Server *server, const ServerOptions *options, GError **
     if (!policy || !enforcer_check_options(&options->enforcement, error))
         return false;
     const char *fake = options->fake_gpus;
-    g_autoptr(GArray) gpus = fake ? gpus_fake(fake, error) : gpus_discover(error);
+    const GArray *gpus = server->first_gpus =
+        fake ? gpus_fake(fake, error) : gpus_discover_or_recall(options->state_path, error);
     server->local.state = gpus ? state_dir_open(options->state_path, error) : NULL;
     if (!server->local.state || !state_dir_prepare_for_processes(server->local.state, error))
         return false;
@@ -166,12 +167,17 @@ bool server_run(const ServerOptions *options, GError **error)
         !(server.gateway = gateway_create(server.loop, server.service, server.local.state,
                                           &options->network, error)))
         return false;
-    server.monitor = monitor_create(server.loop, server.service, error);
-    server.sessions = server.monitor ? sessions_create(server.loop, server.service, error) : NULL;
+    server.local.monitor =
+        monitor_create((HardwareSpec){server.loop, server.service, server.local.enforcer,
+                                      options->state_path, server.first_gpus},
+                       error);
+    server.sessions =
+        server.local.monitor ? sessions_create(server.loop, server.service, error) : NULL;
     int listener = server.sessions ? state_dir_listen(server.local.state, error) : -1;
     if (listener < 0)
         return false;
     server.checkpoints = checkpoints_create(server.service, server.local.state);
+    server.escapees = escapees_create(server.service, server.local.workers);
     server.local.runner = runner_create(server.loop, server.service, server.local.workers,
                                         server.local.state, server.local.enforcer);
     server.dependencies = dependencies_create(server.service);

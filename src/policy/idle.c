@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/quantity.h"
-#include "base/text.h"
 #include "policy/setting.h"
 
 static const char *const ACTIONS[] = {
@@ -48,17 +47,9 @@ static bool read_below(const Setting *setting, GError **error)
 
 static bool read_action(const Setting *setting, GError **error)
 {
-    if (!setting_expect(setting, VALUE_TEXT, "report, demote or end", error))
-        return false;
-    for (IdleAction action = IDLE_REPORT; action <= IDLE_END; action++) {
-        if (g_str_equal(setting->value->text, ACTIONS[action])) {
-            *(IdleAction *)setting->field = action;
-            return true;
-        }
-    }
-    g_autofree char *suggestion = text_suggest(setting->value->text, ACTIONS);
-    return value_fail(setting->value, error, "then cannot be '%.40s'; %s", setting->value->text,
-                      suggestion);
+    int choice = setting_choose(setting, ACTIONS, "report, demote or end", error);
+    *(IdleAction *)setting->field = (IdleAction)MAX(choice, 0);
+    return choice >= 0;
 }
 
 static bool read_protected(const Setting *setting, GError **error)

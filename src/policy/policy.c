@@ -107,6 +107,7 @@ Policy *policy_create(const char *path)
                   .max_grace = 10 * MINUTE_MS,
                   .keep_booked_free = 15 * MINUTE_MS},
         .idle = {.after = HOUR_MS, .below_milli = 5 * MILLI, .warning = 15 * MINUTE_MS},
+        .strangers = {.leftover_mib = 1024, .warning = 15 * MINUTE_MS},
         .team_ids = g_hash_table_new(g_str_hash, g_str_equal),
     };
     policy_set_level(policy, "zone", "topology.kubernetes.io/zone");

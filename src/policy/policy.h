@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "engine/types.h"
 #include "policy/idle.h"
+#include "policy/strangers.h"
 
 /* A number of GPUs, as in `guarantee: {H100: 16}` or `limit: 40`. */
 typedef struct {
@@ -126,7 +127,8 @@ typedef struct {
     IdleRules idle; /* what each team starts from */
     PolicyPrices prices;
     Millis audit_retention; /* or NEVER */
-    GHashTable *team_ids;   /* for policy_find_team() */
+    StrangerRules strangers;
+    GHashTable *team_ids; /* for policy_find_team() */
 } Policy;
 
 Policy *policy_read(const char *path, GError **error);

@@ -318,6 +318,7 @@ static bool read_root(Policy *policy, const Value *root, GError **error)
         {"preemption", read_preemption, offsetof(Policy, rules)},
         {"queueing", read_queueing, offsetof(Policy, rules)},
         {"fairness", read_fairness, 0},
+        {"strangers", setting_read_strangers, offsetof(Policy, strangers)},
         {"pools", setting_read_pools, 0},
         {"drains", setting_read_drains, 0},
         {"bookings", setting_read_bookings, 0},

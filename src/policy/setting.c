@@ -80,19 +80,27 @@ bool setting_read_team(const Setting *setting, GError **error)
     return *team != NO_ID || setting_blame(setting, error);
 }
 
+int setting_choose(const Setting *setting, const char *const *words, const char *example,
+                   GError **error)
+{
+    if (!setting_expect(setting, VALUE_TEXT, example, error))
+        return -1;
+    const char *text = setting->value->text;
+    for (int i = 0; words[i]; i++)
+        if (g_str_equal(text, words[i]))
+            return i;
+    g_autofree char *suggestion = text_suggest(text, words);
+    value_fail(setting->value, error, "%s cannot be '%.40s'; %s", setting->key, text, suggestion);
+    return -1;
+}
+
 bool setting_read_either(const Setting *setting, const char *first, const char *second,
                          GError **error)
 {
-    const char *const words[] = {first, second, NULL};
     g_autofree char *example = g_strdup_printf("%s or %s", first, second);
-    if (!setting_expect(setting, VALUE_TEXT, example, error))
-        return false;
-    const char *text = setting->value->text;
-    *(bool *)setting->field = g_str_equal(text, second);
-    g_autofree char *suggestion = text_suggest(text, words);
-    return g_strv_contains(words, text) ||
-           value_fail(setting->value, error, "%s cannot be '%.40s'; %s", setting->key, text,
-                      suggestion);
+    int choice = setting_choose(setting, (const char *[]){first, second, NULL}, example, error);
+    *(bool *)setting->field = choice == 1;
+    return choice >= 0;
 }
 
 bool setting_require(const Setting *section, const char *const *keys, const char *example,

@@ -36,6 +36,9 @@ bool setting_read_span(const Setting *setting, GError **error);
 bool setting_read_moment(const Setting *setting, GError **error);
 /* The name of a team, into a TeamId. */
 bool setting_read_team(const Setting *setting, GError **error);
+/* The index of one of `words`, which end with NULL; or -1. */
+int setting_choose(const Setting *setting, const char *const *words, const char *example,
+                   GError **error);
 /* One of two words, into a bool that is true for the second. */
 bool setting_read_either(const Setting *setting, const char *first, const char *second,
                          GError **error);
@@ -64,3 +67,5 @@ bool setting_read_bookings(const Setting *setting, GError **error);
 
 /* Into IdleRules, in idle.c. */
 bool setting_read_idle(const Setting *setting, GError **error);
+/* Into StrangerRules, in strangers.c. */
+bool setting_read_strangers(const Setting *setting, GError **error);

@@ -1,5 +1,7 @@
 #include "service/inventory.h"
 
+#include <string.h>
+
 typedef struct {
     const char *resource;
     PoolId pool;
@@ -11,6 +13,8 @@ static void clear_gpu(void *item)
     g_free(gpu->uuid);
     g_free(gpu->model);
     g_free(gpu->fault);
+    g_free(gpu->taken);
+    g_clear_pointer(&gpu->strangers, g_array_unref);
 }
 
 InventoryNode *inventory_node_create(const char *name)
@@ -25,6 +29,18 @@ InventoryNode *inventory_node_create(const char *name)
     };
     g_array_set_clear_func(node->gpus, clear_gpu);
     return node;
+}
+
+InventoryNode *inventory_node_create_like(const InventoryNode *node)
+{
+    InventoryNode *twin = inventory_node_create(node->name);
+    InventoryNode own = *twin;
+    *twin = *node;
+    twin->name = own.name;
+    twin->gpus = own.gpus;
+    g_hash_table_unref(own.labels);
+    g_hash_table_ref(twin->labels);
+    return twin;
 }
 
 void inventory_node_destroy(InventoryNode *node)
@@ -47,8 +63,29 @@ void inventory_node_add_gpu(InventoryNode *node, const InventoryGpu *gpu)
         .fault = g_strdup(gpu->fault),
         .resource = gpu->resource,
         .pool = NO_ID,
+        .taken = g_strdup(gpu->taken),
     };
+    memcpy(copy.islands, gpu->islands, sizeof copy.islands);
     g_array_append_val(node->gpus, copy);
+}
+
+static void clear_stranger(void *item)
+{
+    InventoryStranger *stranger = item;
+    g_free(stranger->user);
+    g_free(stranger->name);
+}
+
+void inventory_gpu_add_stranger(InventoryGpu *gpu, const InventoryStranger *stranger)
+{
+    if (!gpu->strangers) {
+        gpu->strangers = g_array_new(FALSE, FALSE, sizeof(InventoryStranger));
+        g_array_set_clear_func(gpu->strangers, clear_stranger);
+    }
+    InventoryStranger copy = *stranger;
+    copy.user = g_strdup(stranger->user);
+    copy.name = g_strdup(stranger->name);
+    g_array_append_val(gpu->strangers, copy);
 }
 
 bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b)
@@ -57,7 +94,8 @@ bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b)
         const InventoryGpu *first = &g_array_index(a->gpus, InventoryGpu, i);
         const InventoryGpu *second = &g_array_index(b->gpus, InventoryGpu, i);
         if (first->resource != second->resource || first->memory_mib != second->memory_mib ||
-            g_strcmp0(first->model, second->model) != 0)
+            g_strcmp0(first->model, second->model) != 0 ||
+            g_strcmp0(first->uuid, second->uuid) != 0)
             return false;
     }
     return a->gpus->len == b->gpus->len;
@@ -85,13 +123,7 @@ Inventory *inventory_copy(const Inventory *inventory)
     g_array_append_vals(copy->offers, inventory->offers->data, inventory->offers->len);
     for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
         const InventoryNode *node = inventory_node(inventory, id);
-        InventoryNode *twin = inventory_node_create(node->name);
-        InventoryNode own = *twin;
-        *twin = *node;
-        twin->name = own.name;
-        twin->gpus = own.gpus;
-        g_hash_table_unref(own.labels);
-        g_hash_table_ref(twin->labels);
+        InventoryNode *twin = inventory_node_create_like(node);
         for (int32_t i = 0; i < (int32_t)node->gpus->len; i++)
             inventory_node_add_gpu(twin, inventory_gpu(inventory, id, i));
         inventory_put_node(copy, twin);
@@ -155,7 +187,9 @@ void inventory_tell_engine(const Inventory *inventory, NodeId id, Catalog *catal
     g_autofree GpuSpec *gpus = g_new(GpuSpec, node->gpus->len);
     for (guint i = 0; i < node->gpus->len; i++) {
         const InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, i);
-        gpus[i] = (GpuSpec){.pool = gpu->pool, .failed = gpu->fault != NULL};
+        gpus[i] =
+            (GpuSpec){.pool = gpu->pool, .failed = gpu->fault != NULL, .taken = gpu->taken != NULL};
+        memcpy(gpus[i].islands, gpu->islands, sizeof gpu->islands);
     }
     g_autoptr(GArray) drains = catalog_drains(catalog, node->name);
     const Policy *policy = catalog_policy(catalog);

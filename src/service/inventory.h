@@ -6,6 +6,16 @@
 #include "policy/catalog.h"
 #include "service/advisory.h"
 
+/* A process on a GPU that is not part of a job that holds it. */
+typedef struct {
+    int pid;
+    char *user; /* NULL, like the name, if we can't see it */
+    char *name;
+    int64_t memory_mib; /* below 0: unknown */
+    Millis started_at;  /* or NEVER */
+    Millis ends_at;     /* when the policy ends it, or NEVER */
+} InventoryStranger;
+
 typedef struct {
     int index; /* as people and programs on the node count it */
     char *uuid;
@@ -15,6 +25,9 @@ typedef struct {
     const char *resource; /* the name that pods ask for it by, interned; or NULL */
     PoolId pool;          /* NO_ID if its model is unknown */
     Utilisation utilisation;
+    int32_t islands[LINK_KINDS]; /* as in GpuSpec */
+    char *taken;                 /* why it is given to no new job although it is sound, or NULL */
+    GArray *strangers;           /* of InventoryStranger; or NULL */
 } InventoryGpu;
 
 typedef struct {
@@ -40,10 +53,13 @@ typedef struct {
 
 /* It has no GPUs yet, and CPUs and memory without limit. */
 InventoryNode *inventory_node_create(const char *name);
+/* The same machine, with no GPUs yet. */
+InventoryNode *inventory_node_create_like(const InventoryNode *node);
 void inventory_node_destroy(InventoryNode *node);
-/* Copies it. */
+/* Each copies what it adds; the first without its strangers. */
 void inventory_node_add_gpu(InventoryNode *node, const InventoryGpu *gpu);
-/* Whether they are of the same kinds, healthy or not. */
+void inventory_gpu_add_stranger(InventoryGpu *gpu, const InventoryStranger *stranger);
+/* Whether they are the same ones, as far as can be told, healthy or not. */
 bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b);
 
 Inventory *inventory_create(bool fake);

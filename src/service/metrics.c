@@ -221,8 +221,25 @@ static void expose_gauge(Exposition *out, GaugeId gauge, GTree *samples)
     }
 }
 
+static void expose_unusable_gpus(Exposition *out, const Inventory *inventory)
+{
+    int failed = 0;
+    int taken = 0;
+    for (NodeId id = 0; id < (NodeId)inventory->nodes->len; id++) {
+        for (int32_t i = 0; i < (int32_t)inventory_node(inventory, id)->gpus->len; i++) {
+            failed += inventory_gpu(inventory, id, i)->fault != NULL;
+            taken += inventory_gpu(inventory, id, i)->taken != NULL;
+        }
+    }
+    exposition_gauge(out, "gpuaas_failed_gpus", "GPUs that are out of use for a fault.", failed);
+    exposition_gauge(out, "gpuaas_taken_gpus",
+                     "GPUs that are used outside any job, or that the driver can't vouch for.",
+                     taken);
+}
+
 static void expose_health(Exposition *out, const Service *service)
 {
+    expose_unusable_gpus(out, scheduler_inventory(service_scheduler(service)));
     g_autoptr(GPtrArray) warnings = status_view_problems(service);
     service_list_warnings(service, warnings);
     exposition_gauge(out, "gpuaas_warnings", "Faults that 'gpuaas status' asks the admin to fix.",

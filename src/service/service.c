@@ -289,6 +289,8 @@ void service_settle(Service *service, void (*done)(void *context), void *context
 JobId service_submit(Service *service, Record *record, const char *launch, GError **error)
 {
     record->submitted_at = record->queued_at = clock_now();
+    if (record->replicas->len)
+        record->started_at = record->submitted_at;
     if (!scheduler_check(service->jobs.scheduler, record, error)) {
         g_prefix_error(error, "the job could never run: ");
         audit_job_refusal(service->ledger, record, (*error)->message);

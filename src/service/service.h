@@ -77,7 +77,8 @@ void service_set_warning(Service *service, const char *topic, const char *warnin
  * and returns its id. */
 JobId service_add(Service *service, Record *record);
 
-/* Takes the record over, and returns its id; or NO_ID, if the job could never run. */
+/* Takes the record over, and returns its id; or NO_ID, if the job could never run. One that has
+ * replicas runs there from now on. */
 JobId service_submit(Service *service, Record *record, const char *launch, GError **error);
 
 /* For a step that has no function here. It asks for a turn. */

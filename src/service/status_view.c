@@ -3,6 +3,7 @@
 #include "policy/words.h"
 #include "service/clock.h"
 #include "service/idle_view.h"
+#include "service/strangers_view.h"
 
 GPtrArray *status_view_problems(const Service *service)
 {
@@ -116,12 +117,13 @@ static json_t *gpus_view(const Scheduler *scheduler, const Caller *caller, const
             json_t *jobs = g_hash_table_lookup(holders, key);
             json_t *memory = gpu->memory_mib ? json_integer(gpu->memory_mib) : json_null();
             json_array_append_new(
-                gpus,
-                json_pack("{so si so so so sb so sb so}", "node", json_text(node->name), "index",
-                          gpu->index, "uuid", json_text(gpu->uuid), "model", json_text(gpu->model),
-                          "memory_mib", memory, "fake", inventory->fake, "fault",
-                          json_text(gpu->fault), "drained", is_drained(drains, i, clock_now()),
-                          "jobs", jobs ? json_incref(jobs) : json_array()));
+                gpus, json_pack("{so si so so so sb so sb so so so}", "node", json_text(node->name),
+                                "index", gpu->index, "uuid", json_text(gpu->uuid), "model",
+                                json_text(gpu->model), "memory_mib", memory, "fake",
+                                inventory->fake, "fault", json_text(gpu->fault), "drained",
+                                is_drained(drains, i, clock_now()), "jobs",
+                                jobs ? json_incref(jobs) : json_array(), "taken",
+                                json_text(gpu->taken), "strangers", strangers_view(gpu, caller)));
         }
     }
     return gpus;
