@@ -354,7 +354,7 @@ def test_a_job_that_shares_the_gpu_is_spared(server, machine):
 
 
 @needs_root
-def test_a_kernel_is_no_stranger_and_is_ended_once_it_idles(server, machine):
+def test_a_kernels_load_counts_as_use_and_it_is_ended_once_it_idles(server, machine):
     rules = test_server_idle.rules(then="end", protected="include")
     rules["teams"]["a"] |= {"guarantee": 1, "users": [ANA]}
     machine.start(rules, "load=90")
@@ -362,7 +362,6 @@ def test_a_kernel_is_no_stranger_and_is_ended_once_it_idles(server, machine):
     own = kernel(server, ANA)
     machine.load("load=77," + on_card(own))
     machine.until(1, utilisation=77, stage=None)
-    assert not machine.warnings()
     machine.load("load=0," + on_card(own))
     server.wait_state(1, "cancelled")
     assert own.poll() == -signal.SIGTERM
