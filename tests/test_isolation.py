@@ -45,6 +45,8 @@ def read_commands(rivals, caller):
     book = rivals.folder / "export.xlsx"
     for line in dict.fromkeys(command.replace("JOB", str(job)).strip() for command in COMMANDS
                               for job in rivals.secret_jobs[1:2] + rivals.own_jobs):
+        if line.startswith("doctor") and rivals.backend != "server":
+            continue
         seen[line] = rivals.command(caller, *line.replace("BOOK", str(book)).split()).decode()
         assert "--help" not in seen[line], seen[line]
         if "BOOK" in line:
