@@ -362,6 +362,7 @@ def test_a_kernels_load_counts_as_use_and_it_is_ended_once_it_idles(server, mach
     own = kernel(server, ANA)
     machine.load("load=77," + on_card(own))
     machine.until(1, utilisation=77, stage=None)
+    assert server.get("/status")["gpus"][0]["strangers"] == []
     machine.load("load=0," + on_card(own))
     server.wait_state(1, "cancelled")
     assert own.poll() == -signal.SIGTERM
