@@ -1,4 +1,4 @@
-"""Processes that use GPUs outside any job. The stand-in lists only processes that a test started."""
+"""Processes that use GPUs outside any job. The stand-in lists only those that a test started."""
 
 import json
 import os
