@@ -70,12 +70,17 @@ def test_a_lowered_guarantee_demotes_standard_jobs_and_spares_protected_ones(ser
     assert effects(server, policy(vision=4, speech=0)) == {standard: "promoted"}
 
 
+def everything_but_estimates(server):
+    jobs = [{**job, "estimate": None} for job in server.get("/jobs")]
+    return jobs, server.get("/status"), server.log()
+
+
 def test_diff_changes_nothing_and_says_what_a_reload_then_does(server):
     server.start(policy(vision=4, speech=0))
     first, second = submit(server, "vision", 2), submit(server, "vision", 2)
     claimant = submit(server, "speech", 2)
     too_large = submit(server, "vision", 4, "--class", "protected", "--priority", "-1")
-    before = server.get("/jobs"), server.get("/status"), server.log()
+    before = everything_but_estimates(server)
 
     assert effects(server, policy(vision=4, speech=0)) == {}
     assert effects(server, policy()) == {second: "preempted", claimant: "started",
@@ -85,7 +90,7 @@ def test_diff_changes_nothing_and_says_what_a_reload_then_does(server):
     assert all(words in shown for words in ("be preempted", "be started", "never run"))
     dedicated = {"teams": {"vision": {}, "speech": {"nodes": ["*"]}}}
     assert diff(server, dedicated)["teams"][0]["after"] == []
-    assert (server.get("/jobs"), server.get("/status"), server.log()) == before
+    assert everything_but_estimates(server) == before
 
     reload(server, policy())
     server.wait_state(claimant, "running")

@@ -148,11 +148,19 @@ static bool is_starving(Engine *engine, const Job *job)
     return could_hold && !could_be_guaranteed(engine, job);
 }
 
+/* Teams take turns, or one team's old backlog would go before everybody else. */
+static Millis waits_for_turn_since(const Job *job)
+{
+    return MAX(job->queued_at, job->team->starving_served_at);
+}
+
 static int longer_wait_first(const void *left, const void *right)
 {
     const Job *a = *(Job *const *)left;
     const Job *b = *(Job *const *)right;
-    int order = ORDER(a->queued_at, b->queued_at);
+    int order = ORDER(waits_for_turn_since(a), waits_for_turn_since(b));
+    if (!order)
+        order = ORDER(a->queued_at, b->queued_at);
     return order ? order : ORDER(a->spec.id, b->spec.id);
 }
 
@@ -177,9 +185,13 @@ static bool serve_starving(Engine *engine, const GPtrArray *teams)
                 g_ptr_array_add(starving, head);
     }
     g_ptr_array_sort(starving, longer_wait_first);
-    EACH(Job, job, starving)
-        if (start_on_free(engine, job, NULL) || hold_for(engine, job))
+    EACH(Job, job, starving) {
+        bool starts = start_on_free(engine, job, NULL);
+        if (starts)
+            job->team->starving_served_at = engine->now;
+        if (starts || hold_for(engine, job))
             return true;
+    }
     return false;
 }
 

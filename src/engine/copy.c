@@ -101,6 +101,7 @@ static void copy_progress(Engine *copy, const Team *team)
     twin->changed = team->changed;
     twin->awaits_place_since = team->awaits_place_since;
     twin->borrowers_tried = team->borrowers_tried;
+    twin->starving_served_at = team->starving_served_at;
     twin->has_jobs_outside_cells = team->has_jobs_outside_cells;
     EACH(Pool, pool, copy->pools)
         account_of(twin, pool)->blocker = account_of(team, pool)->blocker;

@@ -112,6 +112,8 @@ void lifecycle_start(Engine *engine, Job *job)
     job->started_at = job->saved_at = engine->now;
     job->told_code = REASON_NONE;
     job->setbacks = 0;
+    if (job->spared)
+        job->team->starving_served_at = engine->now;
     job->started_in_pass = engine->pass;
     move_to(engine, job, PHASE_RUNNING);
     lifecycle_tell(engine, DECISION_START, job, reason_new(REASON_NONE));

@@ -204,6 +204,7 @@ struct Team {
     bool changed;              /* since its guarantee was last handed out */
     Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
     Round borrowers_tried;
+    Millis starving_served_at; /* when a job of it last started ahead of the fair order */
     bool has_jobs_outside_cells;
 };
 

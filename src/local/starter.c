@@ -34,7 +34,7 @@ static const char LAB[] =
     "  rebalance_after: 1h   # after this wait, a job may preempt a user who has far more\n"
     "  max_loss: 4h          # but no job that would lose more unsaved work than this\n"
     "queueing:\n"
-    "  hold_after: never     # holds go by age, and would put a backlog before a newcomer\n";
+    "  hold_after: never     # a hold would put one job of a backlog before a newcomer\n";
 
 static const char AFTER_TEAMS[] =
     "    # Each team may also have, among others:\n"
