@@ -90,6 +90,18 @@ def test_a_container_has_the_jobs_variables_and_gives_its_exit_status(server, po
     podman.until_none_is_left()
 
 
+def test_a_container_reads_its_deadline_and_reports_a_checkpoint(server, podman):
+    server.start(rules("10m"))
+    client, _ = podman.start_job(
+        "trap 'read at < $GPUAAS_DEADLINE_FILE; echo $at > /notice; exit' TERM; "
+        "echo > $GPUAAS_CHECKPOINT_FILE; echo > /ready; while :; do sleep 0.1; done")
+    server.submit("true", "--gpus", 0)
+    wait_for(lambda: server.job(1)["saved_at"], "the checkpoint")
+    server.cli("cancel", 1)
+    assert int(server.wait_lines("root/notice")[0]) > server.job(1)["started_at"] + 590
+    client.wait(serving.PATIENCE_S)
+
+
 @pytest.mark.parametrize("options", [[], ["--detach"]])
 def test_a_container_stops_with_its_job_after_the_clients_are_killed(server, podman, options):
     server.start(rules("10m"))

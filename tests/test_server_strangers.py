@@ -179,14 +179,15 @@ def test_an_adopted_process_is_a_job_until_it_ends(machine):
 
 def test_an_adopted_borrower_is_preempted_like_any_other(machine):
     process = machine.bypass(RAJ, STUBBORN)
-    service = machine.start(rules("1s", speech=0), on(process))
+    service = machine.start(rules("3s", speech=0), on(process))
     service.wait_lines("ready")
     machine.until_gpus("taken", 0)
     job = int(service.cli("adopt", process.pid, user=RAJ).stdout)
     wait_for(lambda: "following process" in service.job_log(job), "its start")
     owner = service.submit(FOREVER, user=ANA)
     assert process.wait(serving.PATIENCE_S) == -signal.SIGKILL
-    assert (service.work / "notice").exists() and service.job(job)["reason"] == "preempted"
+    assert (service.work / "notice").exists()
+    assert service.wait_state(job, "failed")["reason"] == "preempted"
     machine.load("")
     assert machine.place(owner) == [0]
 

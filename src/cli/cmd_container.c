@@ -3,6 +3,7 @@
  * status are that program's, and leaves a keeper behind in the job to remove the container. */
 #include <fcntl.h>
 #include <poll.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -152,6 +153,17 @@ static void add_variables(GPtrArray *words)
             g_ptr_array_add(words, g_strdup_printf("--env=%s=%s", *name, g_getenv(*name)));
 }
 
+/* Those that the variables name. A colon would be taken for the end of the path. */
+static void add_files(GPtrArray *words)
+{
+    const char *const names[] = {"GPUAAS_DEADLINE_FILE", "GPUAAS_CHECKPOINT_FILE"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *path = g_getenv(names[i]);
+        if (path && !strchr(path, ':'))
+            g_ptr_array_add(words, g_strdup_printf("--volume=%s:%s", path, path));
+    }
+}
+
 static int run(int argc, char **argv)
 {
     static const struct argp parser = {
@@ -176,6 +188,7 @@ static int run(int argc, char **argv)
                     g_strconcat("--label=" CLIENT_LABEL "=", process_to_text(self.id).text, NULL));
     add_gpus(words, &call);
     add_variables(words);
+    add_files(words);
     for (char **word = call.words + call.run_at + 1; *word; word++)
         g_ptr_array_add(words, g_strdup(*word));
     g_ptr_array_add(words, NULL);

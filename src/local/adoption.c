@@ -3,12 +3,14 @@
 #include <inttypes.h>
 
 #include "base/quantity.h"
+#include "engine/intake.h"
 #include "local/accounts.h"
 #include "local/container.h"
 #include "local/gpus.h"
 #include "local/handle.h"
 #include "local/launch.h"
 #include "local/process_job.h"
+#include "service/clock.h"
 #include "service/request.h"
 #include "service/submission.h"
 
@@ -101,6 +103,31 @@ static bool place(const Service *service, Record *record, const GArray *gpus, Pr
                      process.pid);
 }
 
+/* A job that could never run is left for the submission to refuse. */
+static bool check_terms(const Service *service, const Record *record, GError **error)
+{
+    const Scheduler *scheduler = service_scheduler(service);
+    g_autoptr(Spec) spec = scheduler_spec(scheduler, record, NULL);
+    g_autoptr(GArray) cards = g_array_new(FALSE, FALSE, sizeof(int32_t));
+    const GArray *own = g_array_index(record->replicas, RecordReplica, 0).gpus;
+    const GArray *all = inventory_node(scheduler_inventory(scheduler), 0)->gpus;
+    for (int32_t card = 0; card < (int32_t)all->len; card++)
+        for (guint i = 0; i < own->len; i++)
+            if (g_strcmp0(g_array_index(own, RecordGpu, i).uuid,
+                          g_array_index(all, InventoryGpu, card).uuid) == 0)
+                g_array_append_val(cards, card);
+    if (cards->len != own->len)
+        return error_set(error, ERROR_INPUT, "its GPUs have just changed; try again");
+    if (!spec)
+        return true;
+    Placement place = {.gpus = (int32_t *)(void *)cards->data, .gpu_count = cards->len};
+    Reason reason = engine_check_intake(scheduler_engine(scheduler), &spec->job, place);
+    if (!reason.code)
+        return true;
+    g_autofree char *why = scheduler_explain_to(scheduler, record, &reason, clock_now());
+    return error_set(error, ERROR_INPUT, "it cannot be a job just now: %s", why);
+}
+
 static char *write_launch(const HttpPeer *peer, ProcessId process)
 {
     ProcessText id = process_to_text(process);
@@ -129,6 +156,8 @@ bool adoption_adopt(Call *call, const GArray *gpus, GError **error)
         return error_set(error, ERROR_INPUT,
                          "an adopted job begins as a borrower, so it cannot be protected; use "
                          "--class standard");
+    if (!check_terms(call->service, record, error))
+        return false;
     record->retry = false;
     record->command = g_strdup_printf("(adopted process %d)", process.pid);
     record->handle = handle_to_text((Handle){.uid = call->peer.uid, .adopted = process}, NULL);

@@ -8,7 +8,7 @@
 
 struct Escapees {
     Service *service;
-    Workers *workers;
+    Workers *workers; /* of our own, as reading any process's environment can hang */
     GHashTable *runs; /* JobId -> its supervisors */
 };
 
@@ -65,8 +65,11 @@ static void on_change(void *context, const Record *record)
     follow_adopted(escapees, record);
 }
 
-Escapees *escapees_create(Service *service, Workers *workers)
+Escapees *escapees_create(struct event_base *loop, Service *service, GError **error)
 {
+    Workers *workers = workers_create(loop, error);
+    if (!workers)
+        return NULL;
     Escapees *escapees = g_new(Escapees, 1);
     *escapees = (Escapees){service, workers,
                            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
@@ -81,6 +84,7 @@ void escapees_destroy(Escapees *escapees)
 {
     if (!escapees)
         return;
+    workers_destroy(escapees->workers);
     g_hash_table_unref(escapees->runs);
     g_free(escapees);
 }

@@ -8,5 +8,5 @@
 typedef struct Escapees Escapees;
 
 /* Create it before the runner, which forgets the supervisors of the runs that it finds ended. */
-Escapees *escapees_create(Service *service, Workers *workers);
+Escapees *escapees_create(struct event_base *loop, Service *service, GError **error);
 void escapees_destroy(Escapees *escapees);

@@ -10,6 +10,7 @@
 #include "local/handle.h"
 #include "local/job_log.h"
 #include "local/launch.h"
+#include "local/process_job.h"
 #include "local/session_extension.h"
 #include "local/session_request.h"
 #include "local/sweep_routes.h"
@@ -110,8 +111,17 @@ JobId local_routes_submit(const Local *local, const Call *call, json_t *body, Or
 
 static bool check_fence(const Local *local, const Call *call, const json_t *body, GError **error)
 {
-    return !session_request_is_reservation(body) ||
-           !enforcer_fences(local->enforcer, call->peer.pid) ||
+    if (!session_request_is_reservation(body))
+        return true;
+    JobId around = enforcer_denies_devices(local->enforcer)
+                       ? process_job_find(call->service, call->peer.pid)
+                       : NO_ID;
+    if (around != NO_ID)
+        return error_set(error, ERROR_INPUT,
+                         "this is inside job %" PRId64 ", which can open only its own GPUs; "
+                         "reserve from another terminal, or use 'gpuaas run'",
+                         around);
+    return !enforcer_fences(local->enforcer, call->peer.pid) ||
            error_set(error, ERROR_INPUT,
                      "only jobs can open a GPU from this login, so a reservation would be of no "
                      "use; use 'gpuaas shell', and start your notebook there");

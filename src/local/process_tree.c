@@ -54,6 +54,24 @@ static void add_descendants(GArray *others, GArray *tree)
                 move_entry(others, j, tree);
 }
 
+void process_tree_gather(GArray *family)
+{
+    g_autoptr(GArray) others = list_processes();
+    if (!others)
+        return;
+    g_autoptr(GArray) known = g_array_copy(family);
+    g_array_set_size(family, 0);
+    for (guint i = 0; i < known->len; i++)
+        for (guint j = others->len; j-- > 0;)
+            if (process_same(g_array_index(others, ProcessFacts, j).id,
+                             g_array_index(known, ProcessFacts, i).id))
+                move_entry(others, j, family);
+    add_descendants(others, family);
+    for (guint i = family->len; i-- > 0;)
+        if (!g_array_index(family, ProcessFacts, i).alive)
+            g_array_remove_index(family, i);
+}
+
 static bool signal_tree(ProcessId root, uid_t uid, const char *mark, int signal)
 {
     g_autoptr(GArray) others = list_processes();

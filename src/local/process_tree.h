@@ -7,6 +7,10 @@
 /* Signals the descendants, parents first. Returns whether any might be alive. */
 bool process_tree_signal(ProcessId root, int signal);
 
-/* Kills the same, and also the user's processes that have `mark` in their environment, with their
- * descendants: these are what is left if the root is gone. May block. */
+/* Brings a list of ProcessFacts up to date: the dead leave it, and the descendants of the rest join
+ * it. For processes with no subreaper, whose children are orphaned when they die. */
+void process_tree_gather(GArray *family);
+
+/* Kills the descendants, and also the user's processes that have `mark` in their environment, with
+ * their descendants: these are what is left if the root is gone. May block. */
 bool process_tree_kill_marked(ProcessId root, uid_t uid, const char *mark);

@@ -49,6 +49,14 @@ void run_files_write_deadline(const char *ending_path, Millis deadline)
     close(file);
 }
 
+Millis run_files_read_deadline(const char *deadline_path)
+{
+    g_autofree char *text = NULL;
+    if (!deadline_path || !g_file_get_contents(deadline_path, &text, NULL, NULL) || !*text)
+        return NEVER;
+    return CLAMP(g_ascii_strtoll(text, NULL, 10), 0, NEVER / SECOND_MS) * SECOND_MS;
+}
+
 /* The time of the change and not of the content, which the job could set to the future. */
 Millis run_files_read_checkpoint(const char *ending_path)
 {

@@ -21,3 +21,6 @@ char *run_files_checkpoint_path(const char *ending_path);
 void run_files_write_deadline(const char *ending_path, Millis deadline);
 /* 0 if the file hasn't been touched. */
 Millis run_files_read_checkpoint(const char *ending_path);
+
+/* For the job itself. NEVER until it has had notice. */
+Millis run_files_read_deadline(const char *deadline_path);

@@ -120,6 +120,9 @@ static Ending ending_of(const Job *job)
 {
     bool had_notice = record_of(job)->state == STATE_STOPPING;
     Ending ending = crew_ending(job->crew, had_notice);
+    /* The user writes this ending, and could otherwise shorten what the team is charged. */
+    if (record_of(job)->attached)
+        ending.at = job->missed_since ? MAX(ending.at, job->missed_since) : clock_now();
     if (ending.outcome == OUTCOME_UNSTARTED && job->released && !had_notice)
         return failure_to_start(job, ending.at);
     return ending;
@@ -187,6 +190,7 @@ bool runner_adopt(Runner *runner, const Record *record, ProcessId supervisor, GE
         return false;
     Job *job = find_or_add_job(runner, record->id);
     add_supervisor(job, supervisor, -1);
+    job->released = true;
     save_supervisors(job);
     return true;
 }

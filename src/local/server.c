@@ -173,11 +173,11 @@ bool server_run(const ServerOptions *options, GError **error)
                        error);
     server.sessions =
         server.local.monitor ? sessions_create(server.loop, server.service, error) : NULL;
-    int listener = server.sessions ? state_dir_listen(server.local.state, error) : -1;
+    server.escapees = server.sessions ? escapees_create(server.loop, server.service, error) : NULL;
+    int listener = server.escapees ? state_dir_listen(server.local.state, error) : -1;
     if (listener < 0)
         return false;
     server.checkpoints = checkpoints_create(server.service, server.local.state);
-    server.escapees = escapees_create(server.service, server.local.workers);
     server.local.runner = runner_create(server.loop, server.service, server.local.workers,
                                         server.local.state, server.local.enforcer);
     server.dependencies = dependencies_create(server.service);
