@@ -73,6 +73,7 @@ WRK-01:
 WRK-02:
   - tests/test_server_conformance.py::test_a_shell_counts_against_its_team_while_it_is_open
   - tests/test_server_run.py::test_the_command_has_the_terminal_and_gets_ctrl_c_once
+  - tests/test_server_interactive.py::test_a_shell_counts_against_its_team_until_it_is_left
 FBK-01:
   - tests/test_server_conformance.py::test_a_job_waits_its_turn_and_shows_each_state
 FBK-02:
@@ -87,6 +88,7 @@ FBK-07:
   - tests/test_server_input.py::test_a_job_that_can_never_run_is_refused
 FBK-08:
   - tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume
+  - tests/test_server_batch.py::test_a_followed_log_goes_on_through_restarts_of_the_job_and_the_service
 INV-01:
   - tests/test_server_conformance.py::test_gpus_are_discovered_and_listed_with_their_model
 INV-02:
@@ -135,9 +137,11 @@ SEC-02:
   - tests/test_server_reload.py::test_a_user_cannot_raise_their_teams_guarantee
 SEC-03:
   - tests/test_server_access.py::test_a_job_has_its_users_account_and_no_more
+  - tests/test_server_privilege.py::test_a_users_environment_and_paths_are_not_used_as_root
 SEC-04:
   - tests/test_server_conformance.py::test_a_secret_is_in_no_log_or_report
   - tests/test_server_restart.py::test_an_environment_is_kept_only_while_its_job_can_run
+  - tests/test_server_privilege.py::test_a_secret_is_in_no_record
 SEC-07:
   - tests/test_server_input.py::test_malformed_requests_are_refused
   - tests/test_server_input.py::test_clients_that_hang_up_leak_nothing
@@ -188,3 +192,25 @@ SEC-05:
   - tests/test_monitoring.py::test_the_network_gets_health_and_metrics_and_nothing_else
 PRE-03:
   - tests/test_server_checkpoints.py::test_the_job_that_has_just_saved_is_the_victim
+ISO-05:
+  - tests/test_server_enforcement.py::test_the_fence_refuses_gpus_to_whoever_skips_the_queue
+  - tests/test_server_strangers.py::test_the_policy_ends_a_persons_process_and_spares_the_rest
+  - tests/test_server_combined.py::test_adopting_is_no_way_round_a_limit_or_a_drain
+INV-05:
+  - tests/test_server_enforcement.py::test_a_job_waits_until_its_cpus_and_memory_are_free_too
+INV-07:
+  - tests/test_server_hardware.py::test_each_mig_instance_goes_to_a_job_of_its_own
+INV-11:
+  - tests/test_server_hardware.py::test_a_failed_gpu_is_avoided_until_it_is_well
+WRK-03:
+  - tests/test_server_interactive.py::test_a_session_waits_for_its_teams_own_gpus
+ADO-01:
+  - tests/test_server_moving.py::test_work_on_drained_gpus_goes_on_in_the_old_way
+ADO-02:
+  - tests/test_server_strangers.py::test_installing_on_a_busy_server_stops_nothing
+ADO-05:
+  - tests/test_server_moving.py::test_removing_the_service_leaves_jobs_running_and_lists_those_that_wait
+REL-05:
+  - tests/test_server_moving.py::test_a_backup_brings_back_ended_and_waiting_jobs
+SEC-06:
+  - tests/test_server_combined.py::test_a_job_that_clears_its_environment_opens_one_gpu_of_eight
