@@ -94,6 +94,15 @@ def test_adopting_is_no_way_round_a_limit_or_a_drain(machine):
     assert rajs.poll() is None
 
 
+def test_an_adopted_process_counts_among_its_users_jobs(machine):
+    server = machine.server
+    first, second = bypass(server, ANA), bypass(server, ANA)
+    machine.start(policy(vision=1, speech=1), on(first.pid), on(second.pid), GPUAAS_USER_JOBS="1")
+    machine.until_gpus("taken", 0, 1)
+    server.cli("adopt", first.pid, user=ANA)
+    assert "GPUAAS_USER_JOBS" in server.cli("adopt", second.pid, user=ANA, status=1).stderr
+
+
 def test_a_team_whose_budget_is_spent_cannot_adopt(machine):
     server = machine.server
     rules = policy(vision=1, speech=1)

@@ -115,8 +115,10 @@ ADO-06:
 REL-01:
   - tests/test_server_restart.py::test_jobs_run_and_end_while_the_service_is_dead
   - tests/test_server_run.py::test_runs_survive_a_restart_of_the_service
+  - tests/test_server_restart.py::test_an_upgrade_disturbs_no_job
 REL-02:
   - tests/test_server_restart.py::test_each_job_runs_once_wherever_the_service_is_killed
+  - tests/test_server_restart.py::test_a_reboot_requeues_the_batch_jobs_that_it_interrupts
 REL-03:
   - tests/test_server_conformance.py::test_gpus_come_free_however_a_job_ends
   - tests/test_server_sharing.py::test_a_killed_supervisor_leaves_nothing_on_the_gpus
@@ -204,6 +206,7 @@ INV-11:
   - tests/test_server_hardware.py::test_a_failed_gpu_is_avoided_until_it_is_well
 WRK-03:
   - tests/test_server_interactive.py::test_a_session_waits_for_its_teams_own_gpus
+  - tests/test_server_interactive.py::test_the_policy_can_let_sessions_borrow
 ADO-01:
   - tests/test_server_moving.py::test_work_on_drained_gpus_goes_on_in_the_old_way
 ADO-02:

@@ -141,7 +141,7 @@ static char *write_launch(const HttpPeer *peer, ProcessId process)
     });
 }
 
-bool adoption_adopt(Call *call, const GArray *gpus, GError **error)
+bool adoption_adopt(Call *call, Intake *intake, const GArray *gpus, GError **error)
 {
     g_autoptr(json_t) body = http_body(call->request, error);
     ProcessId process = {0};
@@ -156,12 +156,15 @@ bool adoption_adopt(Call *call, const GArray *gpus, GError **error)
         return error_set(error, ERROR_INPUT,
                          "an adopted job begins as a borrower, so it cannot be protected; use "
                          "--class standard");
-    if (!check_terms(call->service, record, error))
+    if (!check_terms(call->service, record, error) ||
+        !intake_check_jobs(intake, &call->caller, record, 1, 0, error))
         return false;
     record->retry = false;
     record->command = g_strdup_printf("(adopted process %d)", process.pid);
     record->handle = handle_to_text((Handle){.uid = call->peer.uid, .adopted = process}, NULL);
     g_autofree char *launch = write_launch(&call->peer, process);
     call->job = service_submit(call->service, g_steal_pointer(&record), launch, error);
+    if (call->job != NO_ID)
+        intake_count_job(intake, service_job(call->service, call->job));
     return call->job != NO_ID;
 }

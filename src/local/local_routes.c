@@ -139,7 +139,7 @@ static bool submit(void *local, Call *call, GError **error)
 static bool adopt_process(void *context, Call *call, GError **error)
 {
     const Local *local = context;
-    return adoption_adopt(call, monitor_gpus(local->monitor), error);
+    return adoption_adopt(call, local->intake, monitor_gpus(local->monitor), error);
 }
 
 /* Being too early or too late is no error: the answer then has no terms. */
