@@ -177,7 +177,7 @@ static bool return_to_former_homes(Engine *engine, Pool *pool, const GArray *for
 
 void homes_assign(Engine *engine, Pool *pool)
 {
-    g_autofree Bank **cut_from = g_new(Bank *, pool->cells.count + 1);
+    g_autofree Bank **cut_from = g_new0(Bank *, pool->cells.count + 1);
     for (size_t i = 0; i < pool->cells.count; i++)
         cut_from[i] = g_steal_pointer(&pool->cells.items[i].home);
     g_autoptr(GArray) formers = g_steal_pointer(&pool->former_homes);
