@@ -22,14 +22,15 @@ static bool has_waited(Engine *engine, const Job *job, Millis span)
     return due <= engine->now;
 }
 
-/* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. One
- * from a pool where the job could never run says the least. */
+/* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. Any
+ * other from a pool where the job could never run says the least. */
 static int weight_of(const Engine *engine, const Job *job, const Pool *pool, ReasonCode code)
 {
+    if (code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT)
+        return REASON_BOOKED + 1;
     if (code && job_pool_count(engine, job) > 1 && admit_check_in(engine, job, pool).code)
         return 1;
-    bool is_limit = code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT;
-    return is_limit ? REASON_BOOKED + 1 : (int)code;
+    return (int)code;
 }
 
 static bool start_on_free(Engine *engine, Job *job, Reason *refusal)

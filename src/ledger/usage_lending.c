@@ -85,7 +85,7 @@ static void let_time_pass(Lending *lending, Millis length)
     }
     wanted = MIN(wanted, offered);
     /* Each takes its part of what is left, so that rounding loses nothing. */
-    for (guint i = 0; wanted > 0; i++) {
+    for (guint i = 0; wanted > 0 && offered > 0; i++) {
         Owner *owner = owner_at(lending, i);
         int64_t part = wanted * offered_milli(owner) / offered;
         owner->lent += part * length;
