@@ -75,11 +75,11 @@ def test_a_job_is_told_loses_no_retry_and_comes_back_in_its_place(cluster, exit_
 
     told, = story.signalled(1)
     notice = annotation(told, "gpuaas.io/notice")
-    assert "team speech is taking back" in notice and "speech/owner" in notice
+    assert "team speech is taking back" in notice and "speech/owner" not in notice
     assert "deadline 20" in notice and 50 < told["metadata"]["deletionGracePeriodSeconds"] <= 60
     assert told["status"]["reason"] == "Preempted"
     assert condition(told, "DisruptionTarget")["status"] == "True"
-    assert "speech/owner" in story.event(job, "Preempted")[0]["message"]
+    assert "team speech" in story.event(job, "Preempted")[0]["message"]
     assert story.waits(owner, "VictimsStopping")["status"]["nominatedNodeName"] == "n0"
 
     cluster.kubelet.finish(victim, exit_code)

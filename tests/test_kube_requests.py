@@ -58,7 +58,7 @@ def test_a_job_that_is_not_to_be_requeued_fails_whatever_retries_it_has(cluster,
     story.restart()
     owner = cluster.pod("owner", "speech", 8)
     victim, = (pod for pod in story.signalled(2) if name_of(pod) != "bare")
-    assert "speech/owner" in annotation(victim, "gpuaas.io/notice")
+    assert "team speech" in annotation(victim, "gpuaas.io/notice")
     assert victim["metadata"]["deletionGracePeriodSeconds"] > 30
     cluster.kubelet.finish(victim, exit_code)
     story.runs(owner)

@@ -129,7 +129,7 @@ def test_gpus_are_held_for_a_large_job_and_opportunistic_ones_fill_in(cluster):
     story = Story(cluster, 1, policy(vision={}, speech={}, queueing={"hold_after": 0}))
     small = story.run("small", "speech", 4)
     large = story.waits(cluster.pod("large", "vision", 8), "Holding")
-    story.waits(cluster.pod("sneak", "speech"), "Held", "vision/large")
+    story.waits(cluster.pod("sneak", "speech"), "Held", "team vision")
     story.run("filler", "speech", labels=ask(class_="opportunistic"))
     cluster.kubelet.finish(small)
     assert node_of(story.runs(large)) == "n0"

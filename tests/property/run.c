@@ -46,15 +46,16 @@ static void advance_job(Play *play, Work *job)
     Millis now = play->world.now;
     bool present = job->stage != UNBORN && job->stage != GONE;
     const Work *core = work_core(&play->world, job);
-    if (core && core->stage == GONE && !present) {
+    bool orphaned = core && core->stage == GONE;
+    bool stops = (job->stage == STOPPING && job->noticed_at + job->stop_delay <= now) ||
+                 (job->stage == RUNNING && core && core->stage == WAITING);
+    if (orphaned && !present) {
         job->stage = GONE;
-    } else if (core && core->stage == WAITING && job->stage == RUNNING) {
-        requeue(play, job);
     } else if ((job->stage == RUNNING && finishes_at(job) <= now) ||
-               (present && job->cancel_at <= now) || (core && core->stage == GONE)) {
+               (present && job->cancel_at <= now) || orphaned) {
         job->stage = GONE;
         TELL_BOTH(play, engine_remove, job->spec.id, now);
-    } else if (job->stage == STOPPING && job->noticed_at + job->stop_delay <= now) {
+    } else if (stops) {
         requeue(play, job);
     } else if (job->stage == RUNNING && job->saved_at + job->checkpoint_every <= now) {
         job->saved_at = now;
