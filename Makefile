@@ -58,7 +58,7 @@ test-unit: strict
 # Without the Kubernetes programs their tests are skipped, loudly; under CI=true they fail.
 test-program: strict
 	@scripts/kubernetes-tools --install >/dev/null || true
-	$(PYTHON) -m pytest tests --numprocesses 2 --junitxml "$(RESULTS)/pytest.xml"
+	$(PYTHON) -m pytest tests --numprocesses 3 --junitxml "$(RESULTS)/pytest.xml"
 
 # Not reached if the run is interrupted, so its results are never taken for whole ones.
 results-complete: strict

@@ -30,7 +30,9 @@ class ClockedServer(Server):
         return {**super().environment, "TZ": "UTC", "ASAN_OPTIONS": "verify_asan_link_order=0",
                 "LD_PRELOAD": glob.glob("/usr/lib/*/faketime/libfaketime.so.1")[0],
                 "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"), "FAKETIME_FMT": "%s",
-                "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+                "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+                # Shifted file times would read as checkpoints.
+                "NO_FAKE_STAT": "1", "FAKE_UTIME": "0"}
 
     def start(self, *arguments, **options):
         self.is_starting = True
