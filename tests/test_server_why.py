@@ -100,11 +100,11 @@ def test_a_waiting_jobs_numbers_follow_what_others_take(server, owner, before, a
     assert after in " ".join(server.cli("jobs").stdout.split())
 
 
-def test_a_wait_is_not_put_down_to_a_model_that_the_job_could_never_use(server):
+def test_a_wait_beside_idle_gpus_of_another_model_is_put_down_to_its_limit(server):
     server.start({"teams": {"vision": {"limit": {"H100": 1}}, "speech": {}}}, gpus="4xH100,4xA100")
     submit(server, "speech", 4, "--model", "A100")
     job = server.job(submit(server, "vision", 2))
-    assert job["reason"] == "no-idle-gpus" and "it needs 2 GPUs (A100)" in job["message"]
+    assert job["reason"] == "team-limit" and "limit of 1 GPU" in job["message"]
 
 
 def test_an_elastic_job_is_told_of_the_model_that_it_runs_on(server):
