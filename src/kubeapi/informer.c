@@ -109,7 +109,7 @@ static void list(KubeInformer *informer)
     g_autofree char *path =
         informer->path ? g_strconcat(informer->path, query, informer->selectors, NULL) : NULL;
     KubeRequest request = {KUBE_GET, path, .timeout_ms = LIST_TIMEOUT_MS};
-    informer->call = kube_client_send_upkeep(informer->client, KUBE_LANE_WATCHES, &request, NULL,
+    informer->call = kube_client_send_upkeep(informer->client, KUBE_LANE_LISTS, &request, NULL,
                                              on_page, informer);
 }
 

@@ -14,6 +14,7 @@ static const struct {
     long connections_each;
 } shapes[KUBE_LANES] = {
     [KUBE_LANE_REQUESTS] = {MOST_POOLS, 1},
+    [KUBE_LANE_LISTS] = {1, 0},
     [KUBE_LANE_WATCHES] = {1, 0}, /* without HTTP/2, each watch needs its own */
     [KUBE_LANE_LEASE] = {1, 0},
 };
