@@ -156,8 +156,7 @@ void kube_call_start(KubeCall *call, const KubeCredential *credential)
     Millis left = MAX(call->deadline - timing_now(), MIN(call->timeout_ms, SECOND_MS));
     call->exchange =
         kube_exchange_create(client->config, credential, call->verb, call->path, call->body, left);
-    /* With libcurl 7.88, a large page that shares an HTTP/2 connection sometimes stalls for good.
-     */
+    /* With libcurl 7.88, a large page that shares an HTTP/2 connection sometimes stalls. */
     if (call->lane == KUBE_LANE_LISTS)
         curl_easy_setopt(call->exchange->handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     call->exchange->on_data = call->line ? call->wake : NULL;
