@@ -34,6 +34,7 @@ pkg_check_modules(smartcols REQUIRED IMPORTED_TARGET smartcols)
 pkg_check_modules(xlsx REQUIRED IMPORTED_TARGET xlsxwriter)
 find_library(csv_library csv REQUIRED)
 include(cmake/embed.cmake)
+include(cmake/web.cmake)
 
 # One library per folder of src/, followed by what it may use.
 function(gpuaas_library folder)
@@ -59,6 +60,7 @@ gpuaas_library(kube kubeauth kubemodel)
 gpuaas_library(export base PkgConfig::xlsx ${csv_library})
 gpuaas_library(requirements input export)
 gpuaas_embed(service API_DESCRIPTION api)
+gpuaas_embed_dashboard(service DASHBOARD_FILES)
 gpuaas_embed(requirements BUILT_IN_REQUIREMENTS requirements)
 gpuaas_embed(requirements COMPARISON_PAGE src/requirements/page)
 

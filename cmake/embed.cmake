@@ -1,9 +1,13 @@
-# gpuaas_embed(TARGET SYMBOL FOLDER) compiles the files under FOLDER into TARGET, as the array
-# `const EmbeddedFile SYMBOL[]` of src/base/embedded.h. Changing one recompiles only that array.
+# gpuaas_embed(TARGET SYMBOL FOLDER [NAME...]) compiles the files under FOLDER into TARGET, as the
+# array `const EmbeddedFile SYMBOL[]` of src/base/embedded.h. Changing one recompiles only that array.
+# Files that the build itself makes have to be named.
 function(gpuaas_embed target symbol folder)
   get_filename_component(folder ${folder} ABSOLUTE)
-  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
-  list(FILTER names EXCLUDE REGEX "(^|/)[.#]|~$") # what editors leave
+  set(names ${ARGN})
+  if(NOT names)
+    file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+    list(FILTER names EXCLUDE REGEX "(^|/)[.#]|~$") # what editors leave
+  endif()
   list(TRANSFORM names PREPEND ${folder}/ OUTPUT_VARIABLE paths)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.c)
   add_custom_command(

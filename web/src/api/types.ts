@@ -1,0 +1,51 @@
+// The parts of api/openapi.yaml that several views read.
+
+export type Backend = "server" | "kubernetes";
+export type JobState = "waiting" | "running" | "stopping" | "succeeded" | "failed" | "cancelled";
+export type Tier = "guaranteed" | "borrowed" | null;
+
+export interface Session {
+  user: string;
+  admin: boolean;
+  teams: string[];
+  backend: Backend;
+}
+
+export interface Budget {
+  gpu_hours: number;
+  per: "week" | "month";
+  then: "stop-borrowing" | "stop-starting";
+  used_gpu_hours: number;
+  spent: boolean;
+  runs_out_at: number | null;
+  renews_at: number;
+}
+
+export interface TeamPool {
+  model: string;
+  owned: number;
+  in_use: number;
+  borrowed: number;
+}
+
+export interface Team {
+  name: string;
+  owned: number;
+  in_use: number;
+  borrowed: number;
+  booked: number;
+  waiting_jobs: number;
+  waiting_gpus: number;
+  idle_gpus: number;
+  pools: TeamPool[];
+  budget: Budget | null;
+}
+
+export interface Status {
+  backend: Backend;
+  paused: boolean;
+  advisory: string | null;
+  fake_gpus: boolean;
+  teams: Team[];
+  warnings: string[];
+}

@@ -1,0 +1,132 @@
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+
+import { token } from "../api/client";
+import { useLive } from "../api/live";
+import { useSession } from "../api/session";
+import { StatusContext } from "../api/status";
+import { connection, followEvents } from "../api/stream";
+import type { Status } from "../api/types";
+import { href, useRoute } from "../router";
+import { useStore } from "../store";
+import { Icon } from "../ui/icon";
+import { Card, Page } from "../ui/layout";
+import { Empty, Notice } from "../ui/states";
+import { findView, VIEWS } from "../views";
+import { signOut } from "./access";
+import { Brand, ThemeButton } from "./parts";
+
+const CONNECTION_WORDS = { connecting: "Connecting", live: "Live", lost: "Disconnected" };
+
+function Menu({ path }: { path: string }): JSX.Element {
+  const section = `/${path.split("/")[1]}`;
+  const current = useRef<HTMLAnchorElement>(null);
+  useEffect(() => current.current?.scrollIntoView({ block: "nearest", inline: "center" }), [section]);
+  return (
+    <nav aria-label="Views">
+      {VIEWS.map((view) => view.menu && (
+        <a key={view.path} href={href(view.path)} {...(view.path === section && { "aria-current": "page", ref: current })}>
+          <Icon name={view.menu.icon} size={18} />
+          {view.menu.label}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function Account(): JSX.Element {
+  const { user, admin, teams } = useSession();
+  const state = useStore(connection);
+  return (
+    <div class="account">
+      <div class="account-name wide-only">
+        <strong title={user}>{user}</strong>
+        <span class="muted small">{admin ? "Admin" : teams.join(", ") || "In no team"}</span>
+      </div>
+      <span class={`connection ${state}`}>{CONNECTION_WORDS[state]}</span>
+      <ThemeButton />
+      {/* Behind an authenticating proxy there is no session of ours to end. */}
+      {useStore(token) && (
+        <button type="button" class="button quiet" aria-label="Sign out" title="Sign out" onClick={() => void signOut()}>
+          <Icon name="leave" size={18} />
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Disconnection(): JSX.Element {
+  return (
+    <div class="disconnection" role="status">
+      {useStore(connection) === "lost" && (
+        <Notice tone="warn"><strong>Live updates have stopped.</strong> Trying to reconnect…</Notice>
+      )}
+    </div>
+  );
+}
+
+function NoSuchView(): JSX.Element {
+  return (
+    <Page title="No such page">
+      <Card><Empty title="There is nothing at this address"><a href={href("/")}>Go to the overview</a></Empty></Card>
+    </Page>
+  );
+}
+
+function focusSearch(): boolean {
+  const search = document.querySelector<HTMLInputElement>("main input[type=search]");
+  search?.focus();
+  return search !== null;
+}
+
+/** `/` goes to the view's search, or to that of the jobs if it has none. */
+function onKey(event: KeyboardEvent): void {
+  const isTyping = event.target instanceof Element && event.target.closest("input, select, textarea, dialog");
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.altKey || isTyping) return;
+  event.preventDefault();
+  if (focusSearch()) return;
+  addEventListener("hashchange", () => setTimeout(focusSearch), { once: true });
+  location.hash = href("/jobs");
+}
+
+export function Workspace(): JSX.Element {
+  const { path, query } = useRoute();
+  const status = useLive<Status>("status");
+  const main = useRef<HTMLElement>(null);
+  const shownPath = useRef(path);
+
+  useEffect(followEvents, []);
+  useEffect(() => {
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  // As after loading a page: a screen reader, and the next Tab, start at the new view.
+  useLayoutEffect(() => {
+    if (shownPath.current === path) return;
+    shownPath.current = path;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [path]);
+
+  const skip = (event: Event): void => {
+    event.preventDefault();
+    main.current?.focus();
+  };
+  const found = findView(path);
+  return (
+    <div class="workspace">
+      <header class="sidebar">
+        <a class="skip button" href="#main" onClick={skip}>Skip to content</a>
+        <Brand />
+        <Menu path={path} />
+        <Account />
+      </header>
+      <main id="main" ref={main} tabIndex={-1}>
+        <Disconnection />
+        <StatusContext.Provider value={status}>
+          {found ? <found.view.component key={path} query={query} id={found.id} /> : <NoSuchView />}
+        </StatusContext.Provider>
+      </main>
+    </div>
+  );
+}
