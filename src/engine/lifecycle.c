@@ -22,13 +22,11 @@ static void keep_room(Engine *engine, const Job *job, int sign)
 
 void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 {
+    job->phase = phase;
     if (phase == PHASE_QUEUED) {
-        job->phase = phase;
-        if (!job_is_keeper(job))
-            queue_add(engine, job);
+        queue_add(engine, job);
         return;
     }
-    job->phase = phase;
     job->team->changed = true;
     for (size_t i = 0; i < job->replica_count; i++) {
         Replica *replica = &job->replicas[i];
@@ -52,8 +50,7 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 void lifecycle_leave(Engine *engine, Job *job)
 {
     if (job->phase == PHASE_QUEUED) {
-        if (!job_is_keeper(job))
-            queue_remove(job);
+        queue_remove(job);
         return;
     }
     job->team->changed = true;
@@ -103,8 +100,7 @@ void lifecycle_claim(Engine *engine, Job *job, Reason reason)
     job->spared |= job->means == MEANS_HOLD;
     job->tried = NO_ROUND;
     move_to(engine, job, PHASE_CLAIMING);
-    if (!job_is_keeper(job))
-        queue_review_reason(engine, job);
+    queue_review_reason(engine, job);
 }
 
 void lifecycle_start(Engine *engine, Job *job)

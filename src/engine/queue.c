@@ -54,9 +54,10 @@ static void set_head(Team *team, Line *line, const Job *old_head)
 
 void queue_add(Engine *engine, Job *job)
 {
+    if (job_is_keeper(job)) /* its booking places it, so it stands in no line */
+        return;
     Line *line = line_for(engine, job);
     const Job *old_head = job_tree_next(line->jobs, NULL);
-    job->phase = PHASE_QUEUED;
     job->line = line;
     g_tree_insert(line->jobs, job, job);
     set_head(job->team, line, old_head);
@@ -68,6 +69,8 @@ void queue_add(Engine *engine, Job *job)
 void queue_remove(Job *job)
 {
     Line *line = g_steal_pointer(&job->line);
+    if (!line)
+        return;
     const Job *old_head = job_tree_next(line->jobs, NULL);
     g_tree_remove(line->jobs, job);
     set_head(job->team, line, old_head);
@@ -79,5 +82,6 @@ void queue_remove(Job *job)
 
 void queue_review_reason(Engine *engine, const Job *job)
 {
-    g_array_append_val(engine->untold, job->spec.id);
+    if (!job_is_keeper(job))
+        g_array_append_val(engine->untold, job->spec.id);
 }
