@@ -101,13 +101,10 @@ def test_a_pod_follows_its_rotating_token(plane, launch, tmp_path):
     host, port = plane.api.address.split(":")
     client = launch("--in-cluster", tmp_path, KUBERNETES_SERVICE_HOST=host,
                     KUBERNETES_SERVICE_PORT=port)
-    # The API server closes a connection that it has refused, at times in the middle of its answer.
-    statuses = [client.request(**WHO_AM_I)["status"] for _ in range(4)]
-    assert 401 in statuses and set(statuses) <= {0, 401}
-    assert 1 <= client.log().count("does not accept the credentials") <= 1 + statuses.count(0)
+    assert [client.request(**WHO_AM_I)["status"] for _ in range(2)] == [401, 401]
+    assert client.log().count("does not accept the credentials") == 1
 
     (tmp_path / "token").write_text(plane.token())
-    wait_for(lambda: client.request(**WHO_AM_I)["status"] == 201, "the new token to be used")
     assert client.user() == SERVICE
     client.order({"do": "lease"})
     client.wait("acquired")

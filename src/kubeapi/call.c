@@ -156,9 +156,6 @@ void kube_call_start(KubeCall *call, const KubeCredential *credential)
     Millis left = MAX(call->deadline - timing_now(), MIN(call->timeout_ms, SECOND_MS));
     call->exchange =
         kube_exchange_create(client->config, credential, call->verb, call->path, call->body, left);
-    /* With libcurl 7.88, a large page that shares an HTTP/2 connection sometimes stalls. */
-    if (call->lane == KUBE_LANE_LISTS)
-        curl_easy_setopt(call->exchange->handle, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     call->exchange->on_data = call->line ? call->wake : NULL;
     call->credential_serial = kube_keyring_serial(client->keyring);
     call->sent = false;

@@ -46,7 +46,8 @@ void kube_complaints_hear_reply(KubeComplaints *complaints, CURLcode result, con
     char *permission = lacking_permission(reply);
     if (permission && g_hash_table_add(complaints->permissions, permission))
         log_line("%s; grant it, as the Helm chart's templates/rbac.yaml does", reply->problem);
-    if (is_outage(reply) && g_hash_table_add(complaints->outages, GINT_TO_POINTER(result)))
+    CURLcode cause = reply->status == KUBE_NO_ANSWER ? result : CURLE_OK;
+    if (is_outage(reply) && g_hash_table_add(complaints->outages, GINT_TO_POINTER(cause)))
         log_line("%s", reply->problem);
     if (!reply->problem && g_hash_table_size(complaints->outages) > 0) {
         g_hash_table_remove_all(complaints->outages);

@@ -121,8 +121,10 @@ KubeReply kube_exchange_reply(KubeExchange *exchange, CURLcode result)
 {
     curl_off_t retry_after_s = 0;
     curl_easy_getinfo(exchange->handle, CURLINFO_RETRY_AFTER, &retry_after_s);
+    /* The API server closes a connection that it has refused, at times in mid-answer. */
+    bool is_answered = result == CURLE_OK || kube_exchange_status(exchange) == 401;
     KubeReply reply = {
-        .status = result == CURLE_OK ? kube_exchange_status(exchange) : KUBE_NO_ANSWER,
+        .status = is_answered ? kube_exchange_status(exchange) : KUBE_NO_ANSWER,
         .text = exchange->received->str,
         .length = exchange->received->len,
         .retry_after_ms = CLAMP(retry_after_s, 0, LONGEST_RETRY_AFTER_S) * SECOND_MS,

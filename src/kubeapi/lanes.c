@@ -11,12 +11,13 @@ enum {
 
 static const struct {
     int pools;
-    long connections_each;
+    KubePoolShape each;
 } shapes[KUBE_LANES] = {
-    [KUBE_LANE_REQUESTS] = {MOST_POOLS, 1},
-    [KUBE_LANE_LISTS] = {1, 0},
-    [KUBE_LANE_WATCHES] = {1, 0}, /* without HTTP/2, each watch needs its own */
-    [KUBE_LANE_LEASE] = {1, 0},
+    [KUBE_LANE_REQUESTS] = {MOST_POOLS, {.most_connections = 1}},
+    /* With libcurl 7.88, a large page that shares an HTTP/2 connection sometimes stalls. */
+    [KUBE_LANE_LISTS] = {1, {.http_version = CURL_HTTP_VERSION_1_1}},
+    [KUBE_LANE_WATCHES] = {1}, /* without HTTP/2, each watch needs its own */
+    [KUBE_LANE_LEASE] = {1},
 };
 
 struct KubeLanes {
@@ -51,7 +52,7 @@ KubePool *kube_lanes_choose(KubeLanes *lanes, KubeLane lane)
     for (int i = 0; i < shapes[lane].pools; i++) {
         KubePool **pool = &lanes->pools[lane][i];
         if (!*pool)
-            *pool = kube_pool_create(lanes->loop, shapes[lane].connections_each, lanes->done);
+            *pool = kube_pool_create(lanes->loop, shapes[lane].each, lanes->done);
         if (!emptiest || kube_pool_size(*pool) < kube_pool_size(emptiest))
             emptiest = *pool;
     }

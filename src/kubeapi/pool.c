@@ -8,6 +8,7 @@ struct KubePool {
     struct event *timer;
     GHashTable *sockets; /* descriptor -> its event */
     size_t size;
+    long http_version;
     KubePoolDone *done;
 };
 
@@ -48,7 +49,7 @@ static int set_timer(CURLM *multi G_GNUC_UNUSED, long delay_ms, void *context)
     return 0;
 }
 
-KubePool *kube_pool_create(struct event_base *loop, long most_connections, KubePoolDone *done)
+KubePool *kube_pool_create(struct event_base *loop, KubePoolShape shape, KubePoolDone *done)
 {
     KubePool *pool = g_new(KubePool, 1);
     *pool = (KubePool){
@@ -56,13 +57,14 @@ KubePool *kube_pool_create(struct event_base *loop, long most_connections, KubeP
         .multi = curl_multi_init(),
         .timer = evtimer_new(loop, drive, pool),
         .sockets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)event_free),
+        .http_version = shape.http_version,
         .done = done,
     };
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
     curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, set_timer);
     curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
-    curl_multi_setopt(pool->multi, CURLMOPT_MAX_HOST_CONNECTIONS, most_connections);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAX_HOST_CONNECTIONS, shape.most_connections);
     return pool;
 }
 
@@ -80,6 +82,8 @@ void kube_pool_destroy(KubePool *pool)
 void kube_pool_add(KubePool *pool, CURL *handle, void *owner)
 {
     curl_easy_setopt(handle, CURLOPT_PRIVATE, owner);
+    if (pool->http_version)
+        curl_easy_setopt(handle, CURLOPT_HTTP_VERSION, pool->http_version);
     /* Share a connection that is being made, rather than make another. */
     curl_easy_setopt(handle, CURLOPT_PIPEWAIT, 1L);
     CURLMcode result = curl_multi_add_handle(pool->multi, handle);

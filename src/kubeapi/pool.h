@@ -9,8 +9,12 @@ typedef struct KubePool KubePool;
 /* The handle is still in the pool. */
 typedef void KubePoolDone(void *owner, CURLcode result);
 
-/* With `most_connections` 0 there is no limit. */
-KubePool *kube_pool_create(struct event_base *loop, long most_connections, KubePoolDone *done);
+typedef struct {
+    long most_connections; /* 0: no limit */
+    long http_version;     /* 0: the best that both sides speak */
+} KubePoolShape;
+
+KubePool *kube_pool_create(struct event_base *loop, KubePoolShape shape, KubePoolDone *done);
 /* It must be empty, and not inside its own callback. */
 void kube_pool_destroy(KubePool *pool);
 
