@@ -4,6 +4,7 @@
 
 #include "ledger/audit.h"
 #include "service/clock.h"
+#include "service/phrases.h"
 
 static void tell_scheduler(const Jobs *jobs, Record *record)
 {
@@ -20,9 +21,8 @@ static void announce(const Jobs *jobs, Record *record, const char *kind, const c
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *predicate = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = phrases_about_job(record, format, arguments);
     va_end(arguments);
-    g_autofree char *message = g_strdup_printf("job %" PRId64 " %s", record->id, predicate);
     tell_scheduler(jobs, record);
     audit_set_actor(roster_ledger(jobs->roster), user);
     roster_change(jobs->roster, record, STATE_WAITING,

@@ -1,10 +1,9 @@
 #include "service/idle.h"
 
-#include <inttypes.h>
-
 #include "base/quantity.h"
 #include "policy/terms.h"
 #include "service/clock.h"
+#include "service/phrases.h"
 
 #define TOPIC "utilisation"
 
@@ -56,9 +55,8 @@ static void enter(const Idle *idle, Record *record, IdleStage stage, const char 
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *predicate = g_strdup_vprintf(format, arguments);
+    g_autofree char *message = phrases_about_job(record, format, arguments);
     va_end(arguments);
-    g_autofree char *message = g_strdup_printf("job %" PRId64 " %s", record->id, predicate);
     JobClass class = record_class(record);
     record->idleness.stage = stage;
     record->idleness.was_demoted |= stage == IDLE_DEMOTED;

@@ -1,5 +1,7 @@
 #include "service/phrases.h"
 
+#include <inttypes.h>
+
 static const Phrases FOR_PROCESSES = {
     .cannot_run = "the policy or the GPUs have changed, and it cannot run",
     .use_other_team = "submit it for another",
@@ -34,4 +36,10 @@ const char *phrases_not_retried(const Record *record)
         return "a new one has to be asked for";
     return record->attached ? "--retry would wait and run it again"
                             : "without --no-requeue it would wait and run again";
+}
+
+char *phrases_about_job(const Record *record, const char *format, va_list arguments)
+{
+    g_autofree char *predicate = g_strdup_vprintf(format, arguments);
+    return g_strdup_printf("job %" PRId64 " %s", record->id, predicate);
 }

@@ -19,3 +19,7 @@ const Phrases *phrases_for(const Record *record);
 
 /* Why a preempted job has ended, and how to have it wait instead. */
 const char *phrases_not_retried(const Record *record);
+
+/* A message that the format continues: "job 7 ". */
+G_GNUC_PRINTF(2, 0)
+char *phrases_about_job(const Record *record, const char *format, va_list arguments);
