@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["cluster", "kube_site"]
+pytest_plugins = ["browser", "cluster", "kube_site"]
 
 ROOT = Path(__file__).resolve().parent.parent
 # GLib's slice allocator would hide leaks from the sanitizer.

@@ -24,7 +24,7 @@ export async function checkSession(problem?: string): Promise<void> {
     found = { stage: "in", session: await get<Session>("session") };
   } catch (thrown) {
     const error = asApiError(thrown);
-    const ways = (error.body as { sign_in?: string[] } | null)?.sign_in ?? [];
+    const ways = (error.body as { ways?: string[] } | null)?.ways ?? [];
     problem ??= token.value ? "Your session has ended. Sign in again to go on." : undefined;
     found = error.status === 401 ? { stage: "out", ways, problem } : { stage: "unreachable", error };
   }

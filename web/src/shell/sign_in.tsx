@@ -44,7 +44,7 @@ function TokenForm(): JSX.Element {
 }
 
 export function SignIn({ ways, problem }: { ways: string[]; problem?: string }): JSX.Element {
-  const isCluster = ways.includes("cluster_token");
+  const isCluster = ways.includes("cluster-token");
   return (
     <Doorway title="Sign in">
       {problem && <Notice tone="bad">{problem}</Notice>}
