@@ -79,6 +79,75 @@ paths:
           content:
             application/yaml: {}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/session:
+    get:
+      operationId: getSession
+      summary: Who the caller is
+      responses:
+        "200":
+          description: The caller
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Session"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: signIn
+      summary: Exchange a link's code, or a token of the cluster, for a session
+      description: Only over the network. A session may read, cancel and sign out.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Proof"}
+      responses:
+        "200":
+          description: With its token
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Session"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/session/link:
+    post:
+      operationId: makeLink
+      summary: A link that signs the caller in to the dashboard, once
+      responses:
+        "200":
+          description: The link
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Link"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/session/end:
+    post:
+      operationId: signOut
+      summary: End the calling session; for any other caller, all of theirs
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SignOut"}
+      responses:
+        "200":
+          description: What has ended
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SignedOut"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/status:
     get:
       operationId: getStatus
@@ -782,7 +851,7 @@ components:
     token:
       type: http
       scheme: bearer
-      description: Over TCP, a token of the cluster. On the socket the kernel says who is calling.
+      description: Over TCP, a session's token, or a token of the cluster. On the socket the kernel says who is calling.
     ticket:
       type: apiKey
       in: header
@@ -850,6 +919,51 @@ components:
       description: A stable name for a cause
       type: [string, "null"]
       pattern: ^[a-z]+(-[a-z]+)*$
+    Session:
+      type: object
+      additionalProperties: false
+      required: [user, admin, teams, backend, expires_at]
+      properties:
+        user: {type: string}
+        admin: {type: boolean}
+        teams: {$ref: "#/components/schemas/Lines", description: "Those that they belong to or lead; on Kubernetes, whose pods they may list"}
+        backend: {enum: [server, kubernetes]}
+        expires_at: {$ref: "#/components/schemas/TimeOrNull", description: Null for a caller with no session}
+        token: {type: string, description: "Only on signing in. Send it as `Authorization: Bearer TOKEN`."}
+    Proof:
+      type: object
+      additionalProperties: false
+      minProperties: 1
+      maxProperties: 1
+      properties:
+        code: {type: string}
+        cluster_token: {type: string}
+      examples: [{code: 0123abcd}]
+    Link:
+      type: object
+      additionalProperties: false
+      required: [url, code, user, expires_at, reach, host, port]
+      properties:
+        url: {type: string}
+        code: {type: string}
+        user: {type: string}
+        expires_at: {$ref: "#/components/schemas/Time"}
+        reach: {enum: [loopback, network, published], description: "Where the service listens, or that it has a --dashboard-url"}
+        host: {type: string, description: The name of the service's machine or pod}
+        port: {$ref: "#/components/schemas/Count"}
+    SignOut:
+      type: object
+      additionalProperties: false
+      properties:
+        user: {type: string, description: "End all sessions and unused links of this user. Another's are for admins."}
+      examples: [{}]
+    SignedOut:
+      type: object
+      additionalProperties: false
+      required: [user, ended]
+      properties:
+        user: {type: string}
+        ended: {$ref: "#/components/schemas/Count"}
     Bytes:
       description: A string if it is UTF-8
       oneOf:
@@ -866,6 +980,7 @@ components:
       properties:
         error: {type: string}
         message: {type: string, description: "The cause, and what to do"}
+        ways: {type: array, items: {enum: [link, cluster-token, proxy]}, description: "With 401, how one can sign in here"}
     Health:
       type: object
       additionalProperties: false

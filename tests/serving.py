@@ -113,7 +113,7 @@ class Server:
             self.process = subprocess.Popen(arguments, stderr=output, cwd=self.work,
                                             env=self.environment | (env or {}),
                                             **as_user(user), **options)
-        wait_for(lambda: "listening on" in self.log() or self.process.poll() is not None,
+        wait_for(lambda: "listening on /" in self.log() or self.process.poll() is not None,
                  "the service")
         assert self.process.poll() is None, self.log()
         return self

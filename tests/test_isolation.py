@@ -23,7 +23,8 @@ COMMANDS = [
     "book --team speech --gpus 1 --for 1h", "unbook 1", "drain --gpu 0", "undrain --gpu 0",
     "wait --timeout 0 JOB", "wait --timeout 0 --sweep JOB", "hold JOB", "release JOB",
     "priority --to 1 JOB", "checkpoint JOB", "rerun --hold JOB", "run --dry-run --after JOB",
-    "pause", "resume", "policy reload", "doctor --json", "adopt 2147483647", "cancel JOB"]
+    "pause", "resume", "policy reload", "doctor --json", "adopt 2147483647", "cancel JOB",
+    "web", "web --sign-out"]
 ASK_NO_SERVICE = {"serve", "init", "leave", "container", "simulate", "requirements"}
 
 

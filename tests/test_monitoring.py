@@ -144,10 +144,11 @@ def test_any_name_of_a_team_stays_a_label(server):
 def test_the_network_gets_health_and_metrics_and_nothing_else(server):
     port = serve(server, *LISTEN)
     assert [fetch(port, path)[0] for path in ("/healthz", "/readyz", "/metrics")] == [200] * 3
-    for path in "/api/v1/status", "/api/v1/events/stream", "/metrics/../api/v1/jobs":
+    for path in "/api/v1/status", "/api/v1/events/stream", "/api/v1/jobs":
         status, text = fetch(port, path)
-        assert status == 403 and b"use 'gpuaas' on the server" in text
-    assert fetch(port, "/api/v1/pause", "POST")[0] == 404
+        assert status == 401 and b"'gpuaas web'" in text
+    assert fetch(port, "/metrics/../api/v1/jobs")[0] == 404
+    assert fetch(port, "/api/v1/pause", "POST")[0] == 401
     assert not server.get("/status")["paused"]
 
 
@@ -184,7 +185,7 @@ def test_a_private_key_is_served_and_renewed(server):
     trust = renew()
     port = serve(server, *LISTEN, "--tls-cert", certificate, "--tls-key", key)
     assert fetch(port, "/metrics", tls=trust)[0] == 200
-    assert fetch(port, "/api/v1/jobs", tls=trust)[0] == 403
+    assert fetch(port, "/api/v1/jobs", tls=trust)[0] == 401
     with pytest.raises((ConnectionError, http.client.HTTPException)):
         fetch(port, "/metrics")
     trust = renew()

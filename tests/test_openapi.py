@@ -10,6 +10,7 @@ from api_description import DOCUMENT, OPERATIONS
 rivals, server = scene.rivals, scene.server
 
 ABSENT = 999
+SUGGEST_NOTHING = {"/api/v1/policy/diff", "/api/v1/session/end"}
 REFUSED = {"server": {"adoptProcess", "extendJob"},
            "kubernetes": {"submitJob", "tryJob", "readLog", "reloadPolicy"}}
 
@@ -67,6 +68,9 @@ def test_every_route_is_described_and_answers_as_described(rivals):
                     for caller in (rivals.victim, rivals.admin)
                     for target in operation.targets(ids)}
         is_refused = operation.description["operationId"] in REFUSED[rivals.backend]
+        if operation.description["operationId"] == "signIn":  # as the example's code is void
+            assert statuses <= {400, 403}
+            continue
         assert (400 if is_refused else 200) in statuses, operation
 
         path = operation.path.replace("{id}", str(ids[0]))
@@ -79,7 +83,8 @@ def test_every_route_is_described_and_answers_as_described(rivals):
             caller = rivals.victim if path.endswith("/rerun") else rivals.admin
             answer = ask(operation, path, caller, {**fields, "z" * 20: 1})
             offered = answer.json()["message"].partition(f"field '{'z' * 20}'; choose from ")[2]
-            assert answer.status == 400 and bool(offered) == ("text" not in fields), answer
+            assert answer.status == 400, answer
+            assert bool(offered) != (operation.path in SUGGEST_NOTHING), answer
             assert set(offered.split(", ")) - {"", "…"} <= set(fields), operation
         if rivals.backend == "kubernetes":
             status = ask(operation, path, None, None).status

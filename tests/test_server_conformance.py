@@ -46,7 +46,7 @@ def serve(server, *arguments, **options):
     with server.output.open("w") as output:
         server.process = server.spawn("serve", "--state", server.state, *arguments, stderr=output,
                                       **options)
-    wait_for(lambda: "listening on" in server.log(), "the service")
+    wait_for(lambda: "listening on /" in server.log(), "the service")
 
 
 def let_a_second_pass(server):

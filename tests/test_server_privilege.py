@@ -76,7 +76,7 @@ def listening_ports(server):
 
 
 def test_the_only_network_port_can_be_encrypted(server):
-    server.start(policy())
+    server.start(policy(), flags=["--listen", "none"])
     assert listening_ports(server) == set()
     server.stop()
     certificate, key = server.folder / "tls.crt", server.folder / "tls.key"

@@ -74,6 +74,11 @@ void client_close(void)
     g_clear_pointer(&target.way, via_cluster_destroy);
 }
 
+char *client_port_forward(int port)
+{
+    return target.way ? via_cluster_port_forward(target.way, port) : NULL;
+}
+
 bool client_is_unreachable(const GError *error)
 {
     return error_code(error) == ERROR_UNAVAILABLE;

@@ -30,6 +30,10 @@ json_t *client_list_jobs(bool all, GError **error);
 /* Like client_get(), but gives NULL with no error as soon as `interrupt` is readable. */
 json_t *client_get_unless(const char *path, int interrupt, GError **error);
 
+/* After a call to a service in a pod, the command that forwards `port` to it; else NULL. The caller
+ * frees it. */
+char *client_port_forward(int port);
+
 /* Whether the service is down or going down, so that trying later may help. */
 bool client_is_unreachable(const GError *error);
 

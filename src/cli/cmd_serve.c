@@ -16,6 +16,9 @@ enum {
     KEY_LISTEN,
     KEY_TLS_CERT,
     KEY_TLS_KEY,
+    KEY_HOST_NAMES,
+    KEY_DASHBOARD_URL,
+    KEY_SESSION_LIFE,
     KEY_LOG_FORMAT,
     /* The rest are for Kubernetes. */
     KEY_KUBECONFIG,
@@ -44,10 +47,15 @@ static const struct argp_option OPTIONS[] = {
     {"fence", KEY_FENCE, "CGROUP", 0,
      "Deny every GPU to what runs in this cgroup, outside jobs: /sys/fs/cgroup/user.slice"},
     {"listen", KEY_LISTEN, "ADDRESS:PORT", 0,
-     "Serve /metrics, /healthz and /readyz here, and on Kubernetes the API; over TLS, unless it is "
-     "loopback"},
+     "Serve the dashboard, its API and /metrics here; over TLS, unless it is loopback. "
+     "'" LISTEN_NOWHERE
+     "' for no port (default on a server: 127.0.0.1:9470, or a free port if that is taken)"},
     {"tls-cert", KEY_TLS_CERT, "FILE", 0, "Its certificate (default: a self-signed one)"},
     {"tls-key", KEY_TLS_KEY, "FILE", 0, "That certificate's key"},
+    {"dashboard-url", KEY_DASHBOARD_URL, "URL", 0,
+     "Where users open the dashboard, if not at that address: https://gpus.example.org/"},
+    {"host-names", KEY_HOST_NAMES, "LIST", 0, "Further names by which browsers may ask for it"},
+    {"session-life", KEY_SESSION_LIFE, "DURATION", 0, "How long a sign-in lasts (default: 12h)"},
     {"log-format", KEY_LOG_FORMAT, "FORMAT", 0, "text (the default), or json"},
     {.doc = "On Kubernetes:"},
     {"kubeconfig", KEY_KUBECONFIG, "FILE", 0, "Schedule the cluster of this file's context"},
@@ -110,6 +118,12 @@ static const char **field_for(Options *options, int key)
         return &kube->front.tls_cert_path;
     case KEY_TLS_KEY:
         return &kube->front.tls_key_path;
+    case KEY_HOST_NAMES:
+        return &kube->front.host_names;
+    case KEY_DASHBOARD_URL:
+        return &kube->front.dashboard_url;
+    case KEY_SESSION_LIFE:
+        return &kube->front.session_life;
     case KEY_PROMETHEUS:
         return &kube->dcgm.url;
     case KEY_PROMETHEUS_CA:

@@ -60,6 +60,7 @@ extern const Command cmd_unbook;
 extern const Command cmd_undrain;
 extern const Command cmd_usage;
 extern const Command cmd_wait;
+extern const Command cmd_web;
 extern const Command cmd_why;
 
 /* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */

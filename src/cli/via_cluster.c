@@ -185,3 +185,17 @@ bool via_cluster_send(ViaCluster *via, Transfer *transfer, GError **error)
                   via->config->context, curl_easy_strerror(transfer->result));
     return transfer->result == CURLE_OK;
 }
+
+char *via_cluster_port_forward(const ViaCluster *via, int port)
+{
+    g_auto(GStrv) service =
+        via->proxy_path ? g_strsplit(signposted(via, SIGNPOST_SERVICE), ":", -1) : NULL;
+    if (!service || g_strv_length(service) != 3)
+        return NULL;
+    g_autofree char *namespace =
+        g_uri_escape_string(signposted(via, SIGNPOST_NAMESPACE), NULL, FALSE);
+    g_autofree char *name = g_uri_escape_string(service[1], NULL, FALSE);
+    g_autofree char *its_port = g_uri_escape_string(service[2], NULL, FALSE);
+    return g_strdup_printf("kubectl port-forward --namespace %s service/%s %d:%s", namespace, name,
+                           port, its_port);
+}

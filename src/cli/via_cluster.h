@@ -14,3 +14,6 @@ void via_cluster_destroy(ViaCluster *via);
 
 /* Whether it got an answer. There is no error if it was interrupted. */
 bool via_cluster_send(ViaCluster *via, Transfer *transfer, GError **error);
+
+/* As client_port_forward(). */
+char *via_cluster_port_forward(const ViaCluster *via, int port);

@@ -16,8 +16,7 @@ struct Front {
     Api *on_socket;
 
     /* With --listen. */
-    TcpListener listener;
-    Tls *tls; /* NULL for plain HTTP */
+    Listening *listening;
     Reviews *reviews;
     Api *on_network;
     Signpost *signpost;
@@ -42,8 +41,9 @@ static bool serve_socket(Front *front, StateDir *state, GError **error)
     int listener = state_dir_listen(state, error);
     if (listener < 0)
         return false;
-    front->on_socket = api_create(front->loop, listener, NULL,
-                                  &(ApiBackend){BACKEND, identify_operator, .routes = KUBE_ROUTES});
+    ApiBackend backend = {BACKEND, identify_operator, .routes = KUBE_ROUTES,
+                          .listening = front->listening};
+    front->on_socket = api_create(front->loop, listener, NULL, &backend);
     g_autofree char *path = state_dir_socket_path(state);
     log_line("listening on %s", path);
     return true;
@@ -52,11 +52,23 @@ static bool serve_socket(Front *front, StateDir *state, GError **error)
 static bool serve_network(Front *front, const StateDir *state, const ListenOptions *options,
                           GError **error)
 {
-    if (!listening_open(front->loop, state, options, &front->listener, &front->tls, error))
+    static const char *const WAYS[] = {"link", "cluster-token", NULL};
+    const Listening *listening = front->listening =
+        listening_open(front->loop, state, options, error);
+    if (!listening)
         return false;
     front->reviews = reviews_create(front->client);
-    ApiBackend backend = {BACKEND, identity_establish, rbac_look_up, KUBE_ROUTES, front->reviews};
-    front->on_network = api_create(front->loop, front->listener.socket, front->tls, &backend);
+    ApiBackend backend = {BACKEND,
+                          identity_establish,
+                          rbac_look_up,
+                          KUBE_ROUTES,
+                          front->reviews,
+                          .listening = listening,
+                          .is_on_network = true,
+                          .recognise = identity_recognise,
+                          .ways_to_sign_in = WAYS};
+    front->on_network = api_create(front->loop, listening->tcp.socket, listening->tls, &backend);
+    listening_announce(listening);
     return true;
 }
 
@@ -65,9 +77,10 @@ Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client
 {
     g_autoptr(Front) front = g_new(Front, 1);
     *front = (Front){loop, client};
-    bool ready = listening_check(options, error) &&
-                 (!options->listen || serve_network(front, state, options, error)) &&
-                 serve_socket(front, state, error);
+    bool ready =
+        listening_check(options, false, error) &&
+        (!listening_is_wanted(options, false) || serve_network(front, state, options, error)) &&
+        serve_socket(front, state, error);
     return ready ? g_steal_pointer(&front) : NULL;
 }
 
@@ -79,7 +92,7 @@ void front_destroy(Front *front)
     reviews_destroy(front->reviews);
     api_destroy(front->on_network);
     api_destroy(front->on_socket);
-    tls_destroy(front->tls);
+    listening_close(front->listening);
     g_free(front);
 }
 
@@ -89,5 +102,6 @@ void front_attach(Front *front, Service *service)
     if (!front->on_network)
         return;
     api_attach(front->on_network, service);
-    front->signpost = signpost_create(front->loop, front->client, &front->listener, front->tls);
+    front->signpost =
+        signpost_create(front->loop, front->client, &front->listening->tcp, front->listening->tls);
 }

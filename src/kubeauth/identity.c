@@ -1,11 +1,7 @@
 #include "kubeauth/identity.h"
 
-#include <string.h>
-
 #include "kubeapi/path.h"
 #include "kubeauth/ticket.h"
-
-#define BEARER "Bearer "
 
 static bool is_anonymous(const json_t *user)
 {
@@ -67,24 +63,20 @@ static void on_identity(void *context, json_t *identity, const char *problem)
     api_resume(call);
 }
 
-static const char *bearer_token(HttpRequest *request)
+void identity_recognise(void *context G_GNUC_UNUSED, Call *call, json_t *identity)
 {
-    const char *header = http_header(request, "Authorization");
-    if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0)
-        return NULL;
-    const char *token = header + strlen(BEARER);
-    token += strspn(token, " ");
-    return *token && g_str_is_ascii(token) ? token : NULL;
+    on_identity(call, json_is_string(json_object_get(identity, "user")) ? identity : NULL, NULL);
 }
 
 void identity_establish(void *reviews, Call *call)
 {
-    const char *ticket = http_header(call->request, TICKET_HEADER);
-    const char *token = bearer_token(call->request);
+    const char *offered = call->visit.cluster_token;
+    const char *ticket = offered ? NULL : http_header(call->request, TICKET_HEADER);
+    const char *token = offered ? offered : http_bearer_token(call->request);
     if (ticket) {
         g_autofree char *path = ticket_record_path(ticket);
         reviews_ask(reviews, path, NULL, redeem_ticket, on_identity, call);
-    } else if (token) {
+    } else if (token && *token) {
         g_autoptr(json_t) review =
             json_pack("{ss ss s{ss}}", "apiVersion", "authentication.k8s.io/v1", "kind",
                       "TokenReview", "spec", "token", token);

@@ -70,19 +70,40 @@ char *accounts_name(uid_t uid)
     return name ? name : g_strdup_printf("%u", uid);
 }
 
-bool accounts_identify(const HttpPeer *peer, Caller *caller, GError **error)
+/* The database's groups are added, so that joining a team needs no new login. */
+static bool describe(uid_t uid, GArray *groups, Caller *caller, GError **error)
 {
-    caller->admin = peer->uid == geteuid();
+    caller->admin = uid == geteuid();
     if (geteuid() != 0 && !caller->admin)
         return refuse_stranger(error);
-    /* The database's groups count too, so that joining a team needs no new login. */
-    g_autoptr(GArray) groups = g_array_copy(peer->groups);
-    g_array_append_val(groups, peer->gid);
-    caller->user = look_up_user(peer->uid, groups, error);
+    caller->user = look_up_user(uid, groups, error);
     caller->groups = g_new0(char *, groups->len + 1);
     for (guint i = 0; i < groups->len; i++)
         caller->groups[i] = look_up_group(g_array_index(groups, gid_t, i));
     return caller->user != NULL;
+}
+
+bool accounts_identify(const HttpPeer *peer, Caller *caller, GError **error)
+{
+    g_autoptr(GArray) groups = g_array_copy(peer->groups);
+    g_array_append_val(groups, peer->gid);
+    if (!describe(peer->uid, groups, caller, error))
+        return false;
+    caller->identity =
+        json_pack("{sI so}", "uid", (json_int_t)peer->uid, "name", json_text(caller->user));
+    return true;
+}
+
+bool accounts_recognise(Caller *caller, GError **error)
+{
+    const json_t *uid = json_object_get(caller->identity, "uid");
+    g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(gid_t));
+    if (json_is_integer(uid) && !describe((uid_t)json_integer_value(uid), groups, caller, error))
+        return false;
+    g_autoptr(json_t) name = json_text(caller->user);
+    return (caller->user && json_equal(name, json_object_get(caller->identity, "name"))) ||
+           error_set(error, ERROR_UNIDENTIFIED,
+                     "the account that signed in has been removed or renamed; sign in again");
 }
 
 bool accounts_is_member(const Caller *caller, const PolicyTeam *team)

@@ -7,6 +7,9 @@
 /* The admin is the user that the service runs as; unless that is root, nobody else is served.
  * May block on a directory server. */
 bool accounts_identify(const HttpPeer *peer, Caller *caller, GError **error);
+/* The same for a caller whose `identity` that has set before. No process vouches for their groups,
+ * so only the user database's count. */
+bool accounts_recognise(Caller *caller, GError **error);
 
 bool accounts_is_member(const Caller *caller, const PolicyTeam *team);
 

@@ -5,22 +5,20 @@
 #include <unistd.h>
 
 #include "local/relay.h"
-#include "service/api.h"
 #include "service/outpost.h"
 
 struct Gateway {
-    TcpListener listener;
-    Tls *tls; /* or NULL */
+    const Listening *listening;
     struct sockaddr_un inner;
     Api *api;
     Outpost *relay;
 };
 
+/* Whoever holds the other end of the socket, that says nothing of the caller. */
 static void identify_nobody(void *context G_GNUC_UNUSED, Call *call)
 {
-    error_set(&call->error, ERROR_DENIED,
-              "over the network a server offers /metrics, /healthz and /readyz; for the rest, use "
-              "'gpuaas' on the server");
+    error_set(&call->error, ERROR_UNIDENTIFIED,
+              "sign in with the link that 'gpuaas web' prints on the server");
     api_resume(call);
 }
 
@@ -42,7 +40,7 @@ static int listen_within(struct sockaddr_un *address, GError **error)
 static void give_orders(void *context)
 {
     Gateway *gateway = context;
-    const Tls *tls = gateway->tls;
+    const Tls *tls = gateway->listening->tls;
     g_autoptr(json_t) orders =
         json_pack("{ss so so}", "socket", gateway->inner.sun_path + 1, "certificate",
                   json_text(tls ? tls_certificate_path(tls) : NULL), "key",
@@ -57,25 +55,28 @@ static void replace_relay(void *context)
     outpost_restart(gateway->relay);
 }
 
-Gateway *gateway_create(struct event_base *loop, Service *service, const StateDir *state,
-                        const ListenOptions *options, GError **error)
+Gateway *gateway_create(struct event_base *loop, Service *service, const ApiBackend *backend,
+                        GError **error)
 {
-    static const Route NO_ROUTES[] = {{0}};
+    static const char *const WAYS[] = {"link", NULL};
+    const Listening *listening = backend->listening;
     g_autofree Gateway *gateway = g_new0(Gateway, 1);
+    gateway->listening = listening;
     int inner = listen_within(&gateway->inner, error);
-    if (inner < 0)
-        return NULL;
-    if (!listening_open(loop, state, options, &gateway->listener, &gateway->tls, error)) {
-        close(inner);
+    if (inner < 0) {
+        close(listening->tcp.socket);
         return NULL;
     }
-    gateway->api = api_create(loop, inner, NULL,
-                              &(ApiBackend){"server", identify_nobody, .routes = NO_ROUTES});
+    ApiBackend relayed = *backend;
+    relayed.identify = identify_nobody;
+    relayed.is_on_network = true;
+    relayed.ways_to_sign_in = WAYS;
+    gateway->api = api_create(loop, inner, NULL, &relayed);
     api_attach(gateway->api, service);
     gateway->relay = outpost_create(
-        loop, (OutpostSpec){RELAY_COMMAND, gateway->listener.socket, give_orders, NULL, gateway});
-    if (gateway->tls)
-        tls_on_renewal(gateway->tls, replace_relay, gateway);
+        loop, (OutpostSpec){RELAY_COMMAND, listening->tcp.socket, give_orders, NULL, gateway});
+    if (listening->tls)
+        tls_on_renewal(listening->tls, replace_relay, gateway);
     return g_steal_pointer(&gateway);
 }
 
@@ -85,7 +86,6 @@ void gateway_destroy(Gateway *gateway)
         return;
     outpost_destroy(gateway->relay);
     api_destroy(gateway->api);
-    tls_destroy(gateway->tls);
-    close(gateway->listener.socket);
+    close(gateway->listening->tcp.socket);
     g_free(gateway);
 }

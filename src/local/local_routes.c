@@ -256,6 +256,21 @@ static void identify(void *context, Call *call)
         api_resume(call);
 }
 
+static void look_up_again(void *context)
+{
+    Call *call = context;
+    accounts_recognise(&call->caller, &call->error);
+}
+
+static void recognise(void *context, Call *call, json_t *identity)
+{
+    const Local *local = context;
+    call->caller = (Caller){.service = call->service,
+                            .is_member = accounts_is_member,
+                            .identity = json_deep_copy(identity)};
+    workers_run(local->workers, look_up_again, resume, call);
+}
+
 /* Nothing keeps a user from ending work, or from beginning what has been granted. */
 static bool admit(void *context, const Route *route, Call *call, GError **error)
 {
@@ -268,5 +283,6 @@ static bool admit(void *context, const Route *route, Call *call, GError **error)
 
 ApiBackend local_routes_backend(Local *local)
 {
-    return (ApiBackend){"server", identify, .admit = admit, .routes = ROUTES, .context = local};
+    return (ApiBackend){"server",         identify,         .admit = admit,
+                        .routes = ROUTES, .context = local, .recognise = recognise};
 }

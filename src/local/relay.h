@@ -1,5 +1,5 @@
-/* The outpost behind --listen on a server. It ends TLS and parses HTTP without privilege, and asks
- * the service for the same path in a request of its own making. Its first message is
+/* The outpost behind --listen on a server. It ends TLS and parses HTTP without privilege, and runs
+ * an errand to the service for each request. It has no say in who is calling. Its first message is
  * {"socket", "certificate", "key"}: the service's abstract socket, and with TLS the two files. */
 #pragma once
 

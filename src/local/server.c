@@ -33,7 +33,8 @@ typedef struct {
     DiskGuard *disk_guard;
     LogKeeper *log_keeper;
     Api *api;
-    Gateway *gateway; /* or NULL */
+    Listening *listening; /* or NULL, and then so is the gateway */
+    Gateway *gateway;
 } Server;
 
 static void server_clear(Server *server)
@@ -41,6 +42,7 @@ static void server_clear(Server *server)
     workers_destroy(server->local.workers);
     gateway_destroy(server->gateway);
     api_destroy(server->api);
+    listening_close(server->listening);
     sessions_destroy(server->sessions);
     log_keeper_destroy(server->log_keeper);
     disk_guard_destroy(server->disk_guard);
@@ -107,6 +109,24 @@ static bool open_service(Server *server, const ServerOptions *options, GError **
     return server->service != NULL;
 }
 
+/* Jobs matter more than a dashboard that nobody has asked for. */
+static bool open_network(Server *server, const ListenOptions *options, ApiBackend *backend,
+                         GError **error)
+{
+    if (!listening_is_wanted(options, true))
+        return true;
+    g_autoptr(GError) fault = NULL;
+    server->listening = listening_open(server->loop, server->local.state, options, &fault);
+    backend->listening = server->listening;
+    if (server->listening)
+        server->gateway = gateway_create(server->loop, server->service, backend, error);
+    else if (options->listen || options->tls_cert_path)
+        g_propagate_error(error, g_steal_pointer(&fault));
+    else
+        log_line("warning: there is no dashboard: %s", fault->message);
+    return server->gateway || fault;
+}
+
 static void guard_resources(Server *server, UserLimits limits)
 {
     Local *local = &server->local;
@@ -134,6 +154,10 @@ static void log_start(const Server *server)
         log_line("not running as root, so serving only this user");
     else if (barrier)
         log_line("warning: other users cannot reach the socket; chmod o+x %s", barrier);
+    if (server->listening) {
+        log_line("'gpuaas web' prints a link to the dashboard");
+        listening_announce(server->listening);
+    }
     g_autofree char *socket = state_dir_socket_path(server->local.state);
     log_line("listening on %s", socket);
 }
@@ -151,7 +175,7 @@ static void serve_until_stopped(const Server *server)
 bool server_run(const ServerOptions *options, GError **error)
 {
     UserLimits limits;
-    if (!listening_check(&options->network, error) || !user_limits_read(&limits, error))
+    if (!listening_check(&options->network, true, error) || !user_limits_read(&limits, error))
         return false;
     notify_prepare();
     signal(SIGPIPE, SIG_IGN);
@@ -163,9 +187,8 @@ bool server_run(const ServerOptions *options, GError **error)
     if (!server.local.workers || !server_check_kernel(error) ||
         !open_service(&server, options, error))
         return false;
-    if (options->network.listen &&
-        !(server.gateway = gateway_create(server.loop, server.service, server.local.state,
-                                          &options->network, error)))
+    ApiBackend backend = local_routes_backend(&server.local);
+    if (!open_network(&server, &options->network, &backend, error))
         return false;
     server.local.monitor =
         monitor_create((HardwareSpec){server.loop, server.service, server.local.enforcer,
@@ -182,7 +205,6 @@ bool server_run(const ServerOptions *options, GError **error)
                                         server.local.state, server.local.enforcer);
     server.dependencies = dependencies_create(server.service);
     guard_resources(&server, limits);
-    ApiBackend backend = local_routes_backend(&server.local);
     server.api = api_create(server.loop, listener, NULL, &backend);
     api_attach(server.api, server.service);
     policy_file_attach(server.policy_file, server.service);

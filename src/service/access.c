@@ -73,12 +73,17 @@ static bool sees_every_namespace(const Caller *caller, const PolicyTeam *team)
     return sees;
 }
 
-bool access_sees_team(const Caller *caller, const char *team)
+bool access_is_of_team(const Caller *caller, const char *team)
 {
-    if (caller->admin || leads(caller, team))
+    if (leads(caller, team))
         return true;
     return caller->rights ? sees_every_namespace(caller, find_team(caller, team))
-                          : belongs_to(caller, team);
+                          : caller->is_member && belongs_to(caller, team);
+}
+
+bool access_sees_team(const Caller *caller, const char *team)
+{
+    return caller->admin || access_is_of_team(caller, team);
 }
 
 bool access_sees_work(const Caller *caller, const char *team, const char *user,

@@ -18,7 +18,8 @@ struct Caller {
 
     /* Where the namespace of a job decides, and not who submitted it; else NULL. */
     Rights *rights;
-    json_t *identity; /* all that the backend needs to look them up */
+
+    json_t *identity; /* all that the backend needs to look them up again; or NULL */
 };
 
 void access_clear_caller(Caller *caller);
@@ -30,6 +31,8 @@ bool access_is_admin(const Caller *caller);
 /* `verb` is such as "pause preemption". */
 bool access_check_admin(const Caller *caller, const char *verb, GError **error);
 
+/* Whether the caller is a member or a lead. Where there are rights, whoever sees it is. */
+bool access_is_of_team(const Caller *caller, const char *team);
 /* Whether the caller may see all that concerns the team: each of its jobs, and its users. */
 bool access_sees_team(const Caller *caller, const char *team);
 /* As access_sees(), for what is left of a job in a log or a sum. Any of the three may be NULL. */

@@ -5,16 +5,20 @@
 #include "base/quantity.h"
 #include "ledger/audit.h"
 #include "service/allowance.h"
+#include "service/browser_guard.h"
 #include "service/clock.h"
+#include "service/dashboard.h"
 #include "service/estimates.h"
 #include "service/routes.h"
+#include "service/sign_in.h"
 
 enum {
     STATUS_OK = 200,
     LONGEST_AWAIT_MS = 5000,
-    /* Where rights are looked up, a stream ends before its TLS connection would be cut, and its
-     * client proves them again. */
+    /* On the network a stream ends before its connection would be cut, and its client proves its
+     * rights again. */
     LONGEST_TRUST_MS = 50000,
+    MOST_STREAMS_OF_USER = 16, /* on the network */
     /* The answers to one caller earn this part of the time that passes, and can save up so much. */
     ONE_PART_IN = 4,
     MOST_SAVED_US = 500000,
@@ -77,6 +81,7 @@ static void finish(Exchange *exchange, int status, const json_t *body)
     access_clear_caller(&call->caller);
     g_clear_error(&call->error);
     json_decref(call->draft);
+    sign_in_clear(&call->visit);
     g_free(exchange->party);
     g_free(exchange);
 }
@@ -85,6 +90,13 @@ static void refuse_with(Exchange *exchange, ErrorCode code, const char *message)
 {
     g_autoptr(json_t) body =
         json_pack("{ss so}", "error", ERRORS[code].name, "message", json_text(message));
+    const char *const *ways = exchange->api->backend.ways_to_sign_in;
+    if (code == ERROR_UNIDENTIFIED && ways) {
+        json_t *list = json_array();
+        for (; *ways; ways++)
+            json_array_append_new(list, json_string(*ways));
+        json_object_set_new(body, "ways", list);
+    }
     finish(exchange, ERRORS[code].status, body);
 }
 
@@ -140,6 +152,10 @@ static void answer_now(Exchange *exchange)
         refuse_with(exchange, ERROR_UNAVAILABLE, message);
         return;
     }
+    if (sign_in_has_lapsed(call)) {
+        refuse_with(exchange, ERROR_UNIDENTIFIED, SIGN_IN_AGAIN);
+        return;
+    }
     g_autoptr(json_t) body =
         exchange->route->answer(exchange->api->backend.context, call, &call->error);
     if (access_is_in_doubt(&call->caller))
@@ -178,7 +194,7 @@ static void answer_when_durable(void *exchange)
 static void stop_awaiting(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Exchange *exchange = context;
-    bool is_stale = exchange->streamed_since && exchange->call.caller.rights &&
+    bool is_stale = exchange->streamed_since && exchange->api->backend.is_on_network &&
                     clock_now() - exchange->streamed_since > LONGEST_TRUST_MS;
     if (exchange->streamed_since && (is_stale || http_client_has_gone(exchange->call.request))) {
         finish(exchange, STATUS_OK, NULL);
@@ -222,12 +238,39 @@ static void on_piece_sent(void *context)
     wake_if_record_came(exchange, NULL, NULL);
 }
 
+/* Streams get half of the connections, so that there is always room for other calls. */
+static bool check_room_for_stream(const Exchange *exchange, GError **error)
+{
+    unsigned all = 0;
+    unsigned own = 0;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, exchange->api->exchanges);
+    for (void *item; g_hash_table_iter_next(&iterator, &item, NULL);) {
+        const Exchange *other = item;
+        if (other->streamed_since && !http_client_has_gone(other->call.request)) {
+            all++;
+            own += g_strcmp0(other->call.caller.user, exchange->call.caller.user) == 0;
+        }
+    }
+    if (own >= MOST_STREAMS_OF_USER)
+        return error_set(error, ERROR_UNAVAILABLE,
+                         "you have %u event streams open, which is the most; close some tabs", own);
+    return all < http_most_connections(exchange->api->http) / 2 ||
+           error_set(error, ERROR_UNAVAILABLE,
+                     "%u event streams are open, which is the most; try again soon", all);
+}
+
 /* The next isn't made until this one has left, so a reader that stalls costs one piece. */
 static void send_piece(Exchange *exchange)
 {
     if (!exchange->streamed_since) {
+        if (exchange->api->backend.is_on_network &&
+            !check_room_for_stream(exchange, &exchange->call.error)) {
+            refuse(exchange);
+            return;
+        }
         exchange->streamed_since = clock_now();
-        http_start_pieces(exchange->call.request, exchange->type);
+        http_start_pieces(exchange->call.request, STATUS_OK, exchange->type);
     }
     exchange->is_sending = true;
     exchange->sent = (HttpSent){on_piece_sent, exchange};
@@ -274,7 +317,8 @@ static void act_if_admitted(void *context)
     Exchange *exchange = context;
     const ApiBackend *backend = &exchange->api->backend;
     Call *call = &exchange->call;
-    if (!backend->admit || backend->admit(backend->context, exchange->route, call, &call->error))
+    if (sign_in_admit(exchange->route, call, &call->error) &&
+        (!backend->admit || backend->admit(backend->context, exchange->route, call, &call->error)))
         act(exchange);
     else
         refuse(exchange);
@@ -323,7 +367,7 @@ static void start_for_user(Exchange *exchange)
         exchange->route = find_route(backend->routes, call);
     if (exchange->route) {
         exchange->next_step = act_if_admitted;
-        backend->identify(backend->context, call);
+        sign_in_identify(backend, exchange->route, call);
         return;
     }
     error_set(&call->error, ERROR_NOT_FOUND, "there is no route %s %.200s",
@@ -334,12 +378,25 @@ static void start_for_user(Exchange *exchange)
 static void on_request(void *context, HttpRequest *request)
 {
     Api *api = context;
+    const Listening *listening = api->backend.listening;
+    const EmbeddedFile *file = api->backend.is_on_network ? dashboard_find(request) : NULL;
+    GError *error = NULL;
+    if (file && browser_guard_check_host(listening, request, &error)) {
+        dashboard_send(request, file);
+        return;
+    }
     Exchange *exchange = g_new(Exchange, 1);
-    *exchange = (Exchange){{api->service, api->backend.name, request, .job = NO_ID}, api};
+    *exchange = (Exchange){{api->service, api->backend.name, request, .error = error, .job = NO_ID,
+                            .listening = listening},
+                           api};
     exchange->party = http_party(request);
     g_hash_table_add(api->exchanges, exchange);
     exchange->route = find_route(ROUTES_FOR_ANYONE, &exchange->call);
-    if (!api->service)
+    if (exchange->route && api->backend.is_on_network)
+        browser_guard_check_probe(listening, request, &exchange->call.error);
+    if (exchange->call.error)
+        refuse(exchange);
+    else if (!api->service)
         answer_while_starting(exchange);
     else if (exchange->route)
         act(exchange);

@@ -8,6 +8,14 @@
 
 typedef struct Api Api;
 
+/* What goes with a call from the dashboard. */
+typedef struct {
+    bool is_browser; /* known by a session, or on a proxy's word */
+    char *session;   /* its hash, or NULL */
+    Millis expires_at;
+    char *cluster_token; /* offered for a session, in place of the request's own credentials */
+} Visit;
+
 typedef struct {
     Service *service;
     const char *backend; /* its name */
@@ -19,6 +27,8 @@ typedef struct {
     bool await_change;      /* set by an action: answer when that job changes, or after a while */
     int64_t awaited_record; /* the same, when the audit log has the record of this number */
     json_t *draft;          /* of an answer that takes several turns */
+    const struct Listening *listening; /* NULL if the service has no port */
+    Visit visit;
 } Call;
 
 /* `context` is the backend's. Either step is repeated if it meets rights that aren't known yet, so
@@ -42,6 +52,13 @@ typedef struct {
     void *context;
     /* May refuse a known caller before the action; it answers at once. Or NULL. */
     bool (*admit)(void *context, const Route *route, Call *call, GError **error);
+
+    const struct Listening *listening; /* NULL if the service has no port */
+    /* The rest is for the API that answers on that port, and so serves the dashboard. */
+    bool is_on_network;
+    /* Like `identify`, for one whose caller had this `identity` when they signed in. */
+    void (*recognise)(void *context, Call *call, json_t *identity);
+    const char *const *ways_to_sign_in; /* ends with NULL */
 } ApiBackend;
 
 /* Takes over `listener`, as http_create() does. Before destroying the API, destroy whatever might

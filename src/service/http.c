@@ -7,17 +7,20 @@
 #include <event2/http.h>
 #include <event2/keyvalq_struct.h>
 #include <event2/listener.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "service/connections.h"
 #include "service/log.h"
 
+#define BEARER "Bearer "
+
 enum {
     MOST_HEADER_BYTES = 16 << 10,
     ACCEPT_PAUSE_S = 1,
     STALLED_READER_S = 60,
-    STATUS_OK = 200,
+    STATUS_NOT_MODIFIED = 304,
     STATUS_UNIDENTIFIED = 401,
     STATUS_UNAVAILABLE = 503,
     ONE_FILE_IN = 4, /* may be a connection; and so many users can have all that they may */
@@ -135,6 +138,11 @@ void http_destroy(Http *http)
     g_free(http);
 }
 
+unsigned http_most_connections(const Http *http)
+{
+    return MIN(http->limits.connections.most, http->limits.connections.most_of_party);
+}
+
 static GArray *peer_groups(int socket)
 {
     socklen_t size = 0;
@@ -189,9 +197,24 @@ const char *http_header(HttpRequest *request, const char *name)
     return evhttp_find_header(evhttp_request_get_input_headers(request), name);
 }
 
+const char *http_bearer_token(HttpRequest *request)
+{
+    const char *header = http_header(request, "Authorization");
+    if (!header || g_ascii_strncasecmp(header, BEARER, strlen(BEARER)) != 0)
+        return NULL;
+    const char *token = header + strlen(BEARER);
+    token += strspn(token, " ");
+    return *token && g_str_is_ascii(token) ? token : NULL;
+}
+
+const char *http_query(HttpRequest *request)
+{
+    return evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
+}
+
 char *http_parameter(HttpRequest *request, const char *name)
 {
-    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
+    const char *query = http_query(request);
     struct evkeyvalq parameters;
     if (!query || evhttp_parse_query_str(query, &parameters) != 0)
         return NULL;
@@ -200,14 +223,20 @@ char *http_parameter(HttpRequest *request, const char *name)
     return value;
 }
 
-json_t *http_body(HttpRequest *request, GError **error)
+const char *http_body_bytes(HttpRequest *request, size_t *length)
 {
     struct evbuffer *input = evhttp_request_get_input_buffer(request);
-    size_t length = evbuffer_get_length(input);
+    *length = evbuffer_get_length(input);
+    return (const char *)evbuffer_pullup(input, -1);
+}
+
+json_t *http_body(HttpRequest *request, GError **error)
+{
+    size_t length;
+    const char *text = http_body_bytes(request, &length);
     if (!length)
         return json_object();
     json_error_t fault;
-    const char *text = (const char *)evbuffer_pullup(input, -1);
     g_autoptr(json_t) body = json_loadb(text, length, JSON_REJECT_DUPLICATES, &fault);
     if (json_is_object(body))
         return g_steal_pointer(&body);
@@ -221,19 +250,42 @@ static int append_json(const char *text, size_t length, void *buffer)
     return evbuffer_add(buffer, text, length);
 }
 
-static void add_headers(HttpRequest *request, int status, const char *type)
+void http_set_header(HttpRequest *request, const char *name, const char *value)
 {
     struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
-    evhttp_add_header(headers, "Content-Type", type);
-    evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
+    evhttp_remove_header(headers, name);
+    evhttp_add_header(headers, name, value);
+}
+
+static void add_headers(HttpRequest *request, int status, const char *type)
+{
+    static const char *const USUAL[][2] = {
+        {"Cache-Control", "no-store"},
+        {"Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"Referrer-Policy", "no-referrer"},
+        {"X-Accel-Buffering", "no"}, /* or nginx would hold back a stream */
+        {"X-Content-Type-Options", "nosniff"},
+        {"X-Frame-Options", "DENY"},
+        /* One request a connection: a client that sends ahead, or never reads, fills no queue. */
+        {"Connection", "close"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(USUAL); i++)
+        if (!evhttp_find_header(evhttp_request_get_output_headers(request), USUAL[i][0]))
+            http_set_header(request, USUAL[i][0], USUAL[i][1]);
+    if (type)
+        http_set_header(request, "Content-Type", type);
     if (status == STATUS_UNIDENTIFIED)
-        evhttp_add_header(headers, "WWW-Authenticate", "Bearer");
-    /* One request a connection: a client that sends ahead, or never reads, has no queue to fill. */
-    evhttp_add_header(headers, "Connection", "close");
+        http_set_header(request, "WWW-Authenticate", "Bearer");
 }
 
 static void send_reply(HttpRequest *request, int status, const char *type)
 {
+    /* evhttp would leave it out for HTTP/1.0, which the relay speaks. */
+    g_autofree char *length =
+        g_strdup_printf("%zu", evbuffer_get_length(evhttp_request_get_output_buffer(request)));
+    if (status != STATUS_NOT_MODIFIED)
+        http_set_header(request, "Content-Length", length);
     add_headers(request, status, type);
     evhttp_send_reply(request, status, NULL, NULL);
 }
@@ -260,13 +312,12 @@ bool http_client_has_gone(HttpRequest *request)
     return evhttp_request_get_connection(request) == NULL;
 }
 
-void http_start_pieces(HttpRequest *request, const char *type)
+void http_start_pieces(HttpRequest *request, int status, const char *type)
 {
     if (http_client_has_gone(request))
         return;
-    add_headers(request, STATUS_OK, type);
-    evhttp_add_header(evhttp_request_get_output_headers(request), "Cache-Control", "no-store");
-    evhttp_send_reply_start(request, STATUS_OK, NULL);
+    add_headers(request, status, type);
+    evhttp_send_reply_start(request, status, NULL);
     /* The client has no more to say, which would otherwise count as idling. */
     bufferevent_set_timeouts(
         evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)), NULL,

@@ -32,6 +32,9 @@ Http *http_create(struct event_base *loop, int listener, const Tls *tls, HttpHan
                   void *context);
 void http_destroy(Http *http);
 
+/* That one user or host can have open. */
+unsigned http_most_connections(const Http *http);
+
 /* Only on a Unix socket, and during the handler, while the client is surely there. The caller
  * frees `groups`. */
 bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error);
@@ -43,10 +46,18 @@ const char *http_method(HttpRequest *request);
 const char *http_path(HttpRequest *request);
 /* NULL if there is none. */
 const char *http_header(HttpRequest *request, const char *name);
+/* NULL if there is none. */
+const char *http_bearer_token(HttpRequest *request);
+/* As it came, or NULL. */
+const char *http_query(HttpRequest *request);
 /* A parameter of the query, or NULL. The caller frees it. */
 char *http_parameter(HttpRequest *request, const char *name);
 /* The body as a JSON object; an empty body counts as an empty object. */
 json_t *http_body(HttpRequest *request, GError **error);
+const char *http_body_bytes(HttpRequest *request, size_t *length);
+
+/* Of the reply, in place of the usual one. */
+void http_set_header(HttpRequest *request, const char *name, const char *value);
 
 void http_reply(HttpRequest *request, int status, const json_t *body);
 /* `type` is such as "text/csv; charset=utf-8". */
@@ -54,8 +65,8 @@ void http_reply_bytes(HttpRequest *request, int status, const char *type, GBytes
 
 /* A reply in pieces: start it, send one piece at a time, and end it even if the client has gone.
  * `sent` is called once the kernel has taken the piece, and never if the client stops reading: it
- * is then cut off. */
-void http_start_pieces(HttpRequest *request, const char *type);
+ * is then cut off. `type` is NULL if that header has been set. */
+void http_start_pieces(HttpRequest *request, int status, const char *type);
 void http_send_piece(HttpRequest *request, GBytes *piece, HttpSent *sent);
 void http_end_pieces(HttpRequest *request);
 bool http_client_has_gone(HttpRequest *request);

@@ -13,6 +13,8 @@
 #include "service/log.h"
 #include "service/metrics.h"
 #include "service/policy_diff.h"
+#include "service/sign_in.h"
+#include "service/sign_in_routes.h"
 #include "service/status_view.h"
 #include "service/usage_route.h"
 #include "service/why.h"
@@ -219,6 +221,10 @@ const Route ROUTES_FOR_ANYONE[] = {
 };
 
 const Route ROUTES_FOR_USERS[] = {
+    {"GET", SIGN_IN_PATH, NULL, sign_in_routes_show},
+    {"POST", SIGN_IN_PATH, NULL, sign_in_routes_begin},
+    {"POST", SIGN_IN_PATH "/link", NULL, sign_in_routes_make_link},
+    {"POST", SIGN_IN_PATH "/end", NULL, sign_in_routes_end},
     {"GET", "/api/v1/status", NULL, show_status},
     {"GET", "/api/v1/jobs", start_listing, list_jobs},
     {"GET", "/api/v1/jobs/{id}", await_news, show_job_with_estimate},

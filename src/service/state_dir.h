@@ -4,6 +4,7 @@
  *   ledger.db     private, like lock and logs/ID.log
  *   reserve       room that is kept for the ledger, on a server
  *   tls.pem       the self-signed certificate and its key, if one is needed; private
+ *   sessions.json the hashes of the dashboard's sessions; private
  *   gpus.json     the GPUs as last seen, for a start without the driver
  *   last-policy   the last good policy from a ConfigMap
  *   runs/ID       the ending file of a running job, and ID.N of further replicas; others can't list
