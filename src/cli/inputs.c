@@ -3,6 +3,22 @@
 
 #include "cli/command.h"
 
+/* A cluster that is only being tried may be smaller than the policy needs, as a real one is after a
+ * failure: the guarantees then shrink. */
+static bool resize(Inputs *inputs, const NodeChange *change, GPtrArray *warnings, GError **error)
+{
+    g_autofree char *words = node_change_describe(change);
+    if (!cluster_resize(inputs->cluster, inputs->catalog, change, warnings, error)) {
+        g_prefix_error(error, "%s: ", words);
+        return false;
+    }
+    g_autoptr(GPtrArray) problems = catalog_problems(inputs->catalog);
+    for (guint i = 0; i < problems->len; i++)
+        g_ptr_array_add(warnings,
+                        g_strdup_printf("with %s: %s", words, (char *)problems->pdata[i]));
+    return true;
+}
+
 static bool read_files(Inputs *inputs, const InputPaths *paths, GPtrArray *warnings, GError **error)
 {
     Policy *policy = policy_read(paths->policy, error);
@@ -11,6 +27,8 @@ static bool read_files(Inputs *inputs, const InputPaths *paths, GPtrArray *warni
     inputs->catalog = catalog_create(policy);
     if (paths->nodes)
         inputs->cluster = cluster_read(paths->nodes, inputs->catalog, warnings, error);
+    if (inputs->cluster && paths->change && !resize(inputs, paths->change, warnings, error))
+        return false;
     if (inputs->cluster && paths->jobs)
         inputs->trace = trace_read(paths->jobs, inputs->catalog, warnings, error);
     return !*error;
@@ -34,8 +52,11 @@ Inputs *inputs_read(const InputPaths *paths)
         return NULL;
     }
     for (guint i = 0; i < warnings->len; i++)
-        command_say("warning: %s", (const char *)warnings->pdata[i]);
-    return !inputs->cluster || check_hardware(inputs->catalog) ? g_steal_pointer(&inputs) : NULL;
+        if (!paths->said || g_hash_table_add(paths->said, g_strdup(warnings->pdata[i])))
+            command_say("warning: %s", (const char *)warnings->pdata[i]);
+    if (inputs->cluster && !paths->change && !check_hardware(inputs->catalog))
+        return NULL;
+    return g_steal_pointer(&inputs);
 }
 
 void inputs_destroy(Inputs *inputs)

@@ -1,12 +1,15 @@
 /* The files that `policy check` and `simulate` are given, read and checked against each other. */
 #pragma once
 
+#include "sim/resize.h"
 #include "sim/simulation.h"
 
 typedef struct {
     const char *policy;
-    const char *nodes; /* or NULL */
-    const char *jobs;  /* or NULL; needs nodes */
+    const char *nodes;        /* or NULL */
+    const char *jobs;         /* or NULL; needs nodes */
+    const NodeChange *change; /* to the nodes; or NULL */
+    GHashTable *said; /* a set of the warnings not to say again, which it adds to; or NULL */
 } InputPaths;
 
 typedef struct {

@@ -36,8 +36,7 @@ static int64_t find_price(const json_t *list, const char *model, int64_t otherwi
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *price = json_array_get(list, i);
         const char *asked = json_string_value(json_object_get(price, "model"));
-        ModelMatch match =
-            !asked || model_is_by_vendor(asked, model) ? MATCH_PART : model_match(asked, model);
+        ModelMatch match = model_match_price(asked, model);
         if (match >= best) {
             best = match;
             otherwise = json_integer_value(json_object_get(price, "milli"));

@@ -1,7 +1,5 @@
-/* How much of what the owners of one GPU model left unused was lent, and how much stood idle.
- *
- * At each moment, what teams hold beyond what they own comes from the GPUs that nobody owns, and
- * the rest from the other owners in proportion to what each could lend. */
+/* How much of what the owners of one GPU model left unused was lent, and how much stood idle, by
+ * the rule of policy/stakes.h. */
 #pragma once
 
 #include "base/json.h"

@@ -61,6 +61,11 @@ bool model_is_by_vendor(const char *asked, const char *name)
     return model_match(asked, vendor_of(name)) == MATCH_EXACT;
 }
 
+ModelMatch model_match_price(const char *asked, const char *name)
+{
+    return !asked || model_is_by_vendor(asked, name) ? MATCH_PART : model_match(asked, name);
+}
+
 char *model_suggest(const char *asked, const char *const *names)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);

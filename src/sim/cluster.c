@@ -153,6 +153,16 @@ void cluster_destroy(Cluster *cluster)
     g_free(cluster);
 }
 
+void cluster_add_node(Cluster *cluster, const ClusterNode *node)
+{
+    g_array_append_vals(cluster->nodes, node, 1);
+}
+
+void cluster_remove_node(Cluster *cluster, NodeId id)
+{
+    g_array_remove_index(cluster->nodes, id);
+}
+
 NodeId cluster_node_count(const Cluster *cluster)
 {
     return (NodeId)cluster->nodes->len;

@@ -28,6 +28,10 @@ Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, G
 void cluster_destroy(Cluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_destroy)
 
+/* Takes over what the node points to. The caller counts its GPUs in the catalog. */
+void cluster_add_node(Cluster *cluster, const ClusterNode *node);
+void cluster_remove_node(Cluster *cluster, NodeId id);
+
 /* Nodes are numbered in file order. */
 NodeId cluster_node_count(const Cluster *cluster);
 const ClusterNode *cluster_node(const Cluster *cluster, NodeId id);

@@ -1,0 +1,175 @@
+#include "sim/resize.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/quantity.h"
+#include "policy/model.h"
+
+enum {
+    MOST_NODES = 10000
+};
+
+/* Takes "12x", or a last "12", off the front. What starts otherwise is a model: "4090", "910B". */
+static bool take_number(const char **text, bool may_be_last, int64_t most, int64_t *number,
+                        GError **error)
+{
+    size_t digits = strspn(*text, "0123456789");
+    char next = (*text)[digits];
+    if (!digits || !(next ? g_ascii_tolower(next) == 'x' && (*text)[digits + 1] : may_be_last))
+        return true;
+    g_autofree char *word = g_strndup(*text, digits);
+    *text += digits + (next != '\0');
+    return quantity_parse_integer(word, 1, most, number, error);
+}
+
+bool node_change_parse(const char *text, bool is_removal, NodeChange *change, GError **error)
+{
+    *change = (NodeChange){0};
+    if (!take_number(&text, true, MOST_NODES, &change->count, error) ||
+        !take_number(&text, false, MOST_GPUS_PER_NODE, &change->gpus, error))
+        return false;
+    if (!change->count || strpbrk(text, "|,") || !g_utf8_validate(text, -1, NULL))
+        return error_set(error, ERROR_INPUT,
+                         "expected a number of nodes (2), with their model (2xH100), or with the "
+                         "GPUs of each too (2x8xH100)");
+    change->count *= is_removal ? -1 : 1;
+    change->model = *text ? text : NULL;
+    return true;
+}
+
+char *node_change_describe(const NodeChange *change)
+{
+    GString *words = g_string_new(NULL);
+    g_string_printf(words, "%" PRId64 " %s ", ABS(change->count),
+                    change->count > 0 ? "more" : "fewer");
+    if (change->gpus)
+        g_string_append_printf(words, "%" PRId64 " × ", change->gpus);
+    if (change->model)
+        g_string_append_printf(words, "%s ", change->model);
+    g_string_append(words, ABS(change->count) == 1 ? "node" : "nodes");
+    return g_string_free(words, FALSE);
+}
+
+static ModelMatch match_model(const ClusterNode *node, const Catalog *catalog, const char *asked)
+{
+    if (!node->gpus)
+        return MATCH_NONE;
+    return asked ? model_match(asked, catalog_pool_model(catalog, node->pool)) : MATCH_PART;
+}
+
+/* Of NodeId, in order. As elsewhere, a model's exact name finds only itself. */
+static GArray *find_nodes(const Cluster *cluster, const Catalog *catalog, const char *model,
+                          int64_t gpus)
+{
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(NodeId));
+    ModelMatch best = MATCH_PART;
+    for (NodeId id = 0; id < cluster_node_count(cluster); id++) {
+        const ClusterNode *node = cluster_node(cluster, id);
+        ModelMatch match = match_model(node, catalog, model);
+        if (match < best || (gpus && node->gpus != gpus))
+            continue;
+        if (match > best)
+            g_array_set_size(found, 0);
+        best = match;
+        g_array_append_val(found, id);
+    }
+    return found;
+}
+
+static const ClusterNode *found_at(const Cluster *cluster, const GArray *found, guint index)
+{
+    return cluster_node(cluster, g_array_index(found, NodeId, index));
+}
+
+static bool check_one_kind(const Cluster *cluster, const Catalog *catalog, const GArray *found,
+                           const NodeChange *change, GError **error)
+{
+    for (guint i = 1; i < found->len; i++) {
+        const ClusterNode *a = found_at(cluster, found, 0);
+        const ClusterNode *b = found_at(cluster, found, i);
+        const char *models[] = {catalog_pool_model(catalog, a->pool),
+                                catalog_pool_model(catalog, b->pool)};
+        if ((!change->gpus && a->gpus != b->gpus) || g_ascii_strcasecmp(models[0], models[1]))
+            return error_set(error, ERROR_INPUT,
+                             "the cluster has several kinds of node; say which, as in '%" PRId64
+                             "x%" PRId64 "x%s' or '%" PRId64 "x%" PRId64 "x%s'",
+                             ABS(change->count), a->gpus, models[0], ABS(change->count), b->gpus,
+                             models[1]);
+    }
+    return true;
+}
+
+static bool remove_nodes(Cluster *cluster, Catalog *catalog, const GArray *found, int64_t count,
+                         GError **error)
+{
+    if (count > found->len)
+        return error_set(error, ERROR_INPUT, "the cluster has only %u of that kind", found->len);
+    if (count == cluster_node_count(cluster))
+        return error_set(error, ERROR_INPUT, "no node would be left");
+    for (guint i = found->len; count--; i--) {
+        const ClusterNode *node = found_at(cluster, found, i - 1);
+        catalog_add_gpus(catalog, node->name, catalog_pool_model(catalog, node->pool),
+                         catalog_pool_memory_mib(catalog, node->pool), -node->gpus);
+        cluster_remove_node(cluster, g_array_index(found, NodeId, i - 1));
+    }
+    return true;
+}
+
+static int64_t in_proportion(int64_t amount, int64_t gpus, const ClusterNode *like)
+{
+    return amount == UNLIMITED ? UNLIMITED : amount * gpus / like->gpus;
+}
+
+/* `like` is a copy, since adding moves the cluster's own. */
+static void add_nodes(Cluster *cluster, Catalog *catalog, const NodeChange *change,
+                      ClusterNode like)
+{
+    bool is_known = like.pool != NO_ID;
+    const char *model = is_known ? catalog_pool_model(catalog, like.pool) : change->model;
+    int64_t memory_mib = is_known ? catalog_pool_memory_mib(catalog, like.pool) : 0;
+    int64_t gpus = change->gpus ? change->gpus : like.gpus;
+    for (int64_t i = 1; i <= change->count; i++) {
+        ClusterNode node = {.name = g_strdup_printf("(added %" PRId64 ")", i),
+                            .gpus = gpus,
+                            .cpu_milli = in_proportion(like.cpu_milli, gpus, &like),
+                            .memory_mib = in_proportion(like.memory_mib, gpus, &like),
+                            .down_at = NEVER,
+                            .up_at = NEVER,
+                            .drains = g_array_new(FALSE, FALSE, sizeof(Drain)),
+                            .domains = g_array_new(FALSE, FALSE, sizeof(int32_t))};
+        if (is_known)
+            g_array_append_vals(node.domains, like.domains->data, like.domains->len);
+        node.pool = catalog_add_gpus(catalog, node.name, model, memory_mib, gpus);
+        cluster_add_node(cluster, &node);
+    }
+}
+
+bool cluster_resize(Cluster *cluster, Catalog *catalog, const NodeChange *change,
+                    GPtrArray *warnings, GError **error)
+{
+    g_autoptr(GArray) found = find_nodes(cluster, catalog, change->model, change->gpus);
+    if (!found->len && change->count > 0) {
+        g_array_unref(found);
+        found = find_nodes(cluster, catalog, change->model, 0);
+    }
+    if (!check_one_kind(cluster, catalog, found, change, error))
+        return false;
+    if (change->count < 0)
+        return remove_nodes(cluster, catalog, found, -change->count, error);
+    if (found->len) {
+        add_nodes(cluster, catalog, change, *found_at(cluster, found, found->len - 1));
+        return true;
+    }
+    if (!change->gpus)
+        return error_set(error, ERROR_INPUT,
+                         "the cluster has no such node to copy; give the GPUs of each, as in "
+                         "'%" PRId64 "x8x%s'",
+                         change->count, change->model ? change->model : "H100");
+    g_ptr_array_add(warnings, g_strdup_printf("the cluster has no %s yet, so only jobs that accept "
+                                              "any model, or name this one, can use the new nodes",
+                                              change->model));
+    add_nodes(cluster, catalog, change,
+              (ClusterNode){.pool = NO_ID, .cpu_milli = UNLIMITED, .memory_mib = UNLIMITED});
+    return true;
+}
