@@ -597,6 +597,20 @@ paths:
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/map:
+    get:
+      operationId: getMap
+      summary: Every GPU and what holds it, in few bytes
+      responses:
+        "200":
+          description: The nodes that have GPUs
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/GpuMap"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/usage:
     get:
       operationId: getUsage
@@ -607,11 +621,12 @@ paths:
       parameters:
         - name: by
           in: query
-          description: Any of team, user and model, and one of day, week and month, with commas
+          description: Any of team, user and model, and one of hour, day, week and month, with commas
           schema: {type: string, default: team, examples: [team, user, "team,user,model,day"]}
         - {$ref: "#/components/parameters/Team"}
         - {$ref: "#/components/parameters/User"}
         - {name: model, in: query, description: Only this model's, schema: {type: string}}
+        - {name: format, in: query, description: A file has up to 10000 rows, schema: {enum: [json, csv, xlsx], default: json}}
         - {$ref: "#/components/parameters/Period"}
         - {$ref: "#/components/parameters/From"}
         - {$ref: "#/components/parameters/Until"}
@@ -621,6 +636,8 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Usage"}
+            text/csv: {}
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
         "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
@@ -634,6 +651,7 @@ paths:
       parameters:
         - {name: after, in: query, description: "`next` of the page before", schema: {$ref: "#/components/schemas/Count"}}
         - {name: order, in: query, schema: {enum: [oldest, newest], default: oldest}}
+        - {name: limit, in: query, description: "The most records in a page, from 1 to 1000", schema: {type: integer, default: 1000}}
         - {name: kind, in: query, description: Such as job or job.started, schema: {type: string}}
         - {name: job, in: query, description: Only this job's, schema: {$ref: "#/components/schemas/Count"}}
         - {$ref: "#/components/parameters/Team"}
@@ -804,6 +822,20 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Pause"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/policy:
+    get:
+      operationId: getPolicy
+      summary: The policy in force, in plain words
+      responses:
+        "200":
+          description: The policy
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PolicyInForce"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -1369,7 +1401,7 @@ components:
     Usage:
       type: object
       additionalProperties: false
-      required: [from, until, timezone, by, currency, unpriced_models, rows, total]
+      required: [from, until, timezone, by, currency, unpriced_models, rows, total, periods]
       properties:
         from: {$ref: "#/components/schemas/Time"}
         until: {$ref: "#/components/schemas/Time"}
@@ -1381,6 +1413,18 @@ components:
           type: array
           items: {$ref: "#/components/schemas/UsageRow", required: [period, team, user, model]}
         total: {$ref: "#/components/schemas/UsageRow"}
+        periods:
+          description: In order, from the first moment on record. Without a unit of time in `by` there is one.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [period, from, until, capacity]
+            properties:
+              period: {type: [string, "null"], description: As in the rows}
+              from: {$ref: "#/components/schemas/Time"}
+              until: {$ref: "#/components/schemas/Time"}
+              capacity: {type: number, description: "The GPU-hours of all usable GPUs of the model asked for, owned or not"}
     UsageRow:
       description: In GPU-hours. What it isn't grouped by is null, and absent from the total.
       type: object
@@ -1564,6 +1608,62 @@ components:
             runs_out_at: {type: [number, "null"], description: At the present use}
             renews_at: {$ref: "#/components/schemas/Time"}
 
+    GpuMap:
+      description: A field that is false or doesn't apply is left out.
+      type: object
+      additionalProperties: false
+      required: [nodes]
+      properties:
+        nodes:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, runs]
+            properties:
+              name: {type: string}
+              closed: {const: true, description: "Cordoned, not ready, or failing its pods"}
+              runs:
+                description: Neighbouring GPUs of which the same is true
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [first, count, each]
+                  properties:
+                    first: {type: integer, description: The index of the first}
+                    count: {type: integer, minimum: 1}
+                    each: {$ref: "#/components/schemas/MappedGpu"}
+    MappedGpu:
+      type: object
+      additionalProperties: false
+      properties:
+        model: {type: string}
+        memory_mib: {type: integer}
+        fault: {type: string, description: Why it isn't used}
+        drained: {const: true}
+        taken: {type: string, description: "Why it is given to no new job, though sound"}
+        strangers: {type: array, items: {$ref: "#/components/schemas/Stranger"}}
+        utilisation: {type: number, description: Per cent}
+        booked_for: {type: string, description: The team for whose booking it is being cleared or kept free}
+        kept_for: {type: string, description: The team whose waiting job is to have it}
+        jobs:
+          type: array
+          items:
+            description: The id, name and user are left out of a job that the caller may not see.
+            type: object
+            additionalProperties: false
+            required: [team, share]
+            properties:
+              team: {type: string}
+              share: {$ref: "#/components/schemas/Gpus"}
+              borrowed: {const: true}
+              stopping: {const: true}
+              idle: {const: true, description: It has been warned for not using its GPUs}
+              id: {type: integer}
+              name: {type: string}
+              user: {type: string}
+
     BookingRequest:
       examples: [{team: vision, gpus: 1, for: 8h}]
       type: object
@@ -1636,6 +1736,55 @@ components:
         policy: {type: string, description: The file's path}
         changes: {$ref: "#/components/schemas/Lines"}
         warnings: {$ref: "#/components/schemas/Lines"}
+    PolicyInForce:
+      type: object
+      additionalProperties: false
+      required: [source, refused, warnings, paused, teams, sections]
+      properties:
+        source: {type: [string, "null"], description: Where it comes from. Null if there is no policy.}
+        refused: {type: [string, "null"], description: Why a newer one was not taken}
+        warnings: {$ref: "#/components/schemas/Lines", description: Where it and the hardware disagree}
+        paused: {type: boolean, description: Whether preemption is paused}
+        teams:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, promises, terms, people]
+            properties:
+              name: {type: [string, "null"], description: Null for the terms of each user who is in no team}
+              promises:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [pool, message]
+                  properties:
+                    pool: {type: [string, "null"], description: Where there are several}
+                    message: {type: string}
+              terms: {$ref: "#/components/schemas/Lines"}
+              people:
+                description: Its users, groups, leads and namespaces. Null unless the caller may see the team's jobs.
+                type: [array, "null"]
+                items: {type: string}
+        sections:
+          description: What holds for all teams
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [title, rules]
+            properties:
+              title: {type: string}
+              rules:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [key, message]
+                  properties:
+                    key: {type: [string, "null"], description: The policy's key that sets it}
+                    message: {type: string}
     PolicyProposal:
       examples: [{text: "teams: {vision: {guarantee: 100%}}"}]
       type: object

@@ -1,5 +1,6 @@
 """What users can learn of other teams' jobs, and who may cancel a job."""
 
+import io
 import json
 import re
 import zipfile
@@ -13,7 +14,8 @@ rivals, server = scene.rivals, scene.server
 # JOB stands for several jobs in turn, and BOOK for a workbook's path.
 REPORTS = ["audit --all", "usage --by team,user,model", "inventory"]
 COMMANDS = [
-    *(f"{line} {form}" for line in ("status", "jobs --all", "bookings", "drains", "events")
+    *(f"{line} {form}"
+      for line in ("status", "jobs --all", "bookings", "drains", "events", "policy show")
       for form in ("", "--json")),
     *(f"{line} {form}" for line in REPORTS
       for form in ("", "--json", "--format csv", "--output BOOK")),
@@ -33,10 +35,14 @@ def read_workbook(path):
         return b"".join(map(workbook.read, workbook.namelist())).decode()
 
 
+def read_body(body):
+    return read_workbook(io.BytesIO(body)) if body.startswith(b"PK") else body.decode()
+
+
 def read_routes(rivals, caller, method):
     ids = rivals.own_jobs + rivals.secret_jobs
     filters = {"team": "speech", "job": rivals.secret_jobs[0], "user": rivals.secret_user}
-    return {f"{method} {target}": rivals.call(method, target, caller, each.example).body.decode()
+    return {f"{method} {target}": read_body(rivals.call(method, target, caller, each.example).body)
             for each in OPERATIONS if each.method == method and each.exists_on(rivals.backend)
             for target in each.targets(ids, filters)}
 

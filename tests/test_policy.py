@@ -75,7 +75,7 @@ def test_promises_are_said_in_nodes(check):
     assert "vision: 2 whole nodes + 4 GPUs; largest guaranteed job 2 × 8" in lines
     assert "speech: 3 GPUs; largest guaranteed job 1 × 3" in lines
     assert "guests: no GPUs of its own; may borrow" in lines
-    assert "H100: 24 GPUs, 23 owned and 1 unowned" in lines
+    assert "  H100: 24 GPUs, 23 owned and 1 unowned" in lines
 
 
 def test_nodes_of_mixed_sizes_are_named_by_size(check):
@@ -127,9 +127,9 @@ def test_every_key_is_read(check):
 
 def test_arrangements_are_said_in_the_policys_timezone(check):
     assert {
-        "  stops starting jobs after 500.5 GPU-hours a month", "pool fast: H100 on any node",
-        "drain: GPU 0, 7 of n3 until 2030-07-01T02:00:00+02:00",
-        "booking: 4 GPUs of H100 for guests from 2030-01-01T01:00:00+01:00 until "
+        "  stops starting jobs after 500.5 GPU-hours a month", "  pool fast: H100 on any node",
+        "  drain: GPU 0, 7 of n3 until 2030-07-01T02:00:00+02:00",
+        "  booking: 4 GPUs of H100 for guests from 2030-01-01T01:00:00+01:00 until "
         "2030-01-01T02:00:00+01:00"} <= set(check(EVERY_KEY).splitlines())
 
 

@@ -282,7 +282,7 @@ def test_a_team_overrides_the_rules_key_by_key(gpuaas, tmp_path):
     assert b == {"after_s": 7200, "below_percent": 5, "warning_s": 900, "then": "demote",
                  "protected": "spare"}
     assert a == b | {"then": "end", "below_percent": 0.5}
-    assert "  idle: after 2h, below 0.5%, warning 15m, then end" in gpuaas(
+    assert "all below 0.5% for 2h is warned, and 15m later ended" in gpuaas(
         "policy", "check", "p.yaml").stdout
 
 

@@ -7,7 +7,7 @@
 
 #define USAGE \
     "use it as: gpuaas policy check FILE [--nodes FILE], gpuaas policy diff NEW, gpuaas policy " \
-    "diff OLD NEW --nodes FILE, or gpuaas policy reload"
+    "diff OLD NEW --nodes FILE, gpuaas policy show, or gpuaas policy reload"
 
 enum {
     NODES = 256,
@@ -55,6 +55,11 @@ static int diff(const Arguments *arguments)
                : policy_change_diff_with_service(files[0], arguments->json);
 }
 
+static int show(const Arguments *arguments)
+{
+    return policy_change_show(arguments->json);
+}
+
 static int reload(const Arguments *arguments)
 {
     return policy_change_reload(arguments->json);
@@ -68,9 +73,11 @@ static Action choose_action(const Arguments *arguments)
     if (g_strcmp0(arguments->verb, "diff") == 0 &&
         arguments->file_count == (arguments->nodes ? 2 : 1))
         return diff;
-    if (g_strcmp0(arguments->verb, "reload") == 0 && !arguments->file_count && !arguments->nodes)
-        return reload;
-    return NULL;
+    if (arguments->file_count || arguments->nodes)
+        return NULL;
+    if (g_strcmp0(arguments->verb, "show") == 0)
+        return show;
+    return g_strcmp0(arguments->verb, "reload") == 0 ? reload : NULL;
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
@@ -104,11 +111,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static int run(int argc, char **argv)
 {
     static const struct argp PARSER = {
-        OPTIONS, parse_option, "check FILE\ndiff NEW\ndiff OLD NEW --nodes FILE\nreload",
-        "'check' validates a policy, and says what each team is promised. 'diff NEW' asks the "
+        OPTIONS, parse_option, "check FILE\nshow\ndiff NEW\ndiff OLD NEW --nodes FILE\nreload",
+        "'check' validates a policy, and says what each team is promised. 'show' says "
+        "the same of the one in force. 'diff NEW' asks the "
         "service what NEW would do to the promises and the jobs, and changes nothing; with two "
         "files it compares the promises, and needs no service. 'reload' has a server read its "
-        "policy file again. The service does both for admins only.\v"
+        "policy file again. Those two are for admins.\v"
         "Example:\n"
         "  gpuaas policy check examples/policy.yaml --nodes examples/nodes.csv"};
     Arguments arguments = {0};
@@ -116,4 +124,4 @@ static int run(int argc, char **argv)
     return arguments.action(&arguments);
 }
 
-const Command cmd_policy = {"policy", "Check a policy, try a change, and apply it", run};
+const Command cmd_policy = {"policy", "Show or check a policy, try a change, and apply it", run};

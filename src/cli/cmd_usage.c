@@ -3,63 +3,7 @@
 #include "cli/client.h"
 #include "cli/print.h"
 #include "cli/report.h"
-
-static const GridColumn FIGURES[] = {
-    {"owned", 14, .is_number = true},      {"used", 14, .is_number = true},
-    {"guaranteed", 14, .is_number = true}, {"borrowed", 14, .is_number = true},
-    {"lent", 14, .is_number = true},       {"idle", 14, .is_number = true},
-    {"lost", 14, .is_number = true},       {"estimated", 14, .is_number = true},
-    {"cost", 14, .is_number = true},
-};
-
-/* The last, the cost, only where there are prices. */
-static size_t count_figures(const json_t *usage)
-{
-    return G_N_ELEMENTS(FIGURES) - !*client_text(usage, "currency");
-}
-
-/* Enough for the reader to see something in a short period, or to add up a file. */
-static int choose_decimals(const json_t *usage, ReportFormat format)
-{
-    const json_t *total = json_object_get(usage, "total");
-    if (format != REPORT_TABLE)
-        return 9;
-    return MAX(client_number(total, "owned"), client_number(total, "used")) < 10 ? 4 : 2;
-}
-
-static void add_figures(Grid *grid, const json_t *usage, const json_t *row, ReportFormat format)
-{
-    for (size_t i = 0; i < count_figures(usage); i++)
-        report_add_cell(grid, "%.*f", choose_decimals(usage, format),
-                        client_number(row, FIGURES[i].heading));
-}
-
-static Grid *make_grid(const json_t *usage, ReportFormat format)
-{
-    const json_t *by = json_object_get(usage, "by");
-    const json_t *rows = json_object_get(usage, "rows");
-    const char *currency = format == REPORT_TABLE ? "" : client_text(usage, "currency");
-    Grid *grid = grid_create("GPU-hours");
-    for (size_t i = 0; i < json_array_size(by); i++)
-        grid_add_columns(grid, &(GridColumn){json_string_value(json_array_get(by, i)), 24}, 1);
-    grid_add_columns(grid, FIGURES, count_figures(usage));
-    if (*currency)
-        grid_add_columns(grid, &(GridColumn){"currency", 12}, 1);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        for (size_t j = 0; j < json_array_size(by); j++)
-            grid_add(grid, client_text(json_array_get(rows, i), grid_column(grid, j)->heading));
-        add_figures(grid, usage, json_array_get(rows, i), format);
-        if (*currency)
-            grid_add(grid, currency);
-    }
-    /* In a file it would be counted twice by whoever adds up a column. */
-    if (format == REPORT_TABLE && json_array_size(rows) != 1) {
-        for (size_t j = 0; j < json_array_size(by); j++)
-            grid_add(grid, j ? " " : "(total)");
-        add_figures(grid, usage, json_object_get(usage, "total"), format);
-    }
-    return grid;
-}
+#include "service/usage_grid.h"
 
 static void print_title(const json_t *usage)
 {
@@ -78,8 +22,8 @@ static int run_usage(int argc, char **argv)
 {
     static const struct argp_option OPTIONS[] = {
         {"by", REPORT_KEY_OWN_QUERY, "LIST", 0,
-         "Any of team, user and model, and one of day, week and month, with commas (default: "
-         "team)"},
+         "Any of team, user and model, and one of hour, day, week and month, with commas "
+         "(default: team)"},
         {"team", REPORT_KEY_OWN_QUERY + 1, "TEAM", 0, "Only this team's"},
         {"user", REPORT_KEY_OWN_QUERY + 2, "USER", 0, "Only this user's"},
         {"model", REPORT_KEY_OWN_QUERY + 3, "MODEL", 0, "Only on this model"},
@@ -108,7 +52,7 @@ static int run_usage(int argc, char **argv)
         return report_write_json(&report, usage);
     if (report.format == REPORT_TABLE)
         print_title(usage);
-    g_autoptr(Grid) grid = make_grid(usage, report.format);
+    g_autoptr(Grid) grid = usage_grid_create(usage, report.format != REPORT_TABLE);
     return report_write_grid(&report, grid);
 }
 

@@ -3,6 +3,7 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/diff_report.h"
+#include "cli/policy_report.h"
 #include "cli/print.h"
 #include "input/file.h"
 #include "service/promise_diff.h"
@@ -28,6 +29,24 @@ static int show(const json_t *answer, bool json, void (*print)(const json_t *ans
         print(answer);
     }
     return EXIT_DONE;
+}
+
+static void print_in_force(const json_t *answer)
+{
+    if (*client_text(answer, "refused"))
+        command_say("warning: %s", client_text(answer, "refused"));
+    if (*client_text(answer, "source"))
+        print_line("In force: %s", client_text(answer, "source"));
+    else
+        print_line("There is no policy, so each user is a team of their own, which may borrow.");
+    policy_report_prose(answer);
+}
+
+int policy_change_show(bool json)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) answer = client_get("/policy", &error);
+    return answer ? show(answer, json, print_in_force) : command_fail(error);
 }
 
 int policy_change_diff_with_service(const char *path, bool json)

@@ -10,8 +10,6 @@
 #include "service/log.h"
 #include "service/stop_signals.h"
 
-#define POLICY_TOPIC "policy"
-
 /* In the order in which it is built: the input, the client, then with the Lease the policy, and
  * with the policy the service. */
 typedef struct {
@@ -102,7 +100,7 @@ static void on_policy(void *context, Policy *policy, const char *author)
     audit_set_actor(service_ledger(instance->service), author);
     backend_set_policy(instance->backend, policy);
     audit_set_actor(service_ledger(instance->service), NULL);
-    service_set_warning(instance->service, POLICY_TOPIC, NULL);
+    service_set_warning(instance->service, SERVICE_POLICY_TOPIC, NULL);
     log_line("the policy has changed");
     log_problems(instance->service);
 }
@@ -114,7 +112,7 @@ static void on_policy_fault(void *context, const char *fault)
         log_line("warning: %s", fault);
         return;
     }
-    service_set_warning(instance->service, POLICY_TOPIC, fault);
+    service_set_warning(instance->service, SERVICE_POLICY_TOPIC, fault);
     service_refuse_policy(instance->service, fault);
 }
 

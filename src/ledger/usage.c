@@ -136,3 +136,19 @@ bool usage_count(Ledger *ledger, Millis *from, Millis until, UsageVisitor visit,
     *from = window.until;
     return db_check(ledger->db, error);
 }
+
+void usage_count_capacity(Ledger *ledger, Millis from, Millis until, CapacityVisitor visit,
+                          void *context)
+{
+    g_autoptr(json_t) ownership = history_at(ledger, HISTORY_OWNERSHIP, from);
+    const char *model;
+    json_t *owners;
+    json_object_foreach(ownership, model, owners) {
+        int64_t gpus = json_integer_value(json_object_get(owners, "unowned"));
+        const char *team;
+        json_t *holding;
+        json_object_foreach(json_object_get(owners, "teams"), team, holding)
+            gpus += json_integer_value(json_object_get(holding, "owned"));
+        visit(context, model, gpus * MILLI * (until - from));
+    }
+}

@@ -34,6 +34,13 @@ typedef void (*UsageVisitor)(void *context, const UsageShare *share);
 /* There is nothing to count before it. */
 Millis usage_earliest(Ledger *ledger);
 
+/* What there was of one model, owned or not, in the unit of a share's amounts. */
+typedef void (*CapacityVisitor)(void *context, const char *model, int64_t amount);
+
+/* For a stretch that one usage_count() has covered. */
+void usage_count_capacity(Ledger *ledger, Millis from, Millis until, CapacityVisitor visit,
+                          void *context);
+
 /* Counts from *from towards `until` for a bounded amount of work, and moves *from that far. */
 bool usage_count(Ledger *ledger, Millis *from, Millis until, UsageVisitor visit, void *context,
                  GError **error);

@@ -10,8 +10,6 @@
 #include "local/notify.h"
 #include "service/log.h"
 
-#define WARNING_TOPIC "policy"
-
 enum {
     MOST_MIB = 16
 };
@@ -112,13 +110,13 @@ static json_t *read_again(PolicyFile *file, GError **error)
         return NULL;
     }
     /* Cleared first, so that each refusal is logged. */
-    service_set_warning(file->service, WARNING_TOPIC, NULL);
+    service_set_warning(file->service, SERVICE_POLICY_TOPIC, NULL);
     g_autoptr(GError) fault = NULL;
     json_t *answer = apply(file, &fault);
     if (answer)
         return answer;
     error_set(error, ERROR_INPUT, "%s (the last good policy stays)", fault->message);
-    service_set_warning(file->service, WARNING_TOPIC, (*error)->message);
+    service_set_warning(file->service, SERVICE_POLICY_TOPIC, (*error)->message);
     service_refuse_policy(file->service, (*error)->message);
     return NULL;
 }

@@ -12,6 +12,9 @@ enum {
 typedef struct {
     const Call *call;
     json_t *records;
+    int64_t room;
+    int64_t last;  /* the record that was added last */
+    bool has_more; /* that the caller may see */
 } Page;
 
 static bool read_filter(const Call *call, AuditFilter *filter, GError **error)
@@ -33,10 +36,15 @@ static bool read_filter(const Call *call, AuditFilter *filter, GError **error)
 
 static void add_if_seen(void *context, const AuditRecord *record)
 {
-    const Page *page = context;
-    g_autoptr(json_t) view = audit_view(&page->call->caller, record);
-    if (view)
-        json_array_append(page->records, view);
+    Page *page = context;
+    g_autoptr(json_t) view = page->has_more ? NULL : audit_view(&page->call->caller, record);
+    if (!view)
+        return;
+    page->has_more = page->room-- <= 0;
+    if (page->has_more)
+        return;
+    json_array_append(page->records, view);
+    page->last = record->seq;
 }
 
 json_t *audit_routes_list(void *context G_GNUC_UNUSED, Call *call, GError **error)
@@ -44,10 +52,15 @@ json_t *audit_routes_list(void *context G_GNUC_UNUSED, Call *call, GError **erro
     g_auto(AuditFilter) filter = {0};
     g_autoptr(json_t) records = json_array();
     int64_t cursor = 0;
+    Page page = {call, records, RECORDS_PER_PAGE};
     if (!read_filter(call, &filter, error) || !api_read_number(call, "after", &cursor, error) ||
-        !audit_search(service_ledger(call->service), &filter, &cursor, RECORDS_PER_PAGE,
-                      add_if_seen, &(Page){call, records}, error))
+        !api_read_number(call, "limit", &page.room, error))
         return NULL;
+    page.room = MAX(page.room, 1);
+    if (!audit_search(service_ledger(call->service), &filter, &cursor, RECORDS_PER_PAGE,
+                      add_if_seen, &page, error))
+        return NULL;
+    cursor = page.has_more ? page.last : cursor;
     return json_pack("{sO so}", "records", records, "next",
                      cursor ? json_integer(cursor) : json_null());
 }

@@ -11,8 +11,10 @@
 #include "service/inventory_route.h"
 #include "service/job_view.h"
 #include "service/log.h"
+#include "service/map_route.h"
 #include "service/metrics.h"
 #include "service/policy_diff.h"
+#include "service/policy_route.h"
 #include "service/sign_in.h"
 #include "service/sign_in_routes.h"
 #include "service/status_view.h"
@@ -233,6 +235,7 @@ const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/events", event_routes_start_page, event_routes_show_page},
     {"GET", "/api/v1/events/stream", event_routes_start_stream, event_routes_continue_stream},
     {"GET", "/api/v1/inventory", NULL, inventory_route_list},
+    {"GET", "/api/v1/map", NULL, map_route_show},
     {"GET", "/api/v1/usage", usage_route_begin, usage_route_continue},
     {"GET", "/api/v1/audit", NULL, audit_routes_list},
     {"GET", "/api/v1/audit/verify", NULL, audit_routes_verify},
@@ -244,6 +247,7 @@ const Route ROUTES_FOR_USERS[] = {
     {"POST", "/api/v1/drains/cancel", calendar_undrain, show_draft},
     {"POST", "/api/v1/pause", pause_preemption, show_pause},
     {"POST", "/api/v1/resume", resume_preemption, show_pause},
+    {"GET", "/api/v1/policy", NULL, policy_route_show},
     {"POST", "/api/v1/policy/reload", reload_policy, show_draft},
     {"POST", "/api/v1/policy/diff", check_may_diff, show_diff},
     {0},

@@ -149,6 +149,11 @@ void service_set_warning(Service *service, const char *topic, const char *warnin
         g_tree_remove(service->warnings, topic);
 }
 
+const char *service_warning(const Service *service, const char *topic)
+{
+    return g_tree_lookup(service->warnings, topic);
+}
+
 void service_list_warnings(const Service *service, GPtrArray *warnings)
 {
     for (GTreeNode *at = g_tree_node_first(service->warnings); at; at = g_tree_node_next(at))

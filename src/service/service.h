@@ -72,6 +72,7 @@ void service_refilter(Service *service);
 /* Something that the admin should fix, logged when it changes and shown in the status until it is
  * set to NULL. */
 void service_set_warning(Service *service, const char *topic, const char *warning);
+#define SERVICE_POLICY_TOPIC "policy" /* why the last one was refused */
 
 /* For a job that exists whether or not it can run: takes the record over, with its own submit time,
  * and returns its id. */
@@ -103,6 +104,7 @@ void service_set_paused(Service *service, bool paused);
 bool service_is_paused(const Service *service);
 /* Adds copies, in order of topic. */
 void service_list_warnings(const Service *service, GPtrArray *warnings);
+const char *service_warning(const Service *service, const char *topic); /* or NULL */
 
 /* NULL unless the job is live. */
 const Record *service_job(const Service *service, JobId id);

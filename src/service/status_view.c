@@ -2,6 +2,7 @@
 
 #include "policy/words.h"
 #include "service/clock.h"
+#include "service/drains.h"
 #include "service/idle_view.h"
 #include "service/strangers_view.h"
 
@@ -93,16 +94,6 @@ static GHashTable *find_holders(const Caller *caller, const GPtrArray *records)
     return holders;
 }
 
-static bool is_drained(const GArray *drains, int32_t gpu, Millis now)
-{
-    for (guint i = 0; i < drains->len; i++) {
-        const Drain *drain = &g_array_index(drains, Drain, i);
-        if ((drain->gpu == NO_ID || drain->gpu == gpu) && drain->from <= now && now < drain->until)
-            return true;
-    }
-    return false;
-}
-
 static json_t *gpus_view(const Scheduler *scheduler, const Caller *caller, const GPtrArray *records)
 {
     const Inventory *inventory = scheduler_inventory(scheduler);
@@ -121,7 +112,7 @@ static json_t *gpus_view(const Scheduler *scheduler, const Caller *caller, const
                                 "index", gpu->index, "uuid", json_text(gpu->uuid), "model",
                                 json_text(gpu->model), "memory_mib", memory, "fake",
                                 inventory->fake, "fault", json_text(gpu->fault), "drained",
-                                is_drained(drains, i, clock_now()), "jobs",
+                                drains_cover(drains, i, clock_now()), "jobs",
                                 jobs ? json_incref(jobs) : json_array(), "taken",
                                 json_text(gpu->taken), "strangers", strangers_view(gpu, caller)));
         }

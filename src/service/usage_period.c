@@ -6,11 +6,11 @@
 #include "service/clock.h"
 #include "service/moment.h"
 
-static const char *const UNIT_NAMES[] = {"day", "week", "month"};
+static const char *const UNIT_NAMES[] = {"hour", "day", "week", "month"};
 
 PeriodUnit usage_period_unit(const char *name)
 {
-    PeriodUnit unit = UNIT_DAY;
+    PeriodUnit unit = UNIT_HOUR;
     while (unit < UNIT_NONE && !g_str_equal(name, UNIT_NAMES[unit]))
         unit++;
     return unit;
@@ -34,8 +34,19 @@ static Millis last_midnight(GTimeZone *zone, Millis at)
     return g_date_time_to_unix(midnight) * SECOND_MS;
 }
 
+/* Some zones are half an hour off. */
+static Period hour_around(GTimeZone *zone, Millis at)
+{
+    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, at / SECOND_MS);
+    Millis local = at + (Millis)g_time_zone_get_offset(zone, interval) * SECOND_MS;
+    Millis from = at - (local % HOUR_MS + HOUR_MS) % HOUR_MS;
+    return (Period){from, from + HOUR_MS};
+}
+
 Period usage_period_around(GTimeZone *zone, PeriodUnit unit, Millis at)
 {
+    if (unit == UNIT_HOUR)
+        return hour_around(zone, at);
     if (unit != UNIT_DAY)
         return budget_period(zone, unit == UNIT_MONTH, at);
     /* A day has about 24 hours, so 36 from its start is in the next. Where midnight comes twice,
@@ -50,6 +61,8 @@ Period usage_period_around(GTimeZone *zone, PeriodUnit unit, Millis at)
 char *usage_period_name(GTimeZone *zone, PeriodUnit unit, Period period)
 {
     g_autoptr(GDateTime) start = local_time(zone, period.from);
+    if (unit == UNIT_HOUR)
+        return g_date_time_format(start, "%FT%R%:z");
     return g_date_time_format(start, unit == UNIT_MONTH ? "%Y-%m" : "%F");
 }
 

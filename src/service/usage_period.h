@@ -5,18 +5,20 @@
 #include "service/api.h"
 
 typedef enum {
+    UNIT_HOUR,
     UNIT_DAY,
     UNIT_WEEK,
     UNIT_MONTH,
     UNIT_NONE,
 } PeriodUnit;
 
-/* UNIT_NONE unless it is "day", "week" or "month". */
+/* UNIT_NONE unless it is "hour", "day", "week" or "month". */
 PeriodUnit usage_period_unit(const char *name);
 
 /* The one that `at` is in. */
 Period usage_period_around(GTimeZone *zone, PeriodUnit unit, Millis at);
-/* "2030-01" for a month, and otherwise its first day. The caller frees it. */
+/* "2030-01" for a month, "2030-01-31T09:00+01:00" for an hour, and otherwise its first day. The
+ * caller frees it. */
 char *usage_period_name(GTimeZone *zone, PeriodUnit unit, Period period);
 
 /* Changes *period by the query's `period`, or its `from` and `until`. */

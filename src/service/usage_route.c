@@ -1,20 +1,32 @@
 #include "service/usage_route.h"
 
+#include "export/csv.h"
+#include "export/xlsx.h"
 #include "policy/model.h"
 #include "service/clock.h"
+#include "service/usage_grid.h"
 #include "service/usage_period.h"
 #include "service/usage_rows.h"
 
 enum {
     SLICE_US = 10000,
     MOST_ROWS = 100000,
+    /* A file is written in one piece, while decisions wait. */
+    MOST_ROWS_IN_FILE = 10000,
 };
+
+typedef enum {
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_XLSX,
+} Format;
 
 typedef struct {
     bool by_team;
     bool by_user;
     bool by_model;
     PeriodUnit unit;
+    Format format;
     /* Only these, unless they are NULL. */
     char *team;
     char *user;
@@ -48,9 +60,19 @@ static bool read_grouping(const char *word, Question *question, GError **error)
     else
         return error_set(error, ERROR_INPUT,
                          "by: cannot group by '%.40s'; choose from team, user, model, and one of "
-                         "day, week and month",
+                         "hour, day, week and month",
                          word);
     return true;
+}
+
+static bool read_format(const Call *call, Format *format, GError **error)
+{
+    static const char *const NAMES[] = {"json", "csv", "xlsx"};
+    g_autofree char *name = http_parameter(call->request, "format");
+    for (*format = FORMAT_JSON; *format <= FORMAT_XLSX; (*format)++)
+        if (!name || g_str_equal(name, NAMES[*format]))
+            return true;
+    return error_set(error, ERROR_INPUT, "format: '%.40s' is none of json, csv and xlsx", name);
 }
 
 static bool read_question(const Call *call, Question *question, GError **error)
@@ -64,7 +86,7 @@ static bool read_question(const Call *call, Question *question, GError **error)
     for (char **word = words; *word; word++)
         if (!read_grouping(*word, question, error))
             return false;
-    return true;
+    return read_format(call, &question->format, error);
 }
 
 static Millis moment_in(const json_t *draft, const char *key)
@@ -80,9 +102,9 @@ bool usage_route_begin(void *context G_GNUC_UNUSED, Call *call, GError **error)
         return false;
     period.until = MAX(MIN(period.until, now), period.from);
     Millis earliest = usage_earliest(service_ledger(call->service));
-    call->draft = json_pack("{sI sI sI s{} s{} s{}}", "from", (json_int_t)period.from, "reached",
-                            (json_int_t)MAX(period.from, earliest), "until",
-                            (json_int_t)period.until, "rows", "currencies", "unpriced");
+    call->draft = json_pack("{sI sI sI s{} s{} s{} s[]}", "from", (json_int_t)period.from,
+                            "reached", (json_int_t)MAX(period.from, earliest), "until",
+                            (json_int_t)period.until, "rows", "currencies", "unpriced", "periods");
     return true;
 }
 
@@ -113,6 +135,29 @@ static void add_share(void *context, const UsageShare *share)
                         share->model ? share->model : "unknown", json_true());
 }
 
+static void add_capacity(void *context, const char *model, int64_t amount)
+{
+    const Slice *slice = context;
+    const json_t *periods = json_object_get(slice->draft, "periods");
+    json_t *capacity =
+        json_object_get(json_array_get(periods, json_array_size(periods) - 1), "capacity");
+    if (!slice->question->model || model_match(slice->question->model, model))
+        json_real_set(capacity, json_real_value(capacity) + (double)amount / USAGE_PER_GPU_HOUR);
+}
+
+/* The last of the periods is made to be the slice's, and to reach that far. */
+static void extend_periods(const Slice *slice, Millis from, Millis until)
+{
+    json_t *periods = json_object_get(slice->draft, "periods");
+    json_t *last = json_array_get(periods, json_array_size(periods) - 1);
+    if (!last || g_strcmp0(json_string_value(json_object_get(last, "period")), slice->period)) {
+        last = json_pack("{ss? so sf}", "period", slice->period, "from", json_seconds(from),
+                         "capacity", 0.0);
+        json_array_append_new(periods, last);
+    }
+    json_object_set_new(last, "until", json_seconds(until));
+}
+
 static bool count_window(const Call *call, const Question *question, GError **error)
 {
     GTimeZone *zone = service_policy(call->service)->timezone;
@@ -124,15 +169,19 @@ static bool count_window(const Call *call, const Question *question, GError **er
         name = usage_period_name(zone, question->unit, period);
         until = MIN(until, period.until);
     }
-    if (!usage_count(service_ledger(call->service), &reached, until, add_share,
-                     &(Slice){question, name, call->draft}, error))
+    Slice slice = {question, name, call->draft};
+    Millis from = reached;
+    if (!usage_count(service_ledger(call->service), &reached, until, add_share, &slice, error))
         return false;
+    extend_periods(&slice, from, reached);
+    usage_count_capacity(service_ledger(call->service), from, reached, add_capacity, &slice);
     json_object_set_new(call->draft, "reached", json_integer(reached));
     if (json_object_size(json_object_get(call->draft, "currencies")) > 1)
         return error_set(error, ERROR_INPUT,
                          "the policy's currency changed in this period, so its costs can't be "
                          "added; 'gpuaas audit --kind policy' says when");
-    return json_object_size(json_object_get(call->draft, "rows")) <= MOST_ROWS ||
+    return MAX(json_object_size(json_object_get(call->draft, "rows")),
+               json_array_size(json_object_get(call->draft, "periods"))) <= MOST_ROWS ||
            error_set(error, ERROR_INPUT,
                      "the report would have over %d rows; choose a shorter period, or one team",
                      MOST_ROWS);
@@ -184,11 +233,34 @@ static json_t *finish(const Call *call, const Question *question)
     json_t *currency = json_object_size(rows) ? json_array_get(currencies, 0) : NULL;
     json_t *unpriced = currency ? json_object_get(call->draft, "unpriced") : NULL;
     return json_pack(
-        "{so so so so sO? so so so}", "from", json_seconds(moment_in(call->draft, "from")), "until",
-        json_seconds(moment_in(call->draft, "until")), "timezone",
+        "{so so so so sO? so so so sO}", "from", json_seconds(moment_in(call->draft, "from")),
+        "until", json_seconds(moment_in(call->draft, "until")), "timezone",
         json_text(g_time_zone_get_identifier(service_policy(call->service)->timezone)), "by",
         list_grouping(question), "currency", currency, "unpriced_models", list_keys(unpriced),
-        "rows", usage_rows_view(rows, currency), "total", usage_rows_view_share(&total, currency));
+        "rows", usage_rows_view(rows, currency), "total", usage_rows_view_share(&total, currency),
+        "periods", json_object_get(call->draft, "periods"));
+}
+
+static json_t *answer_file(Call *call, const json_t *usage, Format format, GError **error)
+{
+    if (json_array_size(json_object_get(usage, "rows")) > MOST_ROWS_IN_FILE) {
+        error_set(error, ERROR_INPUT,
+                  "the file would have over %d rows; choose a shorter period or one team, or use "
+                  "'gpuaas usage --output FILE'",
+                  MOST_ROWS_IN_FILE);
+        return NULL;
+    }
+    g_autoptr(Grid) grid = usage_grid_create(usage, true);
+    g_autoptr(GString) content = g_string_new(NULL);
+    if (format == FORMAT_CSV)
+        csv_add_grid(content, grid);
+    else if (!xlsx_add_grids(content, (const Grid *[]){grid, NULL}, error))
+        return NULL;
+    return api_answer_bytes(
+        call,
+        format == FORMAT_CSV ? "text/csv; charset=utf-8"
+                             : "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        g_string_free_to_bytes(g_steal_pointer(&content)));
 }
 
 json_t *usage_route_continue(void *context G_GNUC_UNUSED, Call *call, GError **error)
@@ -200,5 +272,7 @@ json_t *usage_route_continue(void *context G_GNUC_UNUSED, Call *call, GError **e
     while (moment_in(call->draft, "reached") < moment_in(call->draft, "until"))
         if (g_get_monotonic_time() - began_us > SLICE_US || !count_window(call, &question, error))
             return NULL;
-    return finish(call, &question);
+    g_autoptr(json_t) usage = finish(call, &question);
+    return question.format == FORMAT_JSON ? g_steal_pointer(&usage)
+                                          : answer_file(call, usage, question.format, error);
 }
