@@ -8,3 +8,7 @@ teams:
     limit: 12
     user_limit: 8
 priorities: {urgent: 100}
+prices:  # made up, for each GPU-hour
+  currency: EUR
+  guaranteed: {H100: 2.5, A100: 1.2}
+  borrowed: {H100: 1.5, A100: 0.7}

@@ -1,17 +1,27 @@
-/* gpuaas simulate: replays jobs on a cluster under a policy, and sums up how each team fared. */
+/* gpuaas simulate: replays jobs on a cluster under a policy, and sums up how each team fared; or
+ * does so for several, and compares them. */
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/quantity.h"
 #include "cli/command.h"
-#include "cli/inputs.h"
 #include "cli/progress.h"
 #include "cli/simulate_report.h"
+#include "cli/simulate_study.h"
+#include "cli/simulate_variants.h"
+#include "export/output.h"
 #include "sim/event_log.h"
+#include "whatif/recorder.h"
+#include "whatif/study_json.h"
 
 enum {
     POLICY = 256,
     NODES,
     JOBS,
+    ADD_NODES,
+    REMOVE_NODES,
+    COMPARE,
+    REPORT,
     EVENTS,
     UNTIL,
     ESTIMATES,
@@ -19,9 +29,15 @@ enum {
 };
 
 static const struct argp_option OPTIONS[] = {
-    {"policy", POLICY, "FILE", 0, "Teams and what they own (YAML)"},
-    {"nodes", NODES, "FILE", 0, "The cluster (CSV: name, model, gpus, ...)"},
+    {"policy", POLICY, "FILE", 0, "Teams and what they own (YAML); repeat it to compare"},
+    {"nodes", NODES, "FILE", 0, "The cluster (CSV: name, model, gpus, ...); repeat it to compare"},
     {"jobs", JOBS, "FILE", 0, "The work (CSV: id, team, submit, duration, gpus, ...)"},
+    {"add-nodes", ADD_NODES, "NODES", 0,
+     "Compare with the cluster and these further nodes: 2, 2xH100 or 2x8xH100"},
+    {"remove-nodes", REMOVE_NODES, "NODES", 0, "Compare with the cluster less these nodes"},
+    {"compare", COMPARE, NULL, 0,
+     "Compare with every team alone on what it owns, as several scenarios always are"},
+    {"report", REPORT, "FILE", 0, "Write the comparison to FILE, as one HTML page with charts"},
     {"events", EVENTS, "FILE", 0, "Write all that happens to FILE, as JSON Lines"},
     {"until", UNTIL, "TIME", 0, "Stop at this time on the jobs' clock, such as 3600 or 7d"},
     {"estimates", ESTIMATES, "N", OPTION_ARG_OPTIONAL,
@@ -31,57 +47,121 @@ static const struct argp_option OPTIONS[] = {
 };
 
 typedef struct {
-    InputPaths paths;
+    VariantChoices choices;
     const char *events;
+    const char *report;
     Millis until;
     int64_t estimate_every; /* or 0 */
+    bool compare;
     bool json;
 } Arguments;
 
+/* All but the summary and the bar may be NULL. */
 typedef struct {
     Summary *summary;
-    EventLog *log; /* or NULL */
     ProgressBar *bar;
-    Accuracy *accuracy; /* or NULL */
+    EventLog *log;
+    Accuracy *accuracy;
+    Recorder *recorder;
 } Observers;
+
+typedef struct {
+    Summary *summaries[MOST_SCENARIOS];
+    Millis ends[MOST_SCENARIOS];
+    Accuracy *accuracy; /* or NULL */
+    Study *study;       /* or NULL */
+    json_t *replay;     /* or NULL */
+} Results;
+
+/* ---- Arguments ---- */
 
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat first;
     struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static void check_paths(const Arguments *arguments, const struct argp_state *state)
+static void check_output(const VariantChoices *choices, const char *option, const char *path,
+                         const struct argp_state *state)
 {
-    const struct {
-        const char *option;
-        const char *path;
-    } inputs[] = {{"--policy", arguments->paths.policy},
-                  {"--nodes", arguments->paths.nodes},
-                  {"--jobs", arguments->paths.jobs}};
-    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
-        if (!inputs[i].path)
-            argp_error(state, "%s FILE is required", inputs[i].option);
-        else if (arguments->events && is_same_file(arguments->events, inputs[i].path))
-            argp_error(state, "--events would overwrite the %s file; name another",
-                       inputs[i].option);
+    const char *input = is_same_file(path, choices->jobs) ? "--jobs" : NULL;
+    for (size_t i = 0; i < MOST_SCENARIOS; i++) {
+        input = is_same_file(path, choices->policies[i]) ? "--policy" : input;
+        input = is_same_file(path, choices->clusters[i].path) ? "--nodes" : input;
     }
+    if (input)
+        argp_error(state, "%s would overwrite the %s file; name another", option, input);
+}
+
+static void check_arguments(Arguments *arguments, const struct argp_state *state)
+{
+    const VariantChoices *choices = &arguments->choices;
+    const char *missing = !choices->policy_count       ? "--policy"
+                          : !choices->clusters[0].path ? "--nodes"
+                          : !choices->jobs             ? "--jobs"
+                                                       : NULL;
+    if (missing)
+        argp_error(state, "%s FILE is required", missing);
+    size_t count = choices->policy_count * choices->cluster_count;
+    if (count > MOST_SCENARIOS)
+        argp_error(state, "each policy on each cluster makes %zu scenarios; compare at most %d",
+                   count, MOST_SCENARIOS);
+    if (count > 1 && (arguments->events || arguments->estimate_every))
+        argp_error(state, "%s is for one policy on one cluster",
+                   arguments->events ? "--events" : "--estimates");
+    check_output(choices, "--events", arguments->events, state);
+    check_output(choices, "--report", arguments->report, state);
+    if (arguments->report && (!g_strcmp0(arguments->report, arguments->events) ||
+                              is_same_file(arguments->report, arguments->events)))
+        argp_error(state, "--report and --events need a file each");
+    arguments->compare |= count > 1 || arguments->report;
+}
+
+static size_t count_one_more(size_t *count, const struct argp_state *state)
+{
+    if (*count == MOST_SCENARIOS)
+        argp_error(state, "compare at most %d scenarios", MOST_SCENARIOS);
+    return (*count)++;
+}
+
+static void add_cluster(VariantChoices *choices, int key, const char *value,
+                        const struct argp_state *state)
+{
+    bool is_first = key == NODES && !choices->clusters[0].path;
+    ClusterChoice *cluster =
+        &choices->clusters[is_first ? 0 : count_one_more(&choices->cluster_count, state)];
+    g_autoptr(GError) error = NULL;
+    if (key == NODES)
+        cluster->path = value;
+    else if (!node_change_parse(value, key == REMOVE_NODES, &cluster->change, &error))
+        argp_error(state, "--%s-nodes: %s", key == ADD_NODES ? "add" : "remove", error->message);
 }
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     Arguments *arguments = state->input;
+    VariantChoices *choices = &arguments->choices;
     switch (key) {
     case POLICY:
-        arguments->paths.policy = value;
+        choices->policies[count_one_more(&choices->policy_count, state)] = value;
         return 0;
     case NODES:
-        arguments->paths.nodes = value;
+    case ADD_NODES:
+    case REMOVE_NODES:
+        add_cluster(choices, key, value, state);
         return 0;
     case JOBS:
-        arguments->paths.jobs = value;
+        if (choices->jobs)
+            argp_error(state, "give --jobs once: scenarios are compared on the same jobs");
+        choices->jobs = value;
+        return 0;
+    case COMPARE:
+        arguments->compare = true;
+        return 0;
+    case REPORT:
+        arguments->report = value;
         return 0;
     case EVENTS:
         arguments->events = value;
@@ -99,12 +179,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         arguments->json = true;
         return 0;
     case ARGP_KEY_END:
-        check_paths(arguments, state);
+        check_arguments(arguments, state);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
 }
+
+/* ---- Running ---- */
 
 static void observe(void *context, const SimEvent *event)
 {
@@ -114,48 +196,126 @@ static void observe(void *context, const SimEvent *event)
         accuracy_add(observers->accuracy, event);
     if (observers->log)
         event_log_add(observers->log, event);
+    if (observers->recorder)
+        recorder_add(observers->recorder, event);
     if (event->kind == SIM_FINISH || event->kind == SIM_REJECT || event->kind == SIM_GIVE_UP)
         progress_step(observers->bar);
 }
 
-static bool simulate(const Scenario *scenario, const Arguments *arguments, GError **error)
+static void clear_results(Results *results)
 {
+    for (size_t i = 0; i < MOST_SCENARIOS; i++)
+        summary_destroy(results->summaries[i]);
+    g_clear_pointer(&results->accuracy, accuracy_destroy);
+    study_destroy(results->study);
+    json_decref(results->replay);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Results, clear_results)
+
+static bool simulate(const Variants *variants, const Arguments *arguments, Results *results,
+                     GError **error)
+{
+    const Scenario *first = variants->scenarios;
     g_autoptr(EventLog) log =
-        arguments->events ? event_log_create(arguments->events, scenario, error) : NULL;
+        arguments->events ? event_log_create(arguments->events, first, error) : NULL;
     if (arguments->events && !log)
         return false;
-    g_autoptr(Summary) summary = summary_create(scenario);
-    g_autoptr(Accuracy) accuracy =
-        arguments->estimate_every ? accuracy_create(scenario, arguments->estimate_every) : NULL;
-    Observers observers = {summary, log, progress_create(trace_job_count(scenario->trace), "jobs"),
-                           accuracy};
-    Millis ended_at = simulation_run(scenario, arguments->until, observe, &observers);
-    progress_destroy(observers.bar);
-    if (log && !event_log_flush(log, error))
-        return false;
-    if (arguments->json)
-        simulate_report_json(scenario, summary, accuracy, ended_at);
-    else
-        simulate_report_text(scenario, summary, accuracy);
-    return true;
+    if (arguments->estimate_every)
+        results->accuracy = accuracy_create(first, arguments->estimate_every);
+    if (arguments->compare)
+        results->study =
+            study_create(first, variants->labels, variants->count, NULL, arguments->until);
+    ProgressBar *bar =
+        progress_create(trace_job_count(first->trace) * (int64_t)variants->count, "jobs");
+    for (size_t i = 0; i < variants->count; i++) {
+        results->summaries[i] = summary_create(&variants->scenarios[i]);
+        Observers observers = {results->summaries[i], bar, log, results->accuracy,
+                               results->study ? recorder_create(results->study, i) : NULL};
+        results->ends[i] =
+            simulation_run(&variants->scenarios[i], arguments->until, observe, &observers);
+        g_clear_pointer(&observers.recorder, recorder_finish);
+    }
+    if (results->study)
+        study_conclude(results->study);
+    progress_destroy(bar);
+    return !log || event_log_flush(log, error);
+}
+
+/* ---- Results ---- */
+
+static void print_json(const Variants *variants, const Results *results)
+{
+    g_autoptr(json_t) report = simulate_report_json(variants->scenarios, results->summaries[0],
+                                                    results->accuracy, results->ends[0]);
+    if (results->study) {
+        json_t *comparison = study_json(results->study);
+        for (size_t i = 0; i < variants->count; i++)
+            json_object_set_new(json_array_get(json_object_get(comparison, "scenarios"), i),
+                                "summary",
+                                simulate_report_json(&variants->scenarios[i], results->summaries[i],
+                                                     NULL, results->ends[i]));
+        json_object_set_new(report, "comparison", comparison);
+    }
+    if (results->replay)
+        json_object_set(report, "replay", results->replay);
+    command_print_json(report);
+}
+
+static void print_text(const Variants *variants, const Results *results)
+{
+    if (variants->count == 1)
+        simulate_report_text(variants->scenarios, results->summaries[0], results->accuracy);
+    if (variants->count == 1 && results->study)
+        putchar('\n');
+    if (results->study)
+        simulate_study_print(results->study, results->summaries, results->replay);
+}
+
+static int write_page(const char *path, const Variants *variants, const Results *results)
+{
+    g_autoptr(GString) page = g_string_new(NULL);
+    page_add(page, results->study, variants->jobs_label, results->replay);
+    g_autoptr(GError) error = NULL;
+    return output_write(path, page, &error) ? EXIT_DONE : command_fail(error);
+}
+
+/* Before a run that may be long. */
+static bool check_writable(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return error_set(error, ERROR_INPUT, "%s is a folder; give --report a file's name", path);
+    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
+           error_set_errno(error, ERROR_FAILED, "cannot write %s", path);
 }
 
 static int run(int argc, char **argv)
 {
     static const struct argp PARSER = {
         OPTIONS, parse_option, "--policy FILE --nodes FILE --jobs FILE",
-        "Replays jobs through the scheduler, and shows how each team fares.\v"
-        "Example:\n"
+        "Replays jobs through the scheduler, and shows how each team fares. With several policies "
+        "or clusters, it compares each policy on each cluster.\v"
+        "Examples:\n"
         "  gpuaas simulate --policy examples/policy.yaml --nodes examples/nodes.csv \\\n"
-        "      --jobs examples/synthetic-jobs.csv"};
-    Arguments arguments = {.until = NEVER};
+        "      --jobs examples/synthetic-jobs.csv\n"
+        "  gpuaas simulate --policy examples/policy.yaml --nodes examples/nodes.csv \\\n"
+        "      --jobs examples/synthetic-month.csv --add-nodes 2xH100 --report out.html"};
+    Arguments arguments = {.choices.cluster_count = 1, .until = NEVER};
     command_parse(&PARSER, argc, argv, &arguments);
-    g_autoptr(Inputs) inputs = inputs_read(&arguments.paths);
-    if (!inputs)
-        return EXIT_USAGE;
-    Scenario scenario = {inputs->catalog, inputs->cluster, inputs->trace};
     g_autoptr(GError) error = NULL;
-    return simulate(&scenario, &arguments, &error) ? EXIT_DONE : command_fail(error);
+    if (arguments.report && !check_writable(arguments.report, &error))
+        return command_fail(error);
+    g_autoptr(Variants) variants = variants_read(&arguments.choices);
+    if (!variants)
+        return EXIT_USAGE;
+    g_auto(Results) results = {0};
+    if (!simulate(variants, &arguments, &results, &error))
+        return command_fail(error);
+    if (arguments.json)
+        print_json(variants, &results);
+    else
+        print_text(variants, &results);
+    return arguments.report ? write_page(arguments.report, variants, &results) : EXIT_DONE;
 }
 
-const Command cmd_simulate = {"simulate", "Replay jobs on a cluster under a policy", run};
+const Command cmd_simulate = {"simulate", "Replay jobs, and compare policies or clusters", run};

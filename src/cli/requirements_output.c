@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/requirements.h"
+#include "export/output.h"
 
 enum {
     MOST_WARNINGS = 8
@@ -34,13 +35,8 @@ int requirements_write(const char *path, const GString *content)
         fwrite(content->str, 1, content->len, stdout); /* main() checks stdout */
         return EXIT_DONE;
     }
-    FILE *file = fopen(path, "wbe");
-    bool written = file && fwrite(content->str, 1, content->len, file) == content->len;
-    if (file && fclose(file) == 0 && written)
-        return EXIT_DONE;
     g_autoptr(GError) error = NULL;
-    error_set_errno(&error, ERROR_FAILED, "cannot write %s", path);
-    return command_fail(error);
+    return output_write(path, content, &error) ? EXIT_DONE : command_fail(error);
 }
 
 int requirements_write_new(const char *path, const GString *content, bool force)

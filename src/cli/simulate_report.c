@@ -6,7 +6,6 @@
 
 #include "base/quantity.h"
 #include "cli/accuracy_report.h"
-#include "cli/command.h"
 #include "cli/print.h"
 #include "cli/table.h"
 
@@ -45,6 +44,15 @@ static void print_setback(const Scenario *scenario, const Setback *setback)
                    setback->code, example, setback->message);
 }
 
+void simulate_report_setbacks(const Scenario *scenario, const Summary *summary, int indent)
+{
+    const GArray *setbacks = summary_setbacks(summary);
+    for (guint i = 0; i < setbacks->len; i++) {
+        printf("%*s", indent, "");
+        print_setback(scenario, &g_array_index(setbacks, Setback, i));
+    }
+}
+
 void simulate_report_text(const Scenario *scenario, Summary *summary, const Accuracy *accuracy)
 {
     g_autoptr(Table) table =
@@ -60,9 +68,7 @@ void simulate_report_text(const Scenario *scenario, Summary *summary, const Accu
     putchar('\n');
     print_line("OWNED, BORROWED and LOST are GPU-hours. Preemptions cost %.2f%% of those used.",
                lost_percent(&total));
-    const GArray *setbacks = summary_setbacks(summary);
-    for (guint i = 0; i < setbacks->len; i++)
-        print_setback(scenario, &g_array_index(setbacks, Setback, i));
+    simulate_report_setbacks(scenario, summary, 0);
     if (accuracy)
         accuracy_report_text(accuracy);
 }
@@ -116,15 +122,15 @@ static json_t *setbacks_json(const Trace *trace, const GArray *setbacks)
     return list;
 }
 
-void simulate_report_json(const Scenario *scenario, Summary *summary, const Accuracy *accuracy,
-                          Millis ended_at)
+json_t *simulate_report_json(const Scenario *scenario, Summary *summary, const Accuracy *accuracy,
+                             Millis ended_at)
 {
-    g_autoptr(json_t) report = figures_json(summary_figures(summary, NO_ID));
+    json_t *report = figures_json(summary_figures(summary, NO_ID));
     json_object_set_new(report, "end_time_s", json_milli(ended_at));
     json_object_set_new(report, "teams", teams_json(scenario->catalog, summary));
     json_object_set_new(report, "not_finished",
                         setbacks_json(scenario->trace, summary_setbacks(summary)));
     if (accuracy)
         json_object_set_new(report, "estimates", accuracy_report_json(accuracy));
-    command_print_json(report);
+    return report;
 }

@@ -1,0 +1,9 @@
+/* A study as one page that loads nothing and has no script. Its size doesn't grow with the jobs. */
+#pragma once
+
+#include "base/json.h"
+#include "whatif/study.h"
+
+/* `jobs` says where the jobs are from. `replay` is NULL, or says how close a replay comes to what
+ * happened: a "verdict", "notes", and a "table" as for tables_from_json(). */
+void page_add(GString *out, const Study *study, const char *jobs, const json_t *replay);
