@@ -84,14 +84,15 @@ def outposts(server, command):
 class Stream:
     """A client of server-sent events, by a socket's path or an open connection."""
 
-    def __init__(self, way, query="", headers=None):
+    def __init__(self, way, query="", headers=None, prefix=""):
         self.connection = way
         if not isinstance(way, http.client.HTTPConnection):
             self.connection = http.client.HTTPConnection("localhost")
             self.connection.sock = socket.socket(socket.AF_UNIX)
             self.connection.sock.settimeout(PATIENCE_S)
             self.connection.sock.connect(str(way))
-        self.connection.request("GET", "/api/v1/events/stream" + query, headers=headers or {})
+        self.connection.request("GET", f"{prefix}/api/v1/events/stream{query}",
+                                headers=headers or {})
         self.response = self.connection.getresponse()
         assert self.response.getheader("Content-Type") == "text/event-stream"
         self.last_id = None

@@ -14,6 +14,7 @@ import pytest
 
 from serving import wait_for
 from standins.nvml import machine_with
+from visiting import Visitor
 
 SCRIPTS = Path(__file__).resolve().parent.parent / "scripts"
 H100 = "NVIDIA H100 80GB HBM3,81559"
@@ -83,11 +84,16 @@ def read_until(stream, words):
     return text
 
 
+def heed_ctrl_c():
+    """Tests that were started in the background would hand down an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def assert_story_told(output):
     saved = re.search(r"translator: got SIGTERM, saved step (\d+)", output)
     assert saved and int(saved[1]) > 0, output
     assert f"translator: resuming from step {saved[1]} " in output
-    assert "Your turn" in output
+    assert "Your turn" in output and "/#/sign-in?code=" in output
 
 
 def test_without_gpus_it_plays_on_fake_ones_for_an_ordinary_user(stage):
@@ -112,8 +118,7 @@ def test_it_plays_on_the_gpus_that_are_there(stage, cards, borrowed_gpus):
 def test_ctrl_c_leaves_nothing_behind(stage):
     # A job that never reports a step holds the story half-way.
     (stage.folder / "demo-train").write_text("#!/bin/sh\nexec sleep 600\n")
-    # Tests that were started in the background would hand down an ignored SIGINT.
-    demo = stage.start(preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    demo = stage.start(preexec_fn=heed_ctrl_c)
     read_until(demo.stdout, "./train translator")
     os.killpg(demo.pid, signal.SIGINT)
     stage.finish(demo, status=130)
@@ -124,15 +129,23 @@ def test_a_story_that_does_not_happen_is_a_failure(stage):
     assert "The demo failed" in stage.finish(stage.start(), status=1)
 
 
-def test_on_a_terminal_the_commands_that_it_offers_work(stage):
+def test_on_a_terminal_it_stays_until_ctrl_c_and_what_it_offers_works(stage):
     keyboard, terminal = pty.openpty()
-    demo = stage.start(stdin=terminal, stdout=terminal)
+    demo = stage.start(stdin=terminal, stdout=terminal, preexec_fn=heed_ctrl_c)
     os.close(terminal)
     with open(keyboard, encoding="utf-8") as screen:
-        offer = read_until(screen, "Press Enter").split("another terminal:")[1]
-        pasted = subprocess.run(["bash", "-ec", offer.removesuffix("Press Enter")], text=True,
+        offer = read_until(screen, "The dashboard:").split("this into another terminal:")[1]
+        read_until(screen, "Press Enter")
+        os.write(keyboard, b"\n")
+        port, code = re.search(r"http://127.0.0.1:(\d+)/#/sign-in\?code=(\w+)",
+                               read_until(screen, "Press Enter")).groups()
+        visitor = Visitor(int(port)).sign_in(code=code)
+        assert {job["tier"] or job["state"] for job in visitor.call("/jobs")} == {
+            "guaranteed", "borrowed", "waiting"}
+        assert visitor.call("/drains")
+        pasted = subprocess.run(["bash", "-ec", offer.removesuffix("The dashboard:")], text=True,
                                 env=stage.environment(), capture_output=True, timeout=120,
                                 check=False)
         assert re.fullmatch(r"[0-7]\n", pasted.stdout), pasted.stderr
-        os.write(keyboard, b"\n")
+        os.killpg(demo.pid, signal.SIGINT)
         stage.finish(demo)

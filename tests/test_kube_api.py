@@ -286,6 +286,9 @@ def test_a_user_who_reaches_only_the_api_server_goes_through_its_proxy(site):
         assert [job["id"] for job in jobs] == [own]
         assert "only an admin" in site.kubectl(ana, "pause", status=1).stderr
         site.kubectl(ana, "cancel", own)
+        link = site.kubectl(ana, "web", "--port", "8000")
+    assert link.stdout.startswith("https://127.0.0.1:8000/#/sign-in?code=")
+    assert f"kubectl port-forward --namespace {HOME} service/gpuaas 8000:https\n" in link.stderr
     assert "cancelled by ana" in site.history(own)
     assert set(tunnel.asked_for) == {f"{POD_ADDRESS}:8443"}
 

@@ -97,6 +97,8 @@ def test_the_policy_may_be_keys_or_text_or_absent(plane, gpuaas, tmp_path, polic
 
 @pytest.mark.parametrize("values, words", [
     ({"admission": {"bypass": "block"}}, "deny"),
+    ({"dashboard": {"proxy": {"caConfigMap": "trust"}}}, "needs dashboard.proxy.name"),
+    ({"dashboard": {"proxy": {"groupsHeader": "Groups"}}}, "must prove itself"),
     ({"polcy": {}}, "polcy"),
     ({"policy": POLICY, "existingPolicyConfigMap": "mine"}, "not both"),
 ])
@@ -120,13 +122,33 @@ def test_prometheus_is_pointed_at_the_port_that_we_serve(plane):
     assert pod_spec(rendered)["volumes"][-1]["secret"]["secretName"] == "hooks"
 
 
-def test_prometheus_gets_its_authority_and_token_from_volumes(plane):
-    spec = pod_spec(render(plane, prometheus={
-        "url": "https://127.0.0.1:1", "caConfigMap": "trust", "tokenSecret": "reader"}))
+def flags_and_mounts(plane, **values):
+    spec = pod_spec(render(plane, **values))
     [container] = spec["containers"]
-    flags = dict(word.partition("=")[::2] for word in container["args"])
     volumes = {volume["name"]: volume for volume in spec["volumes"]}
-    at = {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]}
+    return (dict(word.partition("=")[::2] for word in container["args"]),
+            {mount["mountPath"]: volumes[mount["name"]] for mount in container["volumeMounts"]})
+
+
+def test_a_proxy_is_believed_only_if_the_values_say_how_it_proves_itself(plane, gpuaas):
+    assert "--proxy" not in str(pod_spec(render(plane)))
+    flags, at = flags_and_mounts(plane, dashboard={
+        "url": "https://gpus.example.org", "hostNames": ["gpus"],
+        "proxy": {"secret": "shared", "caConfigMap": "trust", "name": "front",
+                  "groupsHeader": "X-Remote-Groups", "groupsSeparator": "|"}})
+    assert {"gpus", f"gpuaas.{HOME}.svc"} <= set(flags["--host-names"].split(","))
+    assert [flags[name] for name in ("--dashboard-url", "--proxy-name", "--proxy-groups-separator")
+            ] == ["https://gpus.example.org", "front", "|"]
+    assert at[flags["--proxy-ca"].removesuffix("/ca.crt")]["configMap"] == {"name": "trust"}
+    assert at[flags["--proxy-secret-file"].removesuffix("/secret")]["secret"] == {
+        "secretName": "shared"}
+    known = gpuaas("serve", "--help").stdout
+    assert [flag for flag in flags if flag not in known] == []
+
+
+def test_prometheus_gets_its_authority_and_token_from_volumes(plane):
+    flags, at = flags_and_mounts(plane, prometheus={
+        "url": "https://127.0.0.1:1", "caConfigMap": "trust", "tokenSecret": "reader"})
     assert flags["--prometheus"] == "https://127.0.0.1:1"
     assert at[flags["--prometheus-ca"].removesuffix("/ca.crt")]["configMap"] == {"name": "trust"}
     assert at[flags["--prometheus-token-file"].removesuffix("/token")]["secret"] == {

@@ -1,6 +1,7 @@
 """The dashboard's side of a server: its port, its files, and who is let in."""
 
 import contextlib
+import glob
 import hashlib
 import json
 import os
@@ -163,6 +164,7 @@ def test_a_session_can_only_read_and_cancel_even_for_the_admin(shared):
                if b"look and cancel" not in visitor.fetch("/api/v1" + path, {}).content}
     assert allowed == {"/jobs/999/cancel", "/sweeps/999/cancel", "/bookings/999/cancel"}
     visitor.call("/jobs", {"command": ["true"]}, status=403)
+    visitor.call("/session/end", {"user": ANA}, status=403)
     assert shared.get("/jobs?all=true") == []
 
 
@@ -193,6 +195,22 @@ def test_a_session_is_its_user_and_follows_their_rights(server):
     assert "ended 1 session of" in server.cli("web", "--sign-out", "--user", RAJ).stderr
     raj.call("/jobs", status=401)
     ana.call("/jobs")
+
+
+@needs_root
+def test_a_session_loses_a_group_that_the_account_loses(server):
+    def list_members(names):
+        (server.folder / "group").write_text(f"{RAJ}:x:1:{names}\n")
+    list_members(ANA)
+    server.start(policy(), flags=LISTEN, env={
+        "LD_PRELOAD": glob.glob("/usr/lib/*/libnss_wrapper.so")[0],
+        "ASAN_OPTIONS": "verify_asan_link_order=0", "NSS_WRAPPER_DISABLE_DEEPBIND": "1",
+        "NSS_WRAPPER_PASSWD": "/etc/passwd", "NSS_WRAPPER_GROUP": str(server.folder / "group")})
+    ana = signed_in(server, ANA)
+    assert ana.call("/session")["teams"] == ["vision", "speech"]
+    list_members("")
+    os.utime(server.folder / "group", (0, 0))  # by which the wrapper notices
+    assert ana.call("/session")["teams"] == ["vision"]
 
 
 def test_sessions_outlive_a_restart_as_hashes_unless_they_were_ended(server):

@@ -14,8 +14,9 @@ def link_of(server, user=None, *arguments):
 
 
 class Visitor:
-    def __init__(self, port, tls=None, headers=None):
+    def __init__(self, port, tls=None, headers=None, prefix=""):
         self.port = port
+        self.prefix = prefix
         self.tls = tls
         self.headers = dict(headers or {})
         self.token = None
@@ -36,15 +37,15 @@ class Visitor:
         sent = {} if body is None else {"Content-Type": "application/json"}
         connection = self.connect()
         try:
-            connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body,
+            connection.request(method, self.prefix + path,
+                               json.dumps(body) if isinstance(body, dict) else body,
                                sent | self.headers | (headers or {}))
             response = connection.getresponse()
             response.content = response.read()
         finally:
             connection.close()
-        if "/api/" in path:
-            api_description.check_response(method, path[path.index("/api/"):], response,
-                                           response.content)
+        if path.startswith("/api/"):
+            api_description.check_response(method, path, response, response.content)
         return response
 
     def call(self, path, body=None, headers=None, status=200):
@@ -58,4 +59,4 @@ class Visitor:
         return self
 
     def stream(self, query="", headers=None):
-        return Stream(self.connect(), query, self.headers | (headers or {}))
+        return Stream(self.connect(), query, self.headers | (headers or {}), self.prefix)

@@ -45,6 +45,21 @@ service:
   type: ClusterIP
   port: 443
 
+# The dashboard, on that Service (docs/dashboard-access.md).
+dashboard:
+  url: ""        # where users open it, if not through kubectl port-forward
+  hostNames: []  # further names by which browsers ask for it
+  sessionLife: 12h
+  # An authenticating proxy in front of it. It is believed only with one of the first two.
+  proxy:
+    secret: ""       # a Secret with the key secret
+    caConfigMap: ""  # with the key ca.crt, the authority of its client certificate
+    name: ""         # that certificate's common name
+    userHeader: X-Forwarded-User
+    groupsHeader: ""  # such as X-Forwarded-Groups; the proxy must drop the client's own
+    groupsSeparator: ","
+    prefix: ""        # before each user and group, such as "oidc:"
+
 # Who may reach the service with kubectl-gpuaas. Their RBAC decides what they see there.
 cliUsers:
   - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated"}

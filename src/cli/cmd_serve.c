@@ -31,6 +31,13 @@ enum {
     KEY_PROMETHEUS_CA,
     KEY_PROMETHEUS_TOKEN_FILE,
     KEY_PROMETHEUS_INTERVAL,
+    KEY_PROXY_SECRET_FILE,
+    KEY_PROXY_CA,
+    KEY_PROXY_NAME,
+    KEY_PROXY_USER_HEADER,
+    KEY_PROXY_GROUPS_HEADER,
+    KEY_PROXY_GROUPS_SEPARATOR,
+    KEY_PROXY_PREFIX,
 };
 
 static const struct argp_option OPTIONS[] = {
@@ -72,6 +79,18 @@ static const struct argp_option OPTIONS[] = {
     {"prometheus-token-file", KEY_PROMETHEUS_TOKEN_FILE, "FILE", 0, "Send it this bearer token"},
     {"prometheus-interval", KEY_PROMETHEUS_INTERVAL, "DURATION", 0,
      "Ask it this often, and no more often than it scrapes (default: 30s)"},
+    {"proxy-secret-file", KEY_PROXY_SECRET_FILE, "FILE", 0,
+     "Believe a proxy that sends this secret about who is calling"},
+    {"proxy-ca", KEY_PROXY_CA, "FILE", 0, "Or one whose client certificate is of this authority"},
+    {"proxy-name", KEY_PROXY_NAME, "NAME", 0, "That certificate's common name"},
+    {"proxy-user-header", KEY_PROXY_USER_HEADER, "NAME", 0,
+     "Where it names the user (default: X-Forwarded-User)"},
+    {"proxy-groups-header", KEY_PROXY_GROUPS_HEADER, "NAME", 0,
+     "Where it lists their groups (default: nowhere)"},
+    {"proxy-groups-separator", KEY_PROXY_GROUPS_SEPARATOR, "TEXT", 0,
+     "What stands between those (default: a comma)"},
+    {"proxy-prefix", KEY_PROXY_PREFIX, "TEXT", 0,
+     "Put this before each name, as RBAC has them: oidc:"},
     {0},
 };
 
@@ -132,6 +151,20 @@ static const char **field_for(Options *options, int key)
         return &kube->dcgm.token_path;
     case KEY_PROMETHEUS_INTERVAL:
         return &kube->dcgm.interval;
+    case KEY_PROXY_SECRET_FILE:
+        return &kube->proxy.secret_path;
+    case KEY_PROXY_CA:
+        return &kube->proxy.ca_path;
+    case KEY_PROXY_NAME:
+        return &kube->proxy.name;
+    case KEY_PROXY_USER_HEADER:
+        return &kube->proxy.user_header;
+    case KEY_PROXY_GROUPS_HEADER:
+        return &kube->proxy.groups_header;
+    case KEY_PROXY_GROUPS_SEPARATOR:
+        return &kube->proxy.groups_separator;
+    case KEY_PROXY_PREFIX:
+        return &kube->proxy.prefix;
     default:
         return NULL;
     }

@@ -89,8 +89,8 @@ void doctor_check_state(Doctor *doctor)
     }
     size_t before = json_array_size(doctor->findings);
     doctor_check_guarded(doctor, path);
-    static const char *const PRIVATE[] = {STATE_DIR_LEDGER, STATE_DIR_LEDGER "-wal", "logs",
-                                          "tls.pem"};
+    static const char *const PRIVATE[] = {STATE_DIR_LEDGER, (STATE_DIR_LEDGER "-wal"), "logs",
+                                          "tls.pem", "sessions.json"};
     for (size_t i = 0; i < G_N_ELEMENTS(PRIVATE); i++)
         check_private(doctor, PRIVATE[i]);
     check_disk(doctor);

@@ -191,7 +191,7 @@ static bool connect_to_cluster(Instance *instance, GError **error)
         return false;
     instance->events = events_create(instance->client);
     instance->front = front_create(instance->loop, instance->state, instance->client,
-                                   &instance->options->front, error);
+                                   &instance->options->front, &instance->options->proxy, error);
     if (!instance->front)
         return false;
     g_autofree char *identity = state_dir_identity(instance->state);

@@ -16,6 +16,7 @@ typedef struct {
     const char *node_selector;
     const char *namespaces; /* patterns, with commas between */
     ListenOptions front;
+    ProxyOptions proxy;
     DcgmOptions dcgm;
 } KubeOptions;
 

@@ -13,6 +13,7 @@
 struct Front {
     struct event_base *loop;
     KubeClient *client;
+    const ProxyOptions *proxy;
     Api *on_socket;
 
     /* With --listen. */
@@ -49,36 +50,71 @@ static bool serve_socket(Front *front, StateDir *state, GError **error)
     return true;
 }
 
+static void identify_user(void *context, Call *call)
+{
+    const Front *front = context;
+    identity_establish(front->reviews, front->proxy, call);
+}
+
+static void look_up_rights(void *context, Call *call)
+{
+    const Front *front = context;
+    rbac_look_up(front->reviews, call);
+}
+
+static bool trust_proxy(const Front *front, GError **error)
+{
+    if (!front->proxy->ca_path)
+        return true;
+    return front->listening->tls
+               ? tls_trust_clients(front->listening->tls, front->proxy->ca_path, error)
+               : error_set(error, ERROR_INPUT,
+                           "--proxy-ca needs TLS; give --tls-cert and --tls-key");
+}
+
 static bool serve_network(Front *front, const StateDir *state, const ListenOptions *options,
                           GError **error)
 {
-    static const char *const WAYS[] = {"link", "cluster-token", NULL};
+    static const char *const WAYS[] = {"proxy", "link", "cluster-token", NULL};
     const Listening *listening = front->listening =
         listening_open(front->loop, state, options, error);
     if (!listening)
         return false;
+    if (!trust_proxy(front, error)) {
+        close(listening->tcp.socket);
+        return false;
+    }
     front->reviews = reviews_create(front->client);
-    ApiBackend backend = {BACKEND,
-                          identity_establish,
-                          rbac_look_up,
-                          KUBE_ROUTES,
-                          front->reviews,
-                          .listening = listening,
-                          .is_on_network = true,
-                          .recognise = identity_recognise,
-                          .ways_to_sign_in = WAYS};
+    ApiBackend backend = {
+        .name = BACKEND,
+        .identify = identify_user,
+        .look_up_rights = look_up_rights,
+        .routes = KUBE_ROUTES,
+        .context = front,
+        .listening = listening,
+        .is_on_network = true,
+        .recognise = identity_recognise,
+        .ways_to_sign_in = proxy_is_on(front->proxy) ? WAYS : WAYS + 1,
+    };
     front->on_network = api_create(front->loop, listening->tcp.socket, listening->tls, &backend);
     listening_announce(listening);
     return true;
 }
 
+static bool check_options(const ListenOptions *options, const ProxyOptions *proxy, GError **error)
+{
+    return listening_check(options, false, error) && proxy_check(proxy, error) &&
+           (!proxy_is_on(proxy) || listening_is_wanted(options, false) ||
+            error_set(error, ERROR_INPUT, "a proxy needs a listener; add --listen ADDRESS:PORT"));
+}
+
 Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client,
-                    const ListenOptions *options, GError **error)
+                    const ListenOptions *options, const ProxyOptions *proxy, GError **error)
 {
     g_autoptr(Front) front = g_new(Front, 1);
-    *front = (Front){loop, client};
+    *front = (Front){loop, client, proxy};
     bool ready =
-        listening_check(options, false, error) &&
+        check_options(options, proxy, error) &&
         (!listening_is_wanted(options, false) || serve_network(front, state, options, error)) &&
         serve_socket(front, state, error);
     return ready ? g_steal_pointer(&front) : NULL;

@@ -3,15 +3,16 @@
 #pragma once
 
 #include "kubeapi/client.h"
+#include "kubeauth/proxy.h"
 #include "service/listening.h"
 #include "service/service.h"
 
 typedef struct Front Front;
 
 /* Listens, and logs where. Until a service is attached, /healthz answers 200 and all else 503.
- * The state folder and the client must outlive it. SIGPIPE must be ignored. */
+ * The state folder, the client and `proxy` must outlive it. SIGPIPE must be ignored. */
 Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client,
-                    const ListenOptions *options, GError **error);
+                    const ListenOptions *options, const ProxyOptions *proxy, GError **error);
 /* Call it once the loop has stopped, and before destroying the service. */
 void front_destroy(Front *front);
 

@@ -68,12 +68,17 @@ void identity_recognise(void *context G_GNUC_UNUSED, Call *call, json_t *identit
     on_identity(call, json_is_string(json_object_get(identity, "user")) ? identity : NULL, NULL);
 }
 
-void identity_establish(void *reviews, Call *call)
+void identity_establish(Reviews *reviews, const ProxyOptions *proxy, Call *call)
 {
     const char *offered = call->visit.cluster_token;
     const char *ticket = offered ? NULL : http_header(call->request, TICKET_HEADER);
     const char *token = offered ? offered : http_bearer_token(call->request);
-    if (ticket) {
+    g_autoptr(GError) doubt = NULL;
+    g_autoptr(json_t) vouched = offered ? NULL : proxy_identify(proxy, call->request, &doubt);
+    if (vouched) {
+        call->visit.is_browser = true;
+        on_identity(call, vouched, NULL);
+    } else if (ticket) {
         g_autofree char *path = ticket_record_path(ticket);
         reviews_ask(reviews, path, NULL, redeem_ticket, on_identity, call);
     } else if (token && *token) {
@@ -82,6 +87,9 @@ void identity_establish(void *reviews, Call *call)
                       "TokenReview", "spec", "token", token);
         reviews_ask(reviews, "/apis/authentication.k8s.io/v1/tokenreviews", review,
                     digest_token_review, on_identity, call);
+    } else if (doubt) {
+        call->error = g_steal_pointer(&doubt);
+        api_resume(call);
     } else {
         error_set(&call->error, ERROR_UNIDENTIFIED,
                   "send a token of the cluster as 'Authorization: Bearer TOKEN', or use "

@@ -58,7 +58,7 @@ static json_t *access_review(json_t *identity, const RightsQuestion *question)
                      "SubjectAccessReview", "spec", spec);
 }
 
-void rbac_look_up(void *reviews, Call *call)
+void rbac_look_up(Reviews *reviews, Call *call)
 {
     g_autoptr(GPtrArray) questions = rights_take_questions(call->caller.rights);
     Batch *batch = g_new(Batch, 1);

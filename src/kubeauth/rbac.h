@@ -4,5 +4,5 @@
 #include "kubeauth/reviews.h"
 #include "service/api.h"
 
-/* For an ApiBackend whose context is a Reviews. If one question fails, so does the call. */
-void rbac_look_up(void *reviews, Call *call);
+/* For an ApiBackend. If one question fails, so does the call. */
+void rbac_look_up(Reviews *reviews, Call *call);

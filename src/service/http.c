@@ -155,10 +155,20 @@ static GArray *peer_groups(int socket)
     return g_steal_pointer(&groups);
 }
 
+static struct bufferevent *stream_of(HttpRequest *request)
+{
+    return evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
+}
+
 static int socket_of(HttpRequest *request)
 {
-    struct evhttp_connection *connection = evhttp_request_get_connection(request);
-    return bufferevent_getfd(evhttp_connection_get_bufferevent(connection));
+    return bufferevent_getfd(stream_of(request));
+}
+
+char *http_certified_name(HttpRequest *request)
+{
+    const SSL *session = bufferevent_openssl_get_ssl(stream_of(request));
+    return session ? tls_certified_name(session) : NULL;
 }
 
 char *http_party(HttpRequest *request)
@@ -195,6 +205,16 @@ const char *http_path(HttpRequest *request)
 const char *http_header(HttpRequest *request, const char *name)
 {
     return evhttp_find_header(evhttp_request_get_input_headers(request), name);
+}
+
+GStrv http_header_values(HttpRequest *request, const char *name)
+{
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+    for (const struct evkeyval *header = evhttp_request_get_input_headers(request)->tqh_first;
+         header; header = header->next.tqe_next)
+        if (g_ascii_strcasecmp(header->key, name) == 0)
+            g_strv_builder_add(values, header->value);
+    return g_strv_builder_end(values);
 }
 
 const char *http_bearer_token(HttpRequest *request)
@@ -319,9 +339,8 @@ void http_start_pieces(HttpRequest *request, int status, const char *type)
     add_headers(request, status, type);
     evhttp_send_reply_start(request, status, NULL);
     /* The client has no more to say, which would otherwise count as idling. */
-    bufferevent_set_timeouts(
-        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)), NULL,
-        &(struct timeval){.tv_sec = STALLED_READER_S});
+    bufferevent_set_timeouts(stream_of(request), NULL,
+                             &(struct timeval){.tv_sec = STALLED_READER_S});
 }
 
 static void on_sent(struct evhttp_connection *connection G_GNUC_UNUSED, void *context)

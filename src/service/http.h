@@ -41,11 +41,15 @@ bool http_peer(HttpRequest *request, HttpPeer *peer, GError **error);
 /* A name for the Unix user or the host that has connected; also only during the handler. The
  * caller frees it. */
 char *http_party(HttpRequest *request);
+/* As tls_certified_name(); also only during the handler. */
+char *http_certified_name(HttpRequest *request);
 
 const char *http_method(HttpRequest *request);
 const char *http_path(HttpRequest *request);
 /* NULL if there is none. */
 const char *http_header(HttpRequest *request, const char *name);
+/* Of every header with this name. The caller frees them. */
+GStrv http_header_values(HttpRequest *request, const char *name);
 /* NULL if there is none. */
 const char *http_bearer_token(HttpRequest *request);
 /* As it came, or NULL. */

@@ -94,6 +94,13 @@ json_t *sign_in_routes_begin(void *context G_GNUC_UNUSED, Call *call, GError **e
     return g_steal_pointer(&session);
 }
 
+static bool check_may_sign_others_out(const Call *call, GError **error)
+{
+    if (call->visit.is_browser)
+        return error_set(error, ERROR_DENIED, "from a browser you can sign out only yourself");
+    return access_check_admin(&call->caller, "sign another user out", error);
+}
+
 json_t *sign_in_routes_end(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     g_autoptr(json_t) body = check_listening(call, error) ? http_body(call->request, error) : NULL;
@@ -104,8 +111,7 @@ json_t *sign_in_routes_end(void *context G_GNUC_UNUSED, Call *call, GError **err
         error_set(error, ERROR_INPUT, "send nothing, or only the string 'user'");
         return NULL;
     }
-    if (user && !g_str_equal(user, call->caller.user) &&
-        !access_check_admin(&call->caller, "sign another user out", error))
+    if (user && !g_str_equal(user, call->caller.user) && !check_may_sign_others_out(call, error))
         return NULL;
     Logins *logins = call->listening->logins;
     const char *whose = user ? user : call->caller.user;

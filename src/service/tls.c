@@ -2,6 +2,7 @@
 
 #include <openssl/err.h>
 #include <openssl/x509v3.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "service/log.h"
@@ -18,7 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(X509_EXTENSION, X509_EXTENSION_free)
 struct Tls {
     char *certificate_path;
     char *key_path;
-    char *version; /* of the files, when they were last tried */
+    char *authorities_path; /* of clients; or NULL */
+    char *version;          /* of the files, when they were last tried */
     SSL_CTX *context;
     struct event *check;
     void (*renewed)(void *context); /* or NULL */
@@ -50,6 +52,24 @@ static bool use_files(SSL_CTX *context, const Tls *tls, GError **error)
     return true;
 }
 
+/* The verdict stays with the session, for tls_certified_name(). */
+static int let_in(int is_valid G_GNUC_UNUSED, X509_STORE_CTX *chain G_GNUC_UNUSED)
+{
+    return 1;
+}
+
+static bool use_authorities(SSL_CTX *context, const char *path, GError **error)
+{
+    /* Told their names, a browser doesn't offer its user's other certificates. */
+    STACK_OF(X509_NAME) *names = SSL_load_client_CA_file(path);
+    SSL_CTX_set_client_CA_list(context, names);
+    if (!names || SSL_CTX_load_verify_file(context, path) != 1)
+        return tls_fail(error, ERROR_INPUT, "cannot read PEM certificates from %s", path);
+    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, let_in);
+    SSL_CTX_set_session_id_context(context, (const unsigned char *)"gpuaas", sizeof "gpuaas");
+    return true;
+}
+
 static bool load(Tls *tls, GError **error)
 {
     ERR_clear_error();
@@ -60,7 +80,8 @@ static bool load(Tls *tls, GError **error)
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
     /* With no passphrase at all, OpenSSL would wait for one on the terminal. */
     SSL_CTX_set_default_passwd_cb_userdata(context, "");
-    if (!use_files(context, tls, error))
+    if (!use_files(context, tls, error) ||
+        (tls->authorities_path && !use_authorities(context, tls->authorities_path, error)))
         return false;
     SSL_CTX_free(tls->context);
     tls->context = g_steal_pointer(&context);
@@ -70,7 +91,9 @@ static bool load(Tls *tls, GError **error)
 static bool files_have_changed(Tls *tls)
 {
     GString *version = g_string_new(NULL);
-    for (char **path = (char *[]){tls->certificate_path, tls->key_path, NULL}; *path; path++) {
+    for (char **path =
+             (char *[]){tls->certificate_path, tls->key_path, tls->authorities_path, NULL};
+         *path; path++) {
         struct stat facts;
         if (stat(*path, &facts) == 0)
             g_string_append_printf(version, "%ju %jd.%ld %jd;", (uintmax_t)facts.st_ino,
@@ -120,6 +143,7 @@ void tls_destroy(Tls *tls)
     SSL_CTX_free(tls->context);
     g_free(tls->certificate_path);
     g_free(tls->key_path);
+    g_free(tls->authorities_path);
     g_free(tls->version);
     g_free(tls);
 }
@@ -143,6 +167,30 @@ void tls_on_renewal(Tls *tls, void (*renewed)(void *context), void *context)
 void tls_stop_following(Tls *tls)
 {
     event_del(tls->check);
+}
+
+bool tls_trust_clients(Tls *tls, const char *authorities_path, GError **error)
+{
+    tls->authorities_path = g_strdup(authorities_path);
+    files_have_changed(tls);
+    return load(tls, error);
+}
+
+char *tls_certified_name(const SSL *session)
+{
+    const X509 *certificate = SSL_get0_peer_certificate(session);
+    if (!certificate || SSL_get_verify_result(session) != X509_V_OK)
+        return NULL;
+    const X509_NAME *subject = X509_get_subject_name(certificate);
+    int at = X509_NAME_get_index_by_NID(subject, NID_commonName, -1);
+    unsigned char *text = NULL;
+    int length = at < 0 ? 0
+                        : ASN1_STRING_to_UTF8(
+                              &text, X509_NAME_ENTRY_get_data(X509_NAME_get_entry(subject, at)));
+    bool is_text = length > 0 && !memchr(text, 0, (size_t)length);
+    char *name = is_text ? g_strndup((const char *)text, (gsize)length) : NULL;
+    OPENSSL_free(text);
+    return name;
 }
 
 SSL *tls_start_session(const Tls *tls)

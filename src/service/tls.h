@@ -24,6 +24,12 @@ const char *tls_key_path(const Tls *tls);
 void tls_on_renewal(Tls *tls, void (*renewed)(void *context), void *context);
 void tls_stop_following(Tls *tls);
 
+/* Asks clients for a certificate of this file's authorities, and lets in those without one too. */
+bool tls_trust_clients(Tls *tls, const char *authorities_path, GError **error);
+/* The common name of the client's certificate, if it is such a one; or NULL. The caller frees it.
+ */
+char *tls_certified_name(const SSL *session);
+
 /* For one new connection. */
 SSL *tls_start_session(const Tls *tls);
 

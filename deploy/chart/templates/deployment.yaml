@@ -38,6 +38,34 @@ spec:
             - --tls-cert=/etc/gpuaas/tls/tls.crt
             - --tls-key=/etc/gpuaas/tls/tls.key
             {{- end }}
+            {{- $service := printf "gpuaas.%s" .Release.Namespace }}
+            {{- $names := list "gpuaas" $service (print $service ".svc") (print $service ".svc.cluster.local") }}
+            {{- with .Values.dashboard }}
+            - {{ printf "--host-names=%s" (concat $names .hostNames | join ",") | quote }}
+            - {{ printf "--session-life=%s" .sessionLife | quote }}
+            {{- if .url }}
+            - {{ printf "--dashboard-url=%s" .url | quote }}
+            {{- end }}
+            {{- end }}
+            {{- with .Values.dashboard.proxy }}
+            {{- if .secret }}
+            - --proxy-secret-file=/etc/gpuaas/proxy-secret/secret
+            {{- end }}
+            {{- if .caConfigMap }}
+            - --proxy-ca=/etc/gpuaas/proxy-ca/ca.crt
+            - {{ printf "--proxy-name=%s" (required "dashboard.proxy.caConfigMap needs dashboard.proxy.name" .name) | quote }}
+            {{- end }}
+            {{- if or .secret .caConfigMap }}
+            - {{ printf "--proxy-user-header=%s" .userHeader | quote }}
+            - {{ printf "--proxy-prefix=%s" .prefix | quote }}
+            {{- if .groupsHeader }}
+            - {{ printf "--proxy-groups-header=%s" .groupsHeader | quote }}
+            - {{ printf "--proxy-groups-separator=%s" .groupsSeparator | quote }}
+            {{- end }}
+            {{- else if or .name .groupsHeader .prefix }}
+            {{- fail "a proxy must prove itself; set dashboard.proxy.secret or dashboard.proxy.caConfigMap" }}
+            {{- end }}
+            {{- end }}
             {{- with .Values.confine.nodeSelector }}
             - {{ printf "--node-selector=%s" . | quote }}
             {{- end }}
@@ -83,6 +111,12 @@ spec:
             {{- if .Values.tlsSecret }}
             - {name: tls, mountPath: /etc/gpuaas/tls, readOnly: true}
             {{- end }}
+            {{- if .Values.dashboard.proxy.secret }}
+            - {name: proxy-secret, mountPath: /etc/gpuaas/proxy-secret, readOnly: true}
+            {{- end }}
+            {{- if .Values.dashboard.proxy.caConfigMap }}
+            - {name: proxy-ca, mountPath: /etc/gpuaas/proxy-ca, readOnly: true}
+            {{- end }}
             {{- if .Values.webhookSecret }}
             - {name: webhooks, mountPath: /etc/gpuaas/webhooks, readOnly: true}
             {{- end }}
@@ -104,6 +138,14 @@ spec:
         {{- with .Values.tlsSecret }}
         - name: tls
           secret: {secretName: {{ . | quote }}}
+        {{- end }}
+        {{- with .Values.dashboard.proxy.secret }}
+        - name: proxy-secret
+          secret: {secretName: {{ . | quote }}}
+        {{- end }}
+        {{- with .Values.dashboard.proxy.caConfigMap }}
+        - name: proxy-ca
+          configMap: {name: {{ . | quote }}}
         {{- end }}
         {{- with .Values.webhookSecret }}
         - name: webhooks
