@@ -1414,7 +1414,7 @@ components:
           items: {$ref: "#/components/schemas/UsageRow", required: [period, team, user, model]}
         total: {$ref: "#/components/schemas/UsageRow"}
         periods:
-          description: In order, from the first moment on record. Without a unit of time in `by` there is one.
+          description: In order, from the first moment on record. Without a unit of time in `by` there is at most one.
           type: array
           items:
             type: object

@@ -95,7 +95,7 @@ def test_hours_follow_the_zone_and_have_their_capacity(clocked):
         ("2025-05-01T05:00+05:30", 4), ("2025-05-01T06:00+05:30", 7.5),
         ("2025-05-01T07:00+05:30", 3.5)]
     assert [row["used"] for row in report["rows"]] == [1, 2, 1]
-    assert [each["capacity"] for each in clocked.get("/usage?model=A100")["periods"]] == [0]
+    assert clocked.get("/usage?model=A100")["periods"] == []
 
     _, sheet = clocked.request("GET", "/api/v1/usage?by=team,hour&format=csv")
     assert sheet.decode().splitlines() == clocked.cli(

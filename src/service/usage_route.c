@@ -158,6 +158,15 @@ static void extend_periods(const Slice *slice, Millis from, Millis until)
     json_object_set_new(last, "until", json_seconds(until));
 }
 
+/* Counting may begin before there was anything, which would draw an empty bar. */
+static void drop_empty_start(json_t *draft)
+{
+    json_t *periods = json_object_get(draft, "periods");
+    if (!json_object_size(json_object_get(draft, "rows")) &&
+        json_real_value(json_object_get(json_array_get(periods, 0), "capacity")) == 0)
+        json_array_remove(periods, 0);
+}
+
 static bool count_window(const Call *call, const Question *question, GError **error)
 {
     GTimeZone *zone = service_policy(call->service)->timezone;
@@ -175,6 +184,7 @@ static bool count_window(const Call *call, const Question *question, GError **er
         return false;
     extend_periods(&slice, from, reached);
     usage_count_capacity(service_ledger(call->service), from, reached, add_capacity, &slice);
+    drop_empty_start(call->draft);
     json_object_set_new(call->draft, "reached", json_integer(reached));
     if (json_object_size(json_object_get(call->draft, "currencies")) > 1)
         return error_set(error, ERROR_INPUT,

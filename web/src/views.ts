@@ -1,7 +1,12 @@
 import type { FunctionComponent } from "preact";
 
 import type { IconName } from "./ui/icon";
+import { Audit } from "./views/audit";
+import { Bookings } from "./views/bookings";
+import { GpuMap } from "./views/gpus/view";
 import { Overview } from "./views/overview";
+import { Policy } from "./views/policy";
+import { Usage } from "./views/usage/view";
 
 export interface ViewProps {
   query: URLSearchParams;
@@ -18,6 +23,11 @@ export interface View {
 
 export const VIEWS: View[] = [
   { path: "/", component: Overview, menu: { label: "Overview", icon: "overview" } },
+  { path: "/gpus", component: GpuMap, menu: { label: "GPU map", icon: "gpus" } },
+  { path: "/usage", component: Usage, menu: { label: "Usage", icon: "usage" } },
+  { path: "/bookings", component: Bookings, menu: { label: "Bookings", icon: "bookings" } },
+  { path: "/audit", component: Audit, menu: { label: "Audit log", icon: "audit" } },
+  { path: "/policy", component: Policy, menu: { label: "Policy", icon: "policy" } },
 ];
 
 export function findView(path: string): { view: View; id: string } | undefined {
