@@ -213,6 +213,14 @@ class Server:
         return [int(path.parent.name) for path in Path("/proc").glob("[0-9]*/environ")
                 if is_ours(path)]
 
+    def other_processes(self):
+        """Besides the service and its relay."""
+        def is_relay(pid):
+            with contextlib.suppress(OSError):
+                return Path(f"/proc/{pid}/cmdline").read_bytes() == b"gpuaas\0relay\0"
+        return [pid for pid in self.own_processes()
+                if pid != self.process.pid and not is_relay(pid)]
+
     def end_own_processes(self):
         left = self.own_processes()
         for pid in left:

@@ -103,6 +103,8 @@ def test_a_proxys_headers_count_only_with_its_secret(site):
     secret_file(site, SECRET[::-1])
     visitor.call("/jobs", status=401)
     visitor.call("/jobs", headers={"Gpuaas-Proxy-Secret": SECRET[::-1]})
+    secret_file(site, "")
+    assert "--proxy-secret-file" in visitor.call("/jobs", status=503)["message"]
     assert SECRET not in site.service.log()
 
 

@@ -179,7 +179,7 @@ def test_a_reservation_from_eval_to_release(server):
     bash.process.wait(PATIENCE_S)
     server.kill()
     server.start(policy())
-    assert server.own_processes() == [server.process.pid]
+    assert server.other_processes() == []
     listing = server.cli("jobs", user=ANA).stdout
     assert "(reservation)" in listing and "until 20" in listing
     for command in (("extend", 1, "--for", "1h"), ("release", 1), ("reserve", "--show", 1)):

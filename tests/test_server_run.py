@@ -247,4 +247,4 @@ def test_runs_survive_a_restart_of_the_service(server):
     server.touch("second")
     assert (finish(outlasts)[0], finish(waits)[0]) == (4, 5)
     assert [server.job(job)["exit_status"] for job in (1, 2, 3, 4)] == [3, 4, 5, None]
-    wait_for(lambda: server.own_processes() == [server.process.pid], "only the service to be left")
+    wait_for(lambda: not server.other_processes(), "only the service to be left")

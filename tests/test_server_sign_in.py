@@ -7,6 +7,7 @@ import json
 import os
 import pwd
 import re
+import resource
 import socket
 import ssl
 import subprocess
@@ -290,6 +291,40 @@ def test_one_users_tabs_leave_room_for_all_else(server):
     wait_for(has_room, "closed streams to be forgotten")
     with contextlib.closing(ana.stream(headers={"Last-Event-ID": "0"})) as stream:
         assert stream.take(1)[0]["job"] == job
+
+
+@needs_root
+def test_streams_get_only_half_of_the_connections(server):
+    server.start(policy(), flags=LISTEN,
+                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)))
+    ana, raj = signed_in(server, ANA), signed_in(server, RAJ)
+    with contextlib.ExitStack() as stack:
+        for visitor in [ana, raj] * 4:  # of the 16 connections that the relay may then have
+            stack.enter_context(contextlib.closing(visitor.stream()))
+        assert "8 event streams are open" in raj.call("/events/stream", status=503)["message"]
+        assert raj.call("/jobs") == [] and raj.fetch("/metrics").status == 200
+        server.stop()
+
+
+def test_the_relay_lets_go_of_clients_that_stall_and_leave(server):
+    def descriptors():
+        return len(os.listdir(f"/proc/{relay}/fd"))
+    visitor = signed_in(server.start(flags=LISTEN))
+    job = server.submit("seq 400000")
+    server.wait_state(job, "succeeded")
+    relay, = outposts(server, "relay")
+    before = descriptors()
+    with contextlib.ExitStack() as stack:
+        for path in [f"/api/v1/jobs/{job}/log", "/assets/app.js", "/api/v1/events/stream"] * 4:
+            client = stack.enter_context(socket.socket())
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+            client.connect(("127.0.0.1", visitor.port))
+            client.sendall(f"GET {path} HTTP/1.1\r\nAuthorization: Bearer {visitor.token}\r\n\r\n"
+                           .encode())
+            assert client.recv(12) == b"HTTP/1.1 200"
+        visitor.call("/status")
+    wait_for(lambda: descriptors() <= before, "the relay to close them")
+    assert outposts(server, "relay") == [relay]
 
 
 def test_long_answers_and_odd_queries_cross_the_relay_whole_over_tls(server):

@@ -70,10 +70,14 @@ static char *offered_secret(HttpRequest *request)
 }
 
 /* The file is read each time, since secrets rotate. Comparing hashes tells nothing by its time. */
-static bool knows_secret(const char *path, HttpRequest *request)
+static bool knows_secret(const char *path, HttpRequest *request, GError **error)
 {
     g_autofree char *offered = offered_secret(request);
     g_autofree char *secret = offered ? read_secret(path, NULL) : NULL;
+    if (offered && !secret)
+        return error_set(
+            error, ERROR_UNAVAILABLE,
+            "the service's --proxy-secret-file is missing or holds no secret; tell the admin");
     if (!secret)
         return false;
     g_autofree char *one = g_compute_checksum_for_string(G_CHECKSUM_SHA256, offered, -1);
@@ -81,11 +85,11 @@ static bool knows_secret(const char *path, HttpRequest *request)
     return g_str_equal(one, other);
 }
 
-static bool proves_itself(const ProxyOptions *proxy, HttpRequest *request)
+static bool proves_itself(const ProxyOptions *proxy, HttpRequest *request, GError **error)
 {
     g_autofree char *certified = proxy->name ? http_certified_name(request) : NULL;
     return (certified && g_str_equal(certified, proxy->name)) ||
-           (proxy->secret_path && knows_secret(proxy->secret_path, request));
+           (proxy->secret_path && knows_secret(proxy->secret_path, request, error));
 }
 
 static json_t *prefixed(const ProxyOptions *proxy, const char *name)
@@ -116,7 +120,11 @@ json_t *proxy_identify(const ProxyOptions *proxy, HttpRequest *request, GError *
     g_auto(GStrv) users = http_header_values(request, header);
     if (!proxy_is_on(proxy) || !users[0])
         return NULL;
-    if (!proves_itself(proxy, request))
+    GError *fault = NULL;
+    bool is_proxy = proves_itself(proxy, request, &fault);
+    if (fault)
+        g_propagate_error(error, fault);
+    else if (!is_proxy)
         error_set(error, ERROR_UNIDENTIFIED,
                   "%s is believed only from the proxy, and this request has neither its secret nor "
                   "its certificate",

@@ -42,5 +42,7 @@ bool relay_run(GError **error)
     http_create(loop, OUTPOST_PASSED_FD, tls, on_request, &relay);
     event_base_once(loop, STDIN_FILENO, EV_READ, on_service_gone, loop, NULL);
     event_base_dispatch(loop);
+    /* At once, since the next service may already want the port. */
+    close(OUTPOST_PASSED_FD);
     return true;
 }
