@@ -14,12 +14,16 @@ def compare_policies(gpuaas, folder, socket):
     (folder / "jobs.csv").write_text("id,team,submit,duration,gpus\n" + "".join(
         f"j{n},{'vision' if n % 2 else 'speech'},{n},60,1\n" for n in range(1000)))
     for owner, guest in (("vision", "speech"), ("speech", "vision")):
-        (folder / "tried.yaml").write_text(json.dumps(policy(**{owner: 8, guest: {}})))
-        summary = json.loads(gpuaas(
-            "simulate", "--policy", "tried.yaml", "--nodes", "nodes.csv", "--jobs", "jobs.csv",
-            "--json", env={"GPUAAS_SOCKET": str(socket), "G_SLICE": "always-malloc"}).stdout)
-        waits = {team["name"]: team["mean_wait_s"] for team in summary["teams"]}
-        assert summary["finished"] == 1000 and waits[owner] < waits[guest]
+        (folder / f"{owner}.yaml").write_text(json.dumps(policy(**{owner: 8, guest: {}})))
+    result = json.loads(gpuaas(
+        "simulate", "--policy", "vision.yaml", "--policy", "speech.yaml", "--nodes", "nodes.csv",
+        "--jobs", "jobs.csv", "--json",
+        env={"GPUAAS_SOCKET": str(socket), "G_SLICE": "always-malloc"}).stdout)
+    scenarios = result["comparison"]["scenarios"]
+    assert [scenario["finished"] for scenario in scenarios] == [1000, 1000]
+    first, second = ({team["name"]: team["all_jobs_mean_wait_s"] for team in scenario["teams"]}
+                     for scenario in scenarios)
+    assert first["vision"] < first["speech"] and second["speech"] < second["vision"]
 
 
 def test_on_a_server(server, gpuaas, tmp_path):

@@ -104,11 +104,12 @@ def test_less_work_than_alone_is_a_negative_gain(compare):
     result = compare("--until", "130m", jobs=LOSS)
     check(team(result["scenarios"][0], "a"), worse_off=1, worse_off_unfinished=1,
           worse_off_most_s=None)
-    result = compare(policy=TWO_OWNERS.replace("guarantee: 4}, b", "guarantee: 4, "
-                                               "classes: [protected], default_class: protected}, b"),
-                     jobs=f"{HEADER},class\na1,a,0,2h,4,standard\n")
+    result = compare(policy="teams: {a: {guarantee: 4, max_time_limit: 1h}}",
+                     jobs=f"{HEADER},time_limit\na1,a,0,2h,4,2h\n")
     check(result["scenarios"][0], gained_gpu_hours=-8, worse_off_unfinished=1)
-    assert "8 fewer GPU-hours of work" in result["scenarios"][0]["findings"][0]
+    findings = result["scenarios"][0]["findings"]
+    assert "8 fewer GPU-hours of work" in findings[0]
+    assert "Team a gets 8 fewer GPU-hours of work done than alone." in findings
 
 
 def test_a_scenario_gains_nothing_by_leaving_out_the_jobs_that_wait(compare):
@@ -260,7 +261,11 @@ def test_the_terminal(simulate):
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert lines[0].startswith("Sharing cuts") and "Mean wait 1 h 0 s 0 s" in lines
     assert "a B 2 0 s 0 s 1 0 - +8 0" in lines
+    assert lines[1].endswith("No other finishes as many jobs with a shorter wait.")
     assert result.stderr.count("colour") == 1
+    assert ("Jobs wait least in B, policy.yaml on nodes.csv with 1 more node: 0 s on average, "
+            "against 40 min in A.") in simulate(
+                "--add-nodes", 1, jobs=GAIN + "a3,a,0,2h,4\n").stdout
 
 
 @pytest.mark.parametrize("options, inputs", [
@@ -274,7 +279,7 @@ def test_the_terminal(simulate):
 def test_nothing_to_compare(simulate, tmp_path, options, inputs):
     text = simulate("--report", "r.html", *options, **inputs).stdout
     words = (text + (tmp_path / "r.html").read_text()).lower()
-    assert "nan" not in words.replace("finance", "") and "inf" not in words
+    assert "nan" not in words and "inf" not in words
     assert simulate("--compare", "--json", *options, **inputs).stdout.count("conclusion") == 1
 
 
@@ -295,8 +300,8 @@ def test_a_failure_leaves_the_report_as_it_was(simulate, tmp_path):
 
 
 def test_the_example(gpuaas):
-    generated = subprocess.check_output([sys.executable, EXAMPLES / "synthetic_month.py"], text=True)
-    assert generated == (EXAMPLES / "synthetic-month.csv").read_text()
+    generated = subprocess.check_output([sys.executable, EXAMPLES / "synthetic_month.py"])
+    assert generated == (EXAMPLES / "synthetic-month.csv").read_bytes()
     result = gpuaas("simulate", *EXAMPLE, "--nodes", EXAMPLES / "nodes-larger.csv", "--json")
     comparison = json.loads(result.stdout)["comparison"]
     today, cautious, larger, _ = comparison["scenarios"]

@@ -3,6 +3,7 @@
 import json
 
 import test_what_if
+from browser import PHONE
 from test_what_if import EXAMPLE, HEADER, LOSS, PRICES, TWO_OWNERS
 
 simulate = test_what_if.simulate
@@ -17,7 +18,8 @@ def cells(browser, section):
 def test_the_example(gpuaas, browser, tmp_path):
     result = gpuaas("simulate", *EXAMPLE, "--add-nodes", "2xH100", "--report", "r.html", "--json")
     browser.open((tmp_path / "r.html").as_uri())
-    assert browser.text("h1") == json.loads(result.stdout)["comparison"]["conclusion"]
+    conclusion = json.loads(result.stdout)["comparison"]["conclusion"]
+    assert browser.text("h1").split() == conclusion.split()
     assert "synthetic-month.csv" in browser.text("#conclusion")
     assert len(browser.texts("#allocation svg")) == 5
     assert not browser.texts("script, link, img, [src]")
@@ -43,6 +45,8 @@ def test_it_opens_with_bad_news_and_names_stay_text(simulate, browser, tmp_path)
     simulate("--report", "r.html", "--policy", name, jobs=LOSS)
     browser.open((tmp_path / "r.html").as_uri())
     assert browser.text("h1").startswith("Sharing loses") and not browser.texts("img, #money")
+    assert cells(browser, "teams")[2] == [
+        "A: worse off", "2", "5 min", "10 min", "0", "1", "20 min", "0", "4.7"]
     assert f"B {name} on nodes.csv" in browser.texts("article h2")
 
 
@@ -61,4 +65,5 @@ def test_many_teams_stay_readable_and_more_jobs_make_it_no_larger(simulate, brow
     assert browser.texts(".legend li")[7:] == ["193 other teams", "All GPUs"]
     assert len(cells(browser, "loans")) == 10 and browser.text("summary") == "184 more teams"
     assert len(cells(browser, "teams")) == 2 + 2 * 200
-    browser.check_looks("what-if-many-teams")
+    browser.resize(*PHONE)
+    assert browser.run("return document.documentElement.scrollWidth") <= PHONE[0]

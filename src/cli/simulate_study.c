@@ -68,7 +68,10 @@ static void print_replay(const json_t *replay)
 void simulate_study_print(const Study *study, Summary *const *summaries, const json_t *replay)
 {
     g_autofree char *headline = conclusion_headline(study);
+    g_autofree char *choice = conclusion_choice(study);
     print_sentence(0, headline);
+    if (choice)
+        print_sentence(0, choice);
     for (size_t i = 1; i < study->outcome_count; i++) {
         const Outcome *outcome = &study->outcomes[i];
         putchar('\n');

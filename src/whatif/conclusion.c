@@ -71,12 +71,35 @@ char *conclusion_headline(const Study *study)
     else if (worse->len)
         g_string_append_printf(out, ", %s %u teams are worse off.", joint, worse->len);
     else if (total->worse_off)
-        g_string_append_printf(
-            out, ". No team is worse off, though %s of %s %s.", phrase_count(total->worse_off).text,
-            phrase_things(total->jobs, "job").text, total->worse_off == 1 ? "is" : "are");
+        g_string_append_printf(out, ". No team is worse off on average, though %s of %s %s.",
+                               phrase_count(total->worse_off).text,
+                               phrase_things(total->jobs, "job").text,
+                               total->worse_off == 1 ? "is" : "are");
     else
         g_string_append(out, ", and no job is worse off.");
     return g_string_free(out, FALSE);
+}
+
+char *conclusion_choice(const Study *study)
+{
+    const Outcome *first = &study->outcomes[1];
+    if (study->outcome_count == 2 || !first->total.common)
+        return NULL;
+    const Outcome *best = first;
+    for (const Outcome *other = first; other < study->outcomes + study->outcome_count; other++)
+        if (other->total.finished >= first->total.finished &&
+            other->total.common_mean_wait < best->total.common_mean_wait)
+            best = other;
+    Phrase before = phrase_time(first->total.common_mean_wait);
+    Phrase after = phrase_time(best->total.common_mean_wait);
+    if (g_str_equal(before.text, after.text))
+        return g_strdup("That is scenario A. No other finishes as many jobs with a shorter wait.");
+    return g_strdup_printf(
+        "That is scenario A. Jobs wait least in %s, %s: %s on average, against %s in A%s.",
+        best->name, best->label, after.text, before.text,
+        first->total.common > first->total.compared
+            ? ", counting the jobs that don't finish alone too"
+            : "");
 }
 
 static char *tell_hours(const Study *study, double hours, double worth, const char *kind)
@@ -172,6 +195,25 @@ static void say_worse_teams(GStrvBuilder *out, const Study *study, const Outcome
         say(out, "In all, %u teams are worse off.", teams->len);
 }
 
+static void say_less_work(GStrvBuilder *out, const Study *study, const Outcome *outcome)
+{
+    TeamId worst = NO_ID;
+    int count = 0;
+    for (TeamId team = 0; team < study_team_count(study); team++) {
+        double gained = standing_gained(&outcome->standings[team]);
+        if (gained > -1)
+            continue;
+        if (!count++ || gained < standing_gained(&outcome->standings[worst]))
+            worst = team;
+    }
+    if (!count)
+        return;
+    g_autofree char *others = g_strdup_printf(", the most of %d teams that do less", count);
+    say(out, "Team %s gets %s fewer GPU-hours of work done than alone%s.",
+        (char *)study->teams->pdata[worst],
+        phrase_amount(-standing_gained(&outcome->standings[worst])).text, count > 1 ? others : "");
+}
+
 GStrv conclusion_findings(const Study *study, const Outcome *outcome)
 {
     g_autoptr(GStrvBuilder) out = g_strv_builder_new();
@@ -186,6 +228,7 @@ GStrv conclusion_findings(const Study *study, const Outcome *outcome)
     if (total->impossible_alone < total->jobs)
         say_worse_jobs(out, total);
     say_worse_teams(out, study, outcome);
+    say_less_work(out, study, outcome);
     if (total->made_possible < total->impossible_alone)
         say(out, "Of %s that could never have run alone, %s can't finish here either.",
             phrase_things(total->impossible_alone, "job").text,
@@ -195,7 +238,7 @@ GStrv conclusion_findings(const Study *study, const Outcome *outcome)
             phrase_things(total->made_possible, "job").text);
     g_autofree char *lost = tell_hours(study, total->hours.lost, total->hours.lost_worth, "");
     if (total->hours.lost >= LEAST_HOURS)
-        say(out, "Stopped jobs lose %s of work.", lost);
+        say(out, "Stopped jobs lose %s, which don't count as work done.", lost);
     return g_strv_builder_end(out);
 }
 

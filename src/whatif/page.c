@@ -26,11 +26,20 @@ static void add_head(GString *out, const char *jobs)
     html_add(out, "<title>What if GPUs are shared: %s</title>\n</head>\n", jobs);
 }
 
+/* No line ends between a number and its unit. */
+static void add_sentence(GString *out, const char *element, const char *text)
+{
+    g_autoptr(GRegex) gap = g_regex_new("(?<=\\d) (?=(s|min|h|days|[A-Z]{3})\\b)", 0, 0, NULL);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *unbroken = g_regex_replace_literal(gap, valid, -1, 0, "\u00a0", 0, NULL);
+    html_add(out, "<%s>%s</%s>\n", element, unbroken, element);
+}
+
 static void add_list(GString *out, GStrv sentences)
 {
     html_add(out, "<ul>");
     for (char **sentence = sentences; *sentence; sentence++)
-        html_add(out, "<li>%s</li>\n", *sentence);
+        add_sentence(out, "li", *sentence);
     html_add(out, "</ul>\n");
     g_strfreev(sentences);
 }
@@ -102,14 +111,47 @@ static void open_section(GString *out, const char *id, const char *title, const 
              title, lead);
 }
 
+static void add_key_figure(GString *out, const char *name, Phrase figure, const char *before,
+                           Phrase other)
+{
+    html_add(out, "<div><dt>%s</dt><dd><b>%s</b> %s %s</dd></div>\n", name, figure.text, before,
+             other.text);
+}
+
+static void add_key_figures(GString *out, const Study *study)
+{
+    const Outcome *alone = study->outcomes;
+    const Outcome *first = &study->outcomes[1];
+    if (!first->total.compared)
+        return;
+    html_add(out, "<dl class=\"key\">\n");
+    add_key_figure(out, "Mean wait", phrase_time(first->total.mean_wait),
+                   "alone:", phrase_time(alone->total.mean_wait));
+    add_key_figure(out, "GPU-hours gained", phrase_change(standing_gained(&first->total)),
+                   study->priced ? "worth" : "on top of",
+                   study->priced ? phrase_money(study, standing_gained_worth(&first->total))
+                                 : phrase_amount(alone->total.hours.work));
+    add_key_figure(out, "GPUs in use",
+                   phrase_share(first->total.hours.held, first->capacity_gpu_hours),
+                   "alone:", phrase_share(alone->total.hours.held, alone->capacity_gpu_hours));
+    add_key_figure(out, "Jobs worse off", phrase_count(first->total.worse_off),
+                   "better off:", phrase_count(first->total.better_off));
+    html_add(out, "</dl>\n");
+}
+
 static void add_conclusion(GString *out, const Study *study, const char *jobs, const char *verdict)
 {
     g_autofree char *headline = conclusion_headline(study);
     html_add(out,
              "<section id=\"conclusion\"><p class=\"quiet\">What if GPUs are shared? A simulation "
-             "of %s over %s, from %s.</p>\n<h1>%s</h1>\n",
+             "of %s over %s, from %s.</p>\n",
              phrase_things(study->outcomes->total.jobs, "job").text,
-             phrase_time(study->period.until - study->period.from).text, jobs, headline);
+             phrase_time(study->period.until - study->period.from).text, jobs);
+    add_sentence(out, "h1", headline);
+    add_key_figures(out, study);
+    g_autofree char *choice = conclusion_choice(study);
+    if (choice)
+        add_sentence(out, "p", choice);
     if (verdict)
         html_add(out, "<p>%s <a href=\"#replay\">How far to trust it</a></p>\n", verdict);
     html_add(out, "<div class=\"findings\">\n");
@@ -126,7 +168,7 @@ static void add_charts(GString *out, const Study *study)
 {
     open_section(out, "allocation", "Who uses the GPUs",
                  "The GPUs that each team holds as time passes, stacked in the order of the key. "
-                 "The space below the dashed line is idle hardware.");
+                 "The dashed line is how many there are, on average.");
     charts_add_allocation(out, study);
     int64_t compared = study->outcomes->total.compared;
     g_autofree char *lead =

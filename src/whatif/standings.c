@@ -23,6 +23,7 @@ typedef struct {
     JobId id;
     Fate alone;
     Fate here;
+    double worth;   /* of one GPU-hour */
     bool is_common; /* it finishes in every scenario */
 } Case;
 
@@ -65,6 +66,8 @@ static void count_job(Tally *tally, const Case *job, Millis until)
 {
     Standing *standing = tally->standing;
     bool is_finished = job->here.kind == FATE_FINISHED;
+    standing->work_alone += job->alone.held;
+    standing->worth_alone += job->alone.held * job->worth;
     standing->jobs++;
     standing->finished += is_finished;
     if (job->is_common)
@@ -142,7 +145,7 @@ static void draw_up(const Study *study, Outcome *outcome)
         tallies[team] = open_tally(&outcome->standings[team]);
     const Trace *trace = outcome->scenario.trace;
     for (JobId id = 0; id < trace_job_count(trace); id++) {
-        Case job = {id, study->outcomes[0].fates[id], outcome->fates[id],
+        Case job = {id, study->outcomes[0].fates[id], outcome->fates[id], study->worths[id],
                     finishes_in_every_scenario(study, id)};
         count_job(&total, &job, study->until);
         count_job(&tallies[outcome->teams[trace_job(trace, id)->team]], &job, study->until);

@@ -126,7 +126,7 @@ Study *study_create(const Scenario *scenarios, char *const *labels, size_t count
                      .teams = g_ptr_array_new(),
                      .outcome_count = count + 1};
     study->outcomes[0] =
-        (Outcome){g_strdup("Alone"), g_strdup("every team alone on what it owns"), scenarios[0]};
+        (Outcome){g_strdup("Alone"), g_strdup("every team on what it owns"), scenarios[0]};
     for (size_t i = 0; i < count; i++) {
         study->outcomes[i + 1] =
             (Outcome){g_strdup_printf("%c", (char)('A' + i)), g_strdup(labels[i]), scenarios[i]};
@@ -184,6 +184,7 @@ void outcome_add_tenure(Outcome *outcome, const Study *study, Tenure tenure)
     TeamId team = trace_job(outcome->scenario.trace, tenure.job)->team;
     Hours *hours = outcome_hours(outcome, team);
     const Rates *rates = &outcome->rates[tenure.pool];
+    outcome->fates[tenure.job].held += held;
     hours->held += held;
     hours->work += held;
     hours->work_worth += held * study->worths[tenure.job];

@@ -29,6 +29,7 @@ typedef struct {
     FateKind kind;
     Millis ended_at;
     Millis waited;
+    double held; /* GPU-hours, within the period */
 } Fate;
 
 /* In GPU-hours and money, within the period unless it says otherwise. */
@@ -47,6 +48,9 @@ typedef struct {
 /* How a team's jobs, or everyone's, fare in one outcome. */
 typedef struct {
     Hours hours;
+    /* The work of the same jobs alone, where they may be another team's. */
+    double work_alone;
+    double worth_alone;
     int64_t jobs;
     int64_t finished;
     /* Of the jobs that finish in every outcome, alone too. */
@@ -129,16 +133,14 @@ static inline const Standing *outcome_standing(const Outcome *outcome, TeamId te
 }
 
 /* The work done in the period beyond what is done alone. */
-static inline double study_gained(const Study *study, const Outcome *outcome, TeamId team)
+static inline double standing_gained(const Standing *standing)
 {
-    return outcome_standing(outcome, team)->hours.work -
-           outcome_standing(study->outcomes, team)->hours.work;
+    return standing->hours.work - standing->work_alone;
 }
 
-static inline double study_gained_worth(const Study *study, const Outcome *outcome, TeamId team)
+static inline double standing_gained_worth(const Standing *standing)
 {
-    return outcome_standing(outcome, team)->hours.work_worth -
-           outcome_standing(study->outcomes, team)->hours.work_worth;
+    return standing->hours.work_worth - standing->worth_alone;
 }
 
 static inline double gpu_hours_of(int64_t gpu_milli, Millis length)

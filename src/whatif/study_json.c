@@ -34,14 +34,14 @@ static json_t *bands_json(const Standing *of)
     return bands;
 }
 
-static json_t *money_json(const Study *study, const Outcome *outcome, TeamId team)
+static json_t *money_json(const Study *study, const Standing *of)
 {
-    const Hours *hours = &outcome_standing(outcome, team)->hours;
+    const Hours *hours = &of->hours;
     if (!study->priced)
         return json_null();
     return json_pack("{so so so so}", "work", rounded(hours->work_worth), "gained",
-                     rounded(study_gained_worth(study, outcome, team)), "lost",
-                     rounded(hours->lost_worth), "charged", rounded(hours->charges));
+                     rounded(standing_gained_worth(of)), "lost", rounded(hours->lost_worth),
+                     "charged", rounded(hours->charges));
 }
 
 static void add_standing(json_t *object, const Study *study, const Outcome *outcome, TeamId team)
@@ -74,11 +74,11 @@ static void add_standing(json_t *object, const Study *study, const Outcome *outc
         {"owned_gpu_hours", rounded(of->hours.owned)},
         {"held_gpu_hours", rounded(of->hours.held)},
         {"work_gpu_hours", rounded(of->hours.work)},
-        {"gained_gpu_hours", rounded(study_gained(study, outcome, team))},
+        {"gained_gpu_hours", rounded(standing_gained(of))},
         {"beyond_owned_gpu_hours", rounded(of->hours.borrowed)},
         {"lent_gpu_hours", rounded(of->hours.lent)},
         {"lost_gpu_hours", rounded(of->hours.lost)},
-        {"money", money_json(study, outcome, team)},
+        {"money", money_json(study, of)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         json_object_set_new(object, fields[i].key, fields[i].value);

@@ -1,6 +1,7 @@
 #include "whatif/tables.h"
 
 #include "whatif/phrases.h"
+#include "whatif/standings.h"
 
 typedef enum {
     FINISHED,
@@ -87,13 +88,13 @@ static Phrase tell(const Study *study, const Outcome *outcome, TeamId team, Figu
     case WORK:
         return phrase_amount(of->hours.work);
     case GAINED:
-        return phrase_change(study_gained(study, outcome, team));
+        return phrase_change(standing_gained(of));
     case LOST:
         return phrase_amount(of->hours.lost);
     case WORTH:
         return phrase_money(study, of->hours.work_worth);
     case GAINED_WORTH:
-        return phrase_money(study, study_gained_worth(study, outcome, team));
+        return phrase_money(study, standing_gained_worth(of));
     case LOST_WORTH:
         return phrase_money(study, of->hours.lost_worth);
     default:
@@ -143,7 +144,10 @@ static void fill_by_team(Grid *grid, const Study *study, const TeamId *teams, si
     for (const TeamId *team = teams; team < teams + count; team++) {
         for (size_t i = 0; i < study->outcome_count; i++) {
             grid_add(grid, i ? "" : study->teams->pdata[*team]);
-            grid_add(grid, study->outcomes[i].name);
+            bool is_worse = standing_is_worse(&study->outcomes[i].standings[*team]);
+            g_autofree char *name =
+                g_strconcat(study->outcomes[i].name, is_worse ? ": worse off" : "", NULL);
+            grid_add(grid, name);
             for (size_t column = 0; column < figure_count; column++)
                 grid_add(grid, tell(study, &study->outcomes[i], *team, figures[column]).text);
         }
