@@ -152,12 +152,32 @@ paths:
     get:
       operationId: getStatus
       summary: The GPUs, and what each team owns, uses and waits for
+      parameters:
+        - {name: gpus, in: query, description: False leaves the list of GPUs empty, schema: {type: boolean, default: true}}
       responses:
         "200":
           description: The status
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Status"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/room:
+    get:
+      operationId: getRoom
+      summary: The largest job of each model that would start at once
+      description: Jobs with the team's default terms are tried on a copy of the state. Nothing is submitted.
+      parameters:
+        - {name: team, in: query, description: One of the caller's; by default the first, schema: {type: string}}
+      responses:
+        "200":
+          description: The room for one team
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Room"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -200,6 +220,36 @@ paths:
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "404": {$ref: "#/components/responses/NotFound"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/jobs/search:
+    get:
+      operationId: searchJobs
+      summary: A page of the jobs that match and that the caller may see, newest first
+      parameters:
+        - name: q
+          in: query
+          description: >-
+            Words, of which each is the job's id or part of its name, user, team, namespace or, if the
+            caller may read that, command. The case of ASCII letters doesn't matter.
+          schema: {type: string, maxLength: 200}
+        - name: state
+          in: query
+          description: Only these states, with commas
+          schema: {type: string, examples: ["waiting,running,stopping", "succeeded,failed,cancelled"]}
+        - {$ref: "#/components/parameters/Team"}
+        - {$ref: "#/components/parameters/User"}
+        - {name: before, in: query, description: "`next` of the page before", schema: {$ref: "#/components/schemas/Count"}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 500, default: 50}}
+      responses:
+        "200":
+          description: The jobs, without their events
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/JobPage"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/jobs/dry-run:
@@ -1212,9 +1262,17 @@ components:
             then: {enum: [report, demote, end], description: What the policy does about it}
             seconds_left: {type: [number, "null"], description: Until then}
         events: {type: array, items: {$ref: "#/components/schemas/Event"}, description: Oldest first}
+        may_cancel: {type: boolean, description: Whether the caller could cancel it now}
     JobWithEvents:
       $ref: "#/components/schemas/Job"
-      required: [events]
+      required: [events, may_cancel]
+    JobPage:
+      type: object
+      additionalProperties: false
+      required: [jobs, next]
+      properties:
+        jobs: {type: array, items: {$ref: "#/components/schemas/Job"}}
+        next: {type: [integer, "null"], description: Null if no older job matches}
     Event:
       type: object
       additionalProperties: false
@@ -1502,7 +1560,7 @@ components:
     Status:
       type: object
       additionalProperties: false
-      required: [backend, paused, advisory, policy, fake_gpus, gpus, teams, warnings]
+      required: [backend, paused, advisory, policy, fake_gpus, gpus, pools, teams, warnings]
       properties:
         backend: {enum: [server, kubernetes]}
         paused: {type: boolean, description: Whether preemption is paused}
@@ -1513,12 +1571,53 @@ components:
           description: Of its text in UTF-8, as it was last read. Only the admin is told
         fake_gpus: {type: boolean}
         gpus: {type: array, items: {$ref: "#/components/schemas/Gpu"}}
+        pools:
+          description: In the order of each team's
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [model, gpus, healthy, free]
+            properties:
+              model: {type: string}
+              gpus: {$ref: "#/components/schemas/Count"}
+              healthy: {$ref: "#/components/schemas/Count"}
+              free: {$ref: "#/components/schemas/Gpus", description: "What no job is on, of those that may be given out"}
         teams: {type: array, items: {$ref: "#/components/schemas/Team"}}
         warnings:
           $ref: "#/components/schemas/Lines"
           description: >-
             Where the policy and the hardware disagree, GPUs that have failed, shortfalls, and why
             the policy was last refused
+    Room:
+      type: object
+      additionalProperties: false
+      required: [team, teams, models, all_tried]
+      properties:
+        team: {type: [string, "null"], description: Null if the caller has none}
+        teams: {$ref: "#/components/schemas/Lines", description: Those that the caller may ask about}
+        models:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [model, free, unused_guarantee, largest, largest_guaranteed, obstacle]
+            properties:
+              model: {type: string}
+              free: {$ref: "#/components/schemas/Gpus"}
+              unused_guarantee: {$ref: "#/components/schemas/Gpus", description: "The team's, whether free or lent"}
+              largest: {$ref: "#/components/schemas/JobSize"}
+              largest_guaranteed: {$ref: "#/components/schemas/JobSize"}
+              obstacle: {type: [string, "null"], description: "Why no job would start at once, though a GPU is free"}
+        all_tried: {type: boolean, description: "False if the search was cut short, so a larger job might start"}
+    JobSize:
+      description: The most whole GPUs on one node, and then the most such replicas. Null if not even one would start.
+      type: [object, "null"]
+      additionalProperties: false
+      required: [gpus, replicas]
+      properties:
+        gpus: {$ref: "#/components/schemas/Gpus", description: For each replica}
+        replicas: {$ref: "#/components/schemas/Count"}
     Gpu:
       type: object
       additionalProperties: false
@@ -1571,13 +1670,14 @@ components:
       description: Its figures leave out its children's, except in its budget.
       type: object
       additionalProperties: false
-      required: [name, owned, in_use, borrowed, booked, waiting_jobs, waiting_gpus, idle_gpus,
+      required: [name, owned, in_use, borrowed, lent, booked, waiting_jobs, waiting_gpus, idle_gpus,
                  pools, budget]
       properties:
         name: {type: string}
         owned: {$ref: "#/components/schemas/Count"}
         in_use: {$ref: "#/components/schemas/Gpus"}
         borrowed: {$ref: "#/components/schemas/Gpus", description: Of those in use}
+        lent: {$ref: "#/components/schemas/Gpus", description: "Of those owned, by the rule of the usage reports"}
         booked: {type: integer, description: Of those owned}
         waiting_jobs: {$ref: "#/components/schemas/Count"}
         waiting_gpus: {$ref: "#/components/schemas/Gpus"}
@@ -1589,12 +1689,14 @@ components:
           items:
             type: object
             additionalProperties: false
-            required: [model, owned, in_use, borrowed]
+            required: [model, owned, in_use, borrowed, lent, waiting_gpus]
             properties:
               model: {type: string}
               owned: {$ref: "#/components/schemas/Count"}
               in_use: {$ref: "#/components/schemas/Gpus"}
               borrowed: {$ref: "#/components/schemas/Gpus"}
+              lent: {$ref: "#/components/schemas/Gpus"}
+              waiting_gpus: {$ref: "#/components/schemas/Gpus", description: Of jobs that can use no other pool}
         budget:
           type: [object, "null"]
           additionalProperties: false

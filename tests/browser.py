@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -18,6 +17,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from serving import PATIENCE_S
+from visiting import link_of
 
 ROOT = Path(__file__).resolve().parent.parent
 # The flags of a server whose dashboard is on a free port.
@@ -43,7 +43,7 @@ class Browser:
         self.driver.get(address)
 
     def sign_in(self, server, user=None):
-        self.open(link_of(server, user))
+        self.open(link_of(server, user)["url"])
         self.find("nav")
         return self
 
@@ -169,10 +169,6 @@ class Browser:
                      if event["method"] == "Network.requestWillBeSent"}
         assert errors == []
         assert {url.netloc for url in requested if url.scheme.startswith("http")} <= self.origins
-
-
-def link_of(server, user=None):
-    return re.search(r"https?://\S+", server.cli("web", user=user).stdout)[0]
 
 
 @pytest.fixture(scope="session")

@@ -196,6 +196,8 @@ OBS-03:
   - tests/test_kube_monitoring.py::test_prometheus_scrapes_over_tls_and_a_webhook_hears_of_a_preemption
 OBS-04:
   - tests/test_kube_accounts.py::test_each_user_has_their_gpu_hours_also_after_a_restart
+OBS-05:
+  - tests/test_dashboard.py::test_on_kubernetes_jobs_and_each_teams_use_are_shown
 INV-01:
   - tests/test_kube_accounts.py::test_the_inventory_has_each_gpus_node_model_and_holder
 TRA-02:

@@ -182,6 +182,8 @@ OBS-03:
   - tests/test_monitoring.py::test_prometheus_collects_allocation_and_waiting_and_answers_the_dashboard
 OBS-04:
   - tests/test_usage.py::test_each_user_has_their_gpu_hours_also_after_a_restart
+OBS-05:
+  - tests/test_dashboard.py::test_jobs_and_each_teams_use_appear_by_themselves
 TRA-02:
   - tests/test_published_rules.py::test_the_manual_foretells_who_starts[server-high]
   - tests/test_published_rules.py::test_the_manual_foretells_who_starts[server-new]

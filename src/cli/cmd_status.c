@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/print.h"
 #include "cli/status_nodes.h"
+#include "cli/status_room.h"
 #include "cli/status_strangers.h"
 #include "cli/table.h"
 
@@ -104,7 +105,7 @@ static void print_teams(const json_t *teams)
 {
     bool has_idle = any_has(teams, "idle_gpus", 1.0 / MILLI);
     g_autoptr(Table) table =
-        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", ">WAITING",
+        table_create((const char *[]){"TEAM", ">OWNED", ">IN USE", ">BORROWED", ">LENT", ">WAITING",
                                       has_idle ? ">IN IDLE JOBS" : NULL, NULL});
     for (size_t i = 0; i < json_array_size(teams); i++) {
         const json_t *team = json_array_get(teams, i);
@@ -112,6 +113,7 @@ static void print_teams(const json_t *teams)
         add_amount(table, team, "owned");
         add_amount(table, team, "in_use");
         add_amount(table, team, "borrowed");
+        add_amount(table, team, "lent");
         int64_t jobs = client_integer(team, "waiting_jobs");
         if (jobs)
             table_add(table, "%g in %" PRId64 " job%s", client_number(team, "waiting_gpus"), jobs,
@@ -138,6 +140,7 @@ static void print_status(const json_t *status)
         putchar('\n');
         print_teams(teams);
     }
+    status_room_print(json_object_get(status, "room"));
     if (!*client_text(status, "policy"))
         puts("\nThere is no policy: each user is a team, and standard jobs are never preempted.");
     if (client_flag(status, "paused"))
@@ -157,11 +160,14 @@ static int run(int argc, char **argv)
 {
     bool json = client_parse_json_flag(
         argc, argv,
-        "Shows who holds each GPU, and how many GPUs each team owns, uses, borrows and "
-        "waits for.");
+        "Shows who holds each GPU, how many GPUs each team owns, uses, borrows, lends and "
+        "waits for, and the largest job of yours that would start at once.");
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) status = client_get("/status", &error);
-    return command_show(status, error, json, print_status);
+    json_t *room = status ? client_get("/room", &error) : NULL;
+    if (room)
+        json_object_set_new(status, "room", room);
+    return command_show(room ? status : NULL, error, json, print_status);
 }
 
 const Command cmd_status = {"status", "Show the GPUs and the teams", run};

@@ -95,6 +95,13 @@ static void add_times(json_t *view, const Record *record)
     json_object_set_new(view, "ended_at", json_seconds(record->ended_at));
 }
 
+bool job_view_is_ready(const Service *service, const Caller *caller, const Record *record)
+{
+    Estimate estimate;
+    return !record || record->state != STATE_WAITING || !access_sees(caller, record) ||
+           estimates_ask(service, record, &estimate);
+}
+
 json_t *job_view(const Service *service, const Caller *caller, const Record *record)
 {
     json_t *view = json_object();
@@ -139,5 +146,8 @@ json_t *job_view_in_full(const Service *service, const Caller *caller, JobId id,
         return NULL;
     json_t *view = job_view(service, caller, record);
     json_object_set(view, "events", events);
+    bool may_cancel = !record_has_ended(record) && !record->cancelled && !record->unmanaged &&
+                      access_check(caller, record, "cancel", NULL);
+    json_object_set_new(view, "may_cancel", json_boolean(may_cancel));
     return view;
 }

@@ -6,7 +6,6 @@
 #include "service/audit_routes.h"
 #include "service/calendar_routes.h"
 #include "service/description.h"
-#include "service/estimates.h"
 #include "service/event_routes.h"
 #include "service/inventory_route.h"
 #include "service/job_view.h"
@@ -15,6 +14,9 @@
 #include "service/metrics.h"
 #include "service/policy_diff.h"
 #include "service/policy_route.h"
+#include "service/request.h"
+#include "service/room_route.h"
+#include "service/search_route.h"
 #include "service/sign_in.h"
 #include "service/sign_in_routes.h"
 #include "service/status_view.h"
@@ -32,9 +34,22 @@ json_t *routes_show_health(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED
     return json_pack("{ss}", "status", "ok");
 }
 
-static json_t *show_status(void *context G_GNUC_UNUSED, Call *call, GError **error G_GNUC_UNUSED)
+static bool read_flag(const Call *call, const char *name, bool *flag, GError **error)
 {
-    json_t *status = status_view(call->service, &call->caller);
+    g_autofree char *text = http_parameter(call->request, name);
+    if (!text || request_read_flag(text, flag, error))
+        return true;
+    g_prefix_error(error, "%s: ", name);
+    return false;
+}
+
+static json_t *show_status(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    bool with_gpus = true;
+    if (!read_flag(call, "gpus", &with_gpus, error))
+        return NULL;
+    json_t *status = with_gpus ? status_view(call->service, &call->caller)
+                               : status_view_in_brief(call->service, &call->caller);
     json_object_set_new(status, "backend", json_string(call->backend));
     return status;
 }
@@ -53,31 +68,20 @@ static bool knows_which_are_seen(const Caller *caller, const GPtrArray *records)
     return !access_is_in_doubt(caller);
 }
 
-/* False if it is worth waiting for. */
-static bool has_estimate(const Call *call, const Record *record)
-{
-    Estimate estimate;
-    return !record || record->state != STATE_WAITING || !access_sees(&call->caller, record) ||
-           estimates_ask(call->service, record, &estimate);
-}
-
 /* Reads one stretch of the ledger in a turn, from the call's job on, until the page is full. So a
  * caller who sees few jobs of many gets whole pages, and doesn't hold up the scheduler. */
 static json_t *list_jobs(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
-    g_autofree char *all = http_parameter(call->request, "all");
-    bool ended_too = g_strcmp0(all, "true") == 0;
-    if (all && !ended_too && !g_str_equal(all, "false")) {
-        error_set(error, ERROR_INPUT, "all: '%.40s' is neither true nor false", all);
+    bool ended_too = false;
+    if (!read_flag(call, "all", &ended_too, error))
         return NULL;
-    }
     g_autoptr(GPtrArray) records =
         ledger_jobs(service_ledger(call->service), ended_too, call->job, JOBS_PER_PAGE, error);
     if (!records || !knows_which_are_seen(&call->caller, records))
         return NULL;
     for (guint i = 0; i < records->len && json_array_size(call->draft) < JOBS_PER_PAGE; i++) {
         const Record *record = records->pdata[i];
-        if (!has_estimate(call, record))
+        if (!job_view_is_ready(call->service, &call->caller, record))
             return NULL;
         call->job = record->id;
         if (access_sees(&call->caller, record))
@@ -100,7 +104,8 @@ json_t *routes_show_job(void *context G_GNUC_UNUSED, Call *call, GError **error)
 /* Whoever awaits news of a job must hear of its start at once. */
 static json_t *show_job_with_estimate(void *context, Call *call, GError **error)
 {
-    if (!has_estimate(call, service_job(call->service, call->job)) && !call->await_change)
+    if (!job_view_is_ready(call->service, &call->caller, service_job(call->service, call->job)) &&
+        !call->await_change)
         return NULL;
     return routes_show_job(context, call, error);
 }
@@ -228,7 +233,9 @@ const Route ROUTES_FOR_USERS[] = {
     {"POST", SIGN_IN_PATH "/link", NULL, sign_in_routes_make_link},
     {"POST", SIGN_IN_PATH "/end", NULL, sign_in_routes_end},
     {"GET", "/api/v1/status", NULL, show_status},
+    {"GET", "/api/v1/room", NULL, room_route_show},
     {"GET", "/api/v1/jobs", start_listing, list_jobs},
+    {"GET", "/api/v1/jobs/search", search_route_begin, search_route_continue},
     {"GET", "/api/v1/jobs/{id}", await_news, show_job_with_estimate},
     {"GET", "/api/v1/jobs/{id}/why", NULL, why_show},
     {"POST", "/api/v1/jobs/{id}/cancel", cancel_job, routes_show_job},

@@ -1,5 +1,8 @@
 #include "service/status_view.h"
 
+#include "engine/lending.h"
+#include "engine/standing.h"
+#include "policy/stakes.h"
 #include "policy/words.h"
 #include "service/clock.h"
 #include "service/drains.h"
@@ -124,6 +127,8 @@ typedef struct {
     int64_t owned_gpus;
     int64_t used_milli;
     int64_t borrowed_milli;
+    int64_t lent_milli;
+    int64_t waiting_milli;
 } Use;
 
 /* From the records, because the engine already counts a victim's GPUs as its claimant's. */
@@ -134,12 +139,21 @@ typedef struct {
     Use *pools; /* by PoolId */
 } Tally;
 
+static void tally_wait(Tally *tally, Engine *engine, const Record *record)
+{
+    g_hash_table_add(tally->waiting_jobs, GSIZE_TO_POINTER(record_whole_job(record)));
+    tally->waiting_milli += record->gpu_milli;
+    g_autoptr(GArray) pools =
+        engine_has_job(engine, record->id) ? engine_usable_pools(engine, record->id) : NULL;
+    if (pools && pools->len == 1)
+        tally->pools[g_array_index(pools, PoolId, 0)].waiting_milli += record->gpu_milli;
+}
+
 static void tally_job(Tally *tally, Engine *engine, const Record *record)
 {
     tally->jobs++;
     if (record->state == STATE_WAITING) {
-        g_hash_table_add(tally->waiting_jobs, GSIZE_TO_POINTER(record_whole_job(record)));
-        tally->waiting_milli += record->gpu_milli;
+        tally_wait(tally, engine, record);
         return;
     }
     PoolId pool = engine_has_job(engine, record->id) ? engine_job(engine, record->id).pool : NO_ID;
@@ -150,11 +164,32 @@ static void tally_job(Tally *tally, Engine *engine, const Record *record)
         tally->pools[pool].borrowed_milli += record_held_milli(record);
 }
 
+/* `tallies` are by TeamId. */
+static void tally_loans(const Scheduler *scheduler, PoolId pool, Tally *tallies)
+{
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    Engine *engine = scheduler_engine(scheduler);
+    TeamId count = (TeamId)catalog_team_count(catalog);
+    bool is_dedicated = catalog_pool_team(catalog, pool) != NO_ID;
+    int64_t unowned_milli = engine_pool(engine, pool).healthy_gpus * MILLI;
+    g_autofree Stake *stakes = g_new0(Stake, count);
+    for (TeamId team = 0; team < count; team++) {
+        stakes[team] = (Stake){engine_team(engine, team, pool).owned_gpus * MILLI,
+                               is_dedicated ? 0 : engine_lend_limit_milli(engine, team, pool),
+                               tallies[team].pools[pool].used_milli};
+        unowned_milli -= stakes[team].owned_milli;
+    }
+    stakes_settle(stakes, (size_t)count, MAX(unowned_milli, 0));
+    for (TeamId team = 0; team < count; team++)
+        tallies[team].pools[pool].lent_milli = stakes[team].lent_milli;
+}
+
 static json_t *use_view(const char *key, const char *name, Use use)
 {
-    return json_pack("{so sI so so}", key, json_text(name), "owned", (json_int_t)use.owned_gpus,
-                     "in_use", json_milli(use.used_milli), "borrowed",
-                     json_milli(use.borrowed_milli));
+    return json_pack("{so sI so so so so}", key, json_text(name), "owned",
+                     (json_int_t)use.owned_gpus, "in_use", json_milli(use.used_milli), "borrowed",
+                     json_milli(use.borrowed_milli), "lent", json_milli(use.lent_milli),
+                     "waiting_gpus", json_milli(use.waiting_milli));
 }
 
 static json_t *budget_view(const Scheduler *scheduler, TeamId team)
@@ -174,7 +209,7 @@ static json_t *budget_view(const Scheduler *scheduler, TeamId team)
 static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *tally)
 {
     const Catalog *catalog = scheduler_catalog(scheduler);
-    Use total = {0};
+    Use total = {.waiting_milli = tally->waiting_milli};
     int64_t booked_gpus = 0;
     json_t *pools = json_array();
     for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
@@ -186,10 +221,10 @@ static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *t
         total.owned_gpus += use.owned_gpus;
         total.used_milli += use.used_milli;
         total.borrowed_milli += use.borrowed_milli;
+        total.lent_milli += use.lent_milli;
     }
     json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
     json_object_set_new(view, "waiting_jobs", json_integer(g_hash_table_size(tally->waiting_jobs)));
-    json_object_set_new(view, "waiting_gpus", json_milli(tally->waiting_milli));
     json_object_set_new(view, "booked", json_integer(booked_gpus));
     json_object_set_new(view, "budget", budget_view(scheduler, team));
     json_object_set_new(view, "pools", pools);
@@ -211,6 +246,8 @@ static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
         if (team != NO_ID)
             tally_job(&tallies[team], scheduler_engine(scheduler), record);
     }
+    for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++)
+        tally_loans(scheduler, pool, tallies);
     json_t *teams = json_array();
     for (TeamId team = 0; team < team_count; team++) {
         if (tallies[team].jobs || access_team_is_declared(catalog_team(catalog, team)))
@@ -221,7 +258,22 @@ static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
     return teams;
 }
 
-json_t *status_view(const Service *service, const Caller *caller)
+static json_t *pools_view(const Scheduler *scheduler)
+{
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    json_t *pools = json_array();
+    for (PoolId id = 0; id < (PoolId)catalog_pool_count(catalog); id++) {
+        PoolStatus pool = engine_pool(scheduler_engine(scheduler), id);
+        Idleness idle = engine_idleness(scheduler_engine(scheduler), id);
+        json_array_append_new(
+            pools, json_pack("{so sI sI so}", "model", json_text(catalog_pool_name(catalog, id)),
+                             "gpus", (json_int_t)pool.gpus, "healthy",
+                             (json_int_t)pool.healthy_gpus, "free", json_milli(idle.milli)));
+    }
+    return pools;
+}
+
+static json_t *build_view(const Service *service, const Caller *caller, bool with_gpus)
 {
     const Scheduler *scheduler = service_scheduler(service);
     const Inventory *inventory = scheduler_inventory(scheduler);
@@ -229,8 +281,9 @@ json_t *status_view(const Service *service, const Caller *caller)
     json_t *status =
         json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
                   "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
-                  gpus_view(scheduler, caller, records), "teams", teams_view(scheduler, records),
-                  "warnings", warnings_view(service));
+                  with_gpus ? gpus_view(scheduler, caller, records) : json_array(), "teams",
+                  teams_view(scheduler, records), "warnings", warnings_view(service));
+    json_object_set_new(status, "pools", pools_view(scheduler));
     g_autofree char *advisory = advisory_describe(inventory->advisory, NULL);
     json_object_set_new(status, "advisory", json_text(advisory));
     const char *text = service_policy(service)->text;
@@ -239,4 +292,14 @@ json_t *status_view(const Service *service, const Caller *caller)
     json_object_set_new(status, "policy_sha256", json_text(digest));
     idle_view_add_status(status, service);
     return status;
+}
+
+json_t *status_view(const Service *service, const Caller *caller)
+{
+    return build_view(service, caller, true);
+}
+
+json_t *status_view_in_brief(const Service *service, const Caller *caller)
+{
+    return build_view(service, caller, false);
 }

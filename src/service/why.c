@@ -110,13 +110,7 @@ json_t *why_show_dry_run(const Call *call, Record *record, GError **error)
     story.id = REHEARSED_JOB;
     record->id = NO_ID;
     record->submitted_at = record->queued_at = story.now;
-    /* A first job may make its user a team, which a question must not. */
-    bool is_newcomer =
-        catalog_find_team(scheduler_catalog(story.scheduler), record->team, NULL) == NO_ID;
-    g_autoptr(Scheduler) preview =
-        is_newcomer ? scheduler_create_preview(
-                          story.scheduler, policy_copy(service_policy(call->service)), story.now)
-                    : NULL;
+    g_autoptr(Scheduler) preview = rehearsal_preview_for(story.scheduler, record->team, story.now);
     if (preview)
         story.scheduler = preview;
     g_autoptr(Spec) spec = scheduler_spec(story.scheduler, record, error);

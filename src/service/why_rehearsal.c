@@ -48,6 +48,14 @@ static void charge_since(const Rehearsal *rehearsal, int64_t began_us)
     allowance_charge(&of_all_us, "", spent_us);
 }
 
+Scheduler *rehearsal_preview_for(const Scheduler *scheduler, const char *team, Millis now)
+{
+    const Catalog *catalog = scheduler_catalog(scheduler);
+    return catalog_find_team(catalog, team, NULL) == NO_ID
+               ? scheduler_create_preview(scheduler, policy_copy(catalog_policy(catalog)), now)
+               : NULL;
+}
+
 Rehearsal *rehearsal_create(const Scheduler *scheduler, const char *user, JobId id, Millis now)
 {
     Rehearsal *rehearsal = g_new(Rehearsal, 1);
@@ -129,13 +137,13 @@ static bool has_enough_idle(const Scheduler *scheduler, const JobSpec *spec)
     return !milli;
 }
 
-bool rehearsal_starts(Rehearsal *rehearsal, const Record *record)
+Engine *rehearsal_start(Rehearsal *rehearsal, const Record *record)
 {
     g_autoptr(Spec) spec = scheduler_spec(rehearsal->scheduler, record, NULL);
     Engine *copy = spec && has_enough_idle(rehearsal->scheduler, &spec->job)
                        ? submit(rehearsal, spec->job)
                        : NULL;
-    return copy && engine_job(copy, rehearsal->id).state == JOB_RUNNING;
+    return copy && engine_job(copy, rehearsal->id).state == JOB_RUNNING ? copy : NULL;
 }
 
 bool rehearsal_was_cut_short(const Rehearsal *rehearsal)

@@ -10,6 +10,10 @@
 
 typedef struct Rehearsal Rehearsal;
 
+/* A first job may make its user a team, which a question must not. So for a team that is new this
+ * gives a preview to rehearse on, which the caller destroys; otherwise NULL. */
+Scheduler *rehearsal_preview_for(const Scheduler *scheduler, const char *team, Millis now);
+
 /* The copy will lack the job `id`, as if it were cancelled; each job that is tried has that id. */
 Rehearsal *rehearsal_create(const Scheduler *scheduler, const char *user, JobId id, Millis now);
 void rehearsal_destroy(Rehearsal *rehearsal);
@@ -19,8 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rehearsal, rehearsal_destroy)
  * next is tried. NULL if it could never run, or the rehearsal is cut short. */
 Engine *rehearsal_submit(Rehearsal *rehearsal, const Record *record);
 
-/* Whether the job, if submitted now, would start with no wait at all. */
-bool rehearsal_starts(Rehearsal *rehearsal, const Record *record);
+/* The same, but NULL unless the job has started there with no wait at all. */
+Engine *rehearsal_start(Rehearsal *rehearsal, const Record *record);
 
 /* Whether a job went untried: time was up, or an earlier one had changed the copy for good. */
 bool rehearsal_was_cut_short(const Rehearsal *rehearsal);

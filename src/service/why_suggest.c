@@ -28,7 +28,7 @@ static bool starts(const Search *search, const Record *variant)
     const PolicyTeam *team = terms_team(catalog_policy(search->catalog), variant->team);
     return terms_check(team, (Terms){variant->class, variant->priority, variant->time_limit},
                        NULL) &&
-           rehearsal_starts(search->rehearsal, variant);
+           rehearsal_start(search->rehearsal, variant);
 }
 
 /* `change` is a field of a submission. Takes `value` over. */

@@ -4,7 +4,9 @@ import type { IconName } from "./ui/icon";
 import { Audit } from "./views/audit";
 import { Bookings } from "./views/bookings";
 import { GpuMap } from "./views/gpus/view";
-import { Overview } from "./views/overview";
+import { JobPage } from "./views/jobs/job_page";
+import { JobList } from "./views/jobs/list";
+import { Overview } from "./views/overview/overview";
 import { Policy } from "./views/policy";
 import { Usage } from "./views/usage/view";
 
@@ -24,6 +26,8 @@ export interface View {
 export const VIEWS: View[] = [
   { path: "/", component: Overview, menu: { label: "Overview", icon: "overview" } },
   { path: "/gpus", component: GpuMap, menu: { label: "GPU map", icon: "gpus" } },
+  { path: "/jobs", component: JobList, menu: { label: "Jobs", icon: "jobs" } },
+  { path: "/jobs/:id", component: JobPage },
   { path: "/usage", component: Usage, menu: { label: "Usage", icon: "usage" } },
   { path: "/bookings", component: Bookings, menu: { label: "Bookings", icon: "bookings" } },
   { path: "/audit", component: Audit, menu: { label: "Audit log", icon: "audit" } },

@@ -5,7 +5,7 @@ import { changes } from "./stream";
 
 const LEAST_GAP_MS = 1000;
 /** After an answer, wait this many times as long as it took, so that a slow service is asked less. */
-const REST_FACTOR = 4;
+const REST_FACTOR = 10;
 
 export interface Live<T> {
   /** The last good answer. It stays while the service can't be reached. */

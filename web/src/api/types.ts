@@ -26,19 +26,24 @@ export interface TeamPool {
   owned: number;
   in_use: number;
   borrowed: number;
+  lent: number;
+  waiting_gpus: number;
 }
 
-export interface Team {
+export interface Team extends Omit<TeamPool, "model"> {
   name: string;
-  owned: number;
-  in_use: number;
-  borrowed: number;
   booked: number;
   waiting_jobs: number;
-  waiting_gpus: number;
   idle_gpus: number;
   pools: TeamPool[];
   budget: Budget | null;
+}
+
+export interface Pool {
+  model: string;
+  gpus: number;
+  healthy: number;
+  free: number;
 }
 
 export interface Status {
@@ -46,6 +51,8 @@ export interface Status {
   paused: boolean;
   advisory: string | null;
   fake_gpus: boolean;
+  policy: string | null;
+  pools: Pool[];
   teams: Team[];
   warnings: string[];
 }

@@ -1,5 +1,5 @@
-import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 
 import { token } from "../api/client";
 import { useLive } from "../api/live";
@@ -73,6 +73,17 @@ function NoSuchView(): JSX.Element {
   );
 }
 
+/** A view that fails says so, and leaves the others usable. */
+function Guard({ children }: { children: ComponentChildren }): JSX.Element {
+  const [fault] = useErrorBoundary((error) => reportError(error)) as [unknown, unknown];
+  if (!fault) return <>{children}</>;
+  return (
+    <Page title="This view has failed">
+      <Card><Empty icon="warning" title="Reload the page">The service may have been upgraded since it was opened.</Empty></Card>
+    </Page>
+  );
+}
+
 function focusSearch(): boolean {
   const search = document.querySelector<HTMLInputElement>("main input[type=search]");
   search?.focus();
@@ -91,7 +102,7 @@ function onKey(event: KeyboardEvent): void {
 
 export function Workspace(): JSX.Element {
   const { path, query } = useRoute();
-  const status = useLive<Status>("status");
+  const status = useLive<Status>("status?gpus=false", { every: 5 });
   const main = useRef<HTMLElement>(null);
   const shownPath = useRef(path);
 
@@ -124,7 +135,7 @@ export function Workspace(): JSX.Element {
       <main id="main" ref={main} tabIndex={-1}>
         <Disconnection />
         <StatusContext.Provider value={status}>
-          {found ? <found.view.component key={path} query={query} id={found.id} /> : <NoSuchView />}
+          <Guard key={path}>{found ? <found.view.component query={query} id={found.id} /> : <NoSuchView />}</Guard>
         </StatusContext.Provider>
       </main>
     </div>

@@ -77,7 +77,8 @@ export function formatTime(time: number, { seconds = false } = {}): string {
   });
 }
 
-/** The service's messages are clauses, made to follow a colon. */
+/** The service's messages are clauses, made to follow a colon. A path or a key at the start keeps its case. */
 export function sentence(clause: string): string {
-  return clause.charAt(0).toUpperCase() + clause.slice(1) + (/[.!?:]$/.test(clause) ? "" : ".");
+  const opened = clause.replace(/^[a-z](?=[a-z']*( |$))/, (letter) => letter.toUpperCase());
+  return opened + (/[.!?:]$/.test(clause) ? "" : ".");
 }
