@@ -15,7 +15,7 @@ await build({
   outdir: output,
   bundle: true,
   minify: true,
-  target: ["chrome111", "firefox113", "safari16.4"],
+  target: ["chrome117", "firefox113", "safari16.4"],
   // An alias is looked up from this folder, and not from beside the sources.
   alias: Object.fromEntries(LIBRARIES.map((name) => [name, name])),
   banner: { js: notices.join("\n") },
