@@ -299,6 +299,16 @@ def test_a_failure_leaves_the_report_as_it_was(simulate, tmp_path):
     assert report.read_text().startswith("<!DOCTYPE") and os.stat(report).st_mode & 0o777 == 0o600
 
 
+def test_the_report_is_written_though_nobody_reads_the_text(simulate, program, tmp_path):
+    simulate()
+    reading, writing = os.pipe()
+    os.close(reading)
+    subprocess.run([program, "simulate", *FILES, *["--add-nodes", "1"] * 5, "--json", "--report",
+                    "r.html"], cwd=tmp_path, stdout=writing, timeout=120, check=False)
+    os.close(writing)
+    assert (tmp_path / "r.html").read_text().endswith("</html>\n")
+
+
 def test_the_example(gpuaas):
     generated = subprocess.check_output([sys.executable, EXAMPLES / "synthetic_month.py"])
     assert generated == (EXAMPLES / "synthetic-month.csv").read_bytes()

@@ -311,11 +311,13 @@ static int run(int argc, char **argv)
     g_auto(Results) results = {0};
     if (!simulate(variants, &arguments, &results, &error))
         return command_fail(error);
+    /* First, since printing into a pipe that is closed early ends the program. */
+    int status = arguments.report ? write_page(arguments.report, variants, &results) : EXIT_DONE;
     if (arguments.json)
         print_json(variants, &results);
     else
         print_text(variants, &results);
-    return arguments.report ? write_page(arguments.report, variants, &results) : EXIT_DONE;
+    return status;
 }
 
 const Command cmd_simulate = {"simulate", "Replay jobs, and compare policies or clusters", run};
