@@ -693,6 +693,33 @@ paths:
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
         "503": {$ref: "#/components/responses/Unavailable"}
+  /api/v1/history:
+    get:
+      operationId: getHistory
+      summary: A period's jobs, nodes and policies, for `gpuaas simulate` to replay
+      description: >-
+        For admins; by default all there is. It has no commands, environments or names of jobs. A
+        page may be empty although more follow. Until `next` is null, ask again with its members and
+        the page's `from_ms` and `until_ms`.
+      parameters:
+        - {$ref: "#/components/parameters/Period"}
+        - {$ref: "#/components/parameters/From"}
+        - {$ref: "#/components/parameters/Until"}
+        - {name: from_ms, in: query, description: Of the page before, schema: {$ref: "#/components/schemas/Count"}}
+        - {name: until_ms, in: query, description: Of the page before, schema: {$ref: "#/components/schemas/Count"}}
+        - {name: after_job, in: query, description: From `next`, schema: {$ref: "#/components/schemas/Count"}}
+        - {name: after_change, in: query, description: From `next`, schema: {$ref: "#/components/schemas/Count"}}
+      responses:
+        "200":
+          description: Up to 200 jobs and 200 changes
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/History"}
+        "400": {$ref: "#/components/responses/Input"}
+        "401": {$ref: "#/components/responses/Unidentified"}
+        "403": {$ref: "#/components/responses/Denied"}
+        "500": {$ref: "#/components/responses/Failed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/audit:
     get:
       operationId: searchAudit
@@ -1456,6 +1483,102 @@ components:
         namespace: {type: [string, "null"]}
         message: {type: string}
 
+    Milliseconds: {type: [integer, "null"], description: "A length, or a moment since 1970; null for none"}
+    History:
+      type: object
+      additionalProperties: false
+      required: [from_ms, until_ms, arrangements, changes, jobs, next]
+      properties:
+        from_ms: {type: integer}
+        until_ms: {type: integer}
+        arrangements:
+          type: array
+          description: Bookings and drains that were made by command; on the first page
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              kind: {enum: [booking, drain]}
+              from_ms: {type: integer}
+              until_ms: {$ref: "#/components/schemas/Milliseconds"}
+              team: {type: [string, "null"]}
+              model: {type: [string, "null"]}
+              gpus: {type: integer}
+              node: {type: [string, "null"]}
+              gpu: {type: integer, description: -1 for all}
+        changes:
+          type: array
+          description: Each value holds until the next of its subject and name
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              subject: {enum: [policy, node, taken, paused]}
+              name: {type: string, description: Of the node}
+              since_ms: {type: integer}
+              value: {type: [object, array, boolean, "null"]}
+        jobs: {type: array, items: {$ref: "#/components/schemas/PastJob"}}
+        next:
+          type: [object, "null"]
+          additionalProperties: false
+          properties: {after_job: {type: integer}, after_change: {type: integer}}
+    PastJob:
+      type: object
+      additionalProperties: false
+      properties:
+        id: {type: integer}
+        part_of: {type: integer, description: "Its own id, unless it is a further replica of an elastic job"}
+        team: {type: string}
+        user: {type: string}
+        namespace: {type: [string, "null"]}
+        interactive: {type: boolean}
+        unmanaged: {type: boolean, description: Another scheduler placed it}
+        checkpoints: {type: boolean}
+        idled: {type: boolean, description: It was demoted as idle}
+        failed: {type: boolean}
+        request:
+          type: object
+          description: Amounts are for each replica
+          additionalProperties: false
+          properties:
+            replicas: {type: integer}
+            gpu_milli: {type: integer}
+            cpu_milli: {type: integer}
+            memory_mib: {type: integer}
+            gpu_memory_mib: {type: integer}
+            models: {type: [string, "null"]}
+            class: {enum: [standard, opportunistic, protected]}
+            priority: {type: integer}
+            time_limit_ms: {$ref: "#/components/schemas/Milliseconds"}
+            grace_ms: {type: integer}
+            exclusive: {type: boolean}
+            requeue: {type: boolean}
+            never_preempts: {type: boolean}
+            mixed: {type: boolean, description: "Its pods differ, and this is the nearest with equal ones"}
+            topology: {type: [string, "null"]}
+            needs_topology: {type: boolean}
+        held_milli: {type: integer, description: Thousandths of a GPU that it holds while it runs}
+        submitted_ms: {type: integer}
+        queued_ms: {$ref: "#/components/schemas/Milliseconds"}
+        ended_ms: {$ref: "#/components/schemas/Milliseconds"}
+        ending: {type: [string, "null"]}
+        lost_ms: {type: integer}
+        runs:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            properties:
+              from_ms: {type: integer}
+              notice_ms: {$ref: "#/components/schemas/Milliseconds"}
+              until_ms: {$ref: "#/components/schemas/Milliseconds"}
+        gpus:
+          type: array
+          description: Of an unmanaged job
+          items:
+            type: object
+            additionalProperties: false
+            properties: {node: {type: string}, index: {type: integer}}
     Usage:
       type: object
       additionalProperties: false

@@ -26,8 +26,8 @@ COMMANDS = [
     "wait --timeout 0 JOB", "wait --timeout 0 --sweep JOB", "hold JOB", "release JOB",
     "priority --to 1 JOB", "checkpoint JOB", "rerun --hold JOB", "run --dry-run --after JOB",
     "pause", "resume", "policy reload", "doctor --json", "adopt 2147483647", "cancel JOB",
-    "web", "web --sign-out"]
-ASK_NO_SERVICE = {"serve", "init", "leave", "container", "simulate", "requirements"}
+    "simulate --period all", "web", "web --sign-out"]
+ASK_NO_SERVICE = {"serve", "init", "leave", "container", "requirements"}
 
 
 def read_workbook(path):

@@ -161,6 +161,7 @@ OWN-10:
   - tests/test_server_calendar.py::test_booked_gpus_are_lent_until_then_and_kept_for_the_team
 POL-04:
   - tests/test_trying_policies.py::test_on_a_server
+  - tests/test_replay.py::test_more_nodes_and_another_policy_stand_beside_what_ran
 ISO-03:
   - tests/test_isolation.py::test_nothing_that_a_user_can_fetch_tells_of_another_teams_jobs[server]
   - tests/test_notifications.py::test_another_team_s_events_are_not_shown

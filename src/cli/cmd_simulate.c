@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "base/quantity.h"
+#include "cli/client.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/simulate_ledger.h"
 #include "cli/simulate_report.h"
 #include "cli/simulate_study.h"
 #include "cli/simulate_variants.h"
@@ -39,7 +41,8 @@ static const struct argp_option OPTIONS[] = {
      "Compare with every team alone on what it owns, as several scenarios always are"},
     {"report", REPORT, "FILE", 0, "Write the comparison to FILE, as one HTML page with charts"},
     {"events", EVENTS, "FILE", 0, "Write all that happens to FILE, as JSON Lines"},
-    {"until", UNTIL, "TIME", 0, "Stop at this time on the jobs' clock, such as 3600 or 7d"},
+    {"until", UNTIL, "TIME", 0,
+     "Stop at this time on the jobs' clock, such as 3600 or 7d; or the end of a recorded period"},
     {"estimates", ESTIMATES, "N", OPTION_ARG_OPTIONAL,
      "Estimate the start of each job that waits (or of one in N), and report the error"},
     {"json", JSON, NULL, 0, "Print the summary as JSON"},
@@ -48,6 +51,7 @@ static const struct argp_option OPTIONS[] = {
 
 typedef struct {
     VariantChoices choices;
+    LedgerOptions ledger;
     const char *events;
     const char *report;
     Millis until;
@@ -95,15 +99,56 @@ static void check_output(const VariantChoices *choices, const char *option, cons
         argp_error(state, "%s would overwrite the %s file; name another", option, input);
 }
 
-static void check_arguments(Arguments *arguments, const struct argp_state *state)
+static size_t count_one_more(size_t *count, const struct argp_state *state)
+{
+    if (*count == MOST_SCENARIOS)
+        argp_error(state, "compare at most %d scenarios", MOST_SCENARIOS);
+    return (*count)++;
+}
+
+/* What really ran comes first, as a policy and nodes with no file. */
+static void check_for_ledger(Arguments *arguments, const struct argp_state *state)
+{
+    VariantChoices *choices = &arguments->choices;
+    if (choices->jobs)
+        argp_error(state, "give --jobs or a period of the ledger, but not both");
+    if (arguments->ledger.moves && !choices->policy_count)
+        argp_error(state, "--move gives jobs to the teams of another policy; add --policy FILE");
+    if (simulate_ledger_owns_file(&arguments->ledger, arguments->report) ||
+        simulate_ledger_owns_file(&arguments->ledger, arguments->events))
+        argp_error(state, "that would overwrite the ledger; name another file");
+    for (size_t i = count_one_more(&choices->policy_count, state); i; i--)
+        choices->policies[i] = choices->policies[i - 1];
+    choices->policies[0] = NULL;
+    if (choices->clusters[0].path)
+        for (size_t i = count_one_more(&choices->cluster_count, state); i; i--)
+            choices->clusters[i] = choices->clusters[i - 1];
+    choices->clusters[0].path = NULL;
+    arguments->compare = true;
+}
+
+static void check_for_files(Arguments *arguments, const struct argp_state *state)
 {
     const VariantChoices *choices = &arguments->choices;
+    const char *until = arguments->ledger.until;
+    if (until && !quantity_parse_duration(until, &arguments->until, NULL))
+        argp_error(state, "--until needs a time such as 3600, 1h30m or 7d");
     const char *missing = !choices->policy_count       ? "--policy"
                           : !choices->clusters[0].path ? "--nodes"
                           : !choices->jobs             ? "--jobs"
                                                        : NULL;
     if (missing)
-        argp_error(state, "%s FILE is required", missing);
+        argp_error(state, "%s FILE is required, unless --period or --state names a history",
+                   missing);
+}
+
+static void check_arguments(Arguments *arguments, const struct argp_state *state)
+{
+    const VariantChoices *choices = &arguments->choices;
+    if (simulate_ledger_is_wanted(&arguments->ledger))
+        check_for_ledger(arguments, state);
+    else
+        check_for_files(arguments, state);
     size_t count = choices->policy_count * choices->cluster_count;
     if (count > MOST_SCENARIOS)
         argp_error(state, "each policy on each cluster makes %zu scenarios; compare at most %d",
@@ -117,13 +162,6 @@ static void check_arguments(Arguments *arguments, const struct argp_state *state
                               is_same_file(arguments->report, arguments->events)))
         argp_error(state, "--report and --events need a file each");
     arguments->compare |= count > 1 || arguments->report;
-}
-
-static size_t count_one_more(size_t *count, const struct argp_state *state)
-{
-    if (*count == MOST_SCENARIOS)
-        argp_error(state, "compare at most %d scenarios", MOST_SCENARIOS);
-    return (*count)++;
 }
 
 static void add_cluster(VariantChoices *choices, int key, const char *value,
@@ -144,6 +182,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     Arguments *arguments = state->input;
     VariantChoices *choices = &arguments->choices;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->ledger;
+        return 0;
     case POLICY:
         choices->policies[count_one_more(&choices->policy_count, state)] = value;
         return 0;
@@ -167,8 +208,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         arguments->events = value;
         return 0;
     case UNTIL:
-        if (!quantity_parse_duration(value, &arguments->until, NULL))
-            argp_error(state, "--until needs a time such as 3600, 1h30m or 7d");
+        arguments->ledger.until = value;
         return 0;
     case ESTIMATES:
         if (!quantity_parse_integer(value ? value : "1", 1, UNLIMITED, &arguments->estimate_every,
@@ -222,9 +262,13 @@ static bool simulate(const Variants *variants, const Arguments *arguments, Resul
         return false;
     if (arguments->estimate_every)
         results->accuracy = accuracy_create(first, arguments->estimate_every);
+    const Replay *replay = arguments->choices.replay;
+    Period period = replay ? replay_period(replay) : (Period){0};
+    results->replay = replay ? replay_view(replay) : NULL;
     if (arguments->compare)
         results->study =
-            study_create(first, variants->labels, variants->count, NULL, arguments->until);
+            study_create(first, variants->labels, variants->count,
+                         replay ? &(Stretch){period.from, period.until} : NULL, arguments->until);
     ProgressBar *bar =
         progress_create(trace_job_count(first->trace) * (int64_t)variants->count, "jobs");
     for (size_t i = 0; i < variants->count; i++) {
@@ -289,21 +333,38 @@ static bool check_writable(const char *path, GError **error)
            error_set_errno(error, ERROR_FAILED, "cannot write %s", path);
 }
 
+static void clear_arguments(Arguments *arguments)
+{
+    replay_destroy(arguments->choices.replay);
+    ledger_options_clear(&arguments->ledger);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
+
 static int run(int argc, char **argv)
 {
+    static const struct argp_child CHILDREN[] = {
+        {&SIMULATE_LEDGER_PARSER, 0, "To replay the service's own history in place of --jobs:"},
+        {0}};
     static const struct argp PARSER = {
-        OPTIONS, parse_option, "--policy FILE --nodes FILE --jobs FILE",
+        OPTIONS, parse_option,
+        "--policy FILE --nodes FILE --jobs FILE\n--period PERIOD [--state DIR] [--policy FILE]",
         "Replays jobs through the scheduler, and shows how each team fares. With several policies "
         "or clusters, it compares each policy on each cluster.\v"
         "Examples:\n"
         "  gpuaas simulate --policy examples/policy.yaml --nodes examples/nodes.csv \\\n"
         "      --jobs examples/synthetic-jobs.csv\n"
         "  gpuaas simulate --policy examples/policy.yaml --nodes examples/nodes.csv \\\n"
-        "      --jobs examples/synthetic-month.csv --add-nodes 2xH100 --report out.html"};
-    Arguments arguments = {.choices.cluster_count = 1, .until = NEVER};
-    command_parse(&PARSER, argc, argv, &arguments);
+        "      --jobs examples/synthetic-month.csv --add-nodes 2xH100 --report out.html\n"
+        "  gpuaas simulate --period last-month --policy new.yaml --add-nodes 2",
+        CHILDREN};
+    g_auto(Arguments) arguments = {.choices.cluster_count = 1, .until = NEVER};
+    client_parse(&PARSER, argc, argv, &arguments);
     g_autoptr(GError) error = NULL;
     if (arguments.report && !check_writable(arguments.report, &error))
+        return command_fail(error);
+    if (simulate_ledger_is_wanted(&arguments.ledger))
+        arguments.choices.replay = simulate_ledger_read(&arguments.ledger, &error);
+    if (error)
         return command_fail(error);
     g_autoptr(Variants) variants = variants_read(&arguments.choices);
     if (!variants)

@@ -34,6 +34,24 @@ static bool read_files(Inputs *inputs, const InputPaths *paths, GPtrArray *warni
     return !*error;
 }
 
+/* As in a service, a policy that doesn't fit the hardware is a matter for warnings. */
+static bool read_past(Inputs *inputs, const InputPaths *paths, GPtrArray *warnings, GError **error)
+{
+    Policy *policy = paths->policy ? policy_read(paths->policy, error) : NULL;
+    inputs->catalog = *error ? NULL : replay_catalog(paths->replay, policy, error);
+    if (!inputs->catalog)
+        return false;
+    inputs->cluster = paths->nodes ? cluster_read(paths->nodes, inputs->catalog, warnings, error)
+                                   : replay_cluster(paths->replay, inputs->catalog);
+    if (!inputs->cluster || (paths->change && !resize(inputs, paths->change, warnings, error)))
+        return false;
+    if (!paths->change && (paths->policy || paths->nodes))
+        g_ptr_array_extend_and_steal(warnings, catalog_problems(inputs->catalog));
+    inputs->trace =
+        replay_trace(paths->replay, inputs->catalog, inputs->cluster, !paths->policy, error);
+    return inputs->trace;
+}
+
 static bool check_hardware(const Catalog *catalog)
 {
     g_autoptr(GPtrArray) problems = catalog_problems(catalog);
@@ -47,14 +65,14 @@ Inputs *inputs_read(const InputPaths *paths)
     g_autoptr(Inputs) inputs = g_new0(Inputs, 1);
     g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
-    if (!read_files(inputs, paths, warnings, &error)) {
+    if (!(paths->replay ? read_past : read_files)(inputs, paths, warnings, &error)) {
         command_say("%s", error->message);
         return NULL;
     }
     for (guint i = 0; i < warnings->len; i++)
         if (!paths->said || g_hash_table_add(paths->said, g_strdup(warnings->pdata[i])))
             command_say("warning: %s", (const char *)warnings->pdata[i]);
-    if (inputs->cluster && !paths->change && !check_hardware(inputs->catalog))
+    if (inputs->cluster && !paths->change && !paths->replay && !check_hardware(inputs->catalog))
         return NULL;
     return g_steal_pointer(&inputs);
 }

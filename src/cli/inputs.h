@@ -1,8 +1,8 @@
 /* The files that `policy check` and `simulate` are given, read and checked against each other. */
 #pragma once
 
+#include "replay/replay.h"
 #include "sim/resize.h"
-#include "sim/simulation.h"
 
 typedef struct {
     const char *policy;
@@ -10,6 +10,7 @@ typedef struct {
     const char *jobs;         /* or NULL; needs nodes */
     const NodeChange *change; /* to the nodes; or NULL */
     GHashTable *said; /* a set of the warnings not to say again, which it adds to; or NULL */
+    Replay *replay; /* gives the jobs, and the policy and the nodes where they are NULL; or NULL */
 } InputPaths;
 
 typedef struct {

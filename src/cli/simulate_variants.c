@@ -21,8 +21,11 @@ static char *make_label(const VariantChoices *choices, const InputPaths *paths)
     const char *files[MOST_SCENARIOS];
     for (size_t i = 0; i < choices->cluster_count; i++)
         files[i] = choices->clusters[i].path;
-    g_autofree char *policy = name_among(paths->policy, choices->policies, choices->policy_count);
-    g_autofree char *nodes = name_among(paths->nodes, files, choices->cluster_count);
+    g_autofree char *policy =
+        paths->policy ? name_among(paths->policy, choices->policies, choices->policy_count)
+                      : g_strdup("the policy that ran");
+    g_autofree char *nodes = paths->nodes ? name_among(paths->nodes, files, choices->cluster_count)
+                                          : g_strdup("the real cluster");
     g_autofree char *change = paths->change ? node_change_describe(paths->change) : NULL;
     return g_strconcat(policy, " on ", nodes, change ? " with " : NULL, change, NULL);
 }
@@ -44,13 +47,17 @@ Variants *variants_read(const VariantChoices *choices)
     g_autoptr(Variants) variants = g_new0(Variants, 1);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    variants->jobs_label = g_filename_display_basename(choices->jobs);
+    variants->jobs_label = choices->replay ? g_strdup("the service's ledger")
+                                           : g_filename_display_basename(choices->jobs);
     for (size_t i = 0; i < choices->policy_count * choices->cluster_count; i++) {
         const ClusterChoice *cluster = &choices->clusters[i / choices->policy_count];
         bool is_change = cluster->change.count;
         InputPaths paths = {choices->policies[i % choices->policy_count],
-                            is_change ? choices->clusters[0].path : cluster->path, choices->jobs,
-                            is_change ? &cluster->change : NULL, said};
+                            is_change ? choices->clusters[0].path : cluster->path,
+                            choices->jobs,
+                            is_change ? &cluster->change : NULL,
+                            said,
+                            choices->replay};
         if (!check_rereadable(paths.policy, seen) || !check_rereadable(paths.nodes, seen) ||
             !check_rereadable(paths.jobs, seen))
             return NULL;

@@ -38,9 +38,10 @@ void arrangement_save(Ledger *ledger, Arrangement *arrangement)
     arrangement->id = db_number(ledger->db, "SELECT last_insert_rowid()");
 }
 
-void arrangement_delete(Ledger *ledger, int64_t id)
+void arrangement_withdraw(Ledger *ledger, int64_t id, Millis now)
 {
-    ledger_change(ledger, "DELETE FROM arrangements WHERE id = ?", DB_VALUES(db_int(id)));
+    ledger_change(ledger, "UPDATE arrangements SET withdrawn_at = ? WHERE id = ?",
+                  DB_VALUES(db_int(now), db_int(id)));
 }
 
 static Arrangement *read_row(DbRows *row)
@@ -60,15 +61,29 @@ static Arrangement *read_row(DbRows *row)
     return arrangement;
 }
 
-GPtrArray *arrangement_list(Ledger *ledger, Millis now)
+static GPtrArray *read_rows(DbRows rows)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)arrangement_destroy);
-    DbRows rows =
-        db_query(ledger->db,
-                 "SELECT kind, id, user, since, until, team, model, gpus, node, gpu_index "
-                 "FROM arrangements WHERE until IS NULL OR until > ? ORDER BY id",
-                 DB_VALUES(db_int(now)));
     while (db_step(&rows))
         g_ptr_array_add(list, read_row(&rows));
     return list;
+}
+
+GPtrArray *arrangement_list(Ledger *ledger, Millis now)
+{
+    return read_rows(db_query(
+        ledger->db,
+        "SELECT kind, id, user, since, until, team, model, gpus, node, gpu_index FROM arrangements "
+        "WHERE withdrawn_at IS NULL AND (until IS NULL OR until > ?) ORDER BY id",
+        DB_VALUES(db_int(now))));
+}
+
+GPtrArray *arrangement_list_within(Ledger *ledger, Millis from, Millis until)
+{
+    return read_rows(db_query(
+        ledger->db,
+        "SELECT kind, id, user, since, min(ifnull(until, ?3), ifnull(withdrawn_at, ?3)) AS ended,"
+        " team, model, gpus, node, gpu_index FROM arrangements "
+        "WHERE since < ?2 AND ended > max(since, ?1) ORDER BY id",
+        DB_VALUES(db_int(from), db_int(until), db_int(NEVER))));
 }

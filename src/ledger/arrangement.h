@@ -33,8 +33,11 @@ const char *arrangement_kind_name(ArrangementKind kind);
 
 /* Gives it an id that none has had. */
 void arrangement_save(Ledger *ledger, Arrangement *arrangement);
-void arrangement_delete(Ledger *ledger, int64_t id);
+/* It is kept, for replaying the past. */
+void arrangement_withdraw(Ledger *ledger, int64_t id, Millis now);
 
 /* Those that last beyond `now`, oldest first; the array frees them. A failure shows in the next
  * commit. */
 GPtrArray *arrangement_list(Ledger *ledger, Millis now);
+/* Those that were in force at some time in between, each until it ended or was withdrawn. */
+GPtrArray *arrangement_list_within(Ledger *ledger, Millis from, Millis until);

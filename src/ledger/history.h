@@ -19,6 +19,10 @@ typedef struct {
 #define HISTORY_OWNERSHIP ((HistoryKey){"ownership", ""})
 /* null once it is gone, or {gpus, cpu_milli, memory_mib, closed, labels} */
 #define HISTORY_NODE(name) ((HistoryKey){"node", name})
+/* null, or the indexes of a node's GPUs that work outside the service has taken */
+#define HISTORY_TAKEN(name) ((HistoryKey){"taken", name})
+/* true while preemption is paused; otherwise null */
+#define HISTORY_PAUSED ((HistoryKey){"paused", ""})
 
 /* Returns whether the value is new. It then holds from *at, which is moved past the last change if
  * need be. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ledger/batch.h"
+#include "ledger/demands.h"
 #include "ledger/schema.h"
 #include "ledger/state.h"
 #include "policy/words.h"
@@ -136,6 +137,7 @@ void ledger_save(Ledger *ledger, const Record *record)
 {
     write_record(ledger, record);
     ledger_batch_save(ledger, record);
+    demands_note(ledger, record);
     ledger_change(ledger, "DELETE FROM placements WHERE job = ?", DB_VALUES(db_int(record->id)));
     for (guint i = 0; i < record->replicas->len; i++)
         write_replica(ledger, record->id, i, &g_array_index(record->replicas, RecordReplica, i));

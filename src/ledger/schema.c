@@ -35,6 +35,11 @@ static const char *const MIGRATIONS[] = {
     "CREATE INDEX batch_by_sweep ON batch (sweep) WHERE sweep NOT NULL;"
     "CREATE TABLE dependencies ("
     "  job INTEGER NOT NULL, after INTEGER NOT NULL, PRIMARY KEY (job, after)) WITHOUT ROWID;"
+    /* As in demands.h. */
+    "CREATE TABLE demands ("
+    "  job INTEGER PRIMARY KEY, first_queued_at INTEGER, replicas INTEGER, gpu_milli INTEGER,"
+    "  cpu_milli INTEGER, memory_mib INTEGER, is_mixed INTEGER, topology TEXT,"
+    "  needs_topology INTEGER, never_preempts INTEGER);"
     "CREATE TABLE requests (job INTEGER PRIMARY KEY, request TEXT NOT NULL);"
     /* A row for each GPU of a replica, or one with no GPU. */
     "CREATE TABLE placements ("
@@ -57,7 +62,7 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE arrangements ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, user TEXT NOT NULL,"
     "  since INTEGER NOT NULL, until INTEGER, team TEXT, model TEXT, gpus INTEGER NOT NULL,"
-    "  node TEXT, gpu_index INTEGER);"
+    "  node TEXT, gpu_index INTEGER, withdrawn_at INTEGER);"
     /* As in audit.h. Each index is in order of `seq` too. */
     "CREATE TABLE audit ("
     "  seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, kind TEXT NOT NULL, actor TEXT, team TEXT,"

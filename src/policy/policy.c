@@ -195,6 +195,27 @@ PolicyTeam *policy_add_undeclared_team(Policy *policy, const char *name)
     return team;
 }
 
+void policy_reorder_teams(Policy *policy, const TeamId *order)
+{
+    TeamId count = (TeamId)policy->teams->len;
+    g_autofree PolicyTeam *before = g_memdup2(policy->teams->data, count * sizeof(PolicyTeam));
+    g_autofree TeamId *new_ids = g_new0(TeamId, count);
+    for (TeamId id = 0; id < count; id++)
+        new_ids[order[id]] = id;
+    for (TeamId id = 0; id < count; id++) {
+        PolicyTeam *team = policy_team(policy, id);
+        *team = before[order[id]];
+        team->parent = team->parent == NO_ID ? NO_ID : new_ids[team->parent];
+        if (order[id] != policy->each_user)
+            g_hash_table_insert(policy->team_ids, team->name, GINT_TO_POINTER(id));
+    }
+    for (guint i = 0; i < policy->bookings->len; i++) {
+        PolicyBooking *booking = &g_array_index(policy->bookings, PolicyBooking, i);
+        booking->team = new_ids[booking->team];
+    }
+    policy->each_user = policy->each_user == NO_ID ? NO_ID : new_ids[policy->each_user];
+}
+
 PolicyPool *policy_add_pool(Policy *policy, const char *name)
 {
     PolicyPool pool = {g_strdup(name), .models = g_new0(char *, 1), .nodes = g_new0(char *, 1)};

@@ -154,6 +154,9 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name);
 /* The same for a team that the file doesn't have, which gets the terms of `each_user`. */
 PolicyTeam *policy_add_undeclared_team(Policy *policy, const char *name);
 
+/* Gives the team that was `order[N]` the id N. `order` has each team once. */
+void policy_reorder_teams(Policy *policy, const TeamId *order);
+
 /* Whether a user who is in no team is a team of their own. */
 static inline bool policy_has_personal_teams(const Policy *policy)
 {

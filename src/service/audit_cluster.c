@@ -100,6 +100,17 @@ json_t *audit_cluster_node(const Scheduler *scheduler, const char *name)
                      describe_labels(node, catalog_policy(scheduler_catalog(scheduler))));
 }
 
+json_t *audit_cluster_taken(const Scheduler *scheduler, const char *name)
+{
+    const Inventory *inventory = scheduler_inventory(scheduler);
+    NodeId id = inventory_find_node(inventory, name);
+    g_autoptr(json_t) indexes = json_array();
+    for (int32_t i = 0; id != NO_ID && i < (int32_t)inventory_node(inventory, id)->gpus->len; i++)
+        if (inventory_gpu(inventory, id, i)->taken)
+            json_array_append_new(indexes, json_integer(inventory_gpu(inventory, id, i)->index));
+    return json_array_size(indexes) ? g_steal_pointer(&indexes) : json_null();
+}
+
 static Millis next_edge(Millis from, Millis until, Millis now)
 {
     return from > now ? from : until > now ? until : NEVER;

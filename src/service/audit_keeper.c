@@ -109,6 +109,8 @@ static char *describe_node(const char *name, const json_t *node)
 
 static void review_node(AuditKeeper *keeper, const char *name, Millis at)
 {
+    g_autoptr(json_t) taken = audit_cluster_taken(keeper->scheduler, name);
+    history_note(keeper->ledger, HISTORY_TAKEN(name), taken, &(Millis){at});
     g_autoptr(json_t) node = audit_cluster_node(keeper->scheduler, name);
     if (!history_note(keeper->ledger, HISTORY_NODE(name), node, &at))
         return;

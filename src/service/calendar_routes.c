@@ -118,7 +118,7 @@ static void withdraw(const Call *call, const Arrangement *wanted, json_t *withdr
     for (guint i = 0; i < list->len; i++) {
         const Arrangement *made = list->pdata[i];
         if (matches(call, made, wanted)) {
-            arrangement_delete(service_ledger(call->service), made->id);
+            arrangement_withdraw(service_ledger(call->service), made->id, clock_now());
             json_array_append_new(withdrawn, report(call, false, made));
         }
     }

@@ -7,6 +7,7 @@
 #include "service/calendar_routes.h"
 #include "service/description.h"
 #include "service/event_routes.h"
+#include "service/history_route.h"
 #include "service/inventory_route.h"
 #include "service/job_view.h"
 #include "service/log.h"
@@ -244,6 +245,7 @@ const Route ROUTES_FOR_USERS[] = {
     {"GET", "/api/v1/inventory", NULL, inventory_route_list},
     {"GET", "/api/v1/map", NULL, map_route_show},
     {"GET", "/api/v1/usage", usage_route_begin, usage_route_continue},
+    {"GET", "/api/v1/history", NULL, history_route_show_page},
     {"GET", "/api/v1/audit", NULL, audit_routes_list},
     {"GET", "/api/v1/audit/verify", NULL, audit_routes_verify},
     {"GET", "/api/v1/bookings", NULL, calendar_list_bookings},

@@ -2,6 +2,7 @@
 
 #include "ledger/audit.h"
 #include "ledger/borrowing.h"
+#include "ledger/history.h"
 #include "service/clock.h"
 #include "service/log.h"
 #include "service/service_state.h"
@@ -167,6 +168,8 @@ void service_set_paused(Service *service, bool paused)
                              .message = paused ? "preemption is paused" : "preemption is resumed"};
         log_line("%s", entry.message);
         audit_append(service->ledger, entry, NULL);
+        history_note(service->ledger, HISTORY_PAUSED, paused ? json_true() : json_null(),
+                     &entry.at);
     }
     ledger_set_paused(service->ledger, paused);
     engine_set_paused(scheduler_engine(service->jobs.scheduler), paused);

@@ -109,12 +109,11 @@ static bool parse_past(const char *text, GTimeZone *zone, Millis *moment, GError
     return true;
 }
 
-bool usage_period_read(const Call *call, Period *period, GError **error)
+bool usage_period_parse(PeriodWords words, GTimeZone *zone, Period *period, GError **error)
 {
-    GTimeZone *zone = service_policy(call->service)->timezone;
-    g_autofree char *whole = http_parameter(call->request, "period");
-    g_autofree char *from = http_parameter(call->request, "from");
-    g_autofree char *until = http_parameter(call->request, "until");
+    const char *whole = words.period;
+    const char *from = words.from;
+    const char *until = words.until;
     if (whole && (from || until))
         return error_set(error, ERROR_INPUT, "give a period, or from and until, but not both");
     if (whole)
@@ -126,4 +125,13 @@ bool usage_period_read(const Call *call, Period *period, GError **error)
         return false;
     return period->from < period->until ||
            error_set(error, ERROR_INPUT, "until must be later than from");
+}
+
+bool usage_period_read(const Call *call, Period *period, GError **error)
+{
+    g_autofree char *whole = http_parameter(call->request, "period");
+    g_autofree char *from = http_parameter(call->request, "from");
+    g_autofree char *until = http_parameter(call->request, "until");
+    return usage_period_parse((PeriodWords){whole, from, until},
+                              service_policy(call->service)->timezone, period, error);
 }

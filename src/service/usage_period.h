@@ -21,5 +21,14 @@ Period usage_period_around(GTimeZone *zone, PeriodUnit unit, Millis at);
  * caller frees it. */
 char *usage_period_name(GTimeZone *zone, PeriodUnit unit, Period period);
 
-/* Changes *period by the query's `period`, or its `from` and `until`. */
+/* Any may be NULL. */
+typedef struct {
+    const char *period;
+    const char *from;
+    const char *until;
+} PeriodWords;
+
+/* Changes *period by `period`, or by `from` and `until`. */
+bool usage_period_parse(PeriodWords words, GTimeZone *zone, Period *period, GError **error);
+/* The same, with the words of the query. */
 bool usage_period_read(const Call *call, Period *period, GError **error);

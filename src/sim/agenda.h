@@ -12,6 +12,8 @@ typedef enum {
     STEP_CHECKPOINT,
     STEP_NODE_DOWN,
     STEP_NODE_UP,
+    STEP_NODE_CHANGE,
+    STEP_ERA,
     STEP_ARRIVE,
     STEP_SCHEDULE,
     STEP_GIVE_UP,
@@ -20,7 +22,7 @@ typedef enum {
 typedef struct {
     Millis time;
     Step step;
-    int64_t subject; /* a JobId or a NodeId */
+    int64_t subject; /* a JobId, a NodeId or the number of an era */
 } Appointment;
 
 typedef struct Agenda Agenda;

@@ -34,6 +34,7 @@ static const SheetColumn COLUMNS[] = {
 
 struct Cluster {
     GArray *nodes;
+    GArray *eras;
 };
 
 typedef struct {
@@ -106,6 +107,33 @@ static void clear_node(void *node)
     g_free(((ClusterNode *)node)->name);
     g_array_unref(((ClusterNode *)node)->drains);
     g_array_unref(((ClusterNode *)node)->domains);
+    g_clear_pointer(&((ClusterNode *)node)->pools, g_array_unref);
+    g_clear_pointer(&((ClusterNode *)node)->states, g_array_unref);
+}
+
+static void clear_era(void *era)
+{
+    catalog_destroy(((Era *)era)->catalog);
+}
+
+Cluster *cluster_create(void)
+{
+    Cluster *cluster = g_new(Cluster, 1);
+    cluster->nodes = g_array_new(FALSE, FALSE, sizeof(ClusterNode));
+    cluster->eras = g_array_new(FALSE, FALSE, sizeof(Era));
+    g_array_set_clear_func(cluster->nodes, clear_node);
+    g_array_set_clear_func(cluster->eras, clear_era);
+    return cluster;
+}
+
+void cluster_add_era(Cluster *cluster, Era era)
+{
+    g_array_append_val(cluster->eras, era);
+}
+
+const GArray *cluster_eras(const Cluster *cluster)
+{
+    return cluster->eras;
 }
 
 static GArray *list_columns(const char *path, const Policy *policy, GError **error)
@@ -128,9 +156,7 @@ static GArray *list_columns(const char *path, const Policy *policy, GError **err
 
 Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Cluster) cluster = g_new(Cluster, 1);
-    cluster->nodes = g_array_new(FALSE, FALSE, sizeof(ClusterNode));
-    g_array_set_clear_func(cluster->nodes, clear_node);
+    g_autoptr(Cluster) cluster = cluster_create();
     g_autoptr(GArray) columns = list_columns(path, catalog_policy(catalog), error);
     if (!columns)
         return NULL;
@@ -150,6 +176,7 @@ void cluster_destroy(Cluster *cluster)
     if (!cluster)
         return;
     g_array_unref(cluster->nodes);
+    g_array_unref(cluster->eras);
     g_free(cluster);
 }
 
@@ -183,15 +210,39 @@ Engine *cluster_create_engine(const Cluster *cluster, const Catalog *catalog)
 
 void cluster_set_node(const Cluster *cluster, NodeId id, bool is_down, Engine *engine)
 {
+    cluster_set_node_state(cluster, id, &(NodeState){.is_closed = is_down}, engine);
+}
+
+/* A job of the run may be where outside work was. That work then takes an idle GPU instead. */
+static void move_outside_work(GpuSpec *gpus, int64_t count, NodeId node, const Engine *engine)
+{
+    for (int64_t i = 0; i < count; i++) {
+        for (int64_t j = 0; j < count && gpus[i].taken && !engine_gpu_is_idle(engine, node, i);
+             j++) {
+            if (gpus[j].pool == gpus[i].pool && !gpus[j].taken && !gpus[j].failed &&
+                engine_gpu_is_idle(engine, node, j)) {
+                gpus[j].taken = true;
+                gpus[i].taken = false;
+            }
+        }
+    }
+}
+
+void cluster_set_node_state(const Cluster *cluster, NodeId id, const NodeState *state,
+                            Engine *engine)
+{
     const ClusterNode *node = cluster_node(cluster, id);
     g_autofree GpuSpec *gpus = g_new(GpuSpec, node->gpus);
     for (int64_t i = 0; i < node->gpus; i++)
-        gpus[i] = (GpuSpec){.pool = node->pool};
+        gpus[i] = (GpuSpec){.pool = cluster_gpu_pool(node, i),
+                            .failed = state->gpus && state->gpus[i] == GPU_FAILED,
+                            .taken = state->gpus && state->gpus[i] == GPU_TAKEN};
+    move_outside_work(gpus, node->gpus, id, engine);
     NodeSpec spec = {.cpu_milli = node->cpu_milli,
                      .memory_mib = node->memory_mib,
                      .gpus = gpus,
                      .gpu_count = node->gpus,
-                     .closed = is_down,
+                     .closed = state->is_closed || state->is_gone,
                      .drains = (const Drain *)(void *)node->drains->data,
                      .drain_count = node->drains->len,
                      .domains = (const int32_t *)(void *)node->domains->data,

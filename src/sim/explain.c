@@ -15,7 +15,7 @@ const char *explain_code(const Scenario *scenario, const SimEvent *event)
         return "node-failed";
     switch (event->kind) {
     case SIM_GIVE_UP:
-        return "max-wait";
+        return trace_job(scenario->trace, event->job)->cancelled_at ? "cancelled" : "max-wait";
     case SIM_DROP:
         return "not-requeued";
     case SIM_REJECT:
@@ -53,6 +53,8 @@ static char *explain_rejection(const Names *names, const TraceJob *job, const Re
 static char *explain_giving_up(const Names *names, const TraceJob *job, const SimEvent *event)
 {
     g_autofree char *why = words_wait(names, &event->reason, &event->ownership, event->time);
+    if (job->cancelled_at)
+        return g_strconcat("it was still waiting when it was cancelled: ", why, NULL);
     return g_strdup_printf("it gave up at its max_wait of %s: %s",
                            quantity_duration(job->max_wait).text, why);
 }

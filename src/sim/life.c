@@ -223,6 +223,12 @@ void life_finish(Simulation *sim, JobId id)
 
 /* ---- Being stopped. An extra works until it is gone, so shrinking loses nothing. ---- */
 
+static void save_if_able(Simulation *sim, JobId id)
+{
+    if (trace_job(sim->trace, id)->keeps_work)
+        work_save(&sim->jobs[id].work, sim->now);
+}
+
 void life_give_notice(Simulation *sim, const Decision *decision)
 {
     JobId id = decision->job;
@@ -234,6 +240,7 @@ void life_give_notice(Simulation *sim, const Decision *decision)
         extra_of(sim, id)->leaving.reason = decision->reason;
         return;
     }
+    save_if_able(sim, id);
     work_halt(&sim->jobs[id].work, sim->now);
     life_tell(sim, (SimEvent){SIM_PREEMPT, .job = id, .reason = decision->reason});
 }
@@ -255,6 +262,7 @@ void life_lose_node(Simulation *sim, JobId id, NodeId node)
         extra_of(sim, id)->leaving = resize_event(sim, id);
         extra_of(sim, id)->leaving.node = node;
     } else if (sim->jobs[id].core.phase == PHASE_RUNNING) {
+        save_if_able(sim, id);
         life_tell(sim, (SimEvent){SIM_EVICT, .job = id, .node = node});
     }
     book(sim, id, STEP_STOP, sim->now);
@@ -283,4 +291,7 @@ void life_stop(Simulation *sim, JobId id)
         if (is_placed(&sim->jobs[id].extras[i].part))
             requeue(sim, trace_extra_id(sim->trace, id, i));
     requeue(sim, id);
+    Millis cancelled_at = trace_job(sim->trace, id)->cancelled_at;
+    if (cancelled_at)
+        book(sim, id, STEP_GIVE_UP, MAX(cancelled_at, sim->now));
 }

@@ -51,11 +51,35 @@ char *node_change_describe(const NodeChange *change)
     return g_string_free(words, FALSE);
 }
 
+static ModelMatch match_pool(PoolId pool, const Catalog *catalog, const char *asked)
+{
+    if (pool == NO_ID)
+        return MATCH_NONE;
+    return asked ? model_match(asked, catalog_pool_model(catalog, pool)) : MATCH_PART;
+}
+
+/* A recorded node may have several. */
+static PoolId best_pool(const ClusterNode *node, const Catalog *catalog, const char *asked)
+{
+    PoolId best = node->pool;
+    for (int64_t i = 0; node->pools && i < node->gpus; i++)
+        if (match_pool(cluster_gpu_pool(node, i), catalog, asked) >
+            match_pool(best, catalog, asked))
+            best = cluster_gpu_pool(node, i);
+    return best;
+}
+
 static ModelMatch match_model(const ClusterNode *node, const Catalog *catalog, const char *asked)
 {
-    if (!node->gpus)
-        return MATCH_NONE;
-    return asked ? model_match(asked, catalog_pool_model(catalog, node->pool)) : MATCH_PART;
+    return match_pool(best_pool(node, catalog, asked), catalog, asked);
+}
+
+static bool has_several_pools(const ClusterNode *node)
+{
+    for (int64_t i = 0; i < node->gpus; i++)
+        if (cluster_gpu_pool(node, i) != node->pool && cluster_gpu_pool(node, i) != NO_ID)
+            return true;
+    return false;
 }
 
 /* Of NodeId, in order. As elsewhere, a model's exact name finds only itself. */
@@ -109,8 +133,12 @@ static bool remove_nodes(Cluster *cluster, Catalog *catalog, const GArray *found
         return error_set(error, ERROR_INPUT, "no node would be left");
     for (guint i = found->len; count--; i--) {
         const ClusterNode *node = found_at(cluster, found, i - 1);
-        catalog_add_gpus(catalog, node->name, catalog_pool_model(catalog, node->pool),
-                         catalog_pool_memory_mib(catalog, node->pool), -node->gpus);
+        for (int64_t gpu = 0; gpu < node->gpus; gpu++) {
+            PoolId pool = cluster_gpu_pool(node, gpu);
+            if (pool != NO_ID)
+                catalog_add_gpus(catalog, node->name, catalog_pool_model(catalog, pool),
+                                 catalog_pool_memory_mib(catalog, pool), -1);
+        }
         cluster_remove_node(cluster, g_array_index(found, NodeId, i - 1));
     }
     return true;
@@ -158,7 +186,14 @@ bool cluster_resize(Cluster *cluster, Catalog *catalog, const NodeChange *change
     if (change->count < 0)
         return remove_nodes(cluster, catalog, found, -change->count, error);
     if (found->len) {
-        add_nodes(cluster, catalog, change, *found_at(cluster, found, found->len - 1));
+        ClusterNode like = *found_at(cluster, found, found->len - 1);
+        if (has_several_pools(&like) && !change->gpus)
+            return error_set(error, ERROR_INPUT,
+                             "%s has GPUs of several kinds; say what to add, as in '%" PRId64
+                             "x8x%s'",
+                             like.name, change->count, catalog_pool_model(catalog, like.pool));
+        like.pool = best_pool(&like, catalog, change->model);
+        add_nodes(cluster, catalog, change, like);
         return true;
     }
     if (!change->gpus)

@@ -13,18 +13,47 @@ static void book_next_arrival(Simulation *sim)
     agenda_add(sim->agenda, (Appointment){trace_job(sim->trace, id)->submit, STEP_ARRIVE, id});
 }
 
-static void fail_node(Simulation *sim, NodeId node)
+static void evict_all(Simulation *sim, NodeId node)
 {
-    cluster_set_node(sim->cluster, node, true, sim->engine);
     life_tell(sim, (SimEvent){SIM_NODE_DOWN, .node = node});
     for (GTreeNode *at = g_tree_node_first(sim->placed); at; at = g_tree_node_next(at))
         life_lose_node(sim, (JobId)GPOINTER_TO_SIZE(g_tree_node_key(at)), node);
+}
+
+static void fail_node(Simulation *sim, NodeId node)
+{
+    cluster_set_node(sim->cluster, node, true, sim->engine);
+    evict_all(sim, node);
 }
 
 static void restore_node(Simulation *sim, NodeId node)
 {
     cluster_set_node(sim->cluster, node, false, sim->engine);
     life_tell(sim, (SimEvent){SIM_NODE_UP, .node = node});
+}
+
+static void change_node(Simulation *sim, NodeId node)
+{
+    const GArray *states = cluster_node(sim->cluster, node)->states;
+    guint index = sim->states_passed[node]++;
+    const NodeState *state = &g_array_index(states, NodeState, index);
+    bool was_gone = index && state[-1].is_gone;
+    cluster_set_node_state(sim->cluster, node, state, sim->engine);
+    if (state->is_gone && !was_gone)
+        evict_all(sim, node);
+    if (was_gone && !state->is_gone)
+        life_tell(sim, (SimEvent){SIM_NODE_UP, .node = node});
+    if (index + 1 < states->len)
+        agenda_add(sim->agenda, (Appointment){state[1].from, STEP_NODE_CHANGE, node});
+}
+
+static void begin_era(Simulation *sim, const Era *era)
+{
+    engine_set_paused(sim->engine, era->is_paused);
+    if (!era->catalog)
+        return;
+    catalog_configure(era->catalog, sim->engine);
+    sim->policy = catalog_policy(era->catalog);
 }
 
 static void carry_out(Simulation *sim, const Decision *decision)
@@ -89,6 +118,12 @@ static void keep_appointment(Simulation *sim, Appointment appointment)
     case STEP_NODE_UP:
         restore_node(sim, (NodeId)appointment.subject);
         break;
+    case STEP_NODE_CHANGE:
+        change_node(sim, (NodeId)appointment.subject);
+        break;
+    case STEP_ERA:
+        begin_era(sim, &g_array_index(cluster_eras(sim->cluster), Era, appointment.subject));
+        break;
     case STEP_ARRIVE:
         life_arrive(sim, appointment.subject);
         book_next_arrival(sim);
@@ -123,7 +158,13 @@ static void fill_agenda(Simulation *sim)
         const ClusterNode *node = cluster_node(sim->cluster, id);
         agenda_add(sim->agenda, (Appointment){node->down_at, STEP_NODE_DOWN, id});
         agenda_add(sim->agenda, (Appointment){node->up_at, STEP_NODE_UP, id});
+        if (node->states)
+            agenda_add(sim->agenda, (Appointment){g_array_index(node->states, NodeState, 0).from,
+                                                  STEP_NODE_CHANGE, id});
     }
+    const GArray *eras = cluster_eras(sim->cluster);
+    for (guint i = 0; i < eras->len; i++)
+        agenda_add(sim->agenda, (Appointment){g_array_index(eras, Era, i).from, STEP_ERA, i});
     for (JobId id = 0; id < trace_job_count(sim->trace); id++)
         g_array_append_val(sim->arrivals, id);
     g_array_sort_with_data(sim->arrivals, later_arrival_first, (void *)sim->trace);
@@ -157,6 +198,7 @@ Millis simulation_run(const Scenario *scenario, Millis until, SimObserver observ
         .agenda = agenda_create(),
         .timer = {.time = NEVER},
         .jobs = g_new0(Progress, trace_job_count(scenario->trace)),
+        .states_passed = g_new0(guint, cluster_node_count(scenario->cluster)),
         .arrivals = g_array_new(FALSE, FALSE, sizeof(JobId)),
         .placed = g_tree_new(compare_ids),
         .unended_count = trace_job_count(scenario->trace),
@@ -179,6 +221,7 @@ Millis simulation_run(const Scenario *scenario, Millis until, SimObserver observ
     for (JobId id = 0; id < trace_job_count(sim.trace); id++)
         g_free(sim.jobs[id].extras);
     g_free(sim.jobs);
+    g_free(sim.states_passed);
     budgets_destroy(sim.budgets);
     agenda_destroy(sim.agenda);
     engine_destroy(sim.engine);

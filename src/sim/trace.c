@@ -178,34 +178,41 @@ static bool read_times(Sheet *sheet, TraceJob *job, GError **error)
                        MOST_CHECKPOINTS));
 }
 
-static const TraceModels *find_models(const Reading *reading, const char *spelling, Wish wish)
+static const TraceModels *find_models(Trace *trace, const Catalog *catalog, const char *spelling,
+                                      Wish wish)
 {
     if (!*spelling && !wish.memory_mib)
         return NULL;
     g_autofree char *key =
         g_strdup_printf("%d %" PRId64 " %s", wish.is_share, wish.memory_mib, spelling);
-    TraceModels *models = g_hash_table_lookup(reading->trace->models, key);
+    TraceModels *models = g_hash_table_lookup(trace->models, key);
     if (models)
         return models;
     const char *names = *spelling ? spelling : NULL;
     models = g_new0(TraceModels, 1);
     models->are_equal = !names;
-    models->pools = wish.is_share ? catalog_choose_share(reading->catalog, names, wish.memory_mib,
-                                                         &models->share_milli, &models->error)
-                                  : catalog_choose_pools(reading->catalog, names, wish.memory_mib,
-                                                         &models->error);
-    g_hash_table_insert(reading->trace->models, g_steal_pointer(&key), models);
+    models->pools = wish.is_share
+                        ? catalog_choose_share(catalog, names, wish.memory_mib,
+                                               &models->share_milli, &models->error)
+                        : catalog_choose_pools(catalog, names, wish.memory_mib, &models->error);
+    g_hash_table_insert(trace->models, g_steal_pointer(&key), models);
     return models;
 }
 
-static const char *find_refusal(const Reading *reading, const TraceJob *job)
+const TraceModels *trace_find_models(Trace *trace, const Catalog *catalog, const char *spelling,
+                                     int64_t gpu_memory_mib)
+{
+    return find_models(trace, catalog, spelling, (Wish){gpu_memory_mib});
+}
+
+const char *trace_find_refusal(Trace *trace, const Catalog *catalog, const TraceJob *job)
 {
     g_autoptr(GError) error = NULL;
     Terms terms = {job->class, job->priority, job->time_limit};
-    if (terms_check(catalog_team(reading->catalog, job->team), terms, &error) &&
-        terms_check_grace(catalog_policy(reading->catalog), job->grace, &error))
+    if (terms_check(catalog_team(catalog, job->team), terms, &error) &&
+        terms_check_grace(catalog_policy(catalog), job->grace, &error))
         return NULL;
-    return g_string_chunk_insert_const(reading->trace->names, error->message);
+    return g_string_chunk_insert_const(trace->names, error->message);
 }
 
 static void free_models(void *data)
@@ -214,6 +221,13 @@ static void free_models(void *data)
     g_clear_pointer(&models->pools, g_array_unref);
     g_clear_error(&models->error);
     g_free(models);
+}
+
+void trace_add_job(Trace *trace, TraceJob job)
+{
+    job.name = g_string_chunk_insert(trace->names, job.name);
+    job.extra = (PodSet){1, job.replicas.each};
+    g_array_append_val(trace->jobs, job);
 }
 
 static bool read_job(Sheet *sheet, void *context, GError **error)
@@ -228,22 +242,27 @@ static bool read_job(Sheet *sheet, void *context, GError **error)
         !read_topology(sheet, catalog_policy(reading->catalog), &job.topology, error) ||
         !sheet_boolean(sheet, REQUEUE, &job.requeue, error))
         return false;
-    job.name = g_string_chunk_insert(reading->trace->names, sheet_text(sheet, ID));
-    job.models = find_models(reading, sheet_text(sheet, MODEL), wish);
+    job.name = sheet_text(sheet, ID);
+    job.models = find_models(reading->trace, reading->catalog, sheet_text(sheet, MODEL), wish);
     if (wish.is_share)
         job.replicas.each.gpu_milli = job.models->share_milli;
-    job.extra = (PodSet){1, job.replicas.each};
-    job.refusal = find_refusal(reading, &job);
-    g_array_append_val(reading->trace->jobs, job);
+    job.refusal = trace_find_refusal(reading->trace, reading->catalog, &job);
+    trace_add_job(reading->trace, job);
     return true;
+}
+
+Trace *trace_create(void)
+{
+    Trace *trace = g_new(Trace, 1);
+    *trace = (Trace){.jobs = g_array_new(FALSE, FALSE, sizeof(TraceJob)),
+                     .names = g_string_chunk_new(1 << 16),
+                     .models = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_models)};
+    return trace;
 }
 
 Trace *trace_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Trace) trace = g_new(Trace, 1);
-    *trace = (Trace){.jobs = g_array_new(FALSE, FALSE, sizeof(TraceJob)),
-                     .names = g_string_chunk_new(1 << 16),
-                     .models = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_models)};
+    g_autoptr(Trace) trace = trace_create();
     g_autoptr(Sheet) sheet = sheet_open(path, COLUMNS, G_N_ELEMENTS(COLUMNS), warnings, error);
     if (!sheet || !sheet_read(sheet, read_job, &(Reading){trace, catalog}, error))
         return NULL;
@@ -304,6 +323,7 @@ JobSpec trace_job_spec(const Trace *trace, JobId id)
                      .pools_are_equal = job->models && job->models->are_equal,
                      .sets = id == whole ? &job->replicas : &job->extra,
                      .set_count = 1,
+                     .never_preempts = job->never_preempts,
                      .grace = job->grace,
                      .topology = job->topology,
                      .is_extra = id != whole,

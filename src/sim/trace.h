@@ -32,14 +32,26 @@ typedef struct {
     Millis checkpoint; /* 0: it never saves */
     Millis stop_delay;
     Millis restart_cost;
+    bool keeps_work;     /* it saves when it is stopped, so it loses only its restart_cost */
+    bool never_preempts; /* as in JobSpec */
+    Millis cancelled_at; /* from then on it waits for no further run; or 0 */
 } TraceJob;
 
 typedef struct Trace Trace;
 
 /* The catalog must have its hardware already. `warnings` is as for sheet_open(). */
 Trace *trace_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error);
+Trace *trace_create(void);
 void trace_destroy(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_destroy)
+
+/* For TraceJob.models: "H100|A100" or "", with a least memory or 0. The trace keeps the result. */
+const TraceModels *trace_find_models(Trace *trace, const Catalog *catalog, const char *spelling,
+                                     int64_t gpu_memory_mib);
+/* Why the job's team may not ask for it, in words that the trace keeps; or NULL. */
+const char *trace_find_refusal(Trace *trace, const Catalog *catalog, const TraceJob *job);
+/* Copies the name, and sets `extra`. */
+void trace_add_job(Trace *trace, TraceJob job);
 
 /* Jobs are numbered in file order, which is how the engine then breaks ties. */
 JobId trace_job_count(const Trace *trace);
