@@ -19,7 +19,7 @@ export function Chip({ gpu, node, colours }: LookProps): JSX.Element {
     .filter(({ icon }) => icon)
     .at(-1);
   const claimant = claimantOf(gpu);
-  const classes = ["gpu-chip", gpu.jobs && "is-held", claimant !== undefined && "is-claimed", mark && `is-${mark.key}`];
+  const classes = ["gpu-chip", gpu.jobs && "is-held", claimant !== undefined && "is-claimed", mark && `has-icon is-${mark.key}`];
   return (
     <span
       class={classes.filter(Boolean).join(" ")}
