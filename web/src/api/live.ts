@@ -4,6 +4,7 @@ import { type ApiError, asApiError, get } from "./client";
 import { changes } from "./stream";
 
 const LEAST_GAP_MS = 1000;
+const LONGEST_GAP_MS = 15_000;
 /** After an answer, wait this many times as long as it took, so that a slow service is asked less. */
 const REST_FACTOR = 10;
 
@@ -54,7 +55,7 @@ export function useLive<T>(path: string | null, options: LiveOptions = {}): Live
       try {
         const data = await get<T>(path);
         if (!isOver) setAnswer({ path, data, updatedAt: Date.now() / 1000 });
-        gap = Math.max(LEAST_GAP_MS, REST_FACTOR * (performance.now() - askedAt));
+        gap = Math.min(Math.max(LEAST_GAP_MS, REST_FACTOR * (performance.now() - askedAt)), LONGEST_GAP_MS);
       } catch (thrown) {
         const error = asApiError(thrown);
         if (!isOver) setAnswer((old) => ({ ...(old.path === path && error.isPassing && old), path, error }));

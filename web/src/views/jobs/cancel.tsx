@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 
 import { asApiError, post } from "../../api/client";
-import { noteChange } from "../../api/stream";
 import { sentence } from "../../ui/format";
 import { Notice } from "../../ui/states";
 import type { Job } from "./job";
@@ -12,7 +11,7 @@ function consequenceFor(job: Job): string {
   return job.state === "waiting" ? "It leaves the queue, and loses its place." : "It is told to stop, and work that it has not saved is lost.";
 }
 
-export function Cancel({ job }: { job: Job }): JSX.Element {
+export function Cancel({ job, onDone }: { job: Job; onDone: () => void }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const [isBusy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
@@ -28,7 +27,7 @@ export function Cancel({ job }: { job: Job }): JSX.Element {
       dialog.current?.close();
       // The button that had the focus is about to go.
       document.querySelector("main")?.focus();
-      noteChange();
+      onDone();
     } catch (error) {
       setProblem(sentence(asApiError(error).message));
     }

@@ -82,7 +82,7 @@ export function JobPage({ id }: ViewProps): JSX.Element {
       <Page
         title={data?.name ?? `Job ${id}`}
         summary={data && <div class="row"><StateBadges job={data} />{data.name && <span>Job {id}</span>}</div>}
-        actions={data?.may_cancel && <Cancel job={data} />}
+        actions={data?.may_cancel && <Cancel job={data} onDone={live.refresh} />}
       >
         <Loaded live={live}>
           {(job) => (

@@ -44,7 +44,7 @@ function Summary({ usage: { total, currency } }: { usage: MonthUsage }): JSX.Ele
 }
 
 export function Month(): JSX.Element {
-  const live = useLive<MonthUsage>("usage?by=model&period=month", { every: 30, onEvents: false });
+  const live = useLive<MonthUsage>("usage?by=model&period=month", { onEvents: false });
   return (
     <Card title="This month" note="In GPU-hours" actions={<a class="small" href={href("/usage")}>Usage</a>}>
       <Loaded live={live}>{(usage) => <Summary usage={usage} />}</Loaded>
