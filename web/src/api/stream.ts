@@ -10,7 +10,7 @@ export const connection = new Store<"connecting" | "live" | "lost">("connecting"
 /** Goes up whenever what is shown may be out of date. */
 export const changes = new Store(0);
 
-export function noteChange(): void {
+function noteChange(): void {
   changes.set(changes.value + 1);
 }
 
