@@ -203,7 +203,7 @@ def test_the_policy_is_told_in_words_and_follows_a_reload(server, browser):
     server.start(LAB, gpus="32xH100", flags=LISTENING)
     browser.sign_in(server, ANA).visit("#/policy")
     browser.wait_text("12 GPUs\nlargest guaranteed job 1 × 12")
-    for words in ("Stops borrowing after 2000 GPU-hours a week.", "Leads: lee",
+    for words in ("Stops borrowing after 2000 GPU-hours a week.", "leads: lee",
                   "has 2m to save its work", "A borrowed GPU-hour costs 1 EUR."):
         assert words in browser.text()
     assert RAJ not in browser.text()

@@ -55,7 +55,7 @@ function TeamCard({ team }: { team: TeamTerms }): JSX.Element {
       </ul>
       <div class="muted small">
         {team.people?.map((line) => (
-          <p key={line}>{sentence(line)}</p>
+          <p key={line}>{line}</p>
         ))}
       </div>
     </li>
