@@ -17,7 +17,10 @@
 #define LIST_TIMEOUT_MS (70 * SECOND_MS) /* the server gives up after 60 s */
 
 enum {
-    WATCH_S = 45
+    WATCH_S = 45,
+    MOST_ABSENT_PAUSE_MS = 10000,
+    FORBIDDEN = 403,
+    NOT_FOUND = 404,
 };
 
 struct KubeInformer {
@@ -29,7 +32,9 @@ struct KubeInformer {
     void (*synced)(void *context);
     void (*refused)(void *context, const KubeReply *reply);
     void *context;
+    bool optional;
 
+    int absence;
     char *version;
     char *next_page;
     KubeCall *call;
@@ -73,16 +78,34 @@ static void on_item(void *census, json_t *item)
     kube_census_see(census, item);
 }
 
+static void count_as_empty(KubeInformer *informer, int status)
+{
+    bool is_news = informer->absence != status;
+    informer->absence = status;
+    replace(&informer->next_page, NULL);
+    kube_census_begin_count(informer->census);
+    kube_census_end_count(informer->census);
+    Millis pause = timing_back_off(informer->failures++, 0);
+    timing_set_timer(informer->timer, MIN(pause, MOST_ABSENT_PAUSE_MS));
+    if (is_news && informer->synced)
+        informer->synced(informer->context);
+}
+
 static void on_page(void *context, const KubeReply *reply)
 {
     KubeInformer *informer = context;
     informer->call = NULL;
+    if (informer->optional && (reply->status == NOT_FOUND || reply->status == FORBIDDEN)) {
+        count_as_empty(informer, reply->status);
+        return;
+    }
     if (reply->problem) {
         if (reply->status == 410)
             replace(&informer->next_page, NULL);
         fail(informer, reply);
         return;
     }
+    informer->absence = 0;
     g_autoptr(json_t) metadata =
         kube_page_read(reply->text, reply->length, on_item, informer->census);
     const char *version = json_string_value(json_object_get(metadata, "resourceVersion"));
@@ -144,7 +167,10 @@ static void on_watch_end(void *context, const KubeReply *reply)
     /* Our version is too old, or too new for a server whose etcd was restored. */
     if (reply->status == 410 || strstr(reply->text, "ResourceVersionTooLarge"))
         replace(&informer->version, NULL);
-    if (timing_now() - informer->watch_began >= SECOND_MS && !reply->problem) {
+    if (informer->optional && reply->status == NOT_FOUND) {
+        replace(&informer->version, NULL);
+        proceed(informer);
+    } else if (timing_now() - informer->watch_began >= SECOND_MS && !reply->problem) {
         succeed(informer);
         proceed(informer);
     } else {
@@ -195,6 +221,7 @@ KubeInformer *kube_informer_create(KubeClient *client, const KubeInformerSpec *s
         .synced = spec->synced,
         .refused = spec->refused,
         .context = spec->context,
+        .optional = spec->optional,
         .timer = evtimer_new(kube_client_loop(client), on_timer, informer),
     };
     proceed(informer);
@@ -217,5 +244,10 @@ void kube_informer_destroy(KubeInformer *informer)
 
 bool kube_informer_is_synced(const KubeInformer *informer)
 {
-    return informer->version != NULL;
+    return informer->version || informer->absence;
+}
+
+int kube_informer_absence(const KubeInformer *informer)
+{
+    return informer->absence;
 }

@@ -31,6 +31,9 @@ typedef struct {
      * informer keeps trying. May be NULL. */
     void (*refused)(void *context, const KubeReply *reply);
     void *context;
+    /* The cluster may lack this API, or the right to read it. A list that is answered with 404 or
+     * 403 then counts as an empty one, and is asked for again every few seconds. */
+    bool optional;
 } KubeInformerSpec;
 
 /* Copies the spec, and starts. */
@@ -40,3 +43,6 @@ void kube_informer_destroy(KubeInformer *informer);
 /* False before the first `synced`, and from when the watch loses its place until the next: what
  * the owner knows is then partly old and partly new. */
 bool kube_informer_is_synced(const KubeInformer *informer);
+
+/* 404 or 403 while an optional collection counts as empty for that reason; otherwise 0. */
+int kube_informer_absence(const KubeInformer *informer);
