@@ -33,6 +33,7 @@ teams:
     groups: vision
     leads: [lee]
     namespaces: [vision, vision-*]
+    queues: [cv, vision/main]
   research:
     guarantee: {H100: 20}
   guests:
@@ -104,6 +105,7 @@ def test_every_key_is_read(check):
         "user_limit": [{"model": "H100", "gpus": 0.5}], "weight": 2.5, "users": ["ana", "no"],
         "leads": ["lee"],
         "groups": ["vision"], "namespaces": ["vision", "vision-*"], "order": "least-served",
+        "queues": ["cv", "vision/main"],
         "nodes": [], "classes": ["protected", "opportunistic"], "default_class": "protected",
         "service_class": "protected", "max_priority": 100, "default_time_limit_s": 3600,
         "min_priority": None,
@@ -329,6 +331,8 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
      4, "guaranteed 5 GPUs, but it has only 4"),
     ("teams:\n  a: {guarantee: {T4: 1, L4: 9}}\n  b: {parent: a, guarantee: {t4: 2}}",
      3, "2 GPUs of T4, but it has only 1"),
+    ("teams:\n  a: {queues: main}\n  b: {queues: [b/main, main]}", 3, "means both 'a' and 'b'"),
+    ("teams:\n  a: {queues: ml-*/main}", 2, "must be NAME or NAMESPACE/NAME"),
     ("teams: {a: {}}\npreemption: {grace: never}", 2, "grace cannot be never"),
     ("teams: {a: {}}\nqueueing: {hold_after: 1h30}", 2, "not a duration such as"),
     ("teams: {a: {}}\npriorities: {high: 1.5}", 2, "not a whole number"),

@@ -112,6 +112,7 @@ static json_t *team_json(const Catalog *catalog, Engine *engine, TeamId id)
     json_object_set_new(object, "groups", names_json(team->groups));
     json_object_set_new(object, "leads", names_json(team->leads));
     json_object_set_new(object, "namespaces", names_json(team->namespaces));
+    json_object_set_new(object, "queues", names_json(team->queues));
     json_object_set_new(object, "nodes", names_json(team->nodes));
     if (engine)
         json_object_set_new(object, "promises", promises_json(catalog, engine, id));

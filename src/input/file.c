@@ -1,18 +1,11 @@
-/* Loads a file within a size limit, and evens out how editors and spreadsheets save text. */
+/* Evens out how editors and spreadsheets save text. */
 #include "input/file.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "input/bytes.h"
 
 #define UTF8_MARK "\xEF\xBB\xBF"
-
-enum {
-    MIB = 1024 * 1024,
-    CHUNK_BYTES = 64 * 1024,
-};
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 bool file_fail(GError **error, const char *path, int line, const char *format, ...)
 {
@@ -29,25 +22,6 @@ int file_line_at(const char *text, size_t offset)
     for (size_t i = 0; i < offset; i++)
         line += text[i] == '\n';
     return line;
-}
-
-static bool read_bytes(const char *path, size_t most_mib, GString *bytes, GError **error)
-{
-    /* After su or sudo, standard input may be a pipe that we could not open by its name. */
-    g_autoptr(FILE) file =
-        g_str_equal(path, "/dev/stdin") ? fdopen(dup(STDIN_FILENO), "rb") : fopen(path, "rbe");
-    if (!file)
-        return error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
-    char chunk[CHUNK_BYTES];
-    for (size_t count; (count = fread(chunk, 1, sizeof chunk, file)) > 0;) {
-        if (bytes->len + count > most_mib * MIB)
-            return error_set(error, ERROR_INPUT,
-                             "%s is larger than %zu MiB, the most for such a file; check that it "
-                             "is the right one",
-                             path, most_mib);
-        g_string_append_len(bytes, chunk, (gssize)count);
-    }
-    return !ferror(file) || error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
 }
 
 static bool convert_to_utf8(const char *path, GString *text, GError **error)
@@ -96,8 +70,8 @@ static bool check_is_text(const char *path, const GString *text, GError **error)
 
 char *file_read_text(const char *path, size_t most_mib, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (!read_bytes(path, most_mib, text, error) || !convert_to_utf8(path, text, error))
+    g_autoptr(GString) text = bytes_read(path, most_mib, error);
+    if (!text || !convert_to_utf8(path, text, error))
         return NULL;
     unify_line_ends(text);
     if (!check_is_text(path, text, error))

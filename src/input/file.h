@@ -3,8 +3,9 @@
 
 #include "base/error.h"
 
-/* Reads UTF-8, or UTF-16 with a byte order mark, from a file or a pipe. The result is valid UTF-8
- * with no mark and no NUL, and every line of it ends in "\n". The caller frees it. */
+/* Reads UTF-8, or UTF-16 with a byte order mark, from a file or a pipe, gzipped or not. The result
+ * is valid UTF-8 with no mark and no NUL, and every line of it ends in "\n". The caller frees it.
+ */
 char *file_read_text(const char *path, size_t most_mib, GError **error);
 
 /* Sets an input error that reads "PATH:LINE: cause", and returns false. */

@@ -13,7 +13,7 @@ enum {
     LONGEST_HEADER = 64 * 1024,
 };
 
-static const char DELIMITERS[] = ",;\t";
+static const char DELIMITERS[] = ",;\t|";
 
 typedef struct {
     const char *path;

@@ -1,5 +1,5 @@
 /* A CSV file with a header, read a row at a time, as people and spreadsheets really save one:
- * commas, semicolons or tabs; headings in any case and order; a title above them; blank rows;
+ * commas, semicolons, tabs or bars; headings in any case and order; a title above them; blank rows;
  * decimal commas. What could be read in two ways is an error, "PATH:LINE: column 'NAME': cause". */
 #pragma once
 

@@ -4,6 +4,7 @@
 #include "policy/consistency.h"
 
 #include "input/file.h"
+#include "policy/queues.h"
 #include "policy/terms.h"
 #include "policy/words.h"
 
@@ -136,5 +137,5 @@ bool consistency_check(const Policy *policy, GError **error)
     for (TeamId id = 0; id < count; id++)
         if (!check_children(policy, id, error))
             return false;
-    return true;
+    return queues_check(policy, error);
 }

@@ -28,6 +28,7 @@ static void clear_team(void *element)
     g_strfreev(team->groups);
     g_strfreev(team->leads);
     g_strfreev(team->namespaces);
+    g_strfreev(team->queues);
     g_strfreev(team->nodes);
     g_strfreev(team->classes);
 }
@@ -167,6 +168,7 @@ PolicyTeam *policy_add_team(Policy *policy, const char *name)
         .groups = g_new0(char *, 1),
         .leads = g_new0(char *, 1),
         .namespaces = g_new0(char *, 1),
+        .queues = g_new0(char *, 1),
         .nodes = g_new0(char *, 1),
     };
     g_array_append_val(policy->teams, team);

@@ -49,7 +49,8 @@ typedef struct {
     GStrv groups;
     GStrv leads; /* users who oversee it and its descendants */
     GStrv namespaces;
-    GStrv nodes; /* patterns for those that are dedicated to it */
+    GStrv queues; /* see queues.h */
+    GStrv nodes;  /* patterns for those that are dedicated to it */
 } PolicyTeam;
 
 typedef struct {

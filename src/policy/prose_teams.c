@@ -130,6 +130,7 @@ static json_t *list_people(const PolicyTeam *team)
     add_names(lines, "groups", team->groups);
     add_names(lines, "leads", team->leads);
     add_names(lines, "namespaces", team->namespaces);
+    add_names(lines, "queues", team->queues);
     return lines;
 }
 

@@ -202,6 +202,7 @@ static const Key TEAM_KEYS[] = {
     {"groups", setting_read_names, offsetof(PolicyTeam, groups)},
     {"leads", setting_read_names, offsetof(PolicyTeam, leads)},
     {"namespaces", setting_read_names, offsetof(PolicyTeam, namespaces)},
+    {"queues", setting_read_names, offsetof(PolicyTeam, queues)},
     {"nodes", setting_read_names, offsetof(PolicyTeam, nodes)},
     {"classes", read_classes, offsetof(PolicyTeam, classes)},
     {"default_class", read_class, offsetof(PolicyTeam, default_class)},
