@@ -1683,9 +1683,13 @@ components:
     Status:
       type: object
       additionalProperties: false
-      required: [backend, paused, advisory, policy, fake_gpus, gpus, pools, teams, warnings]
+      required: [backend, watch_only, paused, advisory, policy, fake_gpus, gpus, pools, teams,
+                 warnings]
       properties:
         backend: {enum: [server, kubernetes]}
+        watch_only:
+          type: boolean
+          description: It schedules nothing, and answers 403 to whatever would change something
         paused: {type: boolean, description: Whether preemption is paused}
         advisory: {type: [string, "null"], description: "What a server cannot enforce, and why"}
         policy: {type: [string, "null"], description: Where it comes from}

@@ -15,6 +15,9 @@ policyAuthor:
   required: false  # refuse a change that doesn't name its author truly
   name: ""         # yours, as `kubectl auth whoami` prints it
 
+# Schedule nothing, and get only the right to read (docs/kubernetes-watch.md).
+watchOnly: false
+
 # Confines the scheduler. Empty is the whole cluster.
 confine:
   nodeSelector: ""  # such as "pool=research"
@@ -24,6 +27,12 @@ confine:
 admission:
   bypass: allow  # allow, warn or deny those that go around gpuaas
   route: false   # give them schedulerName: gpuaas
+  # The same by a webhook, for clusters with no MutatingAdmissionPolicy.
+  webhook:
+    enabled: false
+    tlsSecret: ""    # for gpuaas-admission.NAMESPACE.svc; by default the chart makes one
+    caBundle: ""     # its authority, as PEM
+    annotations: {}  # or those by which cert-manager, say, fills that in
 
 # A server that holds dcgm-exporter's metrics, for finding idle GPUs (docs/idle.md).
 prometheus:

@@ -125,6 +125,11 @@ ADO-01:
 ADO-02:
   - tests/test_kube_scheduling.py::test_other_schedulers_gpu_pods_are_charged_and_never_touched
   - tests/test_kube_restart.py::test_a_first_start_believes_no_more_tier_than_the_policy_allows
+ADO-03:
+  - tests/test_kube_watch.py::test_it_reports_use_and_idleness_and_changes_nothing
+  - tests/test_kube_watch.py::test_the_chart_grants_only_reading
+  - tests/test_kube_watch.py::test_a_command_that_would_change_something_is_refused
+  - tests/test_kube_watch.py::test_its_history_outlasts_a_restart_and_is_replayed_with_the_real_waits
 ADO-05:
   - tests/test_kube_restart.py::test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest
 REL-01:

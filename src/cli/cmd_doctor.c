@@ -7,25 +7,15 @@
 #include "cli/command.h"
 #include "cli/doctor.h"
 #include "cli/print.h"
-#include "service/state_dir.h"
+#include "cli/server_options.h"
+#include "local/server.h"
 
 enum {
-    KEY_POLICY = 0x100,
-    KEY_STATE,
-    KEY_FAKE_GPUS,
-    KEY_CGROUP_ROOT,
-    KEY_DEVICE_DIR,
-    KEY_JSON,
+    KEY_JSON = 0x100
 };
 
 static const struct argp_option OPTIONS[] = {
     {"json", KEY_JSON, NULL, 0, "Print JSON"},
-    {.doc = "As for 'gpuaas serve':"},
-    {"policy", KEY_POLICY, "FILE", 0, "The policy (default: the running service's)"},
-    {"state", KEY_STATE, "DIR", 0, "The state folder (default: the one that clients would use)"},
-    {"fake-gpus", KEY_FAKE_GPUS, "LIST", 0, "Pretend to have these GPUs: 4xH100,4xA100"},
-    {"cgroup-root", KEY_CGROUP_ROOT, "DIR", 0, "Where the jobs' cgroups go"},
-    {"device-dir", KEY_DEVICE_DIR, "DIR", 0, "Where the GPUs' device files are"},
     {0},
 };
 
@@ -40,23 +30,17 @@ static const struct {
 };
 
 typedef struct {
-    Doctor doctor;
+    ServerOptions server;
     bool json;
 } Options;
 
-static error_t parse_option(int key, char *value, struct argp_state *state)
+static error_t parse_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
 {
     Options *options = state->input;
-    Doctor *doctor = &options->doctor;
-    const char **const fields[] = {&doctor->policy_path, &doctor->state_path, &doctor->fake_gpus,
-                                   &doctor->cgroup_root, &doctor->device_dir};
-    if (key < KEY_POLICY || key > KEY_JSON)
-        return ARGP_ERR_UNKNOWN;
-    if (key == KEY_JSON)
-        options->json = true;
-    else
-        *fields[key - KEY_POLICY] = value;
-    return 0;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &options->server;
+    options->json |= key == KEY_JSON;
+    return key == KEY_JSON ? 0 : ARGP_ERR_UNKNOWN;
 }
 
 static char *find_state(void)
@@ -117,14 +101,21 @@ static json_t *examine(Doctor *doctor)
 
 static int run(int argc, char **argv)
 {
+    static const struct argp_child children[] = {
+        {&SERVER_OPTIONS_PARSER,
+         .header = "As for 'gpuaas serve', though by default it checks the service that clients "
+                   "would use, and that one's policy:"},
+        {0}};
     static const struct argp parser = {
-        OPTIONS, parse_option,
+        OPTIONS, parse_option, .children = children,
         .doc = "Checks this server's driver, device files, cgroups, permissions, policy and "
                "service, and prints the fix for each problem. It changes nothing.\v"
                "The exit status is 1 if there is a problem, and 0 if there are at most warnings."};
     Options options = {0};
-    Doctor *doctor = &options.doctor;
     command_parse(&parser, argc, argv, &options);
+    const ServerOptions *server = &options.server;
+    Doctor *doctor = &(Doctor){server->state_path, server->policy_path, server->fake_gpus,
+                               server->enforcement.cgroup_root, server->enforcement.device_dir};
     g_autoptr(GError) error = NULL;
     if (doctor->fake_gpus && !(doctor->gpus = gpus_fake(doctor->fake_gpus, &error)))
         return command_fail(error);

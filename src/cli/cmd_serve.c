@@ -2,17 +2,13 @@
 #include <unistd.h>
 
 #include "cli/command.h"
+#include "cli/server_options.h"
 #include "kube/serve.h"
 #include "local/server.h"
 #include "service/log.h"
 
 enum {
-    KEY_POLICY = 0x100,
-    KEY_STATE,
-    KEY_FAKE_GPUS,
-    KEY_CGROUP_ROOT,
-    KEY_DEVICE_DIR,
-    KEY_FENCE,
+    KEY_FENCE = 0x100,
     KEY_LISTEN,
     KEY_TLS_CERT,
     KEY_TLS_KEY,
@@ -23,6 +19,7 @@ enum {
     /* The rest are for Kubernetes. */
     KEY_KUBECONFIG,
     KEY_KUBERNETES,
+    KEY_WATCH_ONLY,
     KEY_POLICY_CONFIGMAP,
     KEY_NAMESPACE,
     KEY_NODE_SELECTOR,
@@ -38,19 +35,12 @@ enum {
     KEY_PROXY_GROUPS_HEADER,
     KEY_PROXY_GROUPS_SEPARATOR,
     KEY_PROXY_PREFIX,
+    KEY_ADMISSION_LISTEN,
+    KEY_ADMISSION_CERT,
+    KEY_ADMISSION_KEY,
 };
 
 static const struct argp_option OPTIONS[] = {
-    {"policy", KEY_POLICY, "FILE", 0,
-     "Teams and what they own (default on a server: /etc/gpuaas/policy.yaml for root, else "
-     "~/.config/gpuaas/policy.yaml; without that, each user is a team)"},
-    {"state", KEY_STATE, "DIR", 0,
-     "Where the socket, the ledger and the logs go (default: " STATE_DIR_OF_SYSTEM
-     " for root, else ~/.local/state/gpuaas)"},
-    {"fake-gpus", KEY_FAKE_GPUS, "LIST", 0, "Pretend to have these GPUs: 4xH100,4xA100"},
-    {"cgroup-root", KEY_CGROUP_ROOT, "DIR", 0,
-     "Put the jobs' cgroups beneath this (default: /sys/fs/cgroup)"},
-    {"device-dir", KEY_DEVICE_DIR, "DIR", 0, "Where the GPUs' device files are (default: /dev)"},
     {"fence", KEY_FENCE, "CGROUP", 0,
      "Deny every GPU to what runs in this cgroup, outside jobs: /sys/fs/cgroup/user.slice"},
     {"listen", KEY_LISTEN, "ADDRESS:PORT", 0,
@@ -67,6 +57,8 @@ static const struct argp_option OPTIONS[] = {
     {.doc = "On Kubernetes:"},
     {"kubeconfig", KEY_KUBECONFIG, "FILE", 0, "Schedule the cluster of this file's context"},
     {"kubernetes", KEY_KUBERNETES, NULL, 0, "Schedule the cluster that this pod is in"},
+    {"watch-only", KEY_WATCH_ONLY, NULL, 0,
+     "Schedule nothing and change nothing: show and record what other schedulers place"},
     {"policy-configmap", KEY_POLICY_CONFIGMAP, "NAME", 0,
      "Take the policy from this ConfigMap's key policy.yaml"},
     {"namespace", KEY_NAMESPACE, "NAME", 0,
@@ -91,13 +83,16 @@ static const struct argp_option OPTIONS[] = {
      "What stands between those (default: a comma)"},
     {"proxy-prefix", KEY_PROXY_PREFIX, "TEXT", 0,
      "Put this before each name, as RBAC has them: oidc:"},
+    {"admission-listen", KEY_ADMISSION_LISTEN, "ADDRESS:PORT", 0,
+     "Serve the admission webhook that routes GPU pods to us here"},
+    {"admission-cert", KEY_ADMISSION_CERT, "FILE", 0, "The webhook's certificate"},
+    {"admission-key", KEY_ADMISSION_KEY, "FILE", 0, "The webhook's key"},
     {0},
 };
 
 typedef struct {
     KubeOptions kube;
-    const char *fake_gpus;
-    EnforcerOptions enforcement;
+    ServerOptions server;
     const char *log_format;
     bool is_in_pod;
     bool needs_cluster;
@@ -107,18 +102,8 @@ static const char **field_for(Options *options, int key)
 {
     KubeOptions *kube = &options->kube;
     switch (key) {
-    case KEY_POLICY:
-        return &kube->policy_path;
-    case KEY_STATE:
-        return &kube->state_path;
-    case KEY_FAKE_GPUS:
-        return &options->fake_gpus;
-    case KEY_CGROUP_ROOT:
-        return &options->enforcement.cgroup_root;
-    case KEY_DEVICE_DIR:
-        return &options->enforcement.device_dir;
     case KEY_FENCE:
-        return &options->enforcement.fence;
+        return &options->server.enforcement.fence;
     case KEY_LOG_FORMAT:
         return &options->log_format;
     case KEY_KUBECONFIG:
@@ -165,6 +150,12 @@ static const char **field_for(Options *options, int key)
         return &kube->proxy.groups_separator;
     case KEY_PROXY_PREFIX:
         return &kube->proxy.prefix;
+    case KEY_ADMISSION_LISTEN:
+        return &kube->admission.listen;
+    case KEY_ADMISSION_CERT:
+        return &kube->admission.cert_path;
+    case KEY_ADMISSION_KEY:
+        return &kube->admission.key_path;
     default:
         return NULL;
     }
@@ -174,11 +165,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     Options *options = state->input;
     const char **field = field_for(options, key);
-    if (!field && key != KEY_KUBERNETES)
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = &options->server;
+    if (!field && key != KEY_KUBERNETES && key != KEY_WATCH_ONLY)
         return ARGP_ERR_UNKNOWN;
     if (field)
         *field = value;
     options->is_in_pod |= key == KEY_KUBERNETES;
+    options->kube.only_watches |= key == KEY_WATCH_ONLY;
     options->needs_cluster |= key >= KEY_KUBECONFIG;
     return 0;
 }
@@ -190,41 +184,46 @@ static bool check_cluster_options(const Options *options, GError **error)
         return error_set(error, ERROR_INPUT,
                          "these options are for a cluster; give one of --kubeconfig FILE and, in a "
                          "pod, --kubernetes");
-    if (options->fake_gpus)
+    if (options->server.fake_gpus)
         return error_set(error, ERROR_INPUT,
                          "a cluster's GPUs come from its nodes; leave out --fake-gpus");
-    const EnforcerOptions *enforcement = &options->enforcement;
+    const EnforcerOptions *enforcement = &options->server.enforcement;
     if (enforcement->cgroup_root || enforcement->device_dir || enforcement->fence)
         return error_set(error, ERROR_INPUT,
                          "on a cluster the kubelet confines pods; leave out --cgroup-root, "
                          "--device-dir and --fence");
-    if (!kube->policy_path == !kube->policy_config_map)
+    if (kube->only_watches && (kube->namespaces || kube->admission.listen))
+        return error_set(error, ERROR_INPUT, "with --watch-only no pod is scheduled; leave out %s",
+                         kube->namespaces ? "--namespaces" : "--admission-listen");
+    if (kube->policy_path ? kube->policy_config_map != NULL
+                          : !kube->policy_config_map && !kube->only_watches)
         return error_set(error, ERROR_INPUT,
                          "a cluster needs a policy to give namespaces to teams; give one of "
                          "--policy FILE and --policy-configmap NAME");
     return true;
 }
 
-static bool serve(const Options *options, GError **error)
+static bool serve(Options *options, GError **error)
 {
-    const KubeOptions *kube = &options->kube;
     if (options->log_format && !log_set_format(options->log_format, error))
         return false;
+    options->server.network = options->kube.front;
+    options->kube.state_path = options->server.state_path;
+    options->kube.policy_path = options->server.policy_path;
     if (options->needs_cluster)
-        return check_cluster_options(options, error) && kube_serve(kube, error);
-    return server_run(&(ServerOptions){kube->state_path, kube->policy_path, options->fake_gpus,
-                                       .network = kube->front, .enforcement = options->enforcement},
-                      error);
+        return check_cluster_options(options, error) && kube_serve(&options->kube, error);
+    return server_run(&options->server, error);
 }
 
 static int run(int argc, char **argv)
 {
+    static const struct argp_child children[] = {{&SERVER_OPTIONS_PARSER}, {0}};
     static const struct argp parser = {
-        OPTIONS, parse_option,
+        OPTIONS, parse_option, .children = children,
         .doc = "Shares this server's GPUs, or a Kubernetes cluster's. On a server, as root it "
                "serves every user, and otherwise only you. Jobs keep running when it stops."};
     g_autofree char *own_state = state_dir_of_user();
-    Options options = {.kube.state_path = geteuid() == 0 ? STATE_DIR_OF_SYSTEM : own_state};
+    Options options = {.server.state_path = geteuid() == 0 ? STATE_DIR_OF_SYSTEM : own_state};
     command_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;
     if (serve(&options, &error))

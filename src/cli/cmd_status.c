@@ -140,7 +140,10 @@ static void print_status(const json_t *status)
         putchar('\n');
         print_teams(teams);
     }
-    status_room_print(json_object_get(status, "room"));
+    if (client_flag(status, "watch_only"))
+        puts("\nThis service only watches: it shows the pods that other schedulers have placed.");
+    else
+        status_room_print(json_object_get(status, "room"));
     if (!*client_text(status, "policy"))
         puts("\nThere is no policy: each user is a team, and standard jobs are never preempted.");
     if (client_flag(status, "paused"))

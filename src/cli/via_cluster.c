@@ -114,7 +114,8 @@ static bool read_signpost(ViaCluster *via, GError **error)
     if (error_code(fault) == ERROR_NOT_FOUND || error_code(fault) == ERROR_DENIED)
         return error_set(error, ERROR_FAILED,
                          "cannot find gpuaas in the cluster of context %s (%s); check the context, "
-                         "and that the chart is installed or the service runs with --listen",
+                         "and that the chart is installed or the service runs with --listen. One "
+                         "that only watches is asked where it runs, as with 'kubectl exec'",
                          via->config->context, fault->message);
     return error_set(error, ERROR_UNAVAILABLE, "%s", fault->message);
 }

@@ -10,8 +10,10 @@
 #include "service/log.h"
 #include "service/stop_signals.h"
 
-/* In the order in which it is built: the input, the client, then with the Lease the policy, and
- * with the policy the service. */
+#define DEFAULT_POLICY "teams: {everyone: {namespaces: ['*']}}"
+
+/* In the order in which it is built: the input, the client, then with the Lease (of which a watcher
+ * needs none) the policy, and with the policy the service. */
 typedef struct {
     const KubeOptions *options;
     char *policy_text;
@@ -27,6 +29,7 @@ typedef struct {
     KubeClient *client;
     Events *events;
     Front *front;
+    Admission *admission;
     KubeLease *lease;
     PolicySource *source;
     Service *service;
@@ -36,6 +39,7 @@ typedef struct {
 
 static void instance_clear(Instance *instance)
 {
+    admission_destroy(instance->admission);
     g_clear_pointer(&instance->front, front_destroy);
     backend_destroy(instance->backend);
     service_destroy(instance->service);
@@ -69,12 +73,16 @@ static void on_ready(void *context)
     scheduler_log_pools(service_scheduler(instance->service));
     log_problems(instance->service);
     front_attach(instance->front, instance->service);
-    log_line("scheduling pods with schedulerName: gpuaas");
+    if (instance->options->only_watches)
+        log_line("watching the cluster, and changing nothing");
+    else
+        log_line("scheduling pods with schedulerName: gpuaas");
 }
 
 static void start_service(Instance *instance, Policy *policy)
 {
     Inventory *inventory = inventory_create(false);
+    inventory->is_only_watched = instance->options->only_watches;
     inventory->filter = mirror_filter;
     inventory->survey = mirror_survey;
     inventory->filter_context = instance->mirror;
@@ -116,9 +124,8 @@ static void on_policy_fault(void *context, const char *fault)
     service_refuse_policy(instance->service, fault);
 }
 
-static void on_lease_acquired(void *context)
+static void follow_policy(Instance *instance)
 {
-    Instance *instance = context;
     instance->source = policy_source_create(&(PolicySourceSpec){
         .loop = instance->loop,
         .client = instance->client,
@@ -132,6 +139,13 @@ static void on_lease_acquired(void *context)
         .on_fault = on_policy_fault,
         .context = instance,
     });
+}
+
+static void begin(void *context)
+{
+    Instance *instance = context;
+    if (instance->options->policy_path || instance->options->policy_config_map)
+        follow_policy(instance);
     if (instance->first_policy)
         start_service(instance, g_steal_pointer(&instance->first_policy));
 }
@@ -149,11 +163,12 @@ static void on_lease_lost(void *context, const char *why)
 static bool read_policy(Instance *instance, GError **error)
 {
     const char *path = instance->options->policy_path;
-    if (!path)
+    if (instance->options->policy_config_map)
         return true;
-    instance->policy_text = policy_source_read(path, error);
+    instance->policy_text = path ? policy_source_read(path, error) : g_strdup(DEFAULT_POLICY);
     if (instance->policy_text)
-        instance->first_policy = policy_source_parse(path, instance->policy_text, error);
+        instance->first_policy =
+            policy_source_parse(path ? path : "the default policy", instance->policy_text, error);
     return instance->first_policy != NULL;
 }
 
@@ -166,7 +181,10 @@ static bool read_confinement(Instance *instance, GError **error)
         return false;
     }
     instance->mirror = mirror_create(nodes);
-    if (options->namespaces)
+    /* A watcher is confined to no namespace at all, so every pod is another scheduler's. */
+    if (options->only_watches)
+        instance->namespaces = g_new0(char *, 1);
+    else if (options->namespaces)
         instance->namespaces = intake_split_namespaces(options->namespaces, error);
     return !options->namespaces || instance->namespaces;
 }
@@ -190,19 +208,33 @@ static bool connect_to_cluster(Instance *instance, GError **error)
     if (!instance->client)
         return false;
     instance->events = events_create(instance->client);
+    const KubeOptions *options = instance->options;
     instance->front = front_create(instance->loop, instance->state, instance->client,
-                                   &instance->options->front, &instance->options->proxy, error);
-    if (!instance->front)
-        return false;
+                                   &options->front, &options->proxy, options->only_watches, error);
+    if (!instance->front || !options->admission.listen)
+        return instance->front != NULL;
+    instance->admission =
+        admission_create(&(AdmissionSpec){instance->loop, instance->client, instance->namespaces},
+                         &options->admission, error);
+    return instance->admission != NULL;
+}
+
+static void contend_for_lease(Instance *instance)
+{
     g_autofree char *identity = state_dir_identity(instance->state);
     KubeLeaseSpec lease = {.namespace = instance->home,
                            .name = LEASE_NAME,
                            .identity = identity,
-                           .acquired = on_lease_acquired,
+                           .acquired = begin,
                            .lost = on_lease_lost,
                            .context = instance};
     instance->lease = kube_lease_create(instance->client, &lease);
-    return true;
+}
+
+static void start_watching(Instance *instance)
+{
+    kube_client_forbid_writes(instance->client);
+    begin(instance);
 }
 
 bool kube_serve(const KubeOptions *options, GError **error)
@@ -211,14 +243,20 @@ bool kube_serve(const KubeOptions *options, GError **error)
     signal(SIGXFSZ, SIG_IGN);
     g_auto(Instance) instance = {.options = options};
     if (!read_policy(&instance, error) || !read_confinement(&instance, error) ||
-        !dcgm_source_init(&instance.dcgm, &options->dcgm, error) || !read_config(&instance, error))
+        !dcgm_source_init(&instance.dcgm, &options->dcgm, error) ||
+        !admission_check(&options->admission, error) || !read_config(&instance, error))
         return false;
     instance.state = state_dir_open(options->state_path, error);
     if (!instance.state || !connect_to_cluster(&instance, error))
         return false;
     g_autoptr(StopSignals) signals = stop_signals_create(instance.loop);
-    event_base_dispatch(instance.loop);
-    log_line("stopping; running pods go on, and pending ones wait for the next start");
+    (options->only_watches ? start_watching : contend_for_lease)(&instance);
+    if (!instance.failure)
+        event_base_dispatch(instance.loop);
+    if (options->only_watches)
+        log_line("stopping");
+    else
+        log_line("stopping; running pods go on, and pending ones wait for the next start");
     if (!instance.failure)
         return !instance.service || service_check(instance.service, error);
     g_propagate_error(error, g_steal_pointer(&instance.failure));

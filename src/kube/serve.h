@@ -1,6 +1,7 @@
 /* The service as a cluster's scheduler. */
 #pragma once
 
+#include "kube/admission.h"
 #include "kube/dcgm_source.h"
 #include "kubeauth/front.h"
 
@@ -18,6 +19,8 @@ typedef struct {
     ListenOptions front;
     ProxyOptions proxy;
     DcgmOptions dcgm;
+    AdmissionOptions admission;
+    bool only_watches;
 } KubeOptions;
 
 /* Serves until SIGTERM or SIGINT, or until the Lease is lost. Pods keep running after that. */

@@ -146,6 +146,11 @@ void kube_client_set_fence(KubeClient *client, Millis writable_until)
     client->writable_until = writable_until;
 }
 
+void kube_client_forbid_writes(KubeClient *client)
+{
+    kube_client_set_fence(client, 0);
+}
+
 bool kube_client_is_writing(const KubeClient *client)
 {
     for (const GList *link = client->queues[KUBE_URGENT].under_way.head; link; link = link->next) {

@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(KubeClient, kube_client_destroy)
 KubeCall *kube_client_send(KubeClient *client, const KubeRequest *request, KubeDone *done,
                            void *context, GDestroyNotify release);
 
+/* From now on every request but a GET or an `unfenced` one is answered KUBE_NOT_LEADING. */
+void kube_client_forbid_writes(KubeClient *client);
+
 /* Withdraws a call whose `done` has not been called. If it has left the queue, the server may
  * still act on it. Accepts NULL. */
 void kube_call_cancel(KubeCall *call);

@@ -6,6 +6,7 @@
 #include "kubeauth/kube_routes.h"
 #include "kubeauth/rbac.h"
 #include "kubeauth/signpost.h"
+#include "kubeauth/watch_only.h"
 #include "service/log.h"
 
 #define BACKEND "kubernetes"
@@ -14,6 +15,7 @@ struct Front {
     struct event_base *loop;
     KubeClient *client;
     const ProxyOptions *proxy;
+    bool only_watches;
     Api *on_socket;
 
     /* With --listen. */
@@ -24,8 +26,9 @@ struct Front {
 };
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Front, front_destroy)
 
-static void identify_operator(void *context G_GNUC_UNUSED, Call *call)
+static void identify_operator(void *context, Call *call)
 {
+    const Front *front = context;
     bool known = http_peer(call->request, &call->peer, &call->error);
     if (known && (call->peer.uid == 0 || call->peer.uid == geteuid()))
         call->caller = (Caller){g_strdup(call->peer.uid ? "the service's user" : "root"),
@@ -34,6 +37,8 @@ static void identify_operator(void *context G_GNUC_UNUSED, Call *call)
         error_set(&call->error, ERROR_DENIED,
                   "on Kubernetes this socket serves only root and the service's own user; use "
                   "'kubectl gpuaas'");
+    if (call->caller.user && front->only_watches)
+        call->caller.identity = watch_only_operator_identity(call->caller.user);
     api_resume(call);
 }
 
@@ -42,7 +47,11 @@ static bool serve_socket(Front *front, StateDir *state, GError **error)
     int listener = state_dir_listen(state, error);
     if (listener < 0)
         return false;
-    ApiBackend backend = {BACKEND, identify_operator, .routes = KUBE_ROUTES,
+    ApiBackend backend = {BACKEND,
+                          identify_operator,
+                          .routes = KUBE_ROUTES,
+                          .context = front,
+                          .admit = front->only_watches ? watch_only_admit : NULL,
                           .listening = front->listening};
     front->on_socket = api_create(front->loop, listener, NULL, &backend);
     g_autofree char *path = state_dir_socket_path(state);
@@ -53,7 +62,19 @@ static bool serve_socket(Front *front, StateDir *state, GError **error)
 static void identify_user(void *context, Call *call)
 {
     const Front *front = context;
-    identity_establish(front->reviews, front->proxy, call);
+    if (front->only_watches && !watch_only_check_credentials(call, &call->error))
+        api_resume(call);
+    else
+        identity_establish(front->reviews, front->proxy, call);
+}
+
+static void recognise_user(void *context, Call *call, json_t *identity)
+{
+    const Front *front = context;
+    if (front->only_watches && watch_only_recognise_operator(call, identity))
+        api_resume(call);
+    else
+        identity_recognise(NULL, call, identity);
 }
 
 static void look_up_rights(void *context, Call *call)
@@ -91,9 +112,10 @@ static bool serve_network(Front *front, const StateDir *state, const ListenOptio
         .look_up_rights = look_up_rights,
         .routes = KUBE_ROUTES,
         .context = front,
+        .admit = front->only_watches ? watch_only_admit : NULL,
         .listening = listening,
         .is_on_network = true,
-        .recognise = identity_recognise,
+        .recognise = recognise_user,
         .ways_to_sign_in = proxy_is_on(front->proxy) ? WAYS : WAYS + 1,
     };
     front->on_network = api_create(front->loop, listening->tcp.socket, listening->tls, &backend);
@@ -109,10 +131,11 @@ static bool check_options(const ListenOptions *options, const ProxyOptions *prox
 }
 
 Front *front_create(struct event_base *loop, StateDir *state, KubeClient *client,
-                    const ListenOptions *options, const ProxyOptions *proxy, GError **error)
+                    const ListenOptions *options, const ProxyOptions *proxy, bool only_watches,
+                    GError **error)
 {
     g_autoptr(Front) front = g_new(Front, 1);
-    *front = (Front){loop, client, proxy};
+    *front = (Front){loop, client, proxy, only_watches};
     bool ready =
         check_options(options, proxy, error) &&
         (!listening_is_wanted(options, false) || serve_network(front, state, options, error)) &&
@@ -138,6 +161,7 @@ void front_attach(Front *front, Service *service)
     if (!front->on_network)
         return;
     api_attach(front->on_network, service);
-    front->signpost =
-        signpost_create(front->loop, front->client, &front->listening->tcp, front->listening->tls);
+    if (!front->only_watches)
+        front->signpost = signpost_create(front->loop, front->client, &front->listening->tcp,
+                                          front->listening->tls);
 }

@@ -138,6 +138,12 @@ void http_destroy(Http *http)
     g_free(http);
 }
 
+void http_set_most_body_bytes(Http *http, size_t bytes)
+{
+    http->limits.body_bytes = bytes;
+    evhttp_set_max_body_size(http->server, (ev_ssize_t)bytes);
+}
+
 unsigned http_most_connections(const Http *http)
 {
     return MIN(http->limits.connections.most, http->limits.connections.most_of_party);

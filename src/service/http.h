@@ -32,6 +32,9 @@ Http *http_create(struct event_base *loop, int listener, const Tls *tls, HttpHan
                   void *context);
 void http_destroy(Http *http);
 
+/* In place of the usual limit on a request's body. */
+void http_set_most_body_bytes(Http *http, size_t bytes);
+
 /* That one user or host can have open. */
 unsigned http_most_connections(const Http *http);
 

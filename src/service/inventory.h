@@ -47,6 +47,7 @@ typedef struct {
     NodeSurvey survey; /* of that filter, with the same context */
     void *filter_context;
     Advisory advisory;
+    bool is_only_watched; /* the service schedules nothing on it */
     GHashTable *node_ids;
     GArray *offers; /* each pool with each resource name that it has had */
 } Inventory;

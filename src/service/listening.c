@@ -102,8 +102,9 @@ static Tls *secure(struct event_base *loop, const StateDir *state, const ListenO
 static bool take_port(const char *address, TcpListener *tcp, GError **error)
 {
     if (address)
-        return tcp_listen(address, tcp, error);
-    return tcp_listen(USUAL_ADDRESS, tcp, NULL) || tcp_listen(ANY_FREE_PORT, tcp, error);
+        return tcp_listen("--listen", address, tcp, error);
+    return tcp_listen("--listen", USUAL_ADDRESS, tcp, NULL) ||
+           tcp_listen("--listen", ANY_FREE_PORT, tcp, error);
 }
 
 Listening *listening_open(struct event_base *loop, const StateDir *state,

@@ -23,7 +23,8 @@ JobId service_submit(Service *service, Record *record, const char *launch, GErro
 
 JobId service_add(Service *service, Record *record)
 {
-    record->queued_at = clock_now();
+    /* Another scheduler's pod is first seen once it is placed, but has waited since it was made. */
+    record->queued_at = record->unmanaged ? record->submitted_at : clock_now();
     transition_submit(&service->jobs, record, NULL);
     service_ask_for_turn(service);
     return record->id;

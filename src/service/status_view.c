@@ -284,6 +284,7 @@ static json_t *build_view(const Service *service, const Caller *caller, bool wit
                   with_gpus ? gpus_view(scheduler, caller, records) : json_array(), "teams",
                   teams_view(scheduler, records), "warnings", warnings_view(service));
     json_object_set_new(status, "pools", pools_view(scheduler));
+    json_object_set_new(status, "watch_only", json_boolean(inventory->is_only_watched));
     g_autofree char *advisory = advisory_describe(inventory->advisory, NULL);
     json_object_set_new(status, "advisory", json_text(advisory));
     const char *text = service_policy(service)->text;

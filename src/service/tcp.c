@@ -75,20 +75,21 @@ static TcpListener describe(int socket, const Address *address)
     return listener;
 }
 
-bool tcp_listen(const char *address, TcpListener *listener, GError **error)
+bool tcp_listen(const char *option, const char *address, TcpListener *listener, GError **error)
 {
     Address parsed = {.v6 = {0}};
     if (!parse(address, &parsed))
         return error_set(error, ERROR_INPUT,
-                         "--listen takes an IP address and a port, such as 127.0.0.1:8080, "
+                         "%s takes an IP address and a port, such as 127.0.0.1:8080, "
                          "[::1]:8080, or :8443 for every address; not '%s'",
-                         address);
+                         option, address);
     int opened = socket(parsed.any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (opened >= 0 && bind_and_listen(opened, &parsed)) {
         *listener = describe(opened, &parsed);
         return true;
     }
-    error_set_errno(error, ERROR_FAILED, "choose another --listen, as %s cannot be used", address);
+    error_set_errno(error, ERROR_FAILED, "choose another %s, as %s cannot be used", option,
+                    address);
     if (opened >= 0)
         close(opened);
     return false;

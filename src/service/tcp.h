@@ -11,5 +11,6 @@ typedef struct {
     char host[64]; /* as a URL has it */
 } TcpListener;
 
-/* `address` is such as 127.0.0.1:8080, localhost:8080, [::1]:8080, or :8443 for every address. */
-bool tcp_listen(const char *address, TcpListener *listener, GError **error);
+/* `address` is such as 127.0.0.1:8080, localhost:8080, [::1]:8080, or :8443 for every address.
+ * `option` is the flag that gave it, for errors. */
+bool tcp_listen(const char *option, const char *address, TcpListener *listener, GError **error);

@@ -33,3 +33,8 @@ labels: {{- include "gpuaas.labels" . | nindent 2 }}
 namespaceSelector:
   matchLabels: {gpuaas.io/managed: "true"}
 {{- end }}
+
+{{/* Not empty if anything is done to pods at admission. */}}
+{{- define "gpuaas.admits" -}}
+{{- with .Values.admission }}{{ if or .route .webhook.enabled (ne .bypass "allow") }}true{{ end }}{{ end }}
+{{- end }}

@@ -1,4 +1,5 @@
 # How kubectl-gpuaas finds the service, and who may use it. See docs/kubernetes-access.md.
+{{- if not .Values.watchOnly }}
 {{- $service := "https:gpuaas:https" }}
 apiVersion: v1
 kind: ConfigMap
@@ -101,3 +102,4 @@ metadata:
   {{- include "gpuaas.metadata" . | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: gpuaas-proxy}
 subjects: {{- toYaml .Values.cliUsers | nindent 2 }}
+{{- end }}

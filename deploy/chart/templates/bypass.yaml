@@ -31,7 +31,7 @@ spec:
       reason: Forbidden
     - expression: >-
         !variables.asksForGpus || variables.spec.schedulerName == 'gpuaas'
-        {{- if .Values.admission.route }} || request.kind.kind != 'Pod'{{ end }}
+        {{- if or .Values.admission.route .Values.admission.webhook.enabled }} || request.kind.kind != 'Pod'{{ end }}
       message: "gpuaas shares the GPUs of this namespace; set schedulerName: gpuaas in the pod's spec"
       reason: Forbidden
 ---

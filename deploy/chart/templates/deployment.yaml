@@ -1,3 +1,7 @@
+{{- $admits := include "gpuaas.admits" . }}
+{{- if and .Values.watchOnly (or $admits .Values.confine.namespaces) }}
+{{- fail "with watchOnly no pod is scheduled; leave out admission and confine.namespaces" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -34,6 +38,14 @@ spec:
             - {{ printf "--policy-configmap=%s" (include "gpuaas.policyConfigMap" .) | quote }}
             - --listen=:8443
             - --log-format={{ .Values.logFormat }}
+            {{- if .Values.watchOnly }}
+            - --watch-only
+            {{- end }}
+            {{- if .Values.admission.webhook.enabled }}
+            - --admission-listen=:9443
+            - --admission-cert=/etc/gpuaas/admission/tls.crt
+            - --admission-key=/etc/gpuaas/admission/tls.key
+            {{- end }}
             {{- if .Values.tlsSecret }}
             - --tls-cert=/etc/gpuaas/tls/tls.crt
             - --tls-key=/etc/gpuaas/tls/tls.key
@@ -91,11 +103,14 @@ spec:
             - {name: GPUAAS_SOCKET, value: /var/lib/gpuaas/state/gpuaas.sock}
           ports:
             - {name: https, containerPort: 8443}
+            {{- if .Values.admission.webhook.enabled }}
+            - {name: admission, containerPort: 9443}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: https, scheme: HTTPS}
             timeoutSeconds: 5
             failureThreshold: 6
-          readinessProbe:  # it holds the Lease and has read the cluster
+          readinessProbe:  # it holds any Lease that it needs, and has read the cluster
             httpGet: {path: /readyz, port: https, scheme: HTTPS}
             periodSeconds: 5
             timeoutSeconds: 5
@@ -108,6 +123,9 @@ spec:
           volumeMounts:
             - {name: ledger, mountPath: /var/lib/gpuaas}
             - {name: scratch, mountPath: /tmp}  # SQLite's temporary files
+            {{- if .Values.admission.webhook.enabled }}
+            - {name: admission, mountPath: /etc/gpuaas/admission, readOnly: true}
+            {{- end }}
             {{- if .Values.tlsSecret }}
             - {name: tls, mountPath: /etc/gpuaas/tls, readOnly: true}
             {{- end }}
@@ -135,6 +153,10 @@ spec:
           emptyDir: {}
           {{- end }}
         - {name: scratch, emptyDir: {}}
+        {{- if .Values.admission.webhook.enabled }}
+        - name: admission
+          secret: {secretName: {{ .Values.admission.webhook.tlsSecret | default "gpuaas-admission" | quote }}}
+        {{- end }}
         {{- with .Values.tlsSecret }}
         - name: tls
           secret: {secretName: {{ . | quote }}}

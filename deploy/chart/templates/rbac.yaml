@@ -20,6 +20,13 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
+  {{- if .Values.admission.webhook.enabled }}
+  # Whether a new pod's claims are for GPUs.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaimtemplates, deviceclasses]
+    verbs: [get]
+  {{- end }}
+  {{- if not .Values.watchOnly }}
   # Placing and preempting. A borrower whose disruption budget forbids eviction is deleted.
   - apiGroups: [""]
     resources: [pods/binding, pods/eviction]
@@ -53,6 +60,7 @@ rules:
   - apiGroups: [certificates.k8s.io]
     resources: [certificatesigningrequests]
     verbs: [get, delete]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -69,6 +77,7 @@ metadata:
   name: gpuaas
   {{- include "gpuaas.metadata" . | nindent 2 }}
 rules:
+  {{- if not .Values.watchOnly }}
   # RBAC can't limit `create` to a name.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -77,6 +86,7 @@ rules:
     resources: [leases]
     resourceNames: [gpuaas]
     verbs: [get, update]
+  {{- end }}
   # The policy.
   - apiGroups: [""]
     resources: [configmaps]
