@@ -173,10 +173,12 @@ def test_a_certificate_of_ones_own_needs_its_authority(plane):
     kinds = {item["kind"]: item for item in filter(None, yaml.safe_load_all(
         render(tlsSecret="mine", caBundle="PEM").stdout))}
     assert "Secret" not in kinds and "'secretName': 'mine'" in str(kinds["Deployment"])
-    assert kinds["MutatingWebhookConfiguration"]["webhooks"][0]["clientConfig"]["caBundle"] == "UEVN"
+    [webhook] = kinds["MutatingWebhookConfiguration"]["webhooks"]
+    assert webhook["clientConfig"]["caBundle"] == "UEVN"
 
 
 def test_the_flags_come_together(gpuaas, tmp_path):
     (tmp_path / "p.yaml").write_text("teams: {a: {}}")
-    assert "give all of" in gpuaas("serve", "--state", "state", "--policy", "p.yaml", "--kubeconfig",
-                                   "none", "--admission-listen", "127.0.0.1:0", status=2).stderr
+    assert "give all of" in gpuaas("serve", "--state", "state", "--policy", "p.yaml",
+                                   "--kubeconfig", "none", "--admission-listen", "127.0.0.1:0",
+                                   status=2).stderr
