@@ -347,7 +347,7 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
     (b"teams:\n  caf\xe9: {}", 2, "save the file as UTF-8"),
     (b"teams:\n  a\0: {}", 2, "NUL bytes"),
     pytest.param("teams: " + "[" * 100000, 1, "nested more than 64 deep", id="deep"),
-    pytest.param(ALIAS_BOMB, 7, "counting what its aliases repeat", id="alias-bomb"),
+    pytest.param(ALIAS_BOMB, 7, "aliases repeat more than", id="alias-bomb"),
 ])
 def test_a_bad_policy_is_explained(check, policy, line, words):
     message = check(policy, status=2)

@@ -12,7 +12,8 @@ static bool steers_terminal(gunichar letter)
 {
     bool overrides_direction =
         (letter >= 0x202A && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
-    return g_unichar_iscntrl(letter) || overrides_direction;
+    bool breaks_line = letter == 0x2028 || letter == 0x2029;
+    return g_unichar_iscntrl(letter) || overrides_direction || breaks_line;
 }
 
 char *text_printable(const char *text)

@@ -14,6 +14,10 @@ enum {
     MOST_MIB = 16,
     MOST_DEPTH = 64,
     MOST_VALUES = 1000000,
+    MOST_EXPORT_MIB = 256,
+    MOST_EXPORT_VALUES = 10000000,
+    MOST_REPEATED_VALUES = 1000000,
+    MOST_REPEATED_MIB = 16,
 };
 
 struct Document {
@@ -22,9 +26,15 @@ struct Document {
     const Value *root;
 };
 
+/* With every alias spelt out. */
+typedef struct {
+    size_t values;
+    size_t bytes; /* of text */
+} Size;
+
 typedef struct {
     const Value *value;
-    size_t size; /* how many values an alias of it stands for */
+    Size size;
 } Anchor;
 
 typedef struct {
@@ -33,7 +43,9 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; /* the current one */
     GHashTable *anchors;
-    size_t size; /* values so far, with every alias spelt out */
+    bool takes_several; /* documents */
+    Size size;          /* so far */
+    Size repeated;      /* the part of that which aliases stand for */
 } Builder;
 
 static const Value *build_value(Builder *builder, int depth, GError **error);
@@ -90,6 +102,7 @@ static bool fill_scalar(Builder *builder, Value *value, GError **error)
     bool is_plain = builder->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
     value->kind = is_plain && g_strv_contains(NULLS, text) ? VALUE_EMPTY : VALUE_TEXT;
     value->text = keep(builder->document, g_strdup(text));
+    builder->size.bytes += builder->event.data.scalar.length;
     return true;
 }
 
@@ -171,14 +184,25 @@ static bool fill_map(Builder *builder, Value *map, int depth, GError **error)
     return false;
 }
 
-static bool grow(Builder *builder, size_t values, GError **error)
+static bool count_value(Builder *builder, GError **error)
 {
-    builder->size += values;
-    return builder->size <= MOST_VALUES ||
+    size_t most = builder->takes_several ? MOST_EXPORT_VALUES : MOST_VALUES;
+    return ++builder->size.values - builder->repeated.values <= most ||
            file_fail(error, builder->document->path, event_line(builder),
-                     "the file has more than %d values, counting what its aliases repeat; make "
-                     "it smaller",
-                     MOST_VALUES);
+                     "the file has more than %zu values; make it smaller", most);
+}
+
+static bool count_alias(Builder *builder, Size size, GError **error)
+{
+    builder->size.values += size.values;
+    builder->size.bytes += size.bytes;
+    builder->repeated.values += size.values;
+    builder->repeated.bytes += size.bytes;
+    return (builder->repeated.values <= MOST_REPEATED_VALUES &&
+            builder->repeated.bytes <= (size_t)MOST_REPEATED_MIB << 20) ||
+           file_fail(error, builder->document->path, event_line(builder),
+                     "the file's aliases repeat more than %d values or %d MiB; use fewer",
+                     MOST_REPEATED_VALUES, MOST_REPEATED_MIB);
 }
 
 static const Value *follow_alias(Builder *builder, GError **error)
@@ -190,7 +214,7 @@ static const Value *follow_alias(Builder *builder, GError **error)
                   "the alias *%.60s needs an anchor &%.60s that ends before it", name, name);
         return NULL;
     }
-    return grow(builder, anchor->size, error) ? anchor->value : NULL;
+    return count_alias(builder, anchor->size, error) ? anchor->value : NULL;
 }
 
 static const char *anchor_name(const yaml_event_t *event)
@@ -220,12 +244,13 @@ static const Value *build_value(Builder *builder, int depth, GError **error)
     if (builder->event.type == YAML_ALIAS_EVENT)
         return follow_alias(builder, error);
     g_autofree char *name = g_strdup(anchor_name(&builder->event));
-    size_t size_before = builder->size;
+    Size before = builder->size;
     Value *value = new_value(builder);
-    if (!grow(builder, 1, error) || !fill_value(builder, value, depth, error))
+    if (!count_value(builder, error) || !fill_value(builder, value, depth, error))
         return NULL;
     if (name) {
-        Anchor anchor = {value, builder->size - size_before};
+        Anchor anchor = {
+            value, {builder->size.values - before.values, builder->size.bytes - before.bytes}};
         g_hash_table_insert(builder->anchors, g_steal_pointer(&name),
                             g_memdup2(&anchor, sizeof anchor));
     }
@@ -233,40 +258,46 @@ static const Value *build_value(Builder *builder, int depth, GError **error)
 }
 
 /* Documents with nothing in them, as a stray `---` makes, don't count. */
-static bool build_root(Builder *builder, GError **error)
+static bool build_documents(Builder *builder, GArray *roots, GError **error)
 {
-    Document *document = builder->document;
-    document->root = new_value(builder);
     while (advance(builder, error)) {
         if (builder->event.type == YAML_STREAM_END_EVENT)
             return true;
         if (builder->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
-        const Value *root = advance(builder, error) ? build_value(builder, 0, error) : NULL;
-        if (!root)
+        Entry root = {.value = advance(builder, error) ? build_value(builder, 0, error) : NULL};
+        if (!root.value)
             return false;
-        if (document->root->kind == VALUE_EMPTY)
-            document->root = root;
-        else if (root->kind != VALUE_EMPTY)
-            return value_fail(root, error, "a second document starts here; remove the '---'");
+        if (root.value->kind == VALUE_EMPTY)
+            continue;
+        if (roots->len && !builder->takes_several)
+            return value_fail(root.value, error, "a second document starts here; remove the '---'");
+        g_array_append_val(roots, root);
     }
     return false;
 }
 
-Document *document_read(const char *path, GError **error)
+static bool build_root(Builder *builder, GError **error)
 {
-    g_autofree char *text = file_read_text(path, MOST_MIB, error);
-    return text ? document_parse(path, text, error) : NULL;
+    g_autoptr(GArray) roots = g_array_new(FALSE, FALSE, sizeof(Entry));
+    Value *all = new_value(builder);
+    if (!build_documents(builder, roots, error))
+        return false;
+    set_entries(builder, all, roots);
+    all->kind = builder->takes_several ? VALUE_LIST : VALUE_EMPTY;
+    builder->document->root = builder->takes_several || !all->count ? all : all->entries->value;
+    return true;
 }
 
-Document *document_parse(const char *path, const char *text, GError **error)
+static Document *parse(const char *path, const char *text, bool takes_several, GError **error)
 {
     g_autoptr(Document) document = g_new0(Document, 1);
     document->blocks = g_ptr_array_new_with_free_func(g_free);
     document->path = keep(document, g_strdup(path));
 
     g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Builder builder = {.document = document, .text = text, .anchors = anchors};
+    Builder builder = {
+        .document = document, .text = text, .anchors = anchors, .takes_several = takes_several};
     if (!yaml_parser_initialize(&builder.parser))
         g_error("out of memory");
     yaml_parser_set_input_string(&builder.parser, (const unsigned char *)text, strlen(text));
@@ -274,6 +305,23 @@ Document *document_parse(const char *path, const char *text, GError **error)
     yaml_event_delete(&builder.event);
     yaml_parser_delete(&builder.parser);
     return built ? g_steal_pointer(&document) : NULL;
+}
+
+Document *document_parse(const char *path, const char *text, GError **error)
+{
+    return parse(path, text, false, error);
+}
+
+Document *document_read(const char *path, GError **error)
+{
+    g_autofree char *text = file_read_text(path, MOST_MIB, error);
+    return text ? parse(path, text, false, error) : NULL;
+}
+
+Document *document_read_all(const char *path, GError **error)
+{
+    g_autofree char *text = file_read_text(path, MOST_EXPORT_MIB, error);
+    return text ? parse(path, text, true, error) : NULL;
 }
 
 void document_destroy(Document *document)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 
 typedef enum {
     VALUE_EMPTY, /* nothing, `~` or `null` */
@@ -30,6 +31,8 @@ struct Value {
 typedef struct Document Document;
 
 Document *document_read(const char *path, GError **error);
+/* For what kubectl prints or applies, which may be larger. The root is a list of the documents. */
+Document *document_read_all(const char *path, GError **error);
 /* From valid UTF-8; `path` only says where it came from. */
 Document *document_parse(const char *path, const char *text, GError **error);
 void document_destroy(Document *document);
@@ -40,6 +43,17 @@ const Value *document_root(const Document *document);
 
 /* What a map has under this key, or NULL. */
 const Value *value_get(const Value *map, const char *key);
+
+/* Nothing, or text with nothing in it. */
+bool value_is_blank(const Value *value);
+
+/* What is at a path of keys such as "spec.name", or NULL if that is absent or blank. */
+const Value *value_at(const Value *map, const char *path);
+/* Its text, or else `otherwise`. */
+const char *value_text_at(const Value *map, const char *path, const char *otherwise);
+
+/* A new reference, in which scalars are strings. NULL gives null. */
+json_t *value_to_json(const Value *value);
 
 /* Sets the input error "PATH:LINE: cause", and returns false. */
 bool value_fail(const Value *value, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -14,6 +14,42 @@ const Value *value_get(const Value *map, const char *key)
     return NULL;
 }
 
+bool value_is_blank(const Value *value)
+{
+    return value->kind == VALUE_EMPTY || (value->kind == VALUE_TEXT && !*value->text);
+}
+
+const Value *value_at(const Value *map, const char *path)
+{
+    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
+    for (char **key = keys; map && *key; key++)
+        map = value_get(map, *key);
+    return map && !value_is_blank(map) ? map : NULL;
+}
+
+const char *value_text_at(const Value *map, const char *path, const char *otherwise)
+{
+    const Value *value = value_at(map, path);
+    return value && value->text ? value->text : otherwise;
+}
+
+json_t *value_to_json(const Value *value)
+{
+    if (!value || value->kind == VALUE_EMPTY)
+        return json_null();
+    if (value->kind == VALUE_TEXT)
+        return json_text(value->text);
+    json_t *json = value->kind == VALUE_LIST ? json_array() : json_object();
+    for (size_t i = 0; i < value->count; i++) {
+        const Entry *entry = &value->entries[i];
+        if (entry->key)
+            json_object_set_new(json, entry->key->text, value_to_json(entry->value));
+        else
+            json_array_append_new(json, value_to_json(entry->value));
+    }
+    return json;
+}
+
 bool value_fail(const Value *value, GError **error, const char *format, ...)
 {
     va_list arguments;
