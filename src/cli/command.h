@@ -33,6 +33,7 @@ extern const Command cmd_drains;
 extern const Command cmd_events;
 extern const Command cmd_extend;
 extern const Command cmd_hold;
+extern const Command cmd_import;
 extern const Command cmd_init;
 extern const Command cmd_inventory;
 extern const Command cmd_follow_process;

@@ -9,15 +9,17 @@
 #include "cli/command.h"
 
 static const Command *const COMMANDS[] = {
-    &cmd_run,      &cmd_submit,   &cmd_shell,          &cmd_reserve,   &cmd_extend,
-    &cmd_status,   &cmd_web,      &cmd_jobs,           &cmd_why,       &cmd_logs,
-    &cmd_events,   &cmd_cancel,   &cmd_wait,           &cmd_hold,      &cmd_release,
-    &cmd_priority, &cmd_rerun,    &cmd_checkpoint,     &cmd_adopt,     &cmd_container,
-    &cmd_pause,    &cmd_resume,   &cmd_book,           &cmd_bookings,  &cmd_unbook,
-    &cmd_drain,    &cmd_drains,   &cmd_undrain,        &cmd_usage,     &cmd_inventory,
-    &cmd_audit,    &cmd_init,     &cmd_serve,          &cmd_doctor,    &cmd_leave,
-    &cmd_policy,   &cmd_simulate, &cmd_requirements,   &cmd_supervise, &cmd_probe_gpus,
-    &cmd_relay,    &cmd_courier,  &cmd_follow_process,
+    &cmd_run,        &cmd_submit,     &cmd_shell,        &cmd_reserve,
+    &cmd_extend,     &cmd_status,     &cmd_web,          &cmd_jobs,
+    &cmd_why,        &cmd_logs,       &cmd_events,       &cmd_cancel,
+    &cmd_wait,       &cmd_hold,       &cmd_release,      &cmd_priority,
+    &cmd_rerun,      &cmd_checkpoint, &cmd_adopt,        &cmd_container,
+    &cmd_pause,      &cmd_resume,     &cmd_book,         &cmd_bookings,
+    &cmd_unbook,     &cmd_drain,      &cmd_drains,       &cmd_undrain,
+    &cmd_usage,      &cmd_inventory,  &cmd_audit,        &cmd_init,
+    &cmd_serve,      &cmd_doctor,     &cmd_leave,        &cmd_policy,
+    &cmd_import,     &cmd_simulate,   &cmd_requirements, &cmd_supervise,
+    &cmd_probe_gpus, &cmd_relay,      &cmd_courier,      &cmd_follow_process,
 };
 
 static void print_help(FILE *out)
