@@ -1,6 +1,8 @@
 # make           an optimised build/gpuaas
-# make install   the program and its systemd unit, under PREFIX (/usr/local) and DESTDIR
+# make install   the program, its systemd unit, man page and completions, under PREFIX (/usr/local)
+#                and DESTDIR
 # make uninstall removes them
+# make deb       the same as a package, in build/
 # make demo      a one-minute story on the real service
 # make test      every test and linter, with JUnit XML under build/results/
 # make requirements  our column, the PRD and the comparison, from the last make test
@@ -20,6 +22,7 @@ export PREFIX ?= /usr/local
 export DESTDIR ?=
 
 PROGRAM := build/gpuaas
+PACKAGES := build
 STRICT := build/strict
 RESULTS := $(CURDIR)/build/results
 
@@ -27,7 +30,7 @@ MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
 .PHONY: test-real-node all demo test test-unit test-program lint format clean strict strict-configured
-.PHONY: install uninstall requirements test-requirements results-complete
+.PHONY: deb install uninstall requirements test-requirements results-complete
 
 # The demo's packages come with the build's, so that there is only one installation.
 all:
@@ -37,6 +40,10 @@ all:
 
 install: all
 	@scripts/install $(PROGRAM)
+
+deb: all
+	@scripts/install-packages deb
+	@scripts/package-deb $(PROGRAM) "$(PACKAGES)"
 
 uninstall:
 	@scripts/install --remove

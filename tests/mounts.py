@@ -15,6 +15,17 @@ class Mounts:
         folder.mkdir()
         self.mount("-t", "tmpfs", "-o", f"size={size},mode=755", "tmpfs", folder)
 
+    def overlay(self, folder, scratch):
+        """From now on, changes to `folder` go to `scratch`, which should be a small_disk()."""
+        changes, work = (scratch / f"{folder.strip('/')}-{part}" for part in ("changes", "work"))
+        changes.mkdir(0o755)
+        work.mkdir()
+        self.mount("-t", "overlay", "-o", f"lowerdir={folder},upperdir={changes},workdir={work}",
+                   "overlay", folder)
+
+    def hide(self, folder):
+        self.mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", folder)
+
     def change_boot_id(self, folder):
         path = folder / f"boot-{uuid.uuid4()}"
         path.write_text(f"{uuid.uuid4()}\n")

@@ -1,7 +1,6 @@
-"""Coming to the service by halves, leaving it, and restoring it, as docs/operations.md says."""
+"""Coming to the service by halves, and leaving it, as docs/operations.md says."""
 
 import json
-import shutil
 import subprocess
 
 import serving
@@ -56,25 +55,3 @@ def test_removing_the_service_leaves_jobs_running_and_lists_those_that_wait(serv
     server.touch("end")
     server.wait_lines("done", 4)
     wait_for(lambda: "out" in (server.state / "logs/1.log").read_text().splitlines(), "its output")
-
-
-def test_a_backup_brings_back_ended_and_waiting_jobs(server):
-    server.start(policy())
-    for number in range(10):
-        server.wait_state(server.submit(f"echo {number}", user=ANA), "succeeded")
-    server.cli("drain")
-    waiting = [server.submit("echo $WORD", user=RAJ, env={"WORD": "kept"}) for _ in range(5)]
-    server.stop()
-    backup = server.folder / "backup.tar"
-    subprocess.run(["tar", "-cf", backup, "--exclude=reserve", "-C", server.folder, "state"],
-                   check=True)
-    shutil.rmtree(server.state)
-    subprocess.run(["tar", "-xf", backup, "-C", server.folder], check=True)
-
-    server.start(policy())
-    assert [server.job(job)["state"] for job in range(1, 16)] == ["succeeded"] * 10 + [
-        "waiting"] * 5
-    assert "9" in server.job_log(10).splitlines()
-    server.cli("undrain")
-    server.cli("wait", *waiting)
-    assert "kept" in server.job_log(waiting[-1]).splitlines()

@@ -41,7 +41,9 @@ def test_an_installation_can_be_staged_and_removed(make, tmp_path):
     assert make("install", PREFIX="/opt/lab", DESTDIR=stage).returncode == 0
     assert {str(path.relative_to(stage / "opt/lab")): path.stat().st_mode & 0o777
             for path in stage.rglob("*") if path.is_file()} == {
-        "bin/gpuaas": 0o755, "bin/kubectl-gpuaas": 0o755, UNIT: 0o644}
+        "bin/gpuaas": 0o755, "bin/kubectl-gpuaas": 0o755, UNIT: 0o644,
+        "share/man/man1/gpuaas.1": 0o644, "share/bash-completion/completions/gpuaas": 0o644,
+        "share/zsh/site-functions/_gpuaas": 0o644}
     assert (stage / "opt/lab/bin").stat().st_mode & 0o777 == 0o755
     assert read_service(stage / "opt/lab" / UNIT)["ExecStart"] == "/opt/lab/bin/gpuaas serve"
     assert make("uninstall", PREFIX="/opt/lab", DESTDIR=stage).returncode == 0

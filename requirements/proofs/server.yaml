@@ -129,6 +129,7 @@ TRA-03:
 USE-01:
   - tests/test_server_input.py::test_a_job_that_can_never_run_is_refused
   - tests/test_server_input.py::test_wrong_usage_is_explained
+  - tests/test_cli.py::test_the_service_guesses_named_values_and_a_jobs_own_options_stay_its_own
 USE-02:
   - tests/test_server_conformance.py::test_a_program_submits_inspects_and_cancels
 USE-03:
@@ -217,6 +218,7 @@ ADO-02:
 ADO-05:
   - tests/test_server_moving.py::test_removing_the_service_leaves_jobs_running_and_lists_those_that_wait
 REL-05:
-  - tests/test_server_moving.py::test_a_backup_brings_back_ended_and_waiting_jobs
+  - tests/test_backup.py::test_a_backup_of_a_running_service_brings_back_ended_and_waiting_jobs
+  - tests/test_backup.py::test_backups_taken_amid_writes_are_each_of_one_moment
 SEC-06:
   - tests/test_server_combined.py::test_a_job_that_clears_its_environment_opens_one_gpu_of_eight

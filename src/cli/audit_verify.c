@@ -91,7 +91,9 @@ int audit_verify_run(int argc, char **argv)
     static const struct argp PARSER = {
         OPTIONS, parse_option, NULL,
         "Finds an edited, removed or reordered record, and with --head a rewritten or shortened "
-        "log. The exit status is 1 if it does."};
+        "log. The exit status is 1 if it does."
+        "\vExample:\n"
+        "  gpuaas audit verify --state /var/lib/gpuaas"};
     Options options = {0};
     client_parse(&PARSER, argc, argv, &options);
     g_autoptr(GError) error = NULL;

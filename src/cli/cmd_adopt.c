@@ -31,7 +31,7 @@ enum {
 static const struct argp_option OPTIONS[] = {
     {"team", KEY_TEAM, "TEAM", 0, "Whose job it becomes (default: your only team)"},
     {"name", KEY_NAME, "NAME", 0, "A label for the job"},
-    {"class", KEY_CLASS, "CLASS", 0, "standard (the default) or opportunistic"},
+    {"class", KEY_CLASS, "standard|opportunistic", 0, "Its class (default: standard)"},
     {"priority", KEY_PRIORITY, "P", 0, "Within the team: a number, or a name from the policy"},
     {"time-limit", KEY_TIME_LIMIT, "TIME", 0, "End it this long from now: 90s, 1h30m"},
     {"grace", KEY_GRACE, "TIME", 0, "A longer notice before SIGKILL"},
@@ -83,7 +83,9 @@ static int adopt(int argc, char **argv)
         OPTIONS, parse_option, "PID",
         "Makes a job of a process of yours that uses GPUs outside any job, with its children, and "
         "prints the job's id. It goes on running, and is charged, preempted and cancelled like "
-        "any other job."};
+        "any other job."
+        "\vExample:\n"
+        "  gpuaas adopt --time-limit 8h 4321"};
     g_autoptr(json_t) request = json_object();
     Options options = {request};
     client_parse(&parser, argc, argv, &options);

@@ -218,7 +218,10 @@ static int run_audit(int argc, char **argv)
     static const struct argp PARSER = {
         OPTIONS, parse_option, "\nverify [--state DIR] [--head HEAD]",
         "Lists who did what, when and why: all of it for admins, and their own team's for others. "
-        "'gpuaas audit verify' checks that the log has not been tampered with."};
+        "'gpuaas audit verify' checks that the log has not been tampered with."
+        "\vExamples:\n"
+        "  gpuaas audit --kind job.preempted --period week\n"
+        "  gpuaas audit verify"};
     int word = find_first_word(argc, argv);
     if (word < argc && g_str_equal(argv[word], "verify")) {
         memmove(argv + 2, argv + 1, (size_t)(word - 1) * sizeof *argv);

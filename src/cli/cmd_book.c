@@ -63,23 +63,30 @@ static int run_book(int argc, char **argv)
     static const CalendarCommand BOOK = {
         OPTIONS, NULL,
         "Books GPUs for a team, and prints the booking's id. They are lent until it begins, and "
-        "are free by then. For admins." CALENDAR_TIMES_HELP,
+        "are free by then. For admins." CALENDAR_TIMES_HELP "\n\nExample:\n"
+        "  gpuaas book --team vision --gpus 4 --from 09:00 --for 8h",
         "/bookings", print_made};
     return calendar_run(&BOOK, argc, argv);
 }
 
 static int run_bookings(int argc, char **argv)
 {
-    return calendar_list(argc, argv, "/bookings", "Lists the bookings that aren't over.",
+    return calendar_list(argc, argv, "/bookings",
+                         "Lists the bookings that aren't over."
+                         "\vExample:\n"
+                         "  gpuaas bookings",
                          print_list);
 }
 
 static int run_unbook(int argc, char **argv)
 {
     bool json = false;
-    int64_t id = job_options_parse_id(
-        argc, argv, "booking",
-        "Withdraws a booking. Jobs on its GPUs go on as borrowers. For admins.", &json);
+    int64_t id =
+        job_options_parse_id(argc, argv, "booking",
+                             "Withdraws a booking. Jobs on its GPUs go on as borrowers. For admins."
+                             "\vExample:\n"
+                             "  gpuaas unbook 3",
+                             &json);
     g_autofree char *path = g_strdup_printf("/bookings/%" PRId64 "/cancel", id);
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) booking = client_post(path, NULL, &error);

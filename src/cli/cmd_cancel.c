@@ -35,7 +35,9 @@ static int run(int argc, char **argv)
 {
     static const struct argp help = {
         .doc = "Withdraws jobs, with all their replicas. One that is running gets SIGTERM or its "
-               "own --signal, and SIGKILL after its grace."};
+               "own --signal, and SIGKILL after its grace."
+               "\vExample:\n"
+               "  gpuaas cancel 12 13"};
     g_auto(JobSelection) selection = {0};
     job_selection_parse(&selection, argc, argv, &help, NULL);
     return selection.sweep == NO_ID ? job_selection_act(&selection, &(JobAction){"/cancel"})

@@ -29,7 +29,9 @@ static int run(int argc, char **argv)
     JobId id = job_options_parse_id(
         argc, argv, "job",
         "Says that a running job has just saved its work, so that preempting it would lose little. "
-        "Inside the job give no arguments: that needs no service.",
+        "Inside the job give no arguments: that needs no service."
+        "\vExample:\n"
+        "  gpuaas checkpoint 12",
         &json);
     g_autofree char *path = client_job_path(id, "/checkpoint");
     g_autoptr(GError) error = NULL;

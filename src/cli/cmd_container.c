@@ -169,7 +169,8 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         NULL, parse_option, "docker|podman run [OPTION...] IMAGE [COMMAND...]",
         "Inside a job, runs a container with only the job's GPUs, and removes it when the job "
-        "ends:\n  gpuaas run --gpus 2 -- gpuaas container docker run IMAGE"};
+        "ends.\vExample:\n"
+        "  gpuaas run --gpus 2 -- gpuaas container docker run IMAGE"};
     Invocation call = {0};
     command_parse(&parser, argc, argv, &call);
     if (!g_getenv(TERMS_RUN_VARIABLE)) {

@@ -51,14 +51,19 @@ static int run_drain(int argc, char **argv)
     static const CalendarCommand DRAIN = {
         OPTIONS, "[NODE]",
         "Keeps new jobs off a node or some of its GPUs, and stops none that runs. NODE may be a "
-        "pattern, and isn't needed on a server. For admins." CALENDAR_TIMES_HELP,
+        "pattern, and isn't needed on a server. For admins." CALENDAR_TIMES_HELP "\n\nExample:\n"
+        "  gpuaas drain --gpu 2 --for 4h",
         "/drains", print_made};
     return calendar_run(&DRAIN, argc, argv);
 }
 
 static int run_drains(int argc, char **argv)
 {
-    return calendar_list(argc, argv, "/drains", "Lists the drains that aren't over.", print_list);
+    return calendar_list(argc, argv, "/drains",
+                         "Lists the drains that aren't over."
+                         "\vExample:\n"
+                         "  gpuaas drains",
+                         print_list);
 }
 
 static int run_undrain(int argc, char **argv)
@@ -71,7 +76,9 @@ static int run_undrain(int argc, char **argv)
     };
     static const CalendarCommand UNDRAIN = {
         OPTIONS, "[NODE]",
-        "Withdraws a node's drains, present and future, other than the policy file's. For admins.",
+        "Withdraws a node's drains, present and future, other than the policy file's. For admins."
+        "\vExample:\n"
+        "  gpuaas undrain --gpu 2",
         "/drains/cancel", print_withdrawn};
     return calendar_run(&UNDRAIN, argc, argv);
 }

@@ -1,6 +1,8 @@
 /* gpuaas events: what has happened to the jobs and budgets that the caller may see. */
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/client.h"
 #include "cli/command.h"
@@ -93,6 +95,12 @@ static json_t *await_page(int64_t after, GError **error)
     }
 }
 
+/* With no events asked for, poll() hears only that the reader has gone. */
+static bool is_being_read(void)
+{
+    return fflush(stdout) == 0 && poll(&(struct pollfd){STDOUT_FILENO}, 1, 0) <= 0;
+}
+
 static bool show_events(const Options *options, GError **error)
 {
     g_autoptr(json_t) first = get_page(MAX(options->after, 0), false, error);
@@ -100,7 +108,7 @@ static bool show_events(const Options *options, GError **error)
         return false;
     int64_t last = client_integer(first, "last");
     int64_t after = options->after >= 0 ? options->after : MAX(last - RECENT_RECORDS, 0);
-    while ((options->follow || after < last) && fflush(stdout) == 0) {
+    while ((options->follow || after < last) && is_being_read()) {
         g_autoptr(json_t) page =
             options->follow ? await_page(after, error) : get_page(after, false, error);
         if (!page)
@@ -119,7 +127,9 @@ static int run(int argc, char **argv)
 {
     static const struct argp parser = {
         OPTIONS, parse_option,
-        .doc = "Prints what has happened to the jobs and budgets that you may see, oldest first."};
+        .doc = "Prints what has happened to the jobs and budgets that you may see, oldest first."
+               "\vExample:\n"
+               "  gpuaas events --follow --team vision"};
     Options options = {.after = -1};
     client_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;

@@ -49,7 +49,9 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         OPTIONS, parse_option, "[ID]",
         "Gives a reservation or a shell more time. With no id, it is the one that you are in, or "
-        "else your only one."};
+        "else your only one."
+        "\vExample:\n"
+        "  gpuaas extend 12 --for 2h"};
     Options options = {NO_ID};
     client_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;

@@ -6,8 +6,10 @@
 
 static int hold(int argc, char **argv)
 {
-    static const struct argp help = {
-        .doc = "Keeps waiting jobs from starting, until 'gpuaas release'."};
+    static const struct argp help = {.doc =
+                                         "Keeps waiting jobs from starting, until 'gpuaas release'."
+                                         "\vExample:\n"
+                                         "  gpuaas hold 12"};
     g_auto(JobSelection) selection = {0};
     job_selection_parse(&selection, argc, argv, &help, NULL);
     return job_selection_act(&selection, &(JobAction){"/hold", NULL, job_is_waiting, "waits"});
@@ -22,7 +24,9 @@ static int release(int argc, char **argv)
 {
     static const struct argp help = {
         .doc = "Lets held jobs back into the queue, and ends reservations that are not held. With "
-               "no id it means GPUAAS_JOB_ID, or else your only reservation."};
+               "no id it means GPUAAS_JOB_ID, or else your only reservation."
+               "\vExample:\n"
+               "  gpuaas release 12"};
     g_auto(JobSelection) selection = {.may_be_empty = true};
     job_selection_parse(&selection, argc, argv, &help, NULL);
     if (!selection.ids->len && selection.sweep == NO_ID) {

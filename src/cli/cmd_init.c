@@ -182,7 +182,9 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         OPTIONS, parse_option,
         .doc = "Writes a commented starter policy from this server's GPUs and Unix groups, or one "
-               "for a lab with no teams."};
+               "for a lab with no teams."
+               "\vExample:\n"
+               "  gpuaas init --groups vision,speech"};
     Options options = {0};
     command_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;

@@ -38,7 +38,9 @@ static int run_inventory(int argc, char **argv)
 {
     static const struct argp_option OPTIONS[] = {REPORT_OUTPUT_OPTIONS, {0}};
     static const struct argp PARSER = {OPTIONS, report_parse_option, NULL,
-                                       "Lists every GPU with its health and who holds it."};
+                                       "Lists every GPU with its health and who holds it."
+                                       "\vExample:\n"
+                                       "  gpuaas inventory --format csv"};
     static const GridColumn COLUMNS[] = {
         {"node", 24},    {"gpu", 8, .is_number = true},
         {"model", 28},   {"memory", 12},

@@ -180,8 +180,10 @@ static void print_table(const json_t *jobs)
 
 static int run(int argc, char **argv)
 {
-    static const struct argp parser = {
-        OPTIONS, parse_option, .doc = "Lists the jobs that wait or run, and why they wait."};
+    static const struct argp parser = {OPTIONS, parse_option,
+                                       .doc = "Lists the jobs that wait or run, and why they wait."
+                                              "\vExample:\n"
+                                              "  gpuaas jobs --all"};
     Options options = {0};
     client_parse(&parser, argc, argv, &options);
     g_autoptr(GError) error = NULL;

@@ -31,7 +31,9 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         OPTIONS, parse_option,
         .doc = "Takes gpuaas's marks off a cluster's pods, once the service has been stopped. "
-               "Running pods go on, except those whose preemption had begun."};
+               "Running pods go on, except those whose preemption had begun."
+               "\vExample:\n"
+               "  gpuaas leave --kubeconfig cluster.kubeconfig"};
     Options options = {0};
     command_parse(&parser, argc, argv, &options);
     Leaving leaving = {0};

@@ -26,13 +26,20 @@ static size_t harmless_length(const char *at)
     return at[length] == 'm' ? length + 1 : 0;
 }
 
+static bool shows_colour(void)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return !refusal || !*refusal;
+}
+
 /* The reader may be the admin, and the text anyone's. */
 static void print_safely(const char *at, const char *end)
 {
     while (at < end) {
         size_t length = harmless_length(at);
         if (length) {
-            fwrite(at, 1, MIN(length, (size_t)(end - at)), stdout);
+            if (*at != '\033' || shows_colour())
+                fwrite(at, 1, MIN(length, (size_t)(end - at)), stdout);
         } else {
             length = *at ? 1 + strcspn(at + 1, "\n\r\t\033") : 1;
             g_autofree char *text = g_strndup(at, length);
@@ -141,7 +148,10 @@ static int run(int argc, char **argv)
         {"follow", 'f', NULL, 0, "Go on until the job has ended, through restarts of the service"},
         {0}};
     static const struct argp parser = {
-        options, parse_option, .doc = "Prints a submitted job's output so far, over all its runs."};
+        options, parse_option,
+        .doc = "Prints a submitted job's output so far, over all its runs."
+               "\vExample:\n"
+               "  gpuaas logs --follow 12"};
     g_auto(Log) log = {.text = g_string_new(NULL)};
     bool json = false;
     JobId id = job_options_parse_id_and(argc, argv, &parser, &log.follows, &json);
@@ -153,7 +163,7 @@ static int run(int argc, char **argv)
         return command_fail(error);
     if (json)
         print_json(&log);
-    else if (isatty(STDOUT_FILENO))
+    else if (isatty(STDOUT_FILENO) && shows_colour())
         fputs("\033[0m", stdout);
     return EXIT_DONE;
 }

@@ -23,12 +23,17 @@ static int run_pause(int argc, char **argv)
 {
     return ask(argc, argv, "/pause",
                "Stops all preemption until 'gpuaas resume', across restarts too. Jobs still start "
-               "on idle GPUs, but owners wait for borrowers to finish. For admins.");
+               "on idle GPUs, but owners wait for borrowers to finish. For admins."
+               "\vExample:\n"
+               "  gpuaas pause");
 }
 
 static int run_resume(int argc, char **argv)
 {
-    return ask(argc, argv, "/resume", "Allows preemption again after 'gpuaas pause'. For admins.");
+    return ask(argc, argv, "/resume",
+               "Allows preemption again after 'gpuaas pause'. For admins."
+               "\vExample:\n"
+               "  gpuaas resume");
 }
 
 const Command cmd_pause = {"pause", "Stop all preemption", run_pause};

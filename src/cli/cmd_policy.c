@@ -117,8 +117,11 @@ static int run(int argc, char **argv)
         "service what NEW would do to the promises and the jobs, and changes nothing; with two "
         "files it compares the promises, and needs no service. 'reload' has a server read its "
         "policy file again. Those two are for admins.\v"
-        "Example:\n"
-        "  gpuaas policy check examples/policy.yaml --nodes examples/nodes.csv"};
+        "Examples:\n"
+        "  gpuaas policy check examples/policy.yaml --nodes examples/nodes.csv\n"
+        "  gpuaas policy show\n"
+        "  gpuaas policy diff new.yaml\n"
+        "  gpuaas policy reload"};
     Arguments arguments = {0};
     client_parse(&PARSER, argc, argv, &arguments);
     return arguments.action(&arguments);

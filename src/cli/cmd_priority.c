@@ -23,7 +23,9 @@ static int run(int argc, char **argv)
 {
     static const struct argp parser = {
         OPTIONS, parse_option,
-        .doc = "Changes the priority of waiting jobs, up to their team's max_priority."};
+        .doc = "Changes the priority of waiting jobs, up to their team's max_priority."
+               "\vExample:\n"
+               "  gpuaas priority --to 10 12"};
     g_autoptr(json_t) body = json_object();
     g_auto(JobSelection) selection = {0};
     job_selection_parse(&selection, argc, argv, &parser, body);

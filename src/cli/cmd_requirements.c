@@ -1,6 +1,4 @@
 /* gpuaas requirements: finds the subcommand and runs it. */
-#include <stdio.h>
-
 #include "base/text.h"
 #include "cli/requirements.h"
 
@@ -9,38 +7,44 @@ static const Subcommand *const SUBCOMMANDS[] = {
     &requirements_reviews, &requirements_copy, &requirements_check, &requirements_derive,
 };
 
-static void print_help(FILE *out)
+/* Reached only if the first word is no subcommand. */
+static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-    fputs("Usage: gpuaas requirements COMMAND [OPTION...]\n"
-          "What a shared GPU service must do, and which technology does it.\n\n",
-          out);
-    for (size_t i = 0; i < G_N_ELEMENTS(SUBCOMMANDS); i++)
-        fprintf(out, "  %-8s %s\n", SUBCOMMANDS[i]->name, SUBCOMMANDS[i]->summary);
-    fputs("\n'gpuaas requirements COMMAND --help' describes one.\n", out);
+    if (key == ARGP_KEY_NO_ARGS)
+        argp_state_help(state, stderr,
+                        (ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK) | ARGP_HELP_EXIT_ERR);
+    if (key != ARGP_KEY_ARG)
+        return ARGP_ERR_UNKNOWN;
+    if (g_str_equal(value, "help"))
+        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    *(const char **)state->input = value;
+    state->next = state->argc;
+    return 0;
 }
 
 static int run(int argc, char **argv)
 {
-    if (argc < 2) {
-        print_help(stderr);
-        return EXIT_USAGE;
-    }
-    const char *name = argv[1];
-    if (g_strv_contains((const char *[]){"--help", "-h", "-?", "help", NULL}, name)) {
-        print_help(stdout);
-        return EXIT_DONE;
-    }
     const char *names[G_N_ELEMENTS(SUBCOMMANDS) + 1] = {NULL};
+    struct argp_option listed[G_N_ELEMENTS(SUBCOMMANDS) + 1] = {{0}};
     for (size_t i = 0; i < G_N_ELEMENTS(SUBCOMMANDS); i++) {
         names[i] = SUBCOMMANDS[i]->name;
-        if (g_str_equal(name, names[i])) {
-            g_autofree char *full_name = g_strjoin(" ", argv[0], name, NULL);
+        listed[i] = (struct argp_option){names[i], .flags = OPTION_DOC | OPTION_NO_USAGE,
+                                         .doc = SUBCOMMANDS[i]->summary, .group = (int)i + 1};
+        if (g_strcmp0(argv[1], names[i]) == 0) {
+            g_autofree char *full_name = g_strjoin(" ", argv[0], names[i], NULL);
             argv[1] = full_name;
             return subcommand_run(SUBCOMMANDS[i], argc - 1, argv + 1);
         }
     }
-    g_autofree char *suggestion = text_suggest(name, names);
-    command_say("unknown command 'requirements %s'; %s", name, suggestion);
+    const struct argp parser = {listed, parse_option, "COMMAND [ARGUMENT...]",
+                                "What a shared GPU service must do, and which technology does it.\v"
+                                "'gpuaas requirements COMMAND --help' describes one.\n\n"
+                                "Example:\n"
+                                "  gpuaas requirements compare --keyword must"};
+    const char *unknown = "";
+    command_parse(&parser, argc, argv, (void *)&unknown);
+    g_autofree char *suggestion = text_suggest(unknown, names);
+    command_say("unknown command 'requirements %s'; %s", unknown, suggestion);
     return EXIT_USAGE;
 }
 

@@ -139,7 +139,9 @@ const Subcommand requirements_derive = {
     "Derive the column of " OWN_TECHNOLOGY " from the results of its tests",
     "RESULTS",
     "RESULTS is a folder with pytest.xml and ctest.xml. It prints the rows that change, and writes "
-    "DIR/technologies/" OWN_TECHNOLOGY ".yaml. 'make test' and 'make requirements' run it.",
+    "DIR/technologies/" OWN_TECHNOLOGY ".yaml. 'make test' and 'make requirements' run it."
+    "\n\nExample:\n"
+    "  gpuaas requirements derive build/results --from requirements --check",
     .least_arguments = 1,
     .most_arguments = 1,
     .takes = TAKES_FROM | TAKES_DERIVING,

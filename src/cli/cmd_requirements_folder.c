@@ -50,7 +50,9 @@ const Subcommand requirements_check = {
     "Find faults in the requirements and the ratings",
     "[SHEET.csv...]",
     "It finds duplicate numbers, empty fields, a keyword that disagrees with its sentence, wording "
-    "that can't be tested, and ratings with no evidence.",
+    "that can't be tested, and ratings with no evidence."
+    "\n\nExample:\n"
+    "  gpuaas requirements check --from ours",
     .most_arguments = UINT_MAX,
     .takes = TAKES_FROM,
     .run = check};

@@ -200,7 +200,9 @@ static int run(int argc, char **argv)
         OPTIONS, parse_option, "--for TIME\n--show [ID]",
         "Waits for GPUs, and reserves them for a notebook, an editor or anything else that you "
         "start yourself. It borrows from no owner unless you ask. When the reservation ends, so do "
-        "your processes on its GPUs.\vIn a shell: eval \"$(gpuaas reserve --for 4h)\"",
+        "your processes on its GPUs.\vExamples:\n"
+        "  gpuaas reserve --gpus 1 --for 4h\n"
+        "  eval \"$(gpuaas reserve --show)\"",
         children};
     g_autoptr(json_t) request = json_pack("{ss}", "session", "reservation");
     Options options = {.job.request = request, .id = NO_ID};

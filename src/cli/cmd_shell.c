@@ -37,7 +37,9 @@ static int run(int argc, char **argv)
         NULL, parse_option, "[[--] COMMAND [ARGUMENT...]]",
         "Waits for GPUs, and opens your shell on them, or another interactive command such as "
         "ipython. Leaving it frees them. Unlike 'gpuaas run' it borrows from no owner unless you "
-        "ask, warns before its time limit, and can be extended.\v" FOREGROUND_EXIT_HELP,
+        "ask, warns before its time limit, and can be extended.\v" FOREGROUND_EXIT_HELP
+        "\n\nExample:\n"
+        "  gpuaas shell --gpus 1 --for 4h",
         children};
     g_autofree char *shell = find_shell();
     g_autoptr(json_t) request = json_pack("{ss sb}", "session", "shell", "attached", true);

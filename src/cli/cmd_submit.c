@@ -38,7 +38,10 @@ static int submit(int argc, char **argv)
     JobOptions options = job_options_parse(
         argc, argv, false,
         "Queues a command, and prints the job's id. It runs as you, in this directory and "
-        "environment; 'gpuaas logs' shows its output. If preempted, it is run again later.");
+        "environment; 'gpuaas logs' shows its output. If preempted, it is run again later."
+        "\vExamples:\n"
+        "  gpuaas submit --gpus 4 --name big -- python train.py\n"
+        "  gpuaas submit --gpus 1 --sweep commands.txt");
     g_autoptr(json_t) request = options.request;
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) commands = options.sweep ? sweep_file_read(options.sweep, &error) : NULL;
@@ -64,7 +67,9 @@ static int rerun(int argc, char **argv)
         argc, argv,
         "Submits one of your jobs again once it has ended, and prints the new id. It has the same "
         "command, directory and options, but for those given here; and the environment that you "
-        "have now.");
+        "have now."
+        "\vExample:\n"
+        "  gpuaas rerun --gpus 4 12");
     g_autoptr(json_t) request = options.request;
     launch_capture_environment(request);
     g_autofree char *path = client_job_path(options.id, "/rerun");

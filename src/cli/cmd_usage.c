@@ -34,7 +34,9 @@ static int run_usage(int argc, char **argv)
     static const struct argp PARSER = {
         OPTIONS, report_parse_option, NULL,
         "Reports the GPU-hours owned, used, lent, idle and lost to preemption, and their cost. The "
-        "period is this month unless you give another, by the clocks of the policy's time zone."};
+        "period is this month unless you give another, by the clocks of the policy's time zone."
+        "\vExample:\n"
+        "  gpuaas usage --period last-month --by team,user --output usage.xlsx"};
     g_auto(Report) report = report_create(OPTIONS);
     client_parse(&PARSER, argc, argv, &report);
     g_autoptr(GError) error = NULL;

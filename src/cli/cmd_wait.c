@@ -80,7 +80,9 @@ static int run(int argc, char **argv)
         OPTIONS, parse_option,
         .doc = "Waits until the jobs have ended, through preemptions and restarts of the service. "
                "Exits with 0 if all have succeeded; otherwise with the exit status of the first "
-               "that has not, or with 1 if that is 0 or unknown."};
+               "that has not, or with 1 if that is 0 or unknown."
+               "\vExample:\n"
+               "  gpuaas wait --timeout 1h 12 13"};
     Millis timeout = NEVER;
     g_auto(JobSelection) selection = {0};
     job_selection_parse(&selection, argc, argv, &parser, &timeout);

@@ -124,7 +124,10 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         OPTIONS, parse_option,
         .doc = "Prints a link that signs you in to the dashboard. There you see what you see here, "
-               "and can cancel jobs. Whoever opens the link first is you, so keep it to yourself."};
+               "and can cancel jobs. Whoever opens the link first is you, so keep it to yourself."
+               "\vExamples:\n"
+               "  gpuaas web\n"
+               "  gpuaas web --port 8080"};
     Options options = {0};
     client_parse(&parser, argc, argv, &options);
     return options.signs_out ? sign_out(&options) : show_link(&options);

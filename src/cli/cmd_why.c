@@ -92,7 +92,9 @@ static int run(int argc, char **argv)
     client_parse(&(struct argp){flags, parse_option, "JOB",
                                 "Says why a job waits and what would let it start, who can preempt "
                                 "it, or how it ended.\vJOB is an id or a name; on Kubernetes also "
-                                "NAMESPACE/POD or NAMESPACE/GANG."},
+                                "NAMESPACE/POD or NAMESPACE/GANG."
+                                "\n\nExample:\n"
+                                "  gpuaas why 12"},
                  argc, argv, &options);
     g_autoptr(GError) error = NULL;
     JobId id = NO_ID;

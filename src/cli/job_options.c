@@ -36,7 +36,7 @@ static const struct argp_option REQUEST_OPTIONS[] = {
     {"cpus", KEY_CPUS, "N", 0, "Wait for this many CPUs, and use no more: 4, 0.5 (default: any)"},
     {"memory", KEY_MEMORY, "SIZE", 0,
      "Wait for this much main memory, and use no more: 32G (default: any)"},
-    {"class", KEY_CLASS, "CLASS", 0,
+    {"class", KEY_CLASS, "standard|protected|opportunistic", 0,
      "standard (the default of run and submit) borrows if it must, protected never borrows, "
      "opportunistic only "
      "borrows"},

@@ -3,12 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/guess.h"
 #include "cli/requirements.h"
 #include "cli/table.h"
 #include "export/csv.h"
 #include "export/xlsx.h"
 
-static const char *const FORMAT_NAMES[] = {"table", "csv", "json", "xlsx"};
+static const char *const FORMAT_NAMES[] = {"table", "csv", "json", "xlsx", NULL};
 
 Report report_create(const struct argp_option *options)
 {
@@ -22,7 +23,7 @@ void report_clear(Report *report)
 
 static bool choose_format(Report *report, const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(FORMAT_NAMES); i++)
+    for (size_t i = 0; FORMAT_NAMES[i]; i++)
         if (g_ascii_strcasecmp(name, FORMAT_NAMES[i]) == 0) {
             report->format = (ReportFormat)i;
             report->has_format = true;
@@ -66,7 +67,8 @@ error_t report_parse_option(int key, char *value, struct argp_state *state)
     case REPORT_KEY_FORMAT:
     case REPORT_KEY_JSON:
         if (!choose_format(report, value ? value : "json"))
-            argp_error(state, "--format: choose from table, csv, json and xlsx");
+            argp_error(state, "--format: choose from table, csv, json and xlsx%s",
+                       guess_at(value, FORMAT_NAMES).text);
         return 0;
     case 'o':
         report->path = value;

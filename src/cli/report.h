@@ -19,8 +19,8 @@ enum {
 };
 
 #define REPORT_OUTPUT_OPTIONS \
-    {"format", REPORT_KEY_FORMAT, "FORMAT", 0, \
-     "table, csv, json or xlsx (default: as FILE ends)"}, \
+    {"format", REPORT_KEY_FORMAT, "table|csv|json|xlsx", 0, \
+     "The output's form (default: as FILE ends)"}, \
         {"json", REPORT_KEY_JSON, NULL, 0, "The same as --format json"}, \
     { \
         "output", 'o', "FILE", 0, "Write it to this file" \

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/guess.h"
 #include "cli/requirements.h"
 
 enum {
@@ -24,14 +25,16 @@ static const struct {
 } OPTIONS[] = {
     {TAKES_FROM, {"from", FROM, "DIR", 0, "Use your own requirements, in DIR"}},
     {TAKES_OUTPUT, {"output", 'o', "FILE", 0, "Write to FILE"}},
-    {TAKES_FORMAT, {"format", FORMAT, "FORMAT", 0, "See below; by default, by the ending of FILE"}},
+    {TAKES_FORMAT,
+     {"format", FORMAT, "FORMAT", 0,
+      "The output's form (default: as FILE ends, or else the first)"}},
     {TAKES_JSON, {"json", JSON, NULL, 0, "The same as --format json"}},
     {TAKES_FORCE, {"force", FORCE, NULL, 0, "Replace the file if it exists"}},
     {TAKES_ROW_FILTERS,
      {"category", FILTER + FILTER_CATEGORY, "NAME", 0,
       "Only this category: a part of its name, its letters (OWN), functional or non-functional"}},
     {TAKES_ROW_FILTERS,
-     {"keyword", FILTER + FILTER_KEYWORD, "WORD", 0, "Only MUST, SHOULD or MAY"}},
+     {"keyword", FILTER + FILTER_KEYWORD, "must|should|may", 0, "Only those with this keyword"}},
     {TAKES_ROW_FILTERS, {"number", FILTER + FILTER_NUMBER, "NUMBER", 0, "Only this requirement"}},
     {TAKES_COMPARING,
      {"technology", FILTER + FILTER_TECHNOLOGY, "NAME", 0, "Only this technology"}},
@@ -62,7 +65,7 @@ static char *list_formats(unsigned formats)
     GString *names = g_string_new(NULL);
     for (Format format = 0; format < FORMAT_COUNT; format++)
         if (formats & 1U << format)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", FORMATS[format].name);
+            g_string_append_printf(names, "%s%s", names->len ? "|" : "", FORMATS[format].name);
     return g_string_free(names, FALSE);
 }
 
@@ -80,9 +83,12 @@ static bool choose_format(Parsing *parsing, GError **error)
         return true;
     int format = name ? word_parse(FORMATS, FORMAT_COUNT, name, NULL) : g_bit_nth_lsf(formats, -1);
     g_autofree char *choices = list_formats(formats);
-    if (format < 0 || !(formats & 1U << format))
-        return error_set(error, ERROR_INPUT, "cannot write '%.40s'; give --format one of %s", name,
-                         choices);
+    if (format < 0 || !(formats & 1U << format)) {
+        g_auto(GStrv) names = g_strsplit(choices, "|", -1);
+        g_autofree char *listed = g_strjoinv(", ", names);
+        return error_set(error, ERROR_INPUT, "cannot write '%.40s'; give --format one of %s%s",
+                         name, listed, guess_at(name ? name : "", (const char *const *)names).text);
+    }
     parsing->options.format = format;
     return format != FORMAT_XLSX || parsing->options.output || !isatty(STDOUT_FILENO) ||
            error_set(error, ERROR_INPUT, "a workbook is not text; name a file with --output");
@@ -146,14 +152,20 @@ static void parse(Parsing *parsing, int argc, char **argv)
     unsigned takes = subcommand->takes | (subcommand->formats ? TAKES_FORMAT : 0) |
                      (subcommand->formats & 1U << FORMAT_JSON ? TAKES_JSON : 0);
     struct argp_option taken[G_N_ELEMENTS(OPTIONS) + 1] = {{0}};
-    for (size_t i = 0, count = 0; i < G_N_ELEMENTS(OPTIONS); i++)
-        if (takes & OPTIONS[i].taken_with)
-            taken[count++] = OPTIONS[i].option;
     g_autofree char *formats = list_formats(subcommand->formats);
-    g_autofree char *doc =
-        g_strdup_printf("%s.\v%s%s%s%s", subcommand->summary, *formats ? "Formats: " : "", formats,
-                        *formats ? ".\n\n" : "", subcommand->help);
-    command_parse(&(struct argp){taken, parse_option, subcommand->usage, doc}, argc, argv, parsing);
+    size_t count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++) {
+        if (!(takes & OPTIONS[i].taken_with))
+            continue;
+        taken[count] = OPTIONS[i].option;
+        if (taken[count].key == FORMAT)
+            taken[count].arg = formats;
+        count++;
+    }
+    g_autofree char *doc = g_strdup_printf("%s.\v%s", subcommand->summary, subcommand->help);
+    /* argp's help leaks on an empty table. */
+    command_parse(&(struct argp){count ? taken : NULL, parse_option, subcommand->usage, doc}, argc,
+                  argv, parsing);
 }
 
 int subcommand_run(const Subcommand *subcommand, int argc, char **argv)

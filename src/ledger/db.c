@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -20,9 +21,19 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+static void fail_as_damaged(Db *db, const char *sign)
+{
+    g_autofree char *cause = g_strdup_printf(DB_DAMAGE_FORMAT, sign);
+    db_fail(db, g_strdelimit(cause, "\n", ' '));
+    /* Otherwise closing would write the log into it. */
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
 static void expect(Db *db, int result, int expected)
 {
-    if (result != expected)
+    if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB)
+        fail_as_damaged(db, sqlite3_errmsg(db->sqlite));
+    else if (result != expected)
         db_fail(db, sqlite3_errmsg(db->sqlite));
 }
 
@@ -38,10 +49,10 @@ static Db *connect_to(const char *path, const char *address, int flags, GError *
     return g_steal_pointer(&db);
 }
 
-Db *db_open(const char *path, GError **error)
+Db *db_create(const char *path, GError **error)
 {
     /* SQLite gives its side files the mode of the main one. */
-    int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (file < 0) {
         error_set_errno(error, ERROR_FAILED, "cannot open %s", path);
         return NULL;
@@ -50,12 +61,32 @@ Db *db_open(const char *path, GError **error)
     return connect_to(path, path, SQLITE_OPEN_READWRITE, error);
 }
 
+/* SQLite would take an empty file for a new database and delete its log, even only to read it. */
+static bool check_not_empty(const char *path, GError **error)
+{
+    struct stat facts;
+    return stat(path, &facts) != 0 || facts.st_size > 1 ||
+           error_set(error, ERROR_FAILED, "%s: " DB_DAMAGE_FORMAT, path, "it is empty");
+}
+
+Db *db_open(const char *path, GError **error)
+{
+    if (access(path, R_OK | W_OK) != 0) {
+        error_set_errno(error, ERROR_FAILED, "cannot open %s", path);
+        return NULL;
+    }
+    return check_not_empty(path, error) ? connect_to(path, path, SQLITE_OPEN_READWRITE, error)
+                                        : NULL;
+}
+
 Db *db_open_to_read(const char *path, GError **error)
 {
     if (access(path, R_OK) != 0) {
         error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
         return NULL;
     }
+    if (!check_not_empty(path, error))
+        return NULL;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(absolute);
     g_autofree char *log = g_strconcat(absolute, "-wal", NULL);
@@ -80,6 +111,17 @@ void db_close(Db *db)
 bool db_check(const Db *db, GError **error)
 {
     return !db->failure || error_set(error, ERROR_FAILED, "%s: %s", db->path, db->failure);
+}
+
+void db_look_for_damage(Db *db, bool thoroughly)
+{
+    DbRows rows =
+        db_query(db, thoroughly ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)", NULL);
+    while (db_step(&rows)) {
+        const char *finding = db_take_text(&rows);
+        if (g_strcmp0(finding, "ok") != 0)
+            fail_as_damaged(db, finding);
+    }
 }
 
 void db_fail(Db *db, const char *cause)

@@ -8,7 +8,13 @@
 
 typedef struct Db Db;
 
-/* Creates the file if need be, readable by this user alone. */
+/* Takes the sign of the damage. */
+#define DB_DAMAGE_FORMAT \
+    "this ledger is damaged (%s), and has been left as it is; put a sound backup in place with " \
+    "'gpuaas restore FILE', or start with no history in another --state"
+
+/* An empty one, readable by this user alone, in place of any that is there. */
+Db *db_create(const char *path, GError **error);
 Db *db_open(const char *path, GError **error);
 /* Changes nothing, and needs no right to. */
 Db *db_open_to_read(const char *path, GError **error);
@@ -16,6 +22,9 @@ void db_close(Db *db); /* rolls back what isn't committed */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 
 bool db_check(const Db *db, GError **error);
+/* Reads all of the file, and fails if it is damaged. Being thorough, which is slower, it also
+ * compares the indexes with their tables. */
+void db_look_for_damage(Db *db, bool thoroughly);
 /* For content that makes no sense. */
 void db_fail(Db *db, const char *cause);
 

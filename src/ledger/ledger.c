@@ -30,7 +30,7 @@ static Ledger *load(Db *db, GError **error)
 
 Ledger *ledger_open(const char *path, GError **error)
 {
-    g_autoptr(Db) db = db_open(path, error);
+    g_autoptr(Db) db = schema_ensure_file(path, error) ? db_open(path, error) : NULL;
     return db && schema_upgrade(db, error) ? load(g_steal_pointer(&db), error) : NULL;
 }
 

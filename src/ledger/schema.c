@@ -1,6 +1,9 @@
 #include "ledger/schema.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 enum {
     APPLICATION_ID = 0x47505553
@@ -114,15 +117,46 @@ bool schema_check(Db *db, GError **error)
     return db_check(db, error);
 }
 
+bool schema_check_any_format(Db *db, GError **error)
+{
+    int64_t version = db_number(db, "PRAGMA user_version");
+    if (!version || db_number(db, "PRAGMA application_id") != APPLICATION_ID)
+        db_fail(db, "this is not a gpuaas ledger");
+    refuse_foreign(db, version);
+    db_look_for_damage(db, false);
+    return db_check(db, error);
+}
+
+/* Under another name, so that no crash leaves an empty ledger. */
+static bool create(const char *path, GError **error)
+{
+    g_autofree char *draft = g_strconcat(path, ".new", NULL);
+    g_autofree char *mark = g_strdup_printf("PRAGMA application_id = %d", APPLICATION_ID);
+    g_autoptr(Db) db = db_create(draft, error);
+    if (!db)
+        return false;
+    db_script(db, mark);
+    return db_check(db, error) && (rename(draft, path) == 0 ||
+                                   error_set_errno(error, ERROR_FAILED, "cannot create %s", path));
+}
+
+bool schema_ensure_file(const char *path, GError **error)
+{
+    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    struct stat facts;
+    if (lstat(path, &facts) == 0 || errno != ENOENT)
+        return true;
+    if (stat(log, &facts) == 0 && facts.st_size > 0)
+        return error_set(error, ERROR_FAILED, "%s: " DB_DAMAGE_FORMAT, path,
+                         "only its -wal file is there");
+    return create(path, error);
+}
+
 bool schema_upgrade(Db *db, GError **error)
 {
     int64_t version = db_number(db, "PRAGMA user_version");
-    g_autoptr(GError) unreadable = NULL;
-    if (!db_check(db, &unreadable))
-        return error_set(error, ERROR_FAILED,
-                         "%s; restore it, move it away, or choose another --state",
-                         unreadable->message);
     refuse_foreign(db, version);
+    db_look_for_damage(db, false);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                   "PRAGMA secure_delete = ON");
     for (size_t from = (size_t)version; from < G_N_ELEMENTS(MIGRATIONS); from++)

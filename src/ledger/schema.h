@@ -8,3 +8,8 @@
 bool schema_upgrade(Db *db, GError **error);
 /* Whether it can be read as it is. */
 bool schema_check(Db *db, GError **error);
+/* The same, but an older format will do, and all of the file is checked for damage. */
+bool schema_check_any_format(Db *db, GError **error);
+
+/* Creates the file if there is none. It fails if the log of an earlier one is there. */
+bool schema_ensure_file(const char *path, GError **error);

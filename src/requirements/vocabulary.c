@@ -1,5 +1,7 @@
 #include "requirements/vocabulary.h"
 
+#include "base/guess.h"
+
 const Word KEYWORDS[] = {{"MUST", "MUST"}, {"SHOULD", "SHOULD"}, {"MAY", "MAY"}};
 const Word KINDS[] = {{"functional", "Functional"}, {"non-functional", "Non-Functional"}};
 const Word VENUES[] = {{"server", "server"}, {"kubernetes", "Kubernetes"}, {"engine", "engine"}};
@@ -51,12 +53,14 @@ static bool word_matches(const Word *word, const char *text)
 
 int word_parse(const Word *words, int count, const char *text, GError **error)
 {
-    g_autoptr(GString) choices = g_string_new(NULL);
+    g_autofree const char **labels = g_new0(const char *, count + 1);
     for (int i = 0; i < count; i++) {
         if (word_matches(&words[i], text))
             return i;
-        g_string_append_printf(choices, "%s%s", i ? ", " : "", words[i].label);
+        labels[i] = words[i].label;
     }
-    error_set(error, ERROR_INPUT, "'%.60s' is not a choice; choose from %s", text, choices->str);
+    g_autofree char *choices = g_strjoinv(", ", (char **)labels);
+    error_set(error, ERROR_INPUT, "'%.60s' is not a choice; choose from %s%s", text, choices,
+              guess_at(text, labels).text);
     return -1;
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/guess.h"
 #include "base/text.h"
 
 static bool is_json;
@@ -11,7 +12,8 @@ bool log_set_format(const char *name, GError **error)
 {
     is_json = g_str_equal(name, "json");
     return is_json || g_str_equal(name, "text") ||
-           error_set(error, ERROR_INPUT, "--log-format takes text or json, not '%.40s'", name);
+           error_set(error, ERROR_INPUT, "--log-format takes text or json, not '%.40s'%s", name,
+                     guess_at(name, (const char *[]){"text", "json", NULL}).text);
 }
 
 const char *log_format(void)

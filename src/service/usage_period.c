@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/guess.h"
 #include "base/quantity.h"
 #include "service/clock.h"
 #include "service/moment.h"
@@ -66,6 +67,9 @@ char *usage_period_name(GTimeZone *zone, PeriodUnit unit, Period period)
     return g_date_time_format(start, unit == UNIT_MONTH ? "%Y-%m" : "%F");
 }
 
+static const char *const NAMED_PERIODS[] = {"day",       "week",       "month", "last-day",
+                                            "last-week", "last-month", "all",   NULL};
+
 static bool parse_period(const char *text, GTimeZone *zone, Period *period, GError **error)
 {
     bool is_last = g_str_has_prefix(text, "last-");
@@ -82,8 +86,8 @@ static bool parse_period(const char *text, GTimeZone *zone, Period *period, GErr
             !moment_parse(noon, zone, at, &at, NULL))
             return error_set(error, ERROR_INPUT,
                              "period: '%.40s' is not one such as 2030-01, 2030-01-31, day, week, "
-                             "month, last-month or all",
-                             text);
+                             "month, last-month or all%s",
+                             text, guess_at(text, NAMED_PERIODS).text);
     }
     *period = usage_period_around(zone, unit, at);
     if (is_last)

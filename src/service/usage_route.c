@@ -1,5 +1,6 @@
 #include "service/usage_route.h"
 
+#include "base/guess.h"
 #include "export/csv.h"
 #include "export/xlsx.h"
 #include "policy/model.h"
@@ -47,6 +48,9 @@ typedef struct {
     json_t *draft;
 } Slice;
 
+static const char *const GROUPINGS[] = {"team", "user", "model", "hour",
+                                        "day",  "week", "month", NULL};
+
 static bool read_grouping(const char *word, Question *question, GError **error)
 {
     if (g_str_equal(word, "team"))
@@ -60,8 +64,8 @@ static bool read_grouping(const char *word, Question *question, GError **error)
     else
         return error_set(error, ERROR_INPUT,
                          "by: cannot group by '%.40s'; choose from team, user, model, and one of "
-                         "hour, day, week and month",
-                         word);
+                         "hour, day, week and month%s",
+                         word, guess_at(word, GROUPINGS).text);
     return true;
 }
 
