@@ -27,7 +27,8 @@ COMMANDS = [
     "priority --to 1 JOB", "checkpoint JOB", "rerun --hold JOB", "run --dry-run --after JOB",
     "pause", "resume", "policy reload", "doctor --json", "adopt 2147483647", "cancel JOB",
     "simulate --period all", "web", "web --sign-out"]
-ASK_NO_SERVICE = {"serve", "init", "leave", "container", "requirements", "import"}
+ASK_NO_SERVICE = {"serve", "init", "leave", "container", "requirements", "import", "backup",
+                  "restore"}
 
 
 def read_workbook(path):

@@ -140,6 +140,8 @@ REL-03:
   - tests/test_kube_workloads.py::test_gpus_are_free_however_a_pod_ends
 REL-04:
   - tests/test_kube_restart.py::test_a_second_instance_does_nothing_until_the_first_has_stopped
+REL-05:
+  - tests/test_backup.py::test_a_clusters_history_and_queue_come_back
 USE-01:
   - tests/test_kube_scheduling.py::test_a_bad_setting_is_named_and_can_be_mended
   - tests/test_kube_scheduling.py::test_the_team_follows_from_the_namespace

@@ -110,7 +110,9 @@ static int run(int argc, char **argv)
         OPTIONS, parse_option, .children = children,
         .doc = "Checks this server's driver, device files, cgroups, permissions, policy and "
                "service, and prints the fix for each problem. It changes nothing.\v"
-               "The exit status is 1 if there is a problem, and 0 if there are at most warnings."};
+               "The exit status is 1 if there is a problem, and 0 if there are at most warnings."
+               "\n\nExample:\n"
+               "  gpuaas doctor"};
     Options options = {0};
     command_parse(&parser, argc, argv, &options);
     const ServerOptions *server = &options.server;

@@ -53,7 +53,7 @@ static const struct argp_option OPTIONS[] = {
      "Where users open the dashboard, if not at that address: https://gpus.example.org/"},
     {"host-names", KEY_HOST_NAMES, "LIST", 0, "Further names by which browsers may ask for it"},
     {"session-life", KEY_SESSION_LIFE, "DURATION", 0, "How long a sign-in lasts (default: 12h)"},
-    {"log-format", KEY_LOG_FORMAT, "FORMAT", 0, "text (the default), or json"},
+    {"log-format", KEY_LOG_FORMAT, "text|json", 0, "The form of its log (default: text)"},
     {.doc = "On Kubernetes:"},
     {"kubeconfig", KEY_KUBECONFIG, "FILE", 0, "Schedule the cluster of this file's context"},
     {"kubernetes", KEY_KUBERNETES, NULL, 0, "Schedule the cluster that this pod is in"},
@@ -221,7 +221,10 @@ static int run(int argc, char **argv)
     static const struct argp parser = {
         OPTIONS, parse_option, .children = children,
         .doc = "Shares this server's GPUs, or a Kubernetes cluster's. On a server, as root it "
-               "serves every user, and otherwise only you. Jobs keep running when it stops."};
+               "serves every user, and otherwise only you. Jobs keep running when it stops."
+               "\vExamples:\n"
+               "  gpuaas serve --policy policy.yaml --fake-gpus 8xH100\n"
+               "  gpuaas serve --policy policy.yaml --kubeconfig cluster.kubeconfig"};
     g_autofree char *own_state = state_dir_of_user();
     Options options = {.server.state_path = geteuid() == 0 ? STATE_DIR_OF_SYSTEM : own_state};
     command_parse(&parser, argc, argv, &options);

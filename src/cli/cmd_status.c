@@ -164,7 +164,9 @@ static int run(int argc, char **argv)
     bool json = client_parse_json_flag(
         argc, argv,
         "Shows who holds each GPU, how many GPUs each team owns, uses, borrows, lends and "
-        "waits for, and the largest job of yours that would start at once.");
+        "waits for, and the largest job of yours that would start at once."
+        "\vExample:\n"
+        "  gpuaas status");
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) status = client_get("/status", &error);
     json_t *room = status ? client_get("/room", &error) : NULL;

@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "cli/syntax.h"
+
+#define COMMAND_TAGLINE "Teams own GPUs, borrow what is idle, and get theirs back."
 
 enum {
     EXIT_DONE = 0,
@@ -21,10 +24,12 @@ typedef struct {
 /* Each is defined in cmd_NAME.c, or beside the command that it lists or undoes. */
 extern const Command cmd_adopt;
 extern const Command cmd_audit;
+extern const Command cmd_backup;
 extern const Command cmd_book;
 extern const Command cmd_bookings;
 extern const Command cmd_cancel;
 extern const Command cmd_checkpoint;
+extern const Command cmd_complete;
 extern const Command cmd_container;
 extern const Command cmd_courier;
 extern const Command cmd_doctor;
@@ -40,6 +45,7 @@ extern const Command cmd_follow_process;
 extern const Command cmd_jobs;
 extern const Command cmd_leave;
 extern const Command cmd_logs;
+extern const Command cmd_manual;
 extern const Command cmd_pause;
 extern const Command cmd_policy;
 extern const Command cmd_priority;
@@ -49,6 +55,7 @@ extern const Command cmd_release;
 extern const Command cmd_requirements;
 extern const Command cmd_rerun;
 extern const Command cmd_reserve;
+extern const Command cmd_restore;
 extern const Command cmd_resume;
 extern const Command cmd_run;
 extern const Command cmd_serve;
@@ -64,8 +71,22 @@ extern const Command cmd_wait;
 extern const Command cmd_web;
 extern const Command cmd_why;
 
-/* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage. */
+/* In main.c. The list ends with NULL, and an unknown name gives NULL. */
+const Command *const *command_all(void);
+const Command *command_find(const char *name);
+
+/* Parses in order, so that a job's own options stay its own. Exits on --help and wrong usage.
+ * A command's help ends with an example. */
 void command_parse(const struct argp *parser, int argc, char **argv, void *arguments);
+
+/* `words` are those after the command's name, or the subcommand's; they end with NULL. */
+typedef bool (*Inspector)(const Syntax *syntax, char **words, void *context);
+/* Runs the command in a child process as far as command_parse(), which calls `inspect` in place of
+ * parsing. Returns whether that succeeded, and what it printed was written. */
+bool command_inspect(const Command *command, char **words, Inspector inspect, void *context);
+
+/* The exit status, once it is known whether the output could be written. */
+int command_finish(int status);
 
 /* One line on stderr, made safe for the terminal. */
 void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -9,41 +9,112 @@
 #include "cli/command.h"
 
 static const Command *const COMMANDS[] = {
-    &cmd_run,        &cmd_submit,     &cmd_shell,        &cmd_reserve,
-    &cmd_extend,     &cmd_status,     &cmd_web,          &cmd_jobs,
-    &cmd_why,        &cmd_logs,       &cmd_events,       &cmd_cancel,
-    &cmd_wait,       &cmd_hold,       &cmd_release,      &cmd_priority,
-    &cmd_rerun,      &cmd_checkpoint, &cmd_adopt,        &cmd_container,
-    &cmd_pause,      &cmd_resume,     &cmd_book,         &cmd_bookings,
-    &cmd_unbook,     &cmd_drain,      &cmd_drains,       &cmd_undrain,
-    &cmd_usage,      &cmd_inventory,  &cmd_audit,        &cmd_init,
-    &cmd_serve,      &cmd_doctor,     &cmd_leave,        &cmd_policy,
-    &cmd_import,     &cmd_simulate,   &cmd_requirements, &cmd_supervise,
-    &cmd_probe_gpus, &cmd_relay,      &cmd_courier,      &cmd_follow_process,
+    &cmd_run,
+    &cmd_submit,
+    &cmd_shell,
+    &cmd_reserve,
+    &cmd_extend,
+    &cmd_status,
+    &cmd_web,
+    &cmd_jobs,
+    &cmd_why,
+    &cmd_logs,
+    &cmd_events,
+    &cmd_cancel,
+    &cmd_wait,
+    &cmd_hold,
+    &cmd_release,
+    &cmd_priority,
+    &cmd_rerun,
+    &cmd_checkpoint,
+    &cmd_adopt,
+    &cmd_container,
+    &cmd_pause,
+    &cmd_resume,
+    &cmd_book,
+    &cmd_bookings,
+    &cmd_unbook,
+    &cmd_drain,
+    &cmd_drains,
+    &cmd_undrain,
+    &cmd_usage,
+    &cmd_inventory,
+    &cmd_audit,
+    &cmd_init,
+    &cmd_serve,
+    &cmd_doctor,
+    &cmd_backup,
+    &cmd_restore,
+    &cmd_leave,
+    &cmd_policy,
+    &cmd_import,
+    &cmd_simulate,
+    &cmd_requirements,
+    &cmd_supervise,
+    &cmd_probe_gpus,
+    &cmd_relay,
+    &cmd_courier,
+    &cmd_follow_process,
+    &cmd_manual,
+    &cmd_complete,
+    NULL,
 };
+
+const Command *const *command_all(void)
+{
+    return COMMANDS;
+}
+
+const Command *command_find(const char *name)
+{
+    const Command *const *command = COMMANDS;
+    while (*command && !g_str_equal(name, (*command)->name))
+        command++;
+    return *command;
+}
 
 static void print_help(FILE *out)
 {
-    fputs("Usage: gpuaas COMMAND [OPTION...]\n"
-          "Teams own GPUs, borrow what is idle, and get theirs back.\n\n",
-          out);
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (COMMANDS[i]->summary)
-            fprintf(out, "  %-13s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
-    fputs("\n'gpuaas COMMAND --help' describes one, and 'gpuaas --version' gives the version.\n",
+    fputs("Usage: gpuaas COMMAND [OPTION...]\n" COMMAND_TAGLINE "\n\n", out);
+    for (const Command *const *command = COMMANDS; *command; command++)
+        if ((*command)->summary)
+            fprintf(out, "  %-13s %s\n", (*command)->name, (*command)->summary);
+    fputs("\n'gpuaas COMMAND --help' describes one, and 'gpuaas --version' gives the version.\n"
+          "Example: gpuaas run --gpus 2 -- python train.py\n",
           out);
 }
 
 static int refuse_unknown(const char *name)
 {
-    const char *listed[G_N_ELEMENTS(COMMANDS) + 1] = {NULL};
+    if (*name == '-') {
+        const char *meant =
+            text_nearest(name + strspn(name, "-"), (const char *[]){"help", "version", NULL});
+        if (meant)
+            command_say("unknown option '%.60s'; did you mean '--%s'?", name, meant);
+        else
+            command_say("give the command before '%.60s'; 'gpuaas --help' lists them", name);
+        return EXIT_USAGE;
+    }
+    const char *listed[G_N_ELEMENTS(COMMANDS)] = {NULL};
     size_t count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
-        if (COMMANDS[i]->summary)
-            listed[count++] = COMMANDS[i]->name;
+    for (const Command *const *command = COMMANDS; *command; command++)
+        if ((*command)->summary)
+            listed[count++] = (*command)->name;
     g_autofree char *suggestion = text_suggest(name, listed);
-    command_say("unknown command '%s'; %s", name, suggestion);
+    command_say("unknown command '%.60s'; %s", name, suggestion);
     return EXIT_USAGE;
+}
+
+/* "gpuaas help run x" becomes "gpuaas run --help", so that nothing is run. Returns the new argc. */
+static int rephrase_help(int argc, char **argv)
+{
+    static char help[] = "--help";
+    if (argc < 3 || !g_str_equal(argv[1], "help"))
+        return argc;
+    argv[1] = argv[2];
+    argv[2] = help;
+    argv[3] = NULL;
+    return 3;
 }
 
 static void put_command_first(int argc, char **argv)
@@ -74,6 +145,7 @@ static void conceal_arguments(int argc, char **argv)
 static int dispatch(int argc, char **argv)
 {
     put_command_first(argc, argv);
+    argc = rephrase_help(argc, argv);
     if (argc < 2 || client_option_words(argv[1])) {
         print_help(stderr);
         return EXIT_USAGE;
@@ -87,16 +159,14 @@ static int dispatch(int argc, char **argv)
         puts("gpuaas " GPUAAS_VERSION);
         return EXIT_DONE;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (g_str_equal(name, COMMANDS[i]->name)) {
-            g_autofree char *full_name = g_strconcat("gpuaas ", name, NULL);
-            argv[1] = full_name;
-            if (COMMANDS[i]->summary && COMMANDS[i] != &cmd_serve)
-                conceal_arguments(argc, argv);
-            return COMMANDS[i]->run(argc - 1, argv + 1);
-        }
-    }
-    return refuse_unknown(name);
+    const Command *command = command_find(name);
+    if (!command)
+        return refuse_unknown(name);
+    g_autofree char *full_name = g_strconcat("gpuaas ", name, NULL);
+    argv[1] = full_name;
+    if (command->summary && command != &cmd_serve)
+        conceal_arguments(argc, argv);
+    return command->run(argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv)
@@ -107,9 +177,5 @@ int main(int argc, char **argv)
         client_prefer_cluster();
     int status = dispatch(argc, argv);
     client_close();
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        command_say("cannot write the output: %s", strerror(errno));
-        return status == EXIT_DONE ? EXIT_FAILED : status;
-    }
-    return status;
+    return command_finish(status);
 }
