@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define LONGEST_DURATION_DAYS 365000
+#define LONGEST_DURATION (LONGEST_DURATION_DAYS * DAY_MS)
 #define BILLION ((int64_t)1000000000)
 
 static const struct {
@@ -78,11 +79,15 @@ static Millis unit_length(char letter)
     return 0;
 }
 
-bool quantity_parse_duration(const char *text, Millis *duration, GError **error)
+/* Stops growing just above the longest duration. */
+static Millis times(Decimal number, Millis unit)
 {
-    const Millis longest = LONGEST_DURATION_DAYS * DAY_MS;
-    const char *at = text;
-    Millis total = 0;
+    return MIN(number.whole, LONGEST_DURATION / unit + 1) * unit +
+           (number.billionths * unit + BILLION / 2) / BILLION;
+}
+
+static bool scan_units(const char *at, Millis *total)
+{
     Millis previous_unit = NEVER;
     do {
         Decimal number;
@@ -90,14 +95,53 @@ bool quantity_parse_duration(const char *text, Millis *duration, GError **error)
         /* Only a number that stands alone means seconds: "1h30" could mean 30 minutes. */
         Millis unit = *at ? unit_length(*at++) : previous_unit == NEVER ? SECOND_MS : 0;
         if (!has_number || !unit || unit >= previous_unit)
-            return error_set(error, ERROR_INPUT,
-                             "'%.40s' is not a duration such as 90, 90s, 10m, 1h30m or 2d", text);
-        total += MIN(number.whole, longest / unit + 1) * unit +
-                 (number.billionths * unit + BILLION / 2) / BILLION;
+            return false;
+        *total += times(number, unit);
         previous_unit = unit;
         at += strspn(at, " ");
     } while (*at);
-    if (total > longest)
+    return true;
+}
+
+/* "1:30:00", perhaps after days as Slurm, Python or pandas writes them. */
+static bool scan_clock(const char *at, Millis *total)
+{
+    static const char *const AFTER_DAYS[] = {"-", " days, ", " day, ", " days ", " day "};
+    Decimal number;
+    if (!scan_decimal(&at, &number))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(AFTER_DAYS); i++) {
+        if (!g_str_has_prefix(at, AFTER_DAYS[i]))
+            continue;
+        *total = times(number, DAY_MS);
+        at += strlen(AFTER_DAYS[i]);
+        if (number.billionths || !scan_decimal(&at, &number) || number.whole >= 24)
+            return false;
+        break;
+    }
+    *total += times(number, HOUR_MS);
+    for (Millis unit = MINUTE_MS; unit >= SECOND_MS; unit /= 60) {
+        if (number.billionths || *at++ != ':' || strspn(at, "0123456789") != 2 ||
+            !scan_decimal(&at, &number) || number.whole >= 60)
+            return false;
+        *total += times(number, unit);
+    }
+    return !*at;
+}
+
+bool quantity_parse_duration(const char *text, Millis *duration, GError **error)
+{
+    const char *colon = strchr(text, ':');
+    Millis total = 0;
+    if (colon && !strchr(colon + 1, ':') && !text[strspn(text, "0123456789:")])
+        return error_set(error, ERROR_INPUT,
+                         "'%.40s' is not a duration that says which part is minutes; write it as "
+                         "in 1:30:00 or 1h30m",
+                         text);
+    if (!(colon ? scan_clock : scan_units)(text, &total))
+        return error_set(error, ERROR_INPUT,
+                         "'%.40s' is not a duration such as 90, 90s, 10m, 1h30m or 2d", text);
+    if (total > LONGEST_DURATION)
         return error_set(error, ERROR_INPUT, "'%.40s' is too long; the most is %dd", text,
                          LONGEST_DURATION_DAYS);
     *duration = total;

@@ -12,7 +12,8 @@ bool quantity_parse_integer(const char *text, int64_t least, int64_t most, int64
 /* A number from 0 to `most` with up to three decimals, as thousandths. */
 bool quantity_parse_milli(const char *text, int64_t most, int64_t *milli, GError **error);
 
-/* Seconds ("90", "0.5") or units ("90s", "1h30m", "2d"), rounded to the millisecond. */
+/* Seconds ("90", "0.5"), units ("90s", "1h30m", "2d") or a clock's form ("1:30:00", "2-12:00:00"),
+ * rounded to the millisecond. */
 bool quantity_parse_duration(const char *text, Millis *duration, GError **error);
 
 /* "40G", "40GiB" or "512M", where G is 1024 M, as MiB. A plain number is MiB. */

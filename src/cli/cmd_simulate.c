@@ -6,6 +6,8 @@
 #include "base/quantity.h"
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/hint_options.h"
+#include "cli/print.h"
 #include "cli/progress.h"
 #include "cli/simulate_ledger.h"
 #include "cli/simulate_report.h"
@@ -32,8 +34,10 @@ enum {
 
 static const struct argp_option OPTIONS[] = {
     {"policy", POLICY, "FILE", 0, "Teams and what they own (YAML); repeat it to compare"},
-    {"nodes", NODES, "FILE", 0, "The cluster (CSV: name, model, gpus, ...); repeat it to compare"},
-    {"jobs", JOBS, "FILE", 0, "The work (CSV: id, team, submit, duration, gpus, ...)"},
+    {"nodes", NODES, "FILE", 0,
+     "The cluster (CSV of name, model, gpus, ...; or from sinfo or kubectl); repeat it to compare"},
+    {"jobs", JOBS, "FILE", 0,
+     "The work (CSV of id, team, submit, duration, gpus, ...; or from sacct, Helios or openb)"},
     {"add-nodes", ADD_NODES, "NODES", 0,
      "Compare with the cluster and these further nodes: 2, 2xH100 or 2x8xH100"},
     {"remove-nodes", REMOVE_NODES, "NODES", 0, "Compare with the cluster less these nodes"},
@@ -42,7 +46,8 @@ static const struct argp_option OPTIONS[] = {
     {"report", REPORT, "FILE", 0, "Write the comparison to FILE, as one HTML page with charts"},
     {"events", EVENTS, "FILE", 0, "Write all that happens to FILE, as JSON Lines"},
     {"until", UNTIL, "TIME", 0,
-     "Stop at this time on the jobs' clock, such as 3600 or 7d; or the end of a recorded period"},
+     "Stop at this time on the jobs' clock, such as 7d or 2030-01-31; or the end of a recorded "
+     "period"},
     {"estimates", ESTIMATES, "N", OPTION_ARG_OPTIONAL,
      "Estimate the start of each job that waits (or of one in N), and report the error"},
     {"json", JSON, NULL, 0, "Print the summary as JSON"},
@@ -112,6 +117,8 @@ static void check_for_ledger(Arguments *arguments, const struct argp_state *stat
     VariantChoices *choices = &arguments->choices;
     if (choices->jobs)
         argp_error(state, "give --jobs or a period of the ledger, but not both");
+    if (hints_need_jobs(&choices->hints))
+        argp_error(state, "--column, --fill, --header and --other-teams are for a --jobs file");
     if (arguments->ledger.moves && !choices->policy_count)
         argp_error(state, "--move gives jobs to the teams of another policy; add --policy FILE");
     if (simulate_ledger_owns_file(&arguments->ledger, arguments->report) ||
@@ -131,8 +138,8 @@ static void check_for_files(Arguments *arguments, const struct argp_state *state
 {
     const VariantChoices *choices = &arguments->choices;
     const char *until = arguments->ledger.until;
-    if (until && !quantity_parse_duration(until, &arguments->until, NULL))
-        argp_error(state, "--until needs a time such as 3600, 1h30m or 7d");
+    if (until && !quantity_parse_duration(until, &arguments->until, NULL) && !date_orders(until))
+        argp_error(state, "--until needs a time such as 3600, 1h30m, 7d or 2030-01-31");
     const char *missing = !choices->policy_count       ? "--policy"
                           : !choices->clusters[0].path ? "--nodes"
                           : !choices->jobs             ? "--jobs"
@@ -183,7 +190,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     VariantChoices *choices = &arguments->choices;
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = &arguments->ledger;
+        state->child_inputs[0] = &choices->hints;
+        state->child_inputs[1] = &arguments->ledger;
         return 0;
     case POLICY:
         choices->policies[count_one_more(&choices->policy_count, state)] = value;
@@ -227,6 +235,30 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 }
 
 /* ---- Running ---- */
+
+/* Where the jobs have dates, a span counts from the first of them. */
+static bool place_until(Arguments *arguments, const Scenario *scenario, GError **error)
+{
+    const char *text = arguments->ledger.until;
+    const FileHints *hints = &arguments->choices.hints;
+    const Trace *trace = scenario->trace;
+    if (!text || arguments->choices.replay)
+        return true;
+    if (arguments->until != NEVER) {
+        Millis first = NEVER;
+        for (JobId id = 0; id < trace_job_count(trace); id++)
+            first = MIN(first, trace_job(trace, id)->submit);
+        arguments->until += trace_has_dates(trace) && arguments->until < CALENDAR_FROM ? first : 0;
+        return true;
+    }
+    if (!trace_has_dates(trace))
+        return error_set(error, ERROR_INPUT,
+                         "the jobs have no dates; give --until a span such as 7d");
+    GTimeZone *zone = hints->zone ? hints->zone : catalog_policy(scenario->catalog)->timezone;
+    DateOrders orders = hints->date_order ? hints->date_order : DATE_ANY_ORDER;
+    return date_read(text, orders, zone, &arguments->until) == 1 ||
+           error_set(error, ERROR_INPUT, "write the date of --until as in 2030-01-31");
+}
 
 static void observe(void *context, const SimEvent *event)
 {
@@ -287,6 +319,21 @@ static bool simulate(const Variants *variants, const Arguments *arguments, Resul
 
 /* ---- Results ---- */
 
+/* The jobs file's name, and what was made of it unless that is plain. */
+static char *describe_jobs(const Variants *variants)
+{
+    const char *layout = NULL;
+    json_int_t rows = 0;
+    json_int_t skipped = 0;
+    if (json_unpack(variants->inputs[0]->account, "{ss sI sI}", "layout", &layout, "rows", &rows,
+                    "skipped_rows", &skipped) != 0 ||
+        (g_str_equal(layout, "gpuaas") && !skipped))
+        return g_strdup(variants->jobs_label);
+    return g_strdup_printf("%s (%s layout; %" JSON_INTEGER_FORMAT " of %" JSON_INTEGER_FORMAT
+                           " rows skipped)",
+                           variants->jobs_label, layout, skipped, rows);
+}
+
 static void print_json(const Variants *variants, const Results *results)
 {
     g_autoptr(json_t) report = simulate_report_json(variants->scenarios, results->summaries[0],
@@ -300,6 +347,8 @@ static void print_json(const Variants *variants, const Results *results)
                                                      NULL, results->ends[i]));
         json_object_set_new(report, "comparison", comparison);
     }
+    if (variants->inputs[0]->account)
+        json_object_set(report, "input", variants->inputs[0]->account);
     if (results->replay)
         json_object_set(report, "replay", results->replay);
     command_print_json(report);
@@ -307,6 +356,11 @@ static void print_json(const Variants *variants, const Results *results)
 
 static void print_text(const Variants *variants, const Results *results)
 {
+    g_autofree char *jobs = describe_jobs(variants);
+    if (!g_str_equal(jobs, variants->jobs_label)) {
+        print_line("Jobs from %s.", jobs);
+        putchar('\n');
+    }
     if (variants->count == 1)
         simulate_report_text(variants->scenarios, results->summaries[0], results->accuracy);
     if (variants->count == 1 && results->study)
@@ -318,7 +372,8 @@ static void print_text(const Variants *variants, const Results *results)
 static int write_page(const char *path, const Variants *variants, const Results *results)
 {
     g_autoptr(GString) page = g_string_new(NULL);
-    page_add(page, results->study, variants->jobs_label, results->replay);
+    g_autofree char *jobs = describe_jobs(variants);
+    page_add(page, results->study, jobs, results->replay);
     g_autoptr(GError) error = NULL;
     return output_write(path, page, &error) ? EXIT_DONE : command_fail(error);
 }
@@ -336,6 +391,7 @@ static bool check_writable(const char *path, GError **error)
 static void clear_arguments(Arguments *arguments)
 {
     replay_destroy(arguments->choices.replay);
+    hints_clear(&arguments->choices.hints);
     ledger_options_clear(&arguments->ledger);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
@@ -343,7 +399,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, clear_arguments)
 static int run(int argc, char **argv)
 {
     static const struct argp_child CHILDREN[] = {
-        {&SIMULATE_LEDGER_PARSER, 0, "To replay the service's own history in place of --jobs:"},
+        {&HINT_PARSER, 0, "To read another program's file:", 1},
+        {&SIMULATE_LEDGER_PARSER, 0, "To replay the service's own history in place of --jobs:", 2},
         {0}};
     static const struct argp PARSER = {
         OPTIONS, parse_option,
@@ -355,6 +412,7 @@ static int run(int argc, char **argv)
         "      --jobs examples/synthetic-jobs.csv\n"
         "  gpuaas simulate --policy examples/policy.yaml --nodes examples/nodes.csv \\\n"
         "      --jobs examples/synthetic-month.csv --add-nodes 2xH100 --report out.html\n"
+        "  gpuaas simulate --policy policy.yaml --nodes sinfo.txt --jobs sacct.txt\n"
         "  gpuaas simulate --period last-month --policy new.yaml --add-nodes 2",
         CHILDREN};
     g_auto(Arguments) arguments = {.choices.cluster_count = 1, .until = NEVER};
@@ -370,7 +428,8 @@ static int run(int argc, char **argv)
     if (!variants)
         return EXIT_USAGE;
     g_auto(Results) results = {0};
-    if (!simulate(variants, &arguments, &results, &error))
+    if (!place_until(&arguments, variants->scenarios, &error) ||
+        !simulate(variants, &arguments, &results, &error))
         return command_fail(error);
     /* First, since printing into a pipe that is closed early ends the program. */
     int status = arguments.report ? write_page(arguments.report, variants, &results) : EXIT_DONE;

@@ -2,6 +2,8 @@
 #include "cli/inputs.h"
 
 #include "cli/command.h"
+#include "sim/job_file.h"
+#include "sim/node_file.h"
 
 /* A cluster that is only being tried may be smaller than the policy needs, as a real one is after a
  * failure: the guarantees then shrink. */
@@ -26,11 +28,14 @@ static bool read_files(Inputs *inputs, const InputPaths *paths, GPtrArray *warni
         return false;
     inputs->catalog = catalog_create(policy);
     if (paths->nodes)
-        inputs->cluster = cluster_read(paths->nodes, inputs->catalog, warnings, error);
+        inputs->cluster =
+            node_file_read(paths->nodes, paths->hints, inputs->catalog, warnings, error);
     if (inputs->cluster && paths->change && !resize(inputs, paths->change, warnings, error))
         return false;
     if (inputs->cluster && paths->jobs)
-        inputs->trace = trace_read(paths->jobs, inputs->catalog, warnings, error);
+        inputs->trace =
+            job_file_read(&(JobFile){paths->jobs, paths->hints, inputs->catalog, inputs->cluster},
+                          &inputs->account, warnings, error);
     return !*error;
 }
 
@@ -41,8 +46,9 @@ static bool read_past(Inputs *inputs, const InputPaths *paths, GPtrArray *warnin
     inputs->catalog = *error ? NULL : replay_catalog(paths->replay, policy, error);
     if (!inputs->catalog)
         return false;
-    inputs->cluster = paths->nodes ? cluster_read(paths->nodes, inputs->catalog, warnings, error)
-                                   : replay_cluster(paths->replay, inputs->catalog);
+    inputs->cluster =
+        paths->nodes ? node_file_read(paths->nodes, paths->hints, inputs->catalog, warnings, error)
+                     : replay_cluster(paths->replay, inputs->catalog);
     if (!inputs->cluster || (paths->change && !resize(inputs, paths->change, warnings, error)))
         return false;
     if (!paths->change && (paths->policy || paths->nodes))
@@ -81,6 +87,7 @@ void inputs_destroy(Inputs *inputs)
 {
     if (!inputs)
         return;
+    json_decref(inputs->account);
     trace_destroy(inputs->trace);
     cluster_destroy(inputs->cluster);
     catalog_destroy(inputs->catalog);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "replay/replay.h"
+#include "sim/layout.h"
 #include "sim/resize.h"
 
 typedef struct {
@@ -11,12 +12,14 @@ typedef struct {
     const NodeChange *change; /* to the nodes; or NULL */
     GHashTable *said; /* a set of the warnings not to say again, which it adds to; or NULL */
     Replay *replay; /* gives the jobs, and the policy and the nodes where they are NULL; or NULL */
+    const FileHints *hints; /* may be NULL if there are no jobs */
 } InputPaths;
 
 typedef struct {
     Catalog *catalog;
     Cluster *cluster; /* NULL with no nodes file */
     Trace *trace;     /* NULL with no jobs file */
+    json_t *account;  /* of the jobs file, as for job_file_read(); or NULL */
 } Inputs;
 
 /* Says every warning and error on stderr. NULL means wrong input. */

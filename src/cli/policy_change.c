@@ -7,7 +7,7 @@
 #include "cli/print.h"
 #include "input/file.h"
 #include "service/promise_diff.h"
-#include "sim/cluster.h"
+#include "sim/node_file.h"
 
 enum {
     MOST_MIB = 16
@@ -69,7 +69,7 @@ static Engine *read_side(const char *path, const char *nodes, Catalog **catalog,
         return NULL;
     *catalog = catalog_create(policy);
     g_ptr_array_set_size(warnings, 0);
-    g_autoptr(Cluster) cluster = cluster_read(nodes, *catalog, warnings, error);
+    g_autoptr(Cluster) cluster = node_file_read(nodes, NULL, *catalog, warnings, error);
     return cluster ? cluster_create_engine(cluster, *catalog) : NULL;
 }
 

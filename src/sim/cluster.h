@@ -1,4 +1,4 @@
-/* The hardware that a nodes file describes. docs/simulator.md has its columns. */
+/* The hardware of a run. */
 #pragma once
 
 #include "policy/catalog.h"
@@ -46,8 +46,6 @@ typedef struct {
 
 typedef struct Cluster Cluster;
 
-/* Adds its GPUs to the catalog. `warnings` is as for sheet_open(). */
-Cluster *cluster_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error);
 Cluster *cluster_create(void);
 void cluster_destroy(Cluster *cluster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cluster, cluster_destroy)

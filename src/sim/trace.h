@@ -1,7 +1,10 @@
-/* The jobs that a jobs file describes. docs/simulator.md has its columns. */
+/* The jobs of a run. */
 #pragma once
 
 #include "policy/catalog.h"
+
+/* September 2001. No trace's own clock runs this long, so later times are seconds since 1970. */
+#define CALENDAR_FROM (1000000000 * SECOND_MS)
 
 /* What one spelling of the `model` column accepts, with one least memory. */
 typedef struct {
@@ -37,10 +40,14 @@ typedef struct {
     Millis cancelled_at; /* from then on it waits for no further run; or 0 */
 } TraceJob;
 
+/* What a job says of its GPUs' memory. */
+typedef struct {
+    int64_t memory_mib;
+    bool is_share; /* it takes that much; otherwise it is the least that a GPU must have */
+} MemoryWish;
+
 typedef struct Trace Trace;
 
-/* The catalog must have its hardware already. `warnings` is as for sheet_open(). */
-Trace *trace_read(const char *path, Catalog *catalog, GPtrArray *warnings, GError **error);
 Trace *trace_create(void);
 void trace_destroy(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_destroy)
@@ -48,14 +55,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_destroy)
 /* For TraceJob.models: "H100|A100" or "", with a least memory or 0. The trace keeps the result. */
 const TraceModels *trace_find_models(Trace *trace, const Catalog *catalog, const char *spelling,
                                      int64_t gpu_memory_mib);
+const TraceModels *trace_find_wish(Trace *trace, const Catalog *catalog, const char *spelling,
+                                   MemoryWish wish);
 /* Why the job's team may not ask for it, in words that the trace keeps; or NULL. */
 const char *trace_find_refusal(Trace *trace, const Catalog *catalog, const TraceJob *job);
 /* Copies the name, and sets `extra`. */
 void trace_add_job(Trace *trace, TraceJob job);
 
+/* Whether its clock is that of the calendar. */
+bool trace_has_dates(const Trace *trace);
+void trace_set_dated(Trace *trace);
+
 /* Jobs are numbered in file order, which is how the engine then breaks ties. */
 JobId trace_job_count(const Trace *trace);
 const TraceJob *trace_job(const Trace *trace, JobId id);
+TraceJob *trace_edit_job(Trace *trace, JobId id);
 
 /* To the engine, each further replica of an elastic job is a job with an id of its own. */
 JobId trace_extra_id(const Trace *trace, JobId job, int32_t index);
