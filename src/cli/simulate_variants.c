@@ -57,7 +57,8 @@ Variants *variants_read(const VariantChoices *choices)
                             choices->jobs,
                             is_change ? &cluster->change : NULL,
                             said,
-                            choices->replay};
+                            choices->replay,
+                            &choices->hints};
         if (!check_rereadable(paths.policy, seen) || !check_rereadable(paths.nodes, seen) ||
             !check_rereadable(paths.jobs, seen))
             return NULL;

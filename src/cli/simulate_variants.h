@@ -16,6 +16,7 @@ typedef struct {
     ClusterChoice clusters[MOST_SCENARIOS]; /* the first is never a change */
     size_t cluster_count;
     const char *jobs;
+    FileHints hints;
     Replay *replay; /* in place of `jobs`, and of a policy or a cluster with no path; or NULL */
 } VariantChoices;
 

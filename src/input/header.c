@@ -21,6 +21,11 @@ typedef struct {
     const char **names; /* of the columns; ends with NULL */
 } Schema;
 
+char *header_spell(const char *heading)
+{
+    return g_strdelimit(g_ascii_strdown(heading, -1), " -", '_');
+}
+
 /* One line's cells, spelt as column names are. */
 static GStrv split_headings(const char *line, char delimiter)
 {
@@ -30,7 +35,7 @@ static GStrv split_headings(const char *line, char delimiter)
     size_t count = is_row ? rows_cell_count(rows) : 0;
     GStrv headings = g_new0(char *, count + 1);
     for (size_t i = 0; i < count; i++)
-        headings[i] = g_strdelimit(g_ascii_strdown(rows_cell(rows, i), -1), " -", '_');
+        headings[i] = header_spell(rows_cell(rows, i));
     return headings;
 }
 
@@ -42,15 +47,14 @@ static size_t find_column(const Schema *schema, const char *heading)
     return NO_CELL;
 }
 
-/* Returns whether any line names a column. */
-static bool locate(const Schema *schema, const char *text, Header *header)
+GStrv header_locate(const char *text, const char *const *names, Header *header)
 {
     size_t most = 0;
     for (int line = 1; *text && line <= LINES_SEARCHED; line++, text = strchr(text, '\n') + 1) {
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
             g_auto(GStrv) headings = split_headings(text, *delimiter);
             size_t named = 0;
-            for (const char **name = schema->names; *name; name++)
+            for (const char *const *name = names; *name; name++)
                 named += g_strv_contains((const char *const *)headings, *name);
             if (named > most) {
                 most = named;
@@ -58,7 +62,7 @@ static bool locate(const Schema *schema, const char *text, Header *header)
             }
         }
     }
-    return most > 0;
+    return most ? split_headings(header->start, header->delimiter) : NULL;
 }
 
 static bool assign_cells(const Schema *schema, GStrv headings, Header *header, GError **error)
@@ -127,11 +131,11 @@ Header *header_find(const char *path, const char *text, const SheetColumn *colum
         names[i] = columns[i].name;
     Schema schema = {path, columns, names};
     g_autofree Header *header = g_malloc0(sizeof(Header) + column_count * sizeof(size_t));
-    if (!locate(&schema, text, header)) {
+    g_auto(GStrv) headings = header_locate(text, names, header);
+    if (!headings) {
         fail_missing(&schema, 1, "header", error);
         return NULL;
     }
-    g_auto(GStrv) headings = split_headings(header->start, header->delimiter);
     bool usable = assign_cells(&schema, headings, header, error) &&
                   check_unknown(&schema, headings, header, warnings, error) &&
                   check_required(&schema, header, error);

@@ -16,35 +16,45 @@ enum {
 
 struct Sheet {
     char *path;
-    char *text;
+    char *own_text; /* these two are NULL if the caller has them */
+    Header *own_header;
     const SheetColumn *columns;
     size_t column_count;
     GPtrArray *warnings;
-    Header *header;
+    const Header *header;
     Rows *rows;
     GString *number;         /* the last cell read as one, with a decimal point */
     GHashTable *first_lines; /* for sheet_check_unique(), by "COLUMN:TEXT" */
     bool had_short_row;
 };
 
+Sheet *sheet_create(const char *path, const Header *header, const SheetColumn *columns,
+                    size_t column_count, GPtrArray *warnings)
+{
+    Sheet *sheet = g_new(Sheet, 1);
+    *sheet = (Sheet){
+        .path = g_strdup(path),
+        .columns = columns,
+        .column_count = column_count,
+        .warnings = warnings,
+        .header = header,
+        .rows = rows_create(strchr(header->start, '\n') + 1, header->line + 1, header->delimiter),
+        .number = g_string_new(NULL),
+        .first_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return sheet;
+}
+
 Sheet *sheet_open(const char *path, const SheetColumn *columns, size_t column_count,
                   GPtrArray *warnings, GError **error)
 {
-    g_autoptr(Sheet) sheet = g_new(Sheet, 1);
-    *sheet = (Sheet){.path = g_strdup(path),
-                     .text = file_read_text(path, MOST_MIB, error),
-                     .columns = columns,
-                     .column_count = column_count,
-                     .warnings = warnings,
-                     .number = g_string_new(NULL),
-                     .first_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    if (sheet->text)
-        sheet->header = header_find(path, sheet->text, columns, column_count, warnings, error);
-    const Header *header = sheet->header;
+    g_autofree char *text = file_read_text(path, MOST_MIB, error);
+    Header *header = text ? header_find(path, text, columns, column_count, warnings, error) : NULL;
     if (!header)
         return NULL;
-    sheet->rows = rows_create(strchr(header->start, '\n') + 1, header->line + 1, header->delimiter);
-    return g_steal_pointer(&sheet);
+    Sheet *sheet = sheet_create(path, header, columns, column_count, warnings);
+    sheet->own_text = g_steal_pointer(&text);
+    sheet->own_header = header;
+    return sheet;
 }
 
 void sheet_destroy(Sheet *sheet)
@@ -54,8 +64,8 @@ void sheet_destroy(Sheet *sheet)
     g_hash_table_unref(sheet->first_lines);
     g_string_free(sheet->number, TRUE);
     rows_destroy(sheet->rows);
-    g_free(sheet->header);
-    g_free(sheet->text);
+    g_free(sheet->own_header);
+    g_free(sheet->own_text);
     g_free(sheet->path);
     g_free(sheet);
 }
@@ -110,7 +120,9 @@ int sheet_line(const Sheet *sheet)
 
 const char *sheet_text(const Sheet *sheet, size_t column)
 {
-    return rows_cell(sheet->rows, sheet->header->cells[column]);
+    const char *text = rows_cell(sheet->rows, sheet->header->cells[column]);
+    const char *fallback = sheet->columns[column].fallback;
+    return *text || !fallback ? text : fallback;
 }
 
 /* The separator of a number like "1,500" or "16.000", which may mark thousands; otherwise 0. */

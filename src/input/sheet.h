@@ -7,8 +7,9 @@
 #include "base/units.h"
 
 typedef struct {
-    const char *name; /* in lower case; "Time Limit" and "time-limit" both find "time_limit" */
-    bool required;    /* the file must have the column, and every row a value in it */
+    const char *name;     /* in lower case; "Time Limit" and "time-limit" both find "time_limit" */
+    bool required;        /* the file must have the column, and every row a value in it */
+    const char *fallback; /* stands for an empty cell; or NULL */
 } SheetColumn;
 
 typedef struct Sheet Sheet;

@@ -121,7 +121,7 @@ Study *study_create(const Scenario *scenarios, char *const *labels, size_t count
     g_assert(count >= 1 && count <= MOST_SCENARIOS);
     Study *study = g_new(Study, 1);
     *study = (Study){.period = period ? *period : find_period(scenarios->trace, until),
-                     .has_dates = period != NULL,
+                     .has_dates = period || trace_has_dates(scenarios->trace),
                      .until = until,
                      .teams = g_ptr_array_new(),
                      .outcome_count = count + 1};
