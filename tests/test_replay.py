@@ -11,6 +11,7 @@ import pytest
 
 import books
 import serving
+from bash_session import Bash
 from books import ClockedServer, ask, reload
 from gpu_machine import GpuMachine
 from serving import ANA, RAJ, needs_root, until, wait_for
@@ -112,7 +113,7 @@ def test_a_day_of_borrowing_preemption_and_a_reload_is_reproduced(day):
     assert {row["team"]: row["used"] for row in ask(day, "usage")["rows"] if row["used"]} == {
         "speech": 32, "vision": 12}
     text = day.cli("simulate", "--period", "day").stdout
-    assert "comes close" in text and "4 of 4 jobs" in text and "changes of policy (1)" in text
+    assert "comes close" in text and "4 of 4 jobs" in text and "Changes of policy (1)" in text
 
 
 def test_more_nodes_and_another_policy_stand_beside_what_ran(day):
@@ -124,7 +125,29 @@ def test_more_nodes_and_another_policy_stand_beside_what_ran(day):
     _, changed = summaries(replay(day, "--period", "all", "--policy", other, "--report", report))
     waits = {team["name"]: team["mean_wait_s"] for team in changed["teams"]}
     assert changed["preemptions"] == 0 and waits == {"speech": 0, "vision": 2 * 3600 / 3}
-    assert "comes close" in report.read_text() and "changes of policy (1)" in report.read_text()
+    assert "comes close" in report.read_text()
+
+
+def test_fewer_nodes_or_those_of_a_file_stand_beside_what_ran(day):
+    nodes = day.folder / "nodes.csv"
+    nodes.write_text("name,model,gpus\nx,H100,8\ny,H100,8\n")
+    ran, other = summaries(replay(day, "--period", "all", "--nodes", nodes))
+    assert (ran["preemptions"], other["preemptions"], other["finished"]) == (1, 0, 4)
+    assert "no node would be left" in day.cli("simulate", "--period", "all", "--remove-nodes", 1,
+                                              status=2).stderr
+
+
+def test_the_report_gives_its_dates_and_how_far_to_trust_it(day, browser):
+    report = day.work / "dated.html"
+    replay(day, "--from", f"{DAY} 01:00", "--until", f"{DAY} 11:00", "--report", report)
+    browser.open(report.as_uri())
+    assert "1 May 2025 01:00 to 1 May 2025 11:00 UTC" in browser.text("#conclusion")
+    assert browser.texts(".x span")[:3] == ["1 May 01:00", "1 May 06:00", "1 May 11:00"]
+    assert browser.text("h1 + .trust").startswith("A fair guide.") and not browser.texts(".low")
+    assert [" ".join(row.split()) for row in browser.texts("#replay tr")[1:3]] == [
+        "All teams Real 4 45 min 44 1", "Replayed 4 45 min 44 1"]
+    assert browser.texts("#replay h3") == ["What the replay assumes"]
+    browser.check_looks("replay")
 
 
 def test_a_period_cuts_through_jobs(day):
@@ -243,7 +266,10 @@ def test_a_night_without_the_service_cannot_be_reproduced_and_the_verdict_says_s
     fidelity = result["replay"]["fidelity"]
     assert (figures(result, "actual"), figures(result, "replayed")) == (
         {"vision": (4, 16, 0)}, {"vision": (0.5, 16, 0)})
-    assert fidelity["verdict"] == "poor" and "don't rely" in result["replay"]["verdict"]
+    assert fidelity["verdict"] == "poor" and "don't rely" in fidelity["summary"]
+    text = clocked.cli("simulate", "--state", clocked.state, "--add-nodes", 1, "--report", "r.html")
+    assert text.stdout.splitlines()[1].startswith("Not reliable.")
+    assert '<p class="trust low"><b>Not reliable.' in (clocked.work / "r.html").read_text()
     assert fidelity["starts"] == {"jobs": 2, "on_time": 1, "waiters": 1, "waiters_on_time": 0}
     assert f"earlier in the replay (1; job {second} by 7h)" in fidelity["causes"][0]
 
@@ -290,6 +316,51 @@ def test_jobs_that_resume_and_one_that_is_not_requeued(clocked):
     assert_reproduced(result, {"vision": (0, 8, 0), "guests": (0.67, 34, 3)})
     assert assumed(result) == {"resumed": 2, "not-requeued": 1, "unknown-length": 1}
     assert summaries(result)[0]["lost_gpu_hours"] == 2 * 1 + 4 * 3
+
+
+@pytest.mark.parametrize("saves, lost", [(["03:00", "05:00"], 4 * 1), (["01:30"], 4 * 3)])
+def test_a_job_that_was_never_preempted_loses_its_work_since_a_checkpoint(clocked, saves, lost):
+    start(clocked, {"teams": {"vision": {"guarantee": 4}, "guests": {"guarantee": 4}}})
+    saver = submit(clocked, "guests", 4)
+    for hour in sorted([*saves, "04:00"]):
+        at(clocked, hour)
+        if hour in saves:
+            clocked.cli("checkpoint", saver)
+        else:
+            owner = submit(clocked, "vision", 4)
+    end(clocked, saver, "06:00")
+    end(clocked, owner, "07:00")
+    at(clocked, "08:00")
+    nodes = clocked.folder / "nodes.csv"
+    nodes.write_text("name,model,gpus\nsmall,H100,4\n")
+    other = write_policy(clocked, {"teams": {"vision": {"guarantee": 4}, "guests": {}}})
+    result = replay(clocked, "--period", "all", "--policy", other, "--nodes", nodes)
+    assert assumed(result) == {"checkpoints": 1}
+    assert [summary["lost_gpu_hours"] for summary in summaries(result)[::3]] == [0, lost]
+
+
+def test_shells_and_reservations(clocked):
+    start(clocked)
+    bash = Bash(clocked)
+    bash.enter("gpuaas shell --team vision --gpus 4 --for 8h")
+    bash.expect("<inner>")
+    reserve = ["reserve", "--team", "speech", "--gpus", 4]
+    clocked.cli(*reserve, "--for", "1h")
+    clocked.cli("extend", 2, "--for", "2h")
+    clocked.cli(*reserve, "--for", "4h", "--no-wait")
+    at(clocked, "03:00")
+    clocked.cli("release", 2)
+    clocked.wait_state(3, "running")
+    at(clocked, "04:00")
+    bash.type("exit\n")
+    clocked.wait_state(1, "succeeded")
+    bash.close()
+    at(clocked, "05:00")
+    clocked.cli("release", 3)
+    at(clocked, "06:00")
+    result = replay(clocked)
+    assert_reproduced(result, {"vision": (0, 12, 0), "speech": (1, 16, 0)})
+    assert assumed(result)["interactive"] == 3
 
 
 def test_gangs_and_elastic_jobs_on_a_server_with_two_models(clocked):

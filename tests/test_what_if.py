@@ -210,6 +210,17 @@ def test_the_books_balance_and_comparing_changes_no_run(simulate, tmp_path, seed
     check(team(shared, "c"), beyond_owned_gpu_hours=team(shared, "c")["held_gpu_hours"])
 
 
+def test_a_gain_from_gpus_that_nobody_owns_is_told_as_one(compare):
+    told = "The GPUs that nobody owns, 2 of 10, stand idle when every team is alone."
+    assert told in compare(nodes=TWO_NODES + "n3,H100,2\n")["scenarios"][0]["findings"]
+    assert "nobody owns" not in str(compare())
+
+
+def test_a_cluster_that_rejects_every_job_still_has_its_gpus(compare):
+    comparison = compare("--remove-nodes", 1, jobs=f"{HEADER},replicas\nj,a,0,1h,4,2\n")
+    check(comparison["scenarios"][1], finished=0, capacity_gpu_hours=4)
+
+
 def test_more_and_fewer_nodes(simulate):
     result = simulate("--add-nodes", "1", "--remove-nodes", "1xh100", "--add-nodes", "2x2xB200",
                       "--json", jobs=GAIN + "a3,a,0,2h,4\n")
@@ -220,6 +231,8 @@ def test_more_and_fewer_nodes(simulate):
         (" with 2 more 2 × B200 nodes", 24, 2400)]
     assert "It adds 8 GPU-hours, and further work fills 100% of them." in scenarios[1]["findings"]
     assert "It adds 8 GPU-hours, and further work fills none of them." in scenarios[3]["findings"]
+    assert "It has 4 GPUs, in use 100% of the time; A has 8, in use 100%." in (
+        scenarios[2]["findings"])
     assert "warning: with 1 fewer h100 node: policy.yaml:2:" in result.stderr
     assert "warning: the cluster has no B200 yet" in result.stderr
 
@@ -263,8 +276,8 @@ def test_the_terminal(simulate):
     assert "a B 2 0 s 0 s 1 0 - +8 0" in lines
     assert lines[1].endswith("No other finishes as many jobs with a shorter wait.")
     assert result.stderr.count("colour") == 1
-    assert ("Jobs wait least in B, policy.yaml on nodes.csv with 1 more node: 0 s on average, "
-            "against 40 min in A.") in simulate(
+    assert ("Jobs wait least in B, policy.yaml on nodes.csv with 1 more node. The mean wait is 0 s "
+            "there and 40 min in A.") in simulate(
                 "--add-nodes", 1, jobs=GAIN + "a3,a,0,2h,4\n").stdout
 
 

@@ -9,6 +9,7 @@
 #include "whatif/conclusion.h"
 #include "whatif/standings.h"
 #include "whatif/tables.h"
+#include "whatif/trust.h"
 
 enum {
     INDENT = 3
@@ -56,13 +57,16 @@ static void print_by_team(Grid *grid)
 
 static void print_replay(const json_t *replay)
 {
+    g_autofree char *evidence = trust_evidence(replay);
     putchar('\n');
-    print_sentence(0, json_string_value(json_object_get(replay, "verdict")));
-    if (json_object_get(replay, "table"))
-        print_grid(tables_from_json("The replay", json_object_get(replay, "table")));
-    const json_t *notes = json_object_get(replay, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        print_sentence(0, json_string_value(json_array_get(notes, i)));
+    print_sentence(0, evidence);
+    print_by_team(trust_table(replay));
+    for (const TrustNotes *notes = TRUST_NOTES; notes < TRUST_NOTES + TRUST_NOTES_COUNT; notes++) {
+        g_auto(GStrv) sentences = notes->list(replay);
+        if (*sentences)
+            printf("\n%s:\n", notes->title);
+        print_sentences(INDENT, g_steal_pointer(&sentences));
+    }
 }
 
 void simulate_study_print(const Study *study, Summary *const *summaries, const json_t *replay)
@@ -70,6 +74,10 @@ void simulate_study_print(const Study *study, Summary *const *summaries, const j
     g_autofree char *headline = conclusion_headline(study);
     g_autofree char *choice = conclusion_choice(study);
     print_sentence(0, headline);
+    if (replay) {
+        g_autofree char *trust = g_strjoin(" ", trust_label(replay), trust_summary(replay), NULL);
+        print_sentence(0, trust);
+    }
     if (choice)
         print_sentence(0, choice);
     for (size_t i = 1; i < study->outcome_count; i++) {

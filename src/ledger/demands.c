@@ -44,7 +44,9 @@ void demands_note(Ledger *ledger, const Record *record)
     ledger_change(
         ledger,
         "INSERT INTO demands (job, first_queued_at) VALUES (?1, ?2) "
-        "ON CONFLICT (job) DO UPDATE SET first_queued_at = ?2",
+        "ON CONFLICT (job) DO UPDATE SET first_queued_at = ?2 "
+        /* A start that came to nothing counts as no restart, but has ended the first wait. */
+        "WHERE NOT EXISTS (SELECT 1 FROM events WHERE job = ?1 AND kind = 'started')",
         DB_VALUES(db_int(record->id), db_int_or_null(is_held ? NEVER : record->queued_at, NEVER)));
     if (record->demand.sets && record->demand.sets->len)
         note_pods(ledger, record);

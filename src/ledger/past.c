@@ -62,6 +62,21 @@ static json_t *describe_request(const Record *record, const FirstDemand *demand)
                      demand->needs_topology);
 }
 
+/* Those that the audit log still has: at most one a minute. */
+static json_t *describe_checkpoints(Ledger *ledger, const Record *record)
+{
+    if (!record->batch.saved_at)
+        return json_null();
+    int64_t count = 0;
+    DbRows rows = db_query(
+        ledger->db, "SELECT count(*) FROM audit WHERE job = ? AND kind = 'checkpoint.reported'",
+        DB_VALUES(db_int(record->id)));
+    while (db_step(&rows))
+        count = db_take_int(&rows);
+    return json_pack("{sI so}", "count", (json_int_t)count, "last_ms",
+                     moment(record->batch.saved_at));
+}
+
 static json_t *describe_job(Ledger *ledger, const Record *record)
 {
     FirstDemand demand = demands_find(ledger, record);
@@ -72,11 +87,11 @@ static json_t *describe_job(Ledger *ledger, const Record *record)
             ? record_held_milli(record)
             : MAX(record->gpu_milli, demand.replicas.count * demand.replicas.each.gpu_milli);
     return json_pack(
-        "{sI so so so sI sb sb sb sb sb so sI so so so so sI so so}", "id", (json_int_t)record->id,
+        "{sI so so so sI sb sb so sb sb so sI so so so so sI so so}", "id", (json_int_t)record->id,
         "team", json_text(record->team), "user", json_text(record->user), "namespace",
         json_text(record->namespace), "part_of", (json_int_t)record_whole_job(record),
         "interactive", record->interactive, "unmanaged", record->unmanaged, "checkpoints",
-        record->batch.saved_at > 0, "idled", record->idleness.was_demoted, "failed",
+        describe_checkpoints(ledger, record), "idled", record->idleness.was_demoted, "failed",
         record->state == STATE_FAILED, "request", describe_request(record, &demand), "held_milli",
         (json_int_t)held_milli, "submitted_ms", moment(record->submitted_at), "queued_ms",
         moment(demand.queued_at), "ended_ms", moment(record->ended_at), "ending",

@@ -32,11 +32,14 @@ static const struct {
                         true},
     [ASSUMED_RESTARTED] = {"restarted", "jobs that were interrupted and began again",
                            "their last run is their length, and a preemption loses all their work"},
-    [ASSUMED_RESUMED] = {"resumed", "jobs that save their work",
+    [ASSUMED_RESUMED] = {"resumed", "jobs that saved their work and resumed",
                          "they reported checkpoints, or their last run was the shorter; a "
-                         "preemption costs them what it did on average, and any other job all its "
-                         "work",
+                         "preemption costs them what it did on average",
                          true},
+    [ASSUMED_CHECKPOINTS] =
+        {"checkpoints", "jobs that reported checkpoints and were never preempted",
+         "they save at even intervals, as often as they did, and a preemption loses the work since",
+         true},
     [ASSUMED_HELD] = {"held", "jobs that were held or followed others",
                       "they arrive when they really joined the queue, however the others fare"},
     [ASSUMED_NEVER_QUEUED] = {"never-queued", "jobs that never joined the queue",

@@ -72,9 +72,12 @@ static Runs sum_runs(const RecordedJob *job, Period period)
     return runs;
 }
 
-/* Had it begun again from nothing, its last run would not have been the shorter. */
+/* Had it begun again from nothing, its last run would not have been the shorter. One that was never
+ * interrupted has shown no loss to go by, so it keeps only what it saved at its checkpoints. */
 static bool saves_work(const RecordedJob *job)
 {
+    if (job->checkpoint_count > 0 && job->runs->len && !is_interrupted(job, 0))
+        return false;
     if (job->has_checkpoints || job->runs->len < 2 || is_interrupted(job, job->runs->len - 1))
         return job->has_checkpoints;
     const RecordedRun *last = &g_array_index(job->runs, RecordedRun, job->runs->len - 1);
@@ -90,6 +93,22 @@ static Millis mean_loss(const RecordedJob *job)
     for (guint i = 0; i < job->runs->len; i++)
         notices += g_array_index(job->runs, RecordedRun, i).notice < NEVER;
     return job->has_checkpoints && notices ? job->lost_ms / notices : 0;
+}
+
+/* 0 if it is not known to save. One that has stopped saving gets no credit for early checkpoints.
+ */
+static Millis checkpoint_interval(const RecordedJob *job, Period period)
+{
+    if (job->checkpoint_count <= 0)
+        return 0;
+    Millis saved = -job->lost_ms;
+    Millis unsaved = 0;
+    for (guint i = 0; i < job->runs->len; i++) {
+        const RecordedRun *run = &g_array_index(job->runs, RecordedRun, i);
+        saved += overlap(run->from, run->until, (Period){0, job->last_checkpoint_at});
+        unsaved = overlap(run->from, run->until, (Period){job->last_checkpoint_at, period.until});
+    }
+    return MAX(MAX(saved / job->checkpoint_count, unsaved), MINUTE_MS);
 }
 
 static Millis median(GArray *values, Millis otherwise)
@@ -231,6 +250,7 @@ static void count_assumptions(const Wanted *wanted, const Runs *runs, const Infe
     counts[ASSUMED_LENGTH] += !runs->final;
     counts[ASSUMED_RESTARTED] += runs->interruptions && runs->final && !wanted->job.keeps_work;
     counts[ASSUMED_RESUMED] += wanted->job.keeps_work;
+    counts[ASSUMED_CHECKPOINTS] += wanted->job.checkpoint && !wanted->job.keeps_work;
     counts[ASSUMED_HELD] +=
         job->queued_at > job->submitted_at + LEAST_HOLD_MS && !job->is_unmanaged;
     counts[ASSUMED_ELASTIC] += wanted->job.extra_count > 0;
@@ -265,6 +285,7 @@ static void add_job(GArray *list, const RecordedJob *job, const Inference *infer
          .max_wait = left_queue ? life.until - arrival : NEVER,
          .cancelled_at = left_queue ? life.until : 0,
          .stop_delay = runs.notices ? runs.stopping / runs.notices : inference->usual_stop_delay,
+         .checkpoint = checkpoint_interval(job, period),
          .keeps_work = saves_work(job),
          .restart_cost = mean_loss(job)},
         .was_running = arrival == period.from,

@@ -167,9 +167,8 @@ static const char *judge(const Starts *starts, Gaps gaps, const Totals *all, Mil
 static const char *advise(const char *verdict)
 {
     static const char *const ADVICE[][2] = {
-        {"close",
-         "A replay of what really ran comes close to what happened, so the comparison is a "
-         "fair guide for work like this."},
+        {"close", "A replay of what really ran comes close to what happened, so the comparison "
+                  "should hold for work like this."},
         {"rough", "A replay of what really ran matches each team's totals roughly, but not single "
                   "jobs: trust only large differences."},
         {"untested",

@@ -124,6 +124,7 @@ static bool read_request(const Recorded *recorded, const json_t *request, Record
 static bool add_job(Recorded *recorded, json_t *item, GError **error)
 {
     json_t *gpus = json_object_get(item, "gpus");
+    const json_t *checkpoints = json_object_get(item, "checkpoints");
     RecordedJob job = {.id = number(item, "id"),
                        .part_of = number(item, "part_of"),
                        .team = name(recorded, item, "team"),
@@ -131,7 +132,7 @@ static bool add_job(Recorded *recorded, json_t *item, GError **error)
                        .namespace = name(recorded, item, "namespace"),
                        .is_interactive = flag(item, "interactive"),
                        .is_unmanaged = flag(item, "unmanaged"),
-                       .has_checkpoints = flag(item, "checkpoints"),
+                       .has_checkpoints = json_is_object(checkpoints),
                        .was_idle = flag(item, "idled"),
                        .held_milli = number(item, "held_milli"),
                        .submitted_at = recorded_moment(item, "submitted_ms"),
@@ -140,6 +141,8 @@ static bool add_job(Recorded *recorded, json_t *item, GError **error)
                        .ending = name(recorded, item, "ending"),
                        .has_failed = flag(item, "failed"),
                        .lost_ms = number(item, "lost_ms"),
+                       .checkpoint_count = number(checkpoints, "count"),
+                       .last_checkpoint_at = recorded_moment(checkpoints, "last_ms"),
                        .runs = read_runs(json_object_get(item, "runs")),
                        .gpus = json_array_size(gpus) ? json_incref(gpus) : NULL};
     bool is_sound = read_request(recorded, json_object_get(item, "request"), &job) && job.team &&

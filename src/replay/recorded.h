@@ -44,6 +44,8 @@ typedef struct {
     const char *ending;
     bool has_failed;
     Millis lost_ms;
+    int64_t checkpoint_count; /* 0 if unknown */
+    Millis last_checkpoint_at;
     GArray *runs; /* of RecordedRun: all of them, before and after the period too */
     json_t *gpus; /* of an unmanaged job: [{node, index}] */
 } RecordedJob;

@@ -8,7 +8,6 @@
 #include "replay/fidelity.h"
 #include "replay/hardware.h"
 #include "replay/teams.h"
-#include "replay/wording.h"
 
 struct Replay {
     Recorded *recorded;
@@ -205,11 +204,9 @@ Replay *replay_create(Recorded *recorded, const GPtrArray *moves, Millis toleran
 json_t *replay_view(const Replay *replay)
 {
     Period period = replay_period(replay);
-    json_t *view = json_pack("{so so so sI sO so}", "from", json_seconds(period.from), "until",
-                             json_seconds(period.until), "timezone",
-                             json_text(g_time_zone_get_identifier(replay->last_policy->timezone)),
-                             "jobs", (json_int_t)replay->wanted->len, "fidelity", replay->fidelity,
-                             "assumptions", assumptions_view(&replay->assumptions));
-    wording_add(view);
-    return view;
+    return json_pack("{so so so sI sO so}", "from", json_seconds(period.from), "until",
+                     json_seconds(period.until), "timezone",
+                     json_text(g_time_zone_get_identifier(replay->last_policy->timezone)), "jobs",
+                     (json_int_t)replay->wanted->len, "fidelity", replay->fidelity, "assumptions",
+                     assumptions_view(&replay->assumptions));
 }

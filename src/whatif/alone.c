@@ -232,6 +232,11 @@ void alone_play(Outcome *outcome, const Study *study)
 {
     const Scenario *scenario = &outcome->scenario;
     g_autoptr(Engine) engine = cluster_create_engine(scenario->cluster, scenario->catalog);
+    /* A percentage is of the nodes that are there in the end, not of all that ever were. */
+    const GArray *eras = cluster_eras(scenario->cluster);
+    const Catalog *last = eras->len ? g_array_index(eras, Era, eras->len - 1).catalog : NULL;
+    if (last)
+        catalog_configure(last, engine);
     TeamId team_count = (TeamId)catalog_team_count(scenario->catalog);
     g_autofree Site *sites = g_new(Site, team_count);
     for (TeamId team = 0; team < team_count; team++) {

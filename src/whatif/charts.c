@@ -64,17 +64,12 @@ static void add_caption(GString *out, const Outcome *outcome)
 
 /* ---- Allocation over time ---- */
 
-static double mean_gpus(const Study *study, double gpu_hours)
-{
-    return gpu_hours / ((double)(study->period.until - study->period.from) / HOUR_MS);
-}
-
 /* One scale for all the plots: a round number that has a round half. */
 static double find_top(const Study *study)
 {
     double most = 2;
     for (const Outcome *of = study->outcomes; of < study->outcomes + study->outcome_count; of++) {
-        most = MAX(most, mean_gpus(study, of->capacity_gpu_hours));
+        most = MAX(most, study_mean_gpus(study, of->capacity_gpu_hours));
         for (int slice = 0; slice < TIMELINE_SLICES; slice++) {
             double held = 0;
             for (TeamId team = 0; team < study_team_count(study); team++)
@@ -91,16 +86,10 @@ static Phrase tell_moment(const Study *study, Millis offset)
     Millis length = study->period.until - study->period.from;
     if (!study->has_dates)
         return offset ? phrase_time(offset) : (Phrase){"0"};
-    g_autoptr(GDateTime) utc =
-        g_date_time_new_from_unix_utc((study->period.from + offset) / SECOND_MS);
-    g_autoptr(GDateTime) local =
-        g_date_time_to_timezone(utc, catalog_policy(study->outcomes->scenario.catalog)->timezone);
-    g_autofree char *text = g_date_time_format(local, length >= 4 * DAY_MS ? "%-d %b"
-                                                      : length >= HOUR_MS  ? "%a %H:%M"
-                                                                           : "%T");
-    Phrase moment;
-    g_strlcpy(moment.text, text, sizeof moment.text);
-    return moment;
+    return phrase_moment(study, study->period.from + offset,
+                         length >= 4 * DAY_MS ? "%-d %b"
+                         : length >= HOUR_MS  ? "%-d %b %H:%M"
+                                              : "%T");
 }
 
 /* Each layer reaches down to the axis, and the lower ones are drawn over it. */
@@ -126,10 +115,10 @@ static void add_layers(GString *out, const Study *study, const Outcome *outcome,
 static void add_plot(GString *out, const Study *study, const Outcome *outcome,
                      const Selection *chosen, double top)
 {
-    double capacity = mean_gpus(study, outcome->capacity_gpu_hours);
+    double capacity = study_mean_gpus(study, outcome->capacity_gpu_hours);
     g_autofree char *gist =
         g_strdup_printf("%s of %s GPUs in use on average",
-                        phrase_amount(mean_gpus(study, outcome->total.hours.held)).text,
+                        phrase_amount(study_mean_gpus(study, outcome->total.hours.held)).text,
                         phrase_amount(capacity).text);
     html_add(out, "<figure>");
     add_caption(out, outcome);

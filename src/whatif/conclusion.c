@@ -92,14 +92,20 @@ char *conclusion_choice(const Study *study)
             best = other;
     Phrase before = phrase_time(first->total.common_mean_wait);
     Phrase after = phrase_time(best->total.common_mean_wait);
-    if (g_str_equal(before.text, after.text))
-        return g_strdup("That is scenario A. No other finishes as many jobs with a shorter wait.");
-    return g_strdup_printf(
-        "That is scenario A. Jobs wait least in %s, %s: %s on average, against %s in A%s.",
-        best->name, best->label, after.text, before.text,
-        first->total.common > first->total.compared
-            ? ", counting the jobs that don't finish alone too"
-            : "");
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "That is scenario A, %s. ", first->label);
+    int64_t more = first->total.common - first->total.compared;
+    if (g_str_equal(before.text, after.text)) {
+        g_string_append(out, "No other finishes as many jobs with a shorter wait.");
+        return g_string_free(out, FALSE);
+    }
+    g_string_append_printf(out, "Jobs wait least in %s, %s. ", best->name, best->label);
+    if (more)
+        g_string_append_printf(out, "Counting the %s that would not finish alone, the",
+                               phrase_things(more, "job").text);
+    g_string_append_printf(out, "%s mean wait is %s there and %s in A.", more ? "" : "The",
+                           after.text, before.text);
+    return g_string_free(out, FALSE);
 }
 
 static char *tell_hours(const Study *study, double hours, double worth, const char *kind)
@@ -123,6 +129,24 @@ static char *tell_work(const Study *study, const Hours *before, const Hours *aft
     return g_strdup_printf("%s of work get done", hours);
 }
 
+static void say_capacity(GStrvBuilder *out, const Study *study, const Outcome *outcome)
+{
+    const Outcome *first = &study->outcomes[1];
+    double added = outcome->capacity_gpu_hours - first->capacity_gpu_hours;
+    if (fabs(added) <= 0.001 * first->capacity_gpu_hours)
+        return;
+    say(out, "It has %s GPUs, in use %s of the time; A has %s, in use %s.",
+        phrase_amount(study_mean_gpus(study, outcome->capacity_gpu_hours)).text,
+        phrase_share(outcome->total.hours.held, outcome->capacity_gpu_hours).text,
+        phrase_amount(study_mean_gpus(study, first->capacity_gpu_hours)).text,
+        phrase_share(first->total.hours.held, first->capacity_gpu_hours).text);
+    double more = outcome->total.hours.work - first->total.hours.work;
+    if (added > 0)
+        say(out, "It adds %s GPU-hours, and further work fills %s of them.",
+            phrase_amount(added).text,
+            more >= LEAST_HOURS ? phrase_share(more, added).text : "none");
+}
+
 static void say_against_first(GStrvBuilder *out, const Study *study, const Outcome *outcome)
 {
     const Outcome *first = &study->outcomes[1];
@@ -138,12 +162,7 @@ static void say_against_first(GStrvBuilder *out, const Study *study, const Outco
         say(out, "It finishes %s, where A finishes %s.",
             phrase_things(outcome->total.finished, "job").text,
             phrase_count(first->total.finished).text);
-    double added = outcome->capacity_gpu_hours - first->capacity_gpu_hours;
-    double more = outcome->total.hours.work - first->total.hours.work;
-    if (added > 0.001 * first->capacity_gpu_hours)
-        say(out, "It adds %s GPU-hours, and further work fills %s of them.",
-            phrase_amount(added).text,
-            more >= LEAST_HOURS ? phrase_share(more, added).text : "none");
+    say_capacity(out, study, outcome);
 }
 
 static void say_against_alone(GStrvBuilder *out, const Study *study, const Outcome *outcome)
@@ -154,6 +173,12 @@ static void say_against_alone(GStrvBuilder *out, const Study *study, const Outco
         work, phrase_time(study->period.until - study->period.from).text,
         phrase_share(outcome->total.hours.held, outcome->capacity_gpu_hours).text,
         phrase_share(alone->total.hours.held, alone->capacity_gpu_hours).text);
+    /* Using those is no merit of sharing: they could be given to a team. */
+    double unowned = study_mean_gpus(study, alone->capacity_gpu_hours - alone->total.hours.owned);
+    if (unowned >= 0.5 && alone->total.hours.owned > 0)
+        say(out, "The GPUs that nobody owns, %s of %s, stand idle when every team is alone.",
+            phrase_amount(unowned).text,
+            phrase_amount(study_mean_gpus(study, alone->capacity_gpu_hours)).text);
 }
 
 static void say_worse_jobs(GStrvBuilder *out, const Standing *total)
@@ -161,8 +186,9 @@ static void say_worse_jobs(GStrvBuilder *out, const Standing *total)
     int64_t late = total->worse_off - total->worse_unfinished;
     g_autoptr(GString) sentence = g_string_new(NULL);
     g_string_printf(sentence, "Of %s, %s %s better off than alone and %s worse off",
-                    phrase_things(total->jobs, "job").text, phrase_count(total->better_off).text,
-                    total->better_off == 1 ? "is" : "are",
+                    phrase_things(total->jobs, "job").text,
+                    total->better_off ? phrase_count(total->better_off).text : "none",
+                    total->better_off <= 1 ? "is" : "are",
                     total->worse_off ? phrase_count(total->worse_off).text : "none");
     if (late > 1)
         g_string_append_printf(sentence, ", typically by %s and at most by %s",
@@ -247,18 +273,23 @@ GStrv conclusion_basis(const Study *study)
     g_autoptr(GStrvBuilder) out = g_strv_builder_new();
     const Standing *total = &study->outcomes[0].total;
     say(out,
-        "Alone, each team has the machines that it owns in A, and starts its jobs by priority "
+        "Alone, each team has the machines that it owns in A%s, and starts its jobs by priority "
         "and then in order of arrival. A job is worse off if it ends over 5 minutes later than "
-        "it would there, or not at all.");
+        "it would there, or not at all.",
+        study->has_dates ? " at the end of the period" : "");
     if (total->compared < total->jobs)
         say(out, "Waits are of the %s of %s that finish in every case, alone too.%s",
             phrase_count(total->compared).text, phrase_things(total->jobs, "job").text,
             total->common > total->compared
                 ? " \"All jobs\" adds those that finish in every scenario, but not alone."
                 : "");
-    say(out,
-        "GPU-hours are of the first %s, while jobs keep arriving. Lost work is of the whole run.",
-        phrase_time(study->period.until - study->period.from).text);
+    if (study->has_dates)
+        say(out, "GPU-hours are of %s. Lost work is of the whole run.", phrase_dates(study).text);
+    else
+        say(out,
+            "GPU-hours are of the first %s, while jobs keep arriving. Lost work is of the whole "
+            "run.",
+            phrase_time(study->period.until - study->period.from).text);
     if (study->priced)
         say(out,
             "Work is valued at the policy's price for a guaranteed GPU-hour of the cheapest model "

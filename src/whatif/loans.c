@@ -195,6 +195,12 @@ static void list_debts(const Loans *loans, TeamId team)
 
 void loans_finish(Loans *loans)
 {
+    /* A run that rejects every job makes no decision, but has GPUs all the same. */
+    if (!loans->has_ownership) {
+        const Scenario *scenario = &loans->outcome->scenario;
+        g_autoptr(Engine) engine = cluster_create_engine(scenario->cluster, scenario->catalog);
+        loans_read_ownership(loans, engine, loans->study->period.from);
+    }
     for (PoolId pool = 0; pool < loans->pool_count; pool++)
         if (loans->market_of[pool]->pool == pool)
             close_market(loans, &loans->markets[pool]);

@@ -7,6 +7,7 @@
 #include "whatif/phrases.h"
 #include "whatif/standings.h"
 #include "whatif/tables.h"
+#include "whatif/trust.h"
 
 extern const EmbeddedFile WHAT_IF_PAGE[];
 
@@ -139,21 +140,26 @@ static void add_key_figures(GString *out, const Study *study)
     html_add(out, "</dl>\n");
 }
 
-static void add_conclusion(GString *out, const Study *study, const char *jobs, const char *verdict)
+static void add_conclusion(GString *out, const Study *study, const char *jobs, const json_t *replay)
 {
     g_autofree char *headline = conclusion_headline(study);
     html_add(out,
              "<section id=\"conclusion\"><p class=\"quiet\">What if GPUs are shared? A simulation "
-             "of %s over %s, from %s.</p>\n",
+             "of %s over %s, from %s.",
              phrase_things(study->outcomes->total.jobs, "job").text,
              phrase_time(study->period.until - study->period.from).text, jobs);
+    if (study->has_dates)
+        html_add(out, "<br>%s", phrase_dates(study).text);
+    html_add(out, "</p>\n");
     add_sentence(out, "h1", headline);
+    if (replay)
+        html_add(out,
+                 "<p class=\"trust%s\"><b>%s</b> %s <a href=\"#replay\">See the check</a></p>\n",
+                 trust_is_low(replay) ? " low" : "", trust_label(replay), trust_summary(replay));
     add_key_figures(out, study);
     g_autofree char *choice = conclusion_choice(study);
     if (choice)
         add_sentence(out, "p", choice);
-    if (verdict)
-        html_add(out, "<p>%s <a href=\"#replay\">How far to trust it</a></p>\n", verdict);
     html_add(out, "<div class=\"findings\">\n");
     for (size_t i = 1; i < study->outcome_count; i++) {
         html_add(out, "<article><h2><b>%s</b> %s</h2>\n", study->outcomes[i].name,
@@ -189,22 +195,25 @@ static void add_charts(GString *out, const Study *study)
         charts_add_loans(out, study, &study->outcomes[i]);
 }
 
-static void add_replay(GString *out, const json_t *replay, const char *verdict)
+static void add_replay(GString *out, const json_t *replay)
 {
-    open_section(out, "replay", "How far to trust it", verdict);
-    if (json_object_get(replay, "table"))
-        add_table(out, tables_from_json("The replay", json_object_get(replay, "table")));
-    const json_t *notes = json_object_get(replay, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        html_add(out, "<p>%s</p>\n", json_string_value(json_array_get(notes, i)));
+    g_autofree char *evidence = trust_evidence(replay);
+    open_section(out, "replay", "How far to trust it", evidence);
+    add_table(out, trust_table(replay));
+    for (const TrustNotes *notes = TRUST_NOTES; notes < TRUST_NOTES + TRUST_NOTES_COUNT; notes++) {
+        g_auto(GStrv) sentences = notes->list(replay);
+        if (!*sentences)
+            continue;
+        html_add(out, "<h3>%s</h3>\n", notes->title);
+        add_list(out, g_steal_pointer(&sentences));
+    }
 }
 
 void page_add(GString *out, const Study *study, const char *jobs, const json_t *replay)
 {
-    const char *verdict = json_string_value(json_object_get(replay, "verdict"));
     add_head(out, jobs);
     html_add(out, "<body>\n<main>\n");
-    add_conclusion(out, study, jobs, verdict);
+    add_conclusion(out, study, jobs, replay);
     open_section(
         out, "overview", "Side by side",
         "Alone is every team on the machines that it owns, with nothing shared. A GPU-hour "
@@ -222,8 +231,8 @@ void page_add(GString *out, const Study *study, const char *jobs, const json_t *
                      "guaranteed, borrowed and idle GPUs.");
         add_team_tables(out, study, tables_money);
     }
-    if (verdict)
-        add_replay(out, replay, verdict);
+    if (replay)
+        add_replay(out, replay);
     open_section(out, "basis", "What this rests on",
                  "The scenarios are simulated by gpuaas, with the scheduler that its service runs. "
                  "The jobs are the same in each, though people who wait less tend to submit more, "

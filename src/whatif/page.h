@@ -4,6 +4,5 @@
 #include "base/json.h"
 #include "whatif/study.h"
 
-/* `jobs` says where the jobs are from. `replay` is NULL, or says how close a replay comes to what
- * happened: a "verdict", "notes", and a "table" as for tables_from_json(). */
+/* `jobs` says where the jobs are from. `replay` is NULL, or is as for whatif/trust.h. */
 void page_add(GString *out, const Study *study, const char *jobs, const json_t *replay);

@@ -61,6 +61,21 @@ Phrase phrase_share(double part, double whole)
     return phrase("%s%%", phrase_amount(percent).text);
 }
 
+Phrase phrase_moment(const Study *study, Millis at, const char *format)
+{
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(at / SECOND_MS);
+    GTimeZone *zone = catalog_policy(study->outcomes->scenario.catalog)->timezone;
+    g_autoptr(GDateTime) local = utc ? g_date_time_to_timezone(utc, zone) : NULL;
+    g_autofree char *text = local ? g_date_time_format(local, format) : NULL;
+    return phrase("%s", text ? text : "-");
+}
+
+Phrase phrase_dates(const Study *study)
+{
+    return phrase("%s to %s", phrase_moment(study, study->period.from, "%-d %b %Y %H:%M").text,
+                  phrase_moment(study, study->period.until, "%-d %b %Y %H:%M %Z").text);
+}
+
 Phrase phrase_time(Millis length)
 {
     if (length < 2 * MINUTE_MS)

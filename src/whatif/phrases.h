@@ -26,5 +26,11 @@ Phrase phrase_money(const Study *study, double amount);
 /* "0.06%", "2.5%", "81%"; "-" if there is no whole. */
 Phrase phrase_share(double part, double whole);
 
+/* For a study with dates, in its first policy's time zone. `format` is g_date_time_format()'s. */
+Phrase phrase_moment(const Study *study, Millis at, const char *format);
+
+/* Of its period: "1 May 2030 00:00 to 1 Jun 2030 00:00 CEST" */
+Phrase phrase_dates(const Study *study);
+
 /* "45 s", "12 min", "3.5 h", "2.1 days" */
 Phrase phrase_time(Millis length);

@@ -148,6 +148,12 @@ static inline double gpu_hours_of(int64_t gpu_milli, Millis length)
     return (double)gpu_milli / MILLI * (double)length / HOUR_MS;
 }
 
+/* The GPUs that give so many GPU-hours in the period. */
+static inline double study_mean_gpus(const Study *study, double gpu_hours)
+{
+    return gpu_hours * HOUR_MS / (double)MAX(study->period.until - study->period.from, 1);
+}
+
 /* How much of one is within the other. */
 static inline Millis stretch_overlap(Stretch a, Stretch b)
 {

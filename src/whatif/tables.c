@@ -61,7 +61,6 @@ static Phrase tell(const Study *study, const Outcome *outcome, TeamId team, Figu
     bool is_alone = outcome == study->outcomes;
     if (is_alone ? FIGURES[figure].is_against_alone : figure == IMPOSSIBLE)
         return NOTHING;
-    double period_hours = (double)(study->period.until - study->period.from) / HOUR_MS;
     switch (figure) {
     case FINISHED:
         return phrase_count(of->finished);
@@ -81,8 +80,9 @@ static Phrase tell(const Study *study, const Outcome *outcome, TeamId team, Figu
     case IMPOSSIBLE:
         return phrase_count(of->impossible_alone);
     case GPUS:
-        return period_hours > 0 ? phrase_amount(outcome->capacity_gpu_hours / period_hours)
-                                : NOTHING;
+        return study->period.until > study->period.from
+                   ? phrase_amount(study_mean_gpus(study, outcome->capacity_gpu_hours))
+                   : NOTHING;
     case IN_USE:
         return phrase_share(of->hours.held, outcome->capacity_gpu_hours);
     case WORK:
@@ -165,20 +165,5 @@ Grid *tables_money(const Study *study, const TeamId *teams, size_t count)
 {
     Grid *grid = grid_create("In money");
     fill_by_team(grid, study, teams, count, WORTH, CHARGES);
-    return grid;
-}
-
-Grid *tables_from_json(const char *title, const json_t *table)
-{
-    Grid *grid = grid_create(title);
-    const json_t *headings = json_object_get(table, "headings");
-    const json_t *rows = json_object_get(table, "rows");
-    for (size_t i = 0; i < json_array_size(headings); i++)
-        grid_add_columns(
-            grid, &(GridColumn){json_string_value(json_array_get(headings, i)), .is_number = i > 0},
-            1);
-    for (size_t row = 0; row < json_array_size(rows); row++)
-        for (size_t i = 0; i < json_array_size(headings); i++)
-            grid_add(grid, json_string_value(json_array_get(json_array_get(rows, row), i)));
     return grid;
 }

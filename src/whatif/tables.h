@@ -13,6 +13,3 @@ Grid *tables_teams(const Study *study, const TeamId *teams, size_t count);
 
 /* The same in money, for a study with prices. */
 Grid *tables_money(const Study *study, const TeamId *teams, size_t count);
-
-/* From {"headings": [...], "rows": [[...], ...]}, all strings, which must outlive the grid. */
-Grid *tables_from_json(const char *title, const json_t *table);
