@@ -1533,7 +1533,11 @@ components:
         namespace: {type: [string, "null"]}
         interactive: {type: boolean}
         unmanaged: {type: boolean, description: Another scheduler placed it}
-        checkpoints: {type: boolean}
+        checkpoints:
+          type: [object, "null"]
+          description: Those that it reported. The count is of those in the audit log
+          additionalProperties: false
+          properties: {count: {type: integer}, last_ms: {type: integer}}
         idled: {type: boolean, description: It was demoted as idle}
         failed: {type: boolean}
         request:

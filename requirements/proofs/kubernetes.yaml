@@ -177,6 +177,7 @@ POL-03:
   - tests/test_kube_security.py::test_a_malformed_or_contradictory_policy_is_refused_with_its_cause
 POL-04:
   - tests/test_trying_policies.py::test_on_kubernetes
+  - tests/test_kube_replay.py::test_an_admin_replays_through_kubectl_and_a_user_may_not
 SEC-02:
   - tests/test_kube_security.py::test_a_user_cannot_raise_their_teams_quota
 SEC-03:

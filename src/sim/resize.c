@@ -82,7 +82,26 @@ static bool has_several_pools(const ClusterNode *node)
     return false;
 }
 
-/* Of NodeId, in order. As elsewhere, a model's exact name finds only itself. */
+static Millis time_gone(const ClusterNode *node)
+{
+    Millis gone = 0;
+    for (guint i = 0; node->states && i < node->states->len; i++) {
+        const NodeState *state = &g_array_index(node->states, NodeState, i);
+        if (state->is_gone)
+            gone += (i + 1 < node->states->len ? state[1].from : NEVER) - state->from;
+    }
+    return gone;
+}
+
+static int steadiest_last(const void *left, const void *right, void *cluster)
+{
+    Millis a = time_gone(cluster_node(cluster, *(const NodeId *)left));
+    Millis b = time_gone(cluster_node(cluster, *(const NodeId *)right));
+    return (a < b) - (a > b);
+}
+
+/* Of NodeId, in order, but first those that came or went: removing one would change little.
+ * As elsewhere, a model's exact name finds only itself. */
 static GArray *find_nodes(const Cluster *cluster, const Catalog *catalog, const char *model,
                           int64_t gpus)
 {
@@ -98,6 +117,7 @@ static GArray *find_nodes(const Cluster *cluster, const Catalog *catalog, const 
         best = match;
         g_array_append_val(found, id);
     }
+    g_array_sort_with_data(found, steadiest_last, (void *)cluster);
     return found;
 }
 
