@@ -436,6 +436,46 @@ def test_a_paused_instance_is_replaced_and_writes_nothing_when_it_wakes(plane, d
     assert not second.heard("lost")
 
 
+def frozen_past_its_lease(client):
+    """With a write in its queue."""
+    contend(client, duration_s=6).wait("acquired")
+    client.order(creation("queued"), {"do": "freeze"})
+    wait_for(lambda: stat_of(client.process.pid)[0] == "T", "it to be paused")
+    time.sleep(4.5)
+    return client
+
+
+def test_a_stalled_instance_that_nobody_replaced_renews_and_then_writes(plane, drive, proxy):
+    client = frozen_past_its_lease(drive(server=proxy.url))
+    renewal = threading.Event()
+    proxy.spoil("leases", after(renewal))
+    client.process.send_signal(signal.SIGCONT)
+    wait_for(lambda: "was not renewed in time" in client.log(), "it to notice")
+    assert not proxy.requests("named=queued")
+    renewal.set()
+    assert client.wait("reply")["status"] == 201 and not client.heard("lost")
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_stalled_instance_gives_up_if_another_may_have_come_and_gone(plane, drive, is_deleted):
+    client = frozen_past_its_lease(drive())
+    if is_deleted:
+        plane.api.delete("Lease", "gpuaas", HOME)
+    else:
+        plane.api.patch("Lease", "gpuaas", HOME, {"spec": {"holderIdentity": None}})
+    client.process.send_signal(signal.SIGCONT)
+    assert "no longer in our name" in client.wait("lost")["why"]
+    assert client.wait("reply")["status"] == -1 and not plane.api.get("ConfigMap", "queued", HOME)
+
+
+def test_a_lease_that_cannot_be_renewed_is_lost(drive, proxy):
+    client = contend(drive(server=proxy.url))
+    client.wait("acquired")
+    proxy.spoil("leases", *[lose_reply] * 1000)
+    assert "could not be renewed" in client.wait("lost")["why"]
+    assert client.request(**creation("a"))["status"] == -1
+
+
 def test_a_write_that_waits_for_a_connection_is_fenced_too(plane, drive, proxy):
     client = contend(drive(server=proxy.url))
     client.wait("acquired")

@@ -52,7 +52,7 @@ void kube_call_cancel(KubeCall *call)
         kube_call_answer(call, NULL);
 }
 
-static bool is_held_back(const KubeCall *call)
+bool kube_call_is_held_back(const KubeCall *call)
 {
     return call->fenced && timing_now() >= call->client->writable_until;
 }
@@ -106,7 +106,7 @@ void kube_call_conclude(void *owner, CURLcode result)
     KubeCall *call = owner;
     g_autoptr(KubeExchange) exchange = end_attempt(call);
     if (result == CURLE_ABORTED_BY_CALLBACK && !call->sent) {
-        kube_call_answer(call, &not_leading);
+        kube_call_enqueue(call); /* to wait at the fence, or be refused there */
         return;
     }
     if (result == CURLE_OPERATION_TIMEDOUT)
@@ -132,7 +132,7 @@ static int last_check(void *context, char *remote G_GNUC_UNUSED, char *local G_G
                       int remote_port G_GNUC_UNUSED, int local_port G_GNUC_UNUSED)
 {
     KubeCall *call = context;
-    if (is_held_back(call) || (call->sent && !call->repeatable))
+    if (kube_call_is_held_back(call) || (call->sent && !call->repeatable))
         return CURL_PREREQFUNC_ABORT;
     call->sent = true;
     return CURL_PREREQFUNC_OK;
@@ -141,7 +141,7 @@ static int last_check(void *context, char *remote G_GNUC_UNUSED, char *local G_G
 void kube_call_start(KubeCall *call, const KubeCredential *credential)
 {
     KubeClient *client = call->client;
-    if (!call->path || is_held_back(call)) {
+    if (!call->path || (call->fenced && !client->writable_until)) {
         kube_call_answer(call, call->path ? &not_leading : &kube_reply_to_bad_name);
         return;
     }

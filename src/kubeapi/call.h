@@ -65,6 +65,9 @@ static inline void kube_client_wake(KubeClient *client)
         timing_set_timer(client->dispatch, 0);
 }
 
+/* It is a write, and the fence has closed. */
+bool kube_call_is_held_back(const KubeCall *call);
+
 /* Both take it from the list that it is in. */
 void kube_call_enqueue(KubeCall *call);
 void kube_call_start(KubeCall *call, const KubeCredential *credential);

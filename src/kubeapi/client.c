@@ -15,7 +15,9 @@ static bool start_waiting(KubeClient *client, KubeQueue *queue)
     /* Not those that callbacks add meanwhile, which could go on for ever. */
     for (guint left = queue->waiting.length; left > 0 && queue->waiting.head; left--) {
         const KubeCredential *credential = kube_keyring_get(client->keyring);
-        if (!credential || queue->under_way.length >= queue->most_under_way)
+        bool awaits_renewal =
+            client->writable_until && kube_call_is_held_back(queue->waiting.head->data);
+        if (!credential || awaits_renewal || queue->under_way.length >= queue->most_under_way)
             return false;
         kube_call_start(queue->waiting.head->data, credential);
     }
@@ -144,6 +146,7 @@ size_t kube_client_backlog(const KubeClient *client)
 void kube_client_set_fence(KubeClient *client, Millis writable_until)
 {
     client->writable_until = writable_until;
+    kube_client_wake(client);
 }
 
 void kube_client_forbid_writes(KubeClient *client)

@@ -32,6 +32,7 @@ struct KubeLease {
 
     Standing standing;
     Millis held_until;
+    bool is_overdue;    /* we have noticed that this has passed */
     Millis written_at;  /* when our latest write was sent */
     json_t *ours;       /* the Lease as we last wrote it; NULL if it may have changed since */
     json_t *rival;      /* its spec, when we last saw another holder */
@@ -58,9 +59,23 @@ static void lose(KubeLease *lease, const char *why)
     lease->lost(lease->context, why);
 }
 
+static bool has_lapsed(const KubeLease *lease)
+{
+    return lease->standing == HOLDING && timing_now() >= lease->held_until;
+}
+
+/* The fault may be a long turn of our own loop, so the last chance runs from when we notice. */
 static void expire(evutil_socket_t none G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
-    lose(context, "the Lease could not be renewed in time");
+    KubeLease *lease = context;
+    if (lease->is_overdue) {
+        lose(lease, "the Lease could not be renewed in time");
+        return;
+    }
+    lease->is_overdue = true;
+    log_line("warning: the Lease %s was not renewed in time; nothing is written until it is",
+             lease->name);
+    timing_set_timer(lease->expiry, lease->duration_ms);
 }
 
 static void end_round(KubeLease *lease, const KubeReply *reply)
@@ -88,10 +103,11 @@ static void on_written(void *context, const KubeReply *reply)
     end_round(lease, reply);
     Millis now = timing_now();
     Millis until = lease->written_at + lease->duration_ms * 2 / 3;
-    /* Once time has run out, writes may have been refused: there is no going on. */
-    bool too_late = now >= (lease->standing == HOLDING ? lease->held_until : until);
-    if (reply->problem || too_late)
+    if (reply->problem || now >= until)
         return;
+    if (lease->is_overdue)
+        log_line("the Lease %s is renewed, and nobody else has held it", lease->name);
+    lease->is_overdue = false;
     lease->ours = kube_reply_json(reply);
     lease->logged_status = 0;
     lease->held_until = until;
@@ -154,6 +170,10 @@ static void on_read(void *context, const KubeReply *reply)
     if (is_taken && lease->standing == HOLDING) {
         g_autofree char *why = g_strdup_printf("%s has taken the Lease", holder);
         lose(lease, why);
+        return;
+    }
+    if (has_lapsed(lease) && !*holder && (object || reply->status == 404)) {
+        lose(lease, "it ran out, and is no longer in our name");
         return;
     }
     if (is_taken)

@@ -1,7 +1,8 @@
 /* A Lease, so that two instances never act together. From its creation on, the client lets a
- * write leave only while the Lease is ours; any other is answered KUBE_NOT_LEADING. We stop a
- * third of the duration before anyone else may start, by the monotonic clock, so neither a pause
- * nor a difference between clocks lets two overlap. */
+ * write leave only while the Lease is ours; before and after, it is answered KUBE_NOT_LEADING. We
+ * stop a third of the duration before anyone else may start, by the monotonic clock, so neither a
+ * pause nor a difference between clocks lets two overlap. Writes then wait, and go on if we can
+ * renew within one more duration and the Lease is still in our name. */
 #pragma once
 
 #include "kubeapi/client.h"

@@ -11,7 +11,8 @@ typedef bool KubeLine(void *context, const char *text, size_t length);
 KubeCall *kube_client_send_upkeep(KubeClient *client, KubeLane lane, const KubeRequest *request,
                                   KubeLine *line, KubeDone *done, void *context);
 
-/* Writes may leave until this moment of timing_now(). */
+/* Writes may leave until this moment of timing_now(), and then wait for a new one. 0 refuses them.
+ */
 void kube_client_set_fence(KubeClient *client, Millis writable_until);
 
 /* Whether an urgent write has left and is not answered yet. */
