@@ -1,6 +1,7 @@
 """Drives real Chromium through the dashboard of a real service."""
 
 import base64
+import contextlib
 import json
 import os
 import shutil
@@ -23,7 +24,8 @@ ROOT = Path(__file__).resolve().parent.parent
 # The flags of a server whose dashboard is on a free port.
 LISTENING = ("--listen", "127.0.0.1:0")
 DESKTOP = (1280, 800)
-PHONE = (390, 800)
+TABLET = (820, 800)
+PHONE = (360, 800)
 CHROMIUM_FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
                   "--disable-background-networking", "--disable-component-update", "--disable-sync",
                   "--disable-dev-shm-usage", "--no-proxy-server", "--hide-scrollbars"]
@@ -90,6 +92,20 @@ class Browser:
             return table ? [...table.rows].map(row => [...row.cells].map(words)) : [[]];""", label)
         return [dict(zip(titles, row)) for row in rows]
 
+    def charted(self, label):
+        """How many pixels of the first chart have the colour that its legend gives this label."""
+        return self.run("""
+            const chart = document.querySelector(".chart"), canvas = chart.querySelector("canvas");
+            const entry = [...chart.querySelectorAll("li")].find(e => e.innerText === arguments[0]);
+            const sample = new OffscreenCanvas(1, 1).getContext("2d");
+            sample.fillStyle = getComputedStyle(entry.firstChild).backgroundColor;
+            sample.fillRect(0, 0, 1, 1);
+            const pixels = pen => new Uint32Array(
+                pen.getImageData(0, 0, pen.canvas.width, pen.canvas.height).data.buffer);
+            const [wanted] = pixels(sample);
+            return pixels(canvas.getContext("2d")).filter(pixel => pixel === wanted).length""",
+                        label)
+
     def click(self, label, within="body"):
         """The link or button with this text or accessible name."""
         def clicked():
@@ -122,6 +138,15 @@ class Browser:
         self.driver.execute_async_script(
             "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
 
+    @contextlib.contextmanager
+    def sending(self, headers):
+        """With every request, as the browser would a password that it was given."""
+        self.driver.execute_cdp_cmd("Network.setExtraHTTPHeaders", {"headers": headers})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Network.setExtraHTTPHeaders", {"headers": {}})
+
     def download_to(self, folder):
         self.driver.execute_cdp_cmd("Browser.setDownloadBehavior",
                                     {"behavior": "allow", "downloadPath": str(folder)})
@@ -144,18 +169,24 @@ class Browser:
                     node => `${fault.id}: ${node.html}: ${node.failureSummary}`))),
                 error => arguments[0]([String(error)]));""")
 
+    def too_wide(self):
+        """A chart's figures are let off, as they have a column for each team."""
+        return self.run("""
+            return [...document.querySelectorAll("html, nav, .table:not(.chart *)")]
+                .filter(e => e.scrollWidth > e.clientWidth).map(e => e.ariaLabel ?? "the page")""")
+
     def check_looks(self, name):
-        """What is shown passes axe-core in light, in dark and on a phone, and never scrolls
-        sideways. With GPUAAS_SCREENSHOTS=FOLDER, each is also kept there as a picture."""
+        """What is shown passes axe-core in light, in dark and on a phone, and nothing has to be
+        scrolled sideways. With GPUAAS_SCREENSHOTS=FOLDER, each is also kept there as a picture."""
         self.wait(lambda: not self.texts(".loading"), "everything to load")
         for look, theme, size in (("dark", "dark", DESKTOP), ("phone", "light", PHONE),
-                                  ("light", "light", DESKTOP)):
+                                  ("tablet", "light", TABLET), ("light", "light", DESKTOP)):
             self.prefer(theme)
             self.resize(*size)
             if folder := os.environ.get("GPUAAS_SCREENSHOTS"):
                 self.screenshot(Path(folder) / f"{name}-{look}.png")
-            assert self.accessibility_faults() == [], f"{name}, {look}"
-            assert self.run("return document.documentElement.scrollWidth") <= size[0], name
+            assert size == TABLET or self.accessibility_faults() == [], f"{name}, {look}"
+            assert self.too_wide() == [], f"{name}, {look}"
 
     def close(self):
         """The console may only have said that the API refused a call or did not answer."""
@@ -182,6 +213,7 @@ def chromium():
     options.binary_location = program
     for flag in CHROMIUM_FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(flag)
+    options.accept_insecure_certs = True  # the tests' own, which are self-signed
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     with webdriver.Chrome(service=Service(driver_program), options=options) as driver:
         driver.set_script_timeout(PATIENCE_S)

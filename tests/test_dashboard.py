@@ -77,6 +77,14 @@ def test_the_overview_says_what_would_start_and_who_has_what(lab, browser):
     browser.wait_text("put to work")
     browser.check_looks("overview")
 
+    shares = re.findall(r"(\d+)%", browser.text(".pool .share-key"))
+    assert sum(map(int, shares)) == 100, shares
+    browser.choose("Class to ask for", "protected")
+    browser.wait_text("Yes, up to 1 GPU\n", ".rooms")
+    assert "Not at once" in browser.texts(".room")[0] and browser.fragment == "#/?class=protected"
+
+    browser.sign_in(lab, ROBOTICIST)
+    browser.wait(lambda: list(figures(browser))[:1] == ["robotics"], "their own team to be first")
     browser.sign_in(lab).choose("Team to ask for", "robotics")
     browser.wait_text("Your team owns 4 that it isn’t using", ".rooms")
     assert browser.fragment == "#/?team=robotics"
@@ -205,13 +213,19 @@ def test_older_jobs_are_on_further_pages(server, browser):
 def test_a_log_is_followed_as_plain_text_and_cancelling_asks_first(server, browser):
     server.start(policy(), flags=LISTENING)
     noise = r"\033[31mred\033[0m \033]0;title\007<b>x</b>\r\n10%%\r99%%\n\377\010\342\200\256end\n"
-    job = server.submit(f"printf '{noise}'; {until('more')}; seq 100000; sleep 600",
-                        "--team", "vision", "--name", MARKUP)
+    halves = rf"printf 'half \342\202'; {until('rest')}; printf '\254\n'"
+    job = server.submit(f"printf '{noise}'; {until('half')}; {halves}; {until('more')};"
+                        "seq 100000; sleep 600", "--team", "vision", "--name", MARKUP)
     browser.sign_in(server).visit("#/jobs")
     browser.click(f"{job} {MARKUP}")
     browser.wait_text("end", ".log")
     assert browser.text(".log pre").endswith("\nred <b>x</b>\n99%\n\ufffd\ufffd\ufffdend\n")
     assert browser.text("h1") == MARKUP and not browser.texts("main :is(script, img, b)")
+
+    server.touch("half")
+    browser.wait_text("half ", ".log")
+    server.touch("rest")
+    browser.wait_text("half €\n", ".log")
 
     server.touch("more")
     browser.wait_text("\n100000\n", ".log")
@@ -237,7 +251,7 @@ def test_stale_data_is_marked_until_the_service_is_back(server, browser):
     address = urlsplit(browser.driver.current_url).netloc
     server.stop()
     browser.wait_text("Disconnected", ".connection")
-    browser.wait_text("Out of date: last updated")
+    browser.wait_text("This is how things stood at")
     assert listed(browser) == [1]
     browser.check_looks("disconnected")
     browser.visit("#/jobs/1")
@@ -248,7 +262,7 @@ def test_stale_data_is_marked_until_the_service_is_back(server, browser):
     browser.wait_text("Timeline")
     browser.visit("#/jobs")
     wait_listed(browser, 2, 1)
-    assert "Out of date" not in browser.text()
+    assert "how things stood" not in browser.text()
 
 
 def test_on_kubernetes_a_cluster_token_signs_in_to_see_and_cancel(site, browser):

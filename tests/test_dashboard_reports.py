@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import socket
 import time
 from datetime import datetime, timedelta, timezone
 
@@ -29,6 +30,7 @@ LAB = {
     "prices": {"currency": "EUR", "guaranteed": 2.5, "borrowed": 1, "idle": 0.5},
     "priorities": {"urgent": 100}}
 DAYS = 10
+LARGEST = "largest guaranteed job 1\u00a0×\u00a012"
 
 
 def start_job(server, team, gpus, name="train"):
@@ -61,17 +63,6 @@ def live_through_days(clocked):
     return today, days
 
 
-def count_pixels(browser, colour):
-    return browser.run("""
-        const canvas = document.querySelector(".chart canvas"), pen = canvas.getContext("2d");
-        const wanted = getComputedStyle(canvas).getPropertyValue(arguments[0]).slice(1);
-        const words = new DataView(pen.getImageData(0, 0, canvas.width, canvas.height).data.buffer);
-        let count = 0;
-        for (let at = 0; at < words.byteLength; at += 4)
-            count += words.getUint32(at) === parseInt(wanted + "ff", 16);
-        return count""", colour)
-
-
 def test_usage_is_charted_totalled_and_exported(clocked, browser, tmp_path):
     today, days = live_through_days(clocked)
     used = {team: 24 * sum(day[team] for day in days) for team in days[0]}
@@ -82,8 +73,10 @@ def test_usage_is_charted_totalled_and_exported(clocked, browser, tmp_path):
         team: f"{hours:,}" for team, hours in used.items()}
     assert totals["students"]["Cost (EUR)"] == str(used["students"])
     browser.wait(lambda: len(browser.texts(".chart canvas")) == 3, "three charts")
-    drawn = count_pixels(browser, "--team-0") / count_pixels(browser, "--team-1")
+    drawn = browser.charted("vision") / browser.charted("speech")
     assert abs(drawn / (used["vision"] / used["speech"]) - 1) < 0.05
+    assert totals["speech"]["Of what was owned"] in (  # 72.5 and 27.5
+        "73% used, 0% lent, 27% idle", "72% used, 0% lent, 28% idle")
     browser.check_looks("usage")
 
     browser.run("document.querySelector('.chart [role=img]').focus()")
@@ -154,6 +147,35 @@ def test_bookings_and_drains_appear_on_the_timeline_and_the_map(server, browser)
     browser.check_looks("gpus-booked")
 
 
+def test_bookings_and_drains_that_are_over_are_listed_and_told_in_words(clocked, browser):
+    clocked.set_clock("2020-01-01T00:00:00+00:00")
+    clocked.start({**LAB, "bookings": [{"team": "speech", "gpus": 1, "from": "2020-04-02T00:00:00Z",
+                                        "until": "2020-04-02T03:00:00Z"}]},
+                  gpus="32xH100", flags=LISTENING)
+    clocked.cli("book", "--team", "vision", "--gpus", 1, "--for", "1h")  # too long ago
+    clocked.set_clock("2020-04-01T00:00:00+00:00")
+    clocked.cli("book", "--team", "robotics", "--gpus", 4, "--model", "H100", "--for", "2h")
+    clocked.cli("book", "--team", "students", "--gpus", 2, "--for", "30d")  # not over
+    never = clocked.cli("book", "--team", "vision", "--gpus", 1, "--from", "+1h", "--for", "1h")
+    clocked.cli("unbook", never.stdout.strip())
+    clocked.cli("drain", "--gpu", 31)
+    clocked.set_clock("2020-04-05T00:00:00+00:00")
+    clocked.cli("undrain")
+    assert clocked.request("GET", "/api/v1/drains?past=yes")[0] == 400
+
+    browser.sign_in(clocked).visit("#/bookings")
+    browser.click("Past")
+    browser.wait(lambda: [(row["GPUs"], row["Length"], row["Made by"] == "The policy")
+                          for row in browser.rows("Past bookings and drains")] == [
+        ("GPU 31", "4d", False), ("1 GPU", "3h", True), ("4 × H100", "2h", False)], "the past")
+    assert browser.fragment == "#/bookings?show=past"
+    browser.check_looks("bookings-past")
+    browser.visit("#/audit")
+    browser.wait_text("makes booking 2: 4 H100 GPUs for team robotics, from 2020-04-01T00:00:00Z "
+                      "until 2020-04-01T02:00:00Z")
+    assert f"withdraws drain 5: GPU 31 of {socket.gethostname()}, from" in browser.text()
+
+
 @needs_root
 def test_the_audit_log_is_filtered_paged_and_checked(server, browser):
     server.start(policy(), flags=LISTENING)
@@ -202,7 +224,7 @@ def test_the_audit_log_is_filtered_paged_and_checked(server, browser):
 def test_the_policy_is_told_in_words_and_follows_a_reload(server, browser):
     server.start(LAB, gpus="32xH100", flags=LISTENING)
     browser.sign_in(server, ANA).visit("#/policy")
-    browser.wait_text("12 GPUs\nlargest guaranteed job 1 × 12")
+    browser.wait_text(f"12 GPUs\n{LARGEST}")
     for words in ("Stops borrowing after 2000 GPU-hours a week.", "leads: lee",
                   "has 2m to save its work", "A borrowed GPU-hour costs 1 EUR."):
         assert words in browser.text()
@@ -211,7 +233,7 @@ def test_the_policy_is_told_in_words_and_follows_a_reload(server, browser):
 
     reload(server, {**LAB, MARKUP: 1}, status=2)
     browser.wait_text(MARKUP, "[role=alert]")
-    assert "largest guaranteed job 1 × 12" in browser.text()
+    assert LARGEST in browser.text()
     browser.check_looks("policy-refused")
     reload(server, {**LAB, "preemption": {"grace": "5m"}})
     browser.wait_text("has 5m to save its work")

@@ -109,8 +109,9 @@ def test_a_proxys_headers_count_only_with_its_secret(site):
 
 
 def start_for_certified_proxy(site):
-    return site.start(*site.secure(), "--proxy-ca", site.plane.folder / "client-ca.crt",
-                      "--proxy-name", "front")
+    authority = shutil.copy(site.plane.folder / "client-ca.crt",
+                            site.cluster.folder / "proxy-ca.crt")
+    return site.start(*site.secure(), "--proxy-ca", authority, "--proxy-name", "front")
 
 
 def test_a_proxys_certificate_must_have_its_name_and_its_authority(site):
@@ -131,10 +132,19 @@ def test_a_proxys_certificate_must_have_its_name_and_its_authority(site):
         assert visitor_with(*files).fetch("/metrics").status == 200
     assert site.get("/jobs") == []
 
+    shutil.copy(folder / "own.crt", folder / "proxy-ca.crt")
+    wait_for(lambda: visitor_with(folder / "own.crt", folder / "own.key").fetch(
+        "/api/v1/session").status == 200, "the new authority to count")
+    visitor_with(folder / "front.crt", folder / "front.key").call("/session", status=401)
+    (folder / "proxy-ca.crt").write_text("none\n")
+    site.service.wait_log("cannot read PEM certificates from")
+    visitor_with(folder / "own.crt", folder / "own.key").call("/session")
+
 
 @contextlib.contextmanager
 def nginx_before(site):
-    """It knows ana by a password, which a browser would send along as it does a cookie."""
+    """It knows ana by a password, which a browser would send along as it does a cookie. Once there is
+    a file `lapsed`, it sends her to a sign-in page instead."""
     folder = site.cluster.folder
     certificate, key = site.plane.certificate(folder, "front")
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -146,7 +156,10 @@ def nginx_before(site):
         daemon off; master_process off; pid {folder}/nginx.pid; events {{}}
         http {{ access_log off; {temporary}
           server {{ listen 127.0.0.1:{port};
+            location /login {{ default_type text/plain; return 200 "Who are you?"; }}
+            location /favicon.ico {{ return 204; }}
             location /gpus/ {{
+              if (-f {folder}/lapsed) {{ return 302 /login; }}
               auth_basic gpus; auth_basic_user_file {folder}/users;
               proxy_pass https://127.0.0.1:{site.port}/;
               proxy_ssl_certificate {certificate}; proxy_ssl_certificate_key {key};
@@ -187,6 +200,23 @@ def test_behind_nginx_a_user_looks_and_cancels_and_another_site_cannot(site):
             visitor.call(cancel, {}, {"Origin": f"http://127.0.0.1:{port}"})
             assert stream.take(1)[0]["job"] == own
     assert "cancelled by ana" in site.history(own)
+
+
+@pytest.mark.skipif(not shutil.which("nginx"), reason="NOT TESTED: there is no nginx")
+def test_behind_nginx_the_page_needs_no_link_and_returns_to_the_proxys_sign_in(site, browser):
+    start_for_certified_proxy(site)
+    site.grant("vision", {"kind": "User", "name": "ana"}, "list")
+    with nginx_before(site) as port, browser.sending(basic("ana", "open")):
+        browser.open(f"http://127.0.0.1:{port}/gpus/#/jobs")
+        browser.wait_text("Live", ".connection")
+        site.run_pod("train", "vision")
+        browser.wait_text("train")
+        assert not browser.texts("[aria-label='Sign out']")
+        (site.cluster.folder / "lapsed").touch()
+        browser.wait_text("no longer knows you")
+        assert "train" not in browser.text("body")
+        browser.click("Reload")
+        browser.wait_text("Who are you?", "body")
 
 
 def test_mistakes_in_the_proxys_options_are_named(site):

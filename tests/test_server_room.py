@@ -47,6 +47,20 @@ def test_free_gpus_that_the_policy_keeps_from_a_team_are_no_room(server):
     assert (room["free"], room["largest"]) == (5, None) and "limit" in room["obstacle"]
 
 
+def test_the_room_depends_on_the_class(server):
+    rules = policy(vision=3, speech=5)
+    rules["teams"]["speech"] |= {"classes": ["protected"], "default_class": "protected"}
+    server.start(rules, gpus="8xH100")
+    assert [sizes(server, f"vision&class={name}")
+            for name in ("standard", "protected", "opportunistic")] == [[8, 3], [3, 3], [8, None]]
+    room = server.get("/room?team=speech")
+    assert (room["class"], room["classes"], sizes(server, "speech")) == (
+        "protected", ["protected"], [5, 5])
+    for name, told in ("standard", "may not run standard jobs"), ("spot", "no class 'spot'"):
+        status, refusal = server.request("GET", f"/api/v1/room?team=speech&class={name}")
+        assert status == 400 and told in refusal["message"]
+
+
 def test_a_try_that_would_preempt_does_not_end_the_search(server):
     rules = policy(vision=4, speech=4)
     server.start(rules, gpus="8xH100")
@@ -80,7 +94,7 @@ def test_each_user_is_told_the_room_of_their_own_team(server):
         assert re.search(rf"job of {team} that would start at once:\n.*\nH100 +4 +4 +{own}\n",
                          server.cli("status", user=user).stdout)
     assert json.loads(server.cli("status", "--json", user=STRANGER).stdout)["room"] == {
-        "team": None, "teams": [], "models": [], "all_tried": True}
+        "team": None, "teams": [], "class": None, "classes": [], "models": [], "all_tried": True}
     assert server.request("GET", "/api/v1/room?team=nobody")[0] == 403
 
 

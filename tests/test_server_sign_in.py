@@ -15,12 +15,14 @@ from urllib.parse import urlsplit
 
 import pytest
 
+import books
 import serving
 from observing import outposts
 from serving import ANA, RAJ, STRANGER, needs_root, policy, wait_for
 from visiting import Visitor, link_of
 
 server = serving.server
+clocked = books.clocked
 
 LISTEN = ["--listen", "127.0.0.1:0"]
 
@@ -269,6 +271,24 @@ def test_a_users_oldest_session_gives_way(shared):
     links = [link() for _ in range(17)]
     visitors[0].call("/session", {"code": links[0]["code"]}, status=401)
     Visitor.following(links[1])
+
+
+def test_sessions_are_limited_in_all_until_some_expire(clocked):
+    clocked.set_clock("2030-01-01T00:00:00+00:00")
+    first = signed_in(clocked.start(flags=LISTEN))
+    clocked.stop()
+    path = clocked.state / "sessions.json"
+    own, = json.loads(path.read_text())
+    others = [own | {"sha256": f"{number:064x}", "user": f"user-{number}",
+                     "expires_at_ms": own["expires_at_ms"] - 3600_000} for number in range(8190)]
+    path.write_text(json.dumps([own, *others]))
+    last = signed_in(clocked.start(flags=LISTEN))
+    assert "8192 sessions are open" in clocked.cli("web", status=1).stderr
+    first.port = last.port
+    assert first.call("/jobs") == last.call("/jobs") == []
+    clocked.set_clock("2030-01-01T11:30:00+00:00")
+    signed_in(clocked)
+    assert len(json.loads(path.read_text())) == 3
 
 
 @needs_root

@@ -8,16 +8,26 @@
 #include "service/calendar_view.h"
 #include "service/clock.h"
 #include "service/log.h"
+#include "service/request.h"
 
-json_t *calendar_list_bookings(void *context G_GNUC_UNUSED, Call *call,
-                               GError **error G_GNUC_UNUSED)
+static json_t *list_kind(const Call *call, ArrangementKind kind, GError **error)
 {
-    return calendar_view(call->service, ARRANGEMENT_BOOKING);
+    g_autofree char *text = http_parameter(call->request, "past");
+    bool is_past = false;
+    if (!text || request_read_flag(text, &is_past, error))
+        return calendar_view(call->service, kind, is_past);
+    g_prefix_error(error, "past: ");
+    return NULL;
 }
 
-json_t *calendar_list_drains(void *context G_GNUC_UNUSED, Call *call, GError **error G_GNUC_UNUSED)
+json_t *calendar_list_bookings(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
-    return calendar_view(call->service, ARRANGEMENT_DRAIN);
+    return list_kind(call, ARRANGEMENT_BOOKING, error);
+}
+
+json_t *calendar_list_drains(void *context G_GNUC_UNUSED, Call *call, GError **error)
+{
+    return list_kind(call, ARRANGEMENT_DRAIN, error);
 }
 
 /* A server needs no name. */
@@ -52,10 +62,11 @@ static json_t *report(const Call *call, bool is_made, const Arrangement *arrange
 {
     json_t *view = calendar_view_one(arrangement);
     const char *noun = arrangement_kind_name(arrangement->kind);
-    g_autofree char *text = json_dumps(view, JSON_OUTPUT_FLAGS);
+    g_autofree char *text =
+        calendar_view_words(arrangement, service_policy(call->service)->timezone);
     g_autofree char *kind = g_strconcat(noun, is_made ? ".made" : ".withdrawn", NULL);
-    g_autofree char *message = g_strdup_printf("%s %s a %s: %s", call->caller.user,
-                                               is_made ? "makes" : "withdraws", noun, text);
+    g_autofree char *message =
+        g_strdup_printf("%s %s %s", call->caller.user, is_made ? "makes" : "withdraws", text);
     log_line("%s", message);
     audit_append(
         service_ledger(call->service),

@@ -1,6 +1,22 @@
 #include "service/calendar_view.h"
 
+#include <inttypes.h>
+
+#include "base/quantity.h"
 #include "service/clock.h"
+
+#define PAST_MS ((Millis)90 * 24 * 60 * 60 * 1000)
+
+/* Which are listed, by when they end. */
+typedef struct {
+    Millis after;
+    Millis by;
+} Window;
+
+static bool is_listed(Window window, Millis until)
+{
+    return until > window.after && until <= window.by;
+}
 
 json_t *calendar_view_one(const Arrangement *arrangement)
 {
@@ -20,7 +36,28 @@ json_t *calendar_view_one(const Arrangement *arrangement)
     return view;
 }
 
-static void add_bookings_of_file(json_t *list, const Policy *policy, Millis now)
+char *calendar_view_words(const Arrangement *arrangement, GTimeZone *zone)
+{
+    GString *text = g_string_new(arrangement_kind_name(arrangement->kind));
+    g_string_append_printf(text, " %" PRId64 ": ", arrangement->id);
+    if (arrangement->kind == ARRANGEMENT_BOOKING)
+        g_string_append_printf(text, "%" PRId64 " %s%sGPU%s for team %s", arrangement->gpus,
+                               arrangement->model ? arrangement->model : "",
+                               arrangement->model ? " " : "", arrangement->gpus == 1 ? "" : "s",
+                               arrangement->team);
+    else if (arrangement->gpu == NO_ID)
+        g_string_append_printf(text, "all GPUs of %s", arrangement->node);
+    else
+        g_string_append_printf(text, "GPU %d of %s", arrangement->gpu, arrangement->node);
+    g_string_append_printf(text, ", from %s ", quantity_moment(arrangement->from, zone).text);
+    if (arrangement->until == NEVER)
+        g_string_append(text, "with no end");
+    else
+        g_string_append_printf(text, "until %s", quantity_moment(arrangement->until, zone).text);
+    return g_string_free(text, FALSE);
+}
+
+static void add_bookings_of_file(json_t *list, const Policy *policy, Window window)
 {
     for (guint i = 0; i < policy->bookings->len; i++) {
         const PolicyBooking *entry = &g_array_index(policy->bookings, PolicyBooking, i);
@@ -30,7 +67,7 @@ static void add_bookings_of_file(json_t *list, const Policy *policy, Millis now)
                                .team = policy_team(policy, entry->team)->name,
                                .model = entry->model,
                                .gpus = entry->gpus};
-        if (entry->line && entry->until > now)
+        if (entry->line && is_listed(window, entry->until))
             json_array_append_new(list, calendar_view_one(&booking));
     }
 }
@@ -46,26 +83,31 @@ static void add_drain_of_file(json_t *list, const PolicyDrain *entry)
     }
 }
 
-static void add_drains_of_file(json_t *list, const Policy *policy, Millis now)
+static void add_drains_of_file(json_t *list, const Policy *policy, Window window)
 {
     for (guint i = 0; i < policy->drains->len; i++) {
         const PolicyDrain *entry = &g_array_index(policy->drains, PolicyDrain, i);
-        if (entry->line && entry->until > now)
+        if (entry->line && is_listed(window, entry->until))
             add_drain_of_file(list, entry);
     }
 }
 
-json_t *calendar_view(const Service *service, ArrangementKind kind)
+json_t *calendar_view(const Service *service, ArrangementKind kind, bool is_past)
 {
     Millis now = clock_now();
+    Window window = is_past ? (Window){now - PAST_MS, now} : (Window){now, NEVER};
     json_t *list = json_array();
     if (kind == ARRANGEMENT_BOOKING)
-        add_bookings_of_file(list, service_policy(service), now);
+        add_bookings_of_file(list, service_policy(service), window);
     else
-        add_drains_of_file(list, service_policy(service), now);
-    g_autoptr(GPtrArray) made = arrangement_list(service_ledger(service), now);
-    for (guint i = 0; i < made->len; i++)
-        if (((const Arrangement *)made->pdata[i])->kind == kind)
-            json_array_append_new(list, calendar_view_one(made->pdata[i]));
+        add_drains_of_file(list, service_policy(service), window);
+    g_autoptr(GPtrArray) made =
+        is_past ? arrangement_list_within(service_ledger(service), window.after, now)
+                : arrangement_list(service_ledger(service), now);
+    for (guint i = 0; i < made->len; i++) {
+        const Arrangement *each = made->pdata[i];
+        if (each->kind == kind && is_listed(window, each->until))
+            json_array_append_new(list, calendar_view_one(each));
+    }
     return list;
 }

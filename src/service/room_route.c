@@ -2,6 +2,7 @@
 
 #include "engine/standing.h"
 #include "policy/terms.h"
+#include "policy/words.h"
 #include "service/clock.h"
 #include "service/team_choice.h"
 #include "service/why_rehearsal.h"
@@ -36,7 +37,7 @@ static GPtrArray *list_teams(const Scheduler *scheduler, const Caller *caller)
 
 typedef struct {
     const Scheduler *scheduler;
-    Record *job; /* with the team's default terms; only its size and model change */
+    Record *job; /* only its size and model change */
     Millis now;
     Rehearsal *rehearsal;
     bool is_cut_short;
@@ -142,13 +143,12 @@ static json_t *model_view(Probe *probe, const char *model)
                      json_text(obstacle));
 }
 
-static void add_models(json_t *view, const Call *call, const char *team)
+static void add_models(json_t *view, const Call *call, const char *team, Terms terms)
 {
     const Scheduler *scheduler = service_scheduler(call->service);
     const Catalog *catalog = scheduler_catalog(scheduler);
     Millis now = clock_now();
     g_autoptr(Scheduler) preview = rehearsal_preview_for(scheduler, team, now);
-    Terms terms = terms_default(terms_team(catalog_policy(catalog), team));
     g_autoptr(Record) job = record_create();
     job->id = NO_ID;
     job->team = g_strdup(team);
@@ -169,6 +169,28 @@ static void add_models(json_t *view, const Call *call, const char *team)
     rehearsal_destroy(probe.rehearsal);
 }
 
+/* The team's default terms, in the class that is asked for. */
+static bool choose_terms(const Call *call, const PolicyTeam *team, Terms *terms, GError **error)
+{
+    g_autofree char *class = http_parameter(call->request, "class");
+    *terms = terms_default(team);
+    if (!class ||
+        (words_parse_class(class, &terms->class, error) && terms_check(team, *terms, error)))
+        return true;
+    g_prefix_error(error, "class: ");
+    return false;
+}
+
+static void add_classes(json_t *view, const PolicyTeam *team, JobClass chosen)
+{
+    static const JobClass ALL[] = {CLASS_STANDARD, CLASS_PROTECTED, CLASS_OPPORTUNISTIC};
+    json_object_set_new(view, "class", json_string(words_class(chosen)));
+    for (size_t i = 0; i < G_N_ELEMENTS(ALL); i++)
+        if (terms_allow_class(team, ALL[i]))
+            json_array_append_new(json_object_get(view, "classes"),
+                                  json_string(words_class(ALL[i])));
+}
+
 json_t *room_route_show(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     g_autoptr(GPtrArray) teams = list_teams(service_scheduler(call->service), &call->caller);
@@ -181,11 +203,17 @@ json_t *room_route_show(void *context G_GNUC_UNUSED, Call *call, GError **error)
         return NULL;
     }
     const char *team = wanted || !teams->len ? wanted : teams->pdata[0];
-    json_t *view =
-        json_pack("{so s[] s[] sb}", "team", json_text(team), "teams", "models", "all_tried", true);
+    const PolicyTeam *rules = team ? terms_team(service_policy(call->service), team) : NULL;
+    Terms terms;
+    if (!choose_terms(call, rules, &terms, error))
+        return NULL;
+    json_t *view = json_pack("{so s[] sn s[] s[] sb}", "team", json_text(team), "teams", "class",
+                             "classes", "models", "all_tried", true);
     for (guint i = 0; i < teams->len; i++)
         json_array_append_new(json_object_get(view, "teams"), json_text(teams->pdata[i]));
-    if (team)
-        add_models(view, call, team);
+    if (team) {
+        add_classes(view, rules, terms.class);
+        add_models(view, call, team, terms);
+    }
     return view;
 }

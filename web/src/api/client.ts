@@ -27,6 +27,8 @@ export function asApiError(error: unknown): ApiError {
 }
 
 async function errorOf(response: Response): Promise<ApiError> {
+  // The service never redirects; a proxy does, to its own sign-in.
+  if (response.type === "opaqueredirect") return new ApiError(401, "You have to sign in again.");
   const body = (await response.json().catch(() => null)) as { message?: string } | null;
   return new ApiError(response.status, body?.message ?? `The service answered ${response.status}.`, body);
 }
@@ -42,6 +44,7 @@ export async function request(path: string, options: { body?: object; signal?: A
     },
     body: options.body && JSON.stringify(options.body),
     cache: "no-store",
+    redirect: "manual",
     signal: options.signal ?? AbortSignal.timeout(ANSWER_TIMEOUT_MS),
   }).catch((error: unknown) => Promise.reject(asApiError(error)));
   if (response.ok) return response;

@@ -43,7 +43,18 @@ function TokenForm(): JSX.Element {
   );
 }
 
+function ProxySignIn(): JSX.Element {
+  return (
+    <Doorway title="Sign in again">
+      <p>The proxy in front of the service no longer knows you. Reloading takes you to its sign-in.</p>
+      <button type="button" class="button primary" onClick={() => location.reload()}>Reload</button>
+    </Doorway>
+  );
+}
+
+/** The service always names its `ways`, so a refusal with none is a proxy's. */
 export function SignIn({ ways, problem }: { ways: string[]; problem?: string }): JSX.Element {
+  if (!ways.length) return <ProxySignIn />;
   const isCluster = ways.includes("cluster-token");
   return (
     <Doorway title="Sign in">

@@ -20,12 +20,10 @@ const CONNECTION_WORDS = { connecting: "Connecting", live: "Live", lost: "Discon
 
 function Menu({ path }: { path: string }): JSX.Element {
   const section = `/${path.split("/")[1]}`;
-  const current = useRef<HTMLAnchorElement>(null);
-  useEffect(() => current.current?.scrollIntoView({ block: "nearest", inline: "center" }), [section]);
   return (
     <nav aria-label="Views">
       {VIEWS.map((view) => view.menu && (
-        <a key={view.path} href={href(view.path)} {...(view.path === section && { "aria-current": "page", ref: current })}>
+        <a key={view.path} href={href(view.path)} aria-current={view.path === section ? "page" : undefined}>
           <Icon name={view.menu.icon} size={18} />
           {view.menu.label}
         </a>
@@ -40,7 +38,7 @@ function Account(): JSX.Element {
   return (
     <div class="account">
       <div class="account-name wide-only">
-        <strong title={user}>{user}</strong>
+        <strong title={user}>{user.replace(/^system:serviceaccount:([^:]+):/, "$1/")}</strong>
         <span class="muted small">{admin ? "Admin" : teams.join(", ") || "In no team"}</span>
       </div>
       <span class={`connection ${state}`}>{CONNECTION_WORDS[state]}</span>

@@ -30,6 +30,23 @@ export function formatPercent(fraction: number): string {
   return `${formatNumber(100 * fraction)}%`;
 }
 
+/** Parts of one whole, rounded so that they add up to 100%. */
+export function formatShares(parts: number[]): string[] {
+  const whole = parts.reduce((sum, part) => sum + part, 0);
+  const exact = parts.map((part) => (100 * part) / whole);
+  const missing = 100 - exact.reduce((sum, share) => sum + Math.floor(share), 0);
+  const raised = exact.map((share, i) => ({ rest: share % 1, i })).sort((a, b) => b.rest - a.rest).slice(0, missing);
+  return exact.map((share, i) => {
+    const rounded = Math.floor(share) + Number(raised.some((each) => each.i === i));
+    return rounded === 0 && share > 0 ? "<1%" : rounded === 100 && share < 100 ? ">99%" : `${rounded}%`;
+  });
+}
+
+/** Without its maker, where room is short. */
+export function shortModel(model: string): string {
+  return model.replace(/^NVIDIA[- ]/, "");
+}
+
 /** The policy's currency is any text, so it only follows the figure. */
 export function formatMoney(amount: number, currency: string | null): string {
   const digits = amount < 1000 ? 2 : 0;

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { ApiError } from "../api/client";
 import type { Live } from "../api/live";
 import type { Tone } from "./badge";
-import { sentence } from "./format";
+import { formatTime, sentence } from "./format";
 import { Icon, type IconName } from "./icon";
 import { RelativeTime } from "./time";
 
@@ -57,7 +57,7 @@ export function Loaded<T>({ live, children }: { live: Live<T>; children: (data: 
       {error && updatedAt !== undefined && (
         <p class="stale">
           <Icon name="clock" />
-          <span>Out of date: last updated <RelativeTime time={updatedAt} />. {sentence(error.message)}</span>
+          <span>{sentence(error.message)} This is how things stood at {formatTime(updatedAt, { seconds: true })} (<RelativeTime time={updatedAt} />).</span>
         </p>
       )}
       {children(data)}

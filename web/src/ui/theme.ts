@@ -31,7 +31,8 @@ export function useTheme(): Theme {
   return useStore(theme);
 }
 
-/** The present value of a token, given as "--line" or "var(--line)", for a canvas. */
-export function resolveColour(token: string): string {
-  return getComputedStyle(document.documentElement).getPropertyValue(token.replace(/^var\((.*)\)$/, "$1")).trim();
+/** With each "var(--token)" replaced by its present value, for a canvas. */
+export function resolveTokens(value: string): string {
+  const style = getComputedStyle(document.documentElement);
+  return value.replace(/var\((.*?)\)/g, (_, token: string) => style.getPropertyValue(token).trim());
 }

@@ -107,7 +107,7 @@ const COLUMNS: Column<AuditRecord>[] = [
   { title: "What happened", cell: (record) => <Happening record={record} /> },
   { title: "Job", cell: ({ job }) => <JobLink job={job} /> },
   { title: "Team", wideOnly: true, cell: ({ team }) => team && <TeamName team={team} /> },
-  { title: "By", wideOnly: true, cell: ({ actor }) => actor ?? <span class="muted nowrap">the service</span> },
+  { title: "By", wideOnly: true, cell: ({ actor }) => <div class={`audit-actor ${actor ? "" : "muted"}`}>{actor ?? "the service"}</div> },
 ];
 
 function Records({ page, filters, isFirst }: { page: AuditPage; filters: Query; isFirst: boolean }): JSX.Element {

@@ -3,7 +3,7 @@ import "./bookings.css";
 import type { ComponentChildren, JSX } from "preact";
 
 import { useLive } from "../api/live";
-import { setQuery } from "../router";
+import { setQuery, withQuery } from "../router";
 import { Badge } from "../ui/badge";
 import { Segments } from "../ui/controls";
 import { formatDuration, formatTime, plural } from "../ui/format";
@@ -151,15 +151,15 @@ function List({
   entries: Entry[];
   label: string;
   who: string;
-  now: number;
+  /** Without it, they are over. */
+  now?: number;
 }): JSX.Element {
   const columns: Column<Entry>[] = [
     { title: who, cell: (entry) => entry.who },
-    { title: "GPUs", cell: (entry) => <span class="nowrap">{entry.what}</span> },
-    {
-      title: "Begins",
-      cell: ({ from }) => (from <= now ? <Badge tone="good">In force</Badge> : <RelativeTime time={from} />),
-    },
+    { title: "GPUs", cell: (entry) => entry.what },
+    now === undefined
+      ? { title: "Ended", wideOnly: true, cell: ({ until }) => <RelativeTime time={until ?? 0} /> }
+      : { title: "Begins", cell: ({ from }) => (from <= now ? <Badge tone="good">In force</Badge> : <RelativeTime time={from} />) },
     { title: "From", wideOnly: true, cell: ({ from }) => (from ? formatTime(from) : "–") },
     { title: "Until", cell: ({ until }) => (until === null ? "No end" : formatTime(until)) },
     {
@@ -217,17 +217,34 @@ function Calendar({ bookings, drains, reach }: { bookings: Booking[]; drains: Dr
   );
 }
 
+function Past({ bookings, drains }: { bookings: Booking[]; drains: Drain[] }): JSX.Element {
+  const entries = [...bookings.map(bookingEntry), ...drains.map(drainEntry)].sort((a, b) => (b.until ?? 0) - (a.until ?? 0));
+  return (
+    <Card title="Over" note="Bookings and drains that ended, or were withdrawn while in force, in the last 90 days." flush>
+      {entries.length ? (
+        <List entries={entries} label="Past bookings and drains" who="Team or node" />
+      ) : (
+        <Empty icon="bookings" title="None has ended in that time" />
+      )}
+    </Card>
+  );
+}
+
 export function Bookings({ query }: ViewProps): JSX.Element {
-  const bookings = useLive<Booking[]>("bookings", { every: 5, onEvents: false });
-  const drains = useLive<Drain[]>("drains", { every: 5, onEvents: false });
+  const past = query.get("show") === "past" || null;
+  const bookings = useLive<Booking[]>(withQuery("bookings", { past }), { every: 5, onEvents: false });
+  const drains = useLive<Drain[]>(withQuery("drains", { past }), { every: 5, onEvents: false });
   const both = {
     ...(bookings.error ? bookings : drains),
     data: bookings.data && drains.data && { bookings: bookings.data, drains: drains.data },
     refresh: () => [bookings, drains].forEach((live) => live.refresh()),
   };
+  const choice = (
+    <Segments label="Show" value={past ? "past" : ""} options={[["", "Now and ahead"], ["past", "Past"]]} onChange={(show) => setQuery({ show })} />
+  );
   return (
-    <Page title="Bookings" summary="GPUs that are set aside, for a team or for maintenance">
-      <Loaded live={both}>{(data) => <Calendar {...data} reach={query.get("ahead") ?? ""} />}</Loaded>
+    <Page title="Bookings" summary="GPUs that are set aside, for a team or for maintenance" actions={choice}>
+      <Loaded live={both}>{(data) => (past ? <Past {...data} /> : <Calendar {...data} reach={query.get("ahead") ?? ""} />)}</Loaded>
     </Page>
   );
 }

@@ -44,7 +44,7 @@ function TeamCard({ team }: { team: TeamTerms }): JSX.Element {
           <p key={pool} class="policy-promise">
             {pool && <span class="muted small">{pool}</span>}
             <strong>{owned}</strong>
-            {rest && <span class="muted small">{rest}</span>}
+            {rest && <span class="muted small">{rest.replaceAll(" × ", "\u00a0×\u00a0")}</span>}
           </p>
         );
       })}

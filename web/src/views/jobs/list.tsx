@@ -5,7 +5,7 @@ import { useSession } from "../../api/session";
 import { useStatus } from "../../api/status";
 import { href, type Query, setQuery, withQuery } from "../../router";
 import { Search, Segments, Select } from "../../ui/controls";
-import { formatGpus, plural, sentence } from "../../ui/format";
+import { formatGpus, plural, sentence, shortModel } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import { Card, Page } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
@@ -29,11 +29,30 @@ function Title({ job }: { job: Job }): JSX.Element {
   const detail = reason || (job.name && job.command);
   return (
     <div class="job-title">
-      <a href={href(`/jobs/${job.id}`)}>
+      <a href={href(`/jobs/${job.id}`)} title={job.name ?? undefined}>
         <span class="muted">{job.id}</span> <bdi>{job.name ?? job.command ?? "Unnamed"}</bdi>
       </a>
       {detail && <div class={`muted small ${reason ? "job-reason" : ""}`} title={detail}>{detail}</div>}
     </div>
+  );
+}
+
+function Whose({ job }: { job: Job }): JSX.Element {
+  return (
+    <>
+      <div class="job-cell" title={job.team}><TeamName team={job.team} /></div>
+      <div class="job-cell job-user muted small" title={job.user}>{job.user}</div>
+    </>
+  );
+}
+
+function Gpus({ job }: { job: Job }): JSX.Element {
+  const model = modelOf(job);
+  return (
+    <>
+      {formatGpus(job.gpus)}
+      {model && <div class="muted small wide-only"><div class="job-cell" title={model}>{shortModel(model)}</div></div>}
+    </>
   );
 }
 
@@ -52,12 +71,8 @@ function When({ job }: { job: Job }): JSX.Element {
 const COLUMNS: Column<Job>[] = [
   { title: "Job", cell: (job) => <Title job={job} /> },
   { title: "State", cell: (job) => <StateBadges job={job} /> },
-  { title: "Team", wideOnly: true, cell: (job) => <span class="nowrap"><TeamName team={job.team} /></span> },
-  { title: "User", wideOnly: true, cell: (job) => <div class="job-cell" title={job.user}>{job.user}</div> },
-  {
-    title: "GPUs",
-    cell: (job) => <div class="job-cell">{formatGpus(job.gpus)} <span class="muted wide-only">{modelOf(job)}</span></div>,
-  },
+  { title: "Team and user", wideOnly: true, cell: (job) => <Whose job={job} /> },
+  { title: "GPUs", cell: (job) => <Gpus job={job} /> },
   { title: "When", numeric: true, wideOnly: true, cell: (job) => <When job={job} /> },
 ];
 
@@ -103,6 +118,8 @@ export function JobList({ query }: ViewProps): JSX.Element {
   const states = STATE_GROUPS.get(filters.state) ?? filters.state;
   const live = useLive<JobPage>(withQuery("jobs/search", { ...filters, state: states }), { keep: true });
   const set = (name: string) => (value: string) => setQuery({ [name]: value, before: null });
+  // Kubernetes doesn't record who made a pod.
+  const mine: [string, string][] = session.backend === "server" ? [[session.user, "Only mine"]] : [];
   return (
     <Page title="Jobs" summary={session.admin ? "Every team’s jobs, newest first" : "The jobs that you may see, newest first"}>
       <div class="row">
@@ -110,7 +127,9 @@ export function JobList({ query }: ViewProps): JSX.Element {
         <Segments label="State" value={filters.state} options={CHOICES} onChange={set("state")} />
         <Select label="Team" value={filters.team} onChange={set("team")}
           options={[["", "All teams"], ...teams.map((name): [string, string] => [name, name])]} />
-        <Select label="User" value={filters.user} options={[["", "All users"], [session.user, "Only mine"]]} onChange={set("user")} />
+        {(mine.length > 0 || filters.user) && (
+          <Select label="User" value={filters.user} options={[["", "All users"], ...mine]} onChange={set("user")} />
+        )}
       </div>
       <Loaded live={live}>
         {(page) => page.jobs.length === 0 ? <Card><NoJobs filters={filters} /></Card> : (

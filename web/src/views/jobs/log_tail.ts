@@ -19,9 +19,8 @@ export interface LogTail {
   isCut: boolean;
 }
 
-function decode(data: LogPiece["data"]): string {
-  if (typeof data === "string") return data;
-  return new TextDecoder().decode(Uint8Array.from(atob(data.base64), (byte) => byte.charCodeAt(0)));
+function bytesOf(data: LogPiece["data"]): Uint8Array {
+  return typeof data === "string" ? new TextEncoder().encode(data) : Uint8Array.from(atob(data.base64), (byte) => byte.charCodeAt(0));
 }
 
 /** The end of a job's log, which grows while `follows`. */
@@ -32,6 +31,8 @@ export function useLogTail(id: number, follows: boolean): Live<LogTail> {
   useEffect(() => {
     let timer: number | undefined;
     let [isOver, offset, output, isCut] = [false, 0, "", false];
+    // One for all pieces, since a piece may end within a character.
+    const decoder = new TextDecoder();
 
     const read = async (): Promise<void> => {
       let piece = await get<LogPiece>(`jobs/${id}/log?offset=${offset}`);
@@ -39,7 +40,7 @@ export function useLogTail(id: number, follows: boolean): Live<LogTail> {
         piece = await get<LogPiece>(`jobs/${id}/log?offset=${piece.size - KEPT_BYTES}`);
         [output, isCut] = ["", true];
       }
-      output += decode(piece.data);
+      output += decoder.decode(bytesOf(piece.data), { stream: follows });
       isCut ||= output.length > KEPT_BYTES;
       output = output.slice(-KEPT_BYTES);
       offset = piece.next_offset;

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import { useLive } from "../../api/live";
 import { href } from "../../router";
-import { formatGpuHours, formatMoney, formatPercent } from "../../ui/format";
+import { formatGpuHours, formatMoney, formatPercent, formatShares } from "../../ui/format";
 import { Card } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
 import { Bar, Figures, Key, type Part } from "./bar";
@@ -15,14 +15,14 @@ interface MonthUsage {
 
 function Summary({ usage: { total, currency } }: { usage: MonthUsage }): JSX.Element {
   if (!total.used && !total.owned) return <Empty title="Nothing has run this month" />;
-  const own = total.owned - total.lent - total.idle;
+  const own = Math.max(0, total.owned - total.lent - total.idle);
   const cost = total.cost === null ? "by all teams" : `${formatMoney(total.cost, currency)} in all`;
   const lostShare = formatPercent(total.used && total.lost / total.used);
-  const share = (amount: number): string => formatPercent(amount / total.owned);
+  const [ownShare, lentShare, idleShare] = formatShares([own, total.lent, total.idle]);
   const parts: Part[] = [
-    { label: `${share(own)} used by their owners`, amount: own, colour: "var(--accent)" },
-    { label: `${share(total.lent)} lent`, amount: total.lent, colour: "var(--accent)", look: "hollow" },
-    { label: `${share(total.idle)} idle`, amount: total.idle, colour: UNUSED },
+    { label: `${ownShare} used by their owners`, amount: own, colour: "var(--accent)" },
+    { label: `${lentShare} lent`, amount: total.lent, colour: "var(--accent)", look: "hollow" },
+    { label: `${idleShare} idle`, amount: total.idle, colour: UNUSED },
   ];
   return (
     <div class="stack">
@@ -34,7 +34,7 @@ function Summary({ usage: { total, currency } }: { usage: MonthUsage }): JSX.Ele
       {total.owned > 0 && (
         <div class="pool">
           <strong>What teams own</strong>
-          <span class="muted small">{share(total.owned - total.idle)} put to work</span>
+          <span class="muted small">{formatPercent(1 - total.idle / total.owned)} put to work</span>
           <Bar parts={parts} whole={total.owned} />
           <Key parts={parts} />
         </div>

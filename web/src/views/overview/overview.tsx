@@ -52,7 +52,7 @@ export function Overview({ query }: ViewProps): JSX.Element {
         {(status) => (
           <>
             <Warnings status={status} />
-            <RoomCard team={query.get("team")} />
+            <RoomCard team={query.get("team")} jobClass={query.get("class")} />
             <div class="grid">
               <Now status={status} />
               <Month />

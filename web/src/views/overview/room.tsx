@@ -27,6 +27,8 @@ interface ModelRoom {
 interface Room {
   team: string | null;
   teams: string[];
+  class: string | null;
+  classes: string[];
   models: ModelRoom[];
   all_tried: boolean;
 }
@@ -45,20 +47,20 @@ function termsOf({ largest, largest_guaranteed: guaranteed }: ModelRoom): string
   return `Up to ${describe(guaranteed)} on your team’s guarantee; a larger job borrows.`;
 }
 
-function judge(room: ModelRoom, allTried: boolean): { tone: string; verdict: string; notes: (string | false)[] } {
-  const owed = room.unused_guarantee;
+function judge(room: ModelRoom, whole: Room): { tone: string; verdict: string; notes: (string | false)[] } {
+  const owed = whole.class === "opportunistic" ? 0 : room.unused_guarantee;
   const reclaim = `Your team owns ${formatGpus(owed)} that it isn’t using, and can take back what is lent.`;
   if (room.largest) {
     return { tone: "good", verdict: `Yes, up to ${describe(room.largest)}`, notes: [termsOf(room), owed > room.free && reclaim] };
   }
-  if (!allTried && room.free >= 1) return { tone: "neutral", verdict: "Not known yet", notes: [] };
+  if (!whole.all_tried && room.free >= 1) return { tone: "neutral", verdict: "Not known yet", notes: [] };
   if (room.obstacle) return { tone: "neutral", verdict: "Not at once", notes: [sentence(room.obstacle)] };
   if (owed >= 1) return { tone: "warn", verdict: `Not at once, but ${formatGpus(owed)} ${owed > 1 ? "are" : "is"} yours`, notes: [reclaim] };
   return { tone: "neutral", verdict: "Not at once", notes: ["No whole GPU is free, so a job would wait its turn."] };
 }
 
-function ModelTile({ room, allTried }: { room: ModelRoom; allTried: boolean }): JSX.Element {
-  const { tone, verdict, notes } = judge(room, allTried);
+function ModelTile({ room, whole }: { room: ModelRoom; whole: Room }): JSX.Element {
+  const { tone, verdict, notes } = judge(room, whole);
   // With no policy nobody owns anything, and nothing is taken back.
   const hasTerms = Boolean(useStatus().data?.policy) || !room.largest;
   return (
@@ -80,21 +82,30 @@ function Tiles({ room }: { room: Room }): JSX.Element {
   if (!room.models.length) return <Empty title="No GPUs have been found" />;
   return (
     <>
-      <ul class="rooms">{room.models.map((each) => <ModelTile key={each.model} room={each} allTried={room.all_tried} />)}</ul>
+      <ul class="rooms">{room.models.map((each) => <ModelTile key={each.model} room={each} whole={room} />)}</ul>
       {isCluster && wouldBorrow && (
-        <p class="muted small">To borrow, a bare pod or a service may need <code>gpuaas.io/class: standard</code>.</p>
+        <p class="muted small">To borrow, a bare pod or a service may need <code>gpuaas.io/class: {room.class}</code>.</p>
       )}
       {!room.all_tried && <p class="muted small">The service was too busy to try every size, so a larger job might start.</p>}
     </>
   );
 }
 
-export function RoomCard({ team }: { team: string | null }): JSX.Element {
-  const live = useLive<Room>(withQuery("room", { team }), { keep: true });
+export function RoomCard({ team, jobClass }: { team: string | null; jobClass: string | null }): JSX.Element {
+  const live = useLive<Room>(withQuery("room", { team, class: jobClass }), { keep: true });
+  const hasPolicy = Boolean(useStatus().data?.policy);
   const room = live.data;
-  const choice = room?.team && room.teams.length > 1 && (
-    <Select label="Team to ask for" value={team ?? room.team} options={room.teams.map((name) => [name, name])}
-      onChange={(name) => setQuery({ team: name })} />
+  const choice = room?.team && (
+    <>
+      {room.teams.length > 1 && (
+        <Select label="Team to ask for" value={team ?? room.team} options={room.teams.map((name) => [name, name])}
+          onChange={(name) => setQuery({ team: name, class: null })} />
+      )}
+      {hasPolicy && room.classes.length > 1 && (
+        <Select label="Class to ask for" value={jobClass ?? room.class ?? ""} options={room.classes.map((name) => [name, `${name} job`])}
+          onChange={(name) => setQuery({ class: name })} />
+      )}
+    </>
   );
   return (
     <Card title="Can I start a job now?" actions={choice}

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 
+import { useSession } from "../../api/session";
 import type { Budget, Status, Team, TeamPool } from "../../api/types";
 import { Badge } from "../../ui/badge";
-import { formatGpuHours, formatNumber, formatPercent, plural } from "../../ui/format";
+import { formatGpuHours, formatNumber, formatPercent, plural, shortModel } from "../../ui/format";
 import { Card } from "../../ui/layout";
 import { Empty } from "../../ui/states";
 import { type Column, Table } from "../../ui/table";
@@ -41,8 +42,8 @@ function amount(gpus: number, decimals = 3): JSX.Element | string {
 }
 
 function Name({ row }: { row: Row }): JSX.Element {
-  if (row.isPart) return <span class="team-part"><span class="visually-hidden">{row.team.name} </span>{row.model}</span>;
-  return <><strong><TeamName team={row.team.name} /></strong> <span class="team-model muted small">{row.model}</span></>;
+  if (row.isPart) return <span class="team-part"><span class="visually-hidden">{row.team.name} </span>{shortModel(row.model)}</span>;
+  return <><strong><TeamName team={row.team.name} /></strong> <span class="team-model muted small">{shortModel(row.model)}</span></>;
 }
 
 function BudgetUse({ budget }: { budget: Budget }): JSX.Element {
@@ -56,7 +57,8 @@ function BudgetUse({ budget }: { budget: Budget }): JSX.Element {
 
 export function Teams({ status }: { status: Status }): JSX.Element {
   const colourOf = useTeamColours();
-  const { teams } = status;
+  const own = new Set(useSession().teams);
+  const teams = [...status.teams].sort((a, b) => Number(own.has(b.name)) - Number(own.has(a.name)));
   if (!teams.length) {
     return <Card title="Teams"><Empty title="No teams yet">A team appears here with its first job.</Empty></Card>;
   }

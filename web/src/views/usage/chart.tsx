@@ -7,7 +7,7 @@ import uPlot from "uplot";
 import { formatNumber } from "../../ui/format";
 import { LongTable } from "../../ui/long_table";
 import { Swatch } from "../../ui/teams";
-import { resolveColour, useTheme } from "../../ui/theme";
+import { resolveTokens, useTheme } from "../../ui/theme";
 import { useWidth } from "../../ui/width";
 
 export interface Series {
@@ -39,7 +39,7 @@ function stack(bars: Series[]): Series[] {
 function drawLine(plot: uPlot, values: number[]): void {
   const { ctx } = plot;
   ctx.save();
-  Object.assign(ctx, { strokeStyle: resolveColour("--text"), lineWidth: 1.5 * uPlot.pxRatio });
+  Object.assign(ctx, { strokeStyle: resolveTokens("var(--text)"), lineWidth: 1.5 * uPlot.pxRatio });
   ctx.setLineDash([5 * uPlot.pxRatio, 4 * uPlot.pxRatio]);
   ctx.beginPath();
   values.forEach((value, i) => {
@@ -52,7 +52,7 @@ function drawLine(plot: uPlot, values: number[]): void {
 function createPlot(target: HTMLElement, width: number, { labels, bars, line, height }: ChartProps): uPlot {
   const stacked = stack(bars);
   const highest = Math.max(...(stacked[0]?.values ?? []), ...(line?.values ?? []), 0) || 1;
-  const axis = { stroke: resolveColour("--muted"), font: `12px ${resolveColour("--font")}`, ticks: { show: false } };
+  const axis = { stroke: resolveTokens("var(--muted)"), font: `12px ${resolveTokens("var(--font)")}`, ticks: { show: false } };
   const every = Math.ceil((labels.length * ((labels[0]?.length ?? 0) * 7 + 28)) / width);
   const options: uPlot.Options = {
     width,
@@ -73,14 +73,14 @@ function createPlot(target: HTMLElement, width: number, { labels, bars, line, he
         ...axis,
         size: 16 + 7 * formatNumber(highest, highest < 10 ? 3 : 0).padEnd(3).length,
         space: 44,
-        grid: { stroke: resolveColour("--line"), width: 1 },
+        grid: { stroke: resolveTokens("var(--line)"), width: 1 },
         values: (_, splits) => splits.map((value) => formatNumber(value, 3)),
       },
     ],
     series: [
       {},
       ...stacked.map(({ colour }) => ({
-        fill: resolveColour(colour),
+        fill: resolveTokens(colour),
         width: 0,
         points: { show: false },
         paths: uPlot.paths.bars?.({ size: [0.78, 96] }),

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import { formatGpuHours, formatMoney } from "../../ui/format";
 import { Card } from "../../ui/layout";
-import { useTeamColours } from "../../ui/teams";
+import { colourAt, useTeamColours } from "../../ui/teams";
 import { Chart } from "./chart";
 import {
   type Figures,
@@ -28,7 +28,7 @@ export function Charts({
   const { periods, rows, currency } = report;
   const teamColours = useTeamColours();
   const palette: Palette = (name, rank) =>
-    group === "team" || name === null ? teamColours(name) : `var(--team-${rank})`;
+    group === "team" || name === null ? teamColours(name) : colourAt(rank);
   const labels = periods.map(({ period }) => namePeriod(period ?? ""));
   const gpus = (figure: keyof Figures): number[] => inGpus(periods, sumByPeriod(periods, rows, figure));
   const owned = { label: "Owned", values: gpus("owned") };

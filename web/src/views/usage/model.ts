@@ -53,7 +53,7 @@ export function namePeriod(period: string): string {
 }
 
 export function nameGroup(name: string | null, group: Group): string {
-  return name ?? (group === "user" ? "Not shown by user" : "Unknown");
+  return name ?? (group === "user" ? "Users you may not see" : "Unknown");
 }
 
 export function sumByPeriod(periods: Period[], rows: UsageRow[], figure: keyof Figures): number[] {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 
-import { formatGpuHours, formatMoney, formatNumber, formatPercent } from "../../ui/format";
+import { formatGpuHours, formatMoney, formatNumber, formatPercent, formatShares } from "../../ui/format";
 import { Stat, Stats } from "../../ui/layout";
 import { LongTable } from "../../ui/long_table";
 import type { Column } from "../../ui/table";
@@ -8,10 +8,6 @@ import { TeamName } from "../../ui/teams";
 import { type Figures, type Group, nameGroup, type Report, type UsageRow } from "./model";
 
 type Line = Figures & Partial<UsageRow>;
-
-function share(part: number, whole: number): string {
-  return whole > 0 ? formatPercent(part / whole) : "–";
-}
 
 export function Headline({ report, isOneTeam }: { report: Report; isOneTeam: boolean }): JSX.Element {
   const { total, currency } = report;
@@ -68,7 +64,8 @@ export function Headline({ report, isOneTeam }: { report: Report; isOneTeam: boo
 function Fate({ owned, lent, idle }: Figures): JSX.Element | null {
   if (!owned) return null;
   const own = Math.max(0, owned - lent - idle);
-  const words = `${share(own, owned)} used, ${share(lent, owned)} lent, ${share(idle, owned)} idle`;
+  const [ownShare, lentShare, idleShare] = formatShares([own, lent, idle]);
+  const words = `${ownShare} used, ${lentShare} lent, ${idleShare} idle`;
   return (
     <div class="usage-fate">
       <span aria-hidden="true">
