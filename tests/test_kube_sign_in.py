@@ -143,8 +143,8 @@ def test_a_proxys_certificate_must_have_its_name_and_its_authority(site):
 
 @contextlib.contextmanager
 def nginx_before(site):
-    """It knows ana by a password, which a browser would send along as it does a cookie. Once there is
-    a file `lapsed`, it sends her to a sign-in page instead."""
+    """It knows ana by a password, which a browser would send along as it does a cookie. Once
+    there is a file `lapsed`, it sends her to a sign-in page instead."""
     folder = site.cluster.folder
     certificate, key = site.plane.certificate(folder, "front")
     with socket.create_server(("127.0.0.1", 0)) as probe:
