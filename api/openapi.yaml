@@ -172,12 +172,14 @@ paths:
       description: Jobs with the team's default terms are tried on a copy of the state. Nothing is submitted.
       parameters:
         - {name: team, in: query, description: One of the caller's; by default the first, schema: {type: string}}
+        - {name: class, in: query, description: In place of the team's default, schema: {$ref: "#/components/schemas/Class"}}
       responses:
         "200":
           description: The room for one team
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Room"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -770,12 +772,15 @@ paths:
     get:
       operationId: listBookings
       summary: The bookings that aren't over
+      parameters:
+        - {name: past, in: query, description: "Instead, those that were in force and ended in the last 90 days. One that was withdrawn has that time as its `until`", schema: {type: boolean}}
       responses:
         "200":
           description: The bookings
           content:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/Booking"}}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -821,12 +826,15 @@ paths:
     get:
       operationId: listDrains
       summary: The drains that aren't over
+      parameters:
+        - {name: past, in: query, description: "Instead, those that were in force and ended in the last 90 days. One that was withdrawn has that time as its `until`", schema: {type: boolean}}
       responses:
         "200":
           description: The drains
           content:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/Drain"}}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -1723,10 +1731,12 @@ components:
     Room:
       type: object
       additionalProperties: false
-      required: [team, teams, models, all_tried]
+      required: [team, teams, class, classes, models, all_tried]
       properties:
         team: {type: [string, "null"], description: Null if the caller has none}
         teams: {$ref: "#/components/schemas/Lines", description: Those that the caller may ask about}
+        class: {enum: [protected, standard, opportunistic, null], description: Of the jobs that were tried}
+        classes: {type: array, items: {$ref: "#/components/schemas/Class"}, description: Those that the team may use}
         models:
           type: array
           items:
