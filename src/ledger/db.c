@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sqlite3.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,8 +24,10 @@ static void finalize(void *statement)
 
 static void fail_as_damaged(Db *db, const char *sign)
 {
-    g_autofree char *cause = g_strdup_printf(DB_DAMAGE_FORMAT, sign);
-    db_fail(db, g_strdelimit(cause, "\n", ' '));
+    const char *past_heading = strrchr(sign, '\n');
+    g_autofree char *cause =
+        g_strdup_printf(DB_DAMAGE_FORMAT, past_heading ? past_heading + 1 : sign);
+    db_fail(db, cause);
     /* Otherwise closing would write the log into it. */
     sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
@@ -119,7 +122,7 @@ void db_look_for_damage(Db *db, bool thoroughly)
         db_query(db, thoroughly ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)", NULL);
     while (db_step(&rows)) {
         const char *finding = db_take_text(&rows);
-        if (g_strcmp0(finding, "ok") != 0)
+        if (finding && !g_str_equal(finding, "ok"))
             fail_as_damaged(db, finding);
     }
 }
