@@ -375,6 +375,7 @@ def test_gangs_and_elastic_jobs_on_a_server_with_two_models(clocked):
     end(clocked, small, "03:00")
     end(clocked, queued, "04:00")
     end(clocked, elastic, "05:00")
+    wait_for(lambda: not clocked.get("/status")["gpus"][1]["jobs"], "its other replica to end")
     end(clocked, gang, "06:00")
     at(clocked, "07:00")
     result = replay(clocked)
