@@ -35,8 +35,10 @@ def helm(plane, verb, *arguments, values, **options):
 
 class Installation(Story):
     def __init__(self, program, plane, folder, **values):
+        """With no values, installing is left to the test."""
         self.plane = plane
-        self.upgrade(**values)
+        if values:
+            self.upgrade(**values)
         super().__init__(Cluster(program, plane, folder), 0)
 
     def upgrade(self, **values):

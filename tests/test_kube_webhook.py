@@ -107,7 +107,11 @@ def test_claims_are_routed_if_their_class_is_of_gpus(site):
         make("resourceclaimtemplates", name, {"spec": wanting(exactly={"deviceClassName": name})})
     make("resourceclaimtemplates", "either", {"spec": wanting(firstAvailable=[
         {"name": name, "deviceClassName": name} for name in ("nic", "fast")])})
+    make("deviceclasses", "any", {})
+    make("resourceclaims", "picky", wanting(exactly={"deviceClassName": "any", "selectors": [
+        {"cel": {"expression": 'device.driver == "gpu.example.com"'}}]}))
     for sources in ([(claim, "fast")], [(template, "fast")], [(template, "either")],
+                    [(claim, "picky")],
                     [(claim, "nic"), (claim, "absent"), (template, "fast")]):
         assert scheduler_of(site, claiming(*sources)) == "gpuaas"
     assert scheduler_of(site, claiming((claim, "nic"), (template, "nic"))) == THEIRS

@@ -72,3 +72,21 @@ def test_a_job_that_exits_0_at_its_time_limit_has_failed(api, control_plane, dat
         return {condition["type"] for condition in conditions} & {"Complete", "Failed"}
     assert wait_for(verdicts, "the Job to end") == {"Failed"}
     assert (data / "saved").exists()
+
+
+@pytest.mark.parametrize("container, result", [
+    ({"command": ["sh", "-c", 'printf "%s|" "$@" >/data/result', "-"], "args": ["a b", "", "é"]},
+     "a b||é|"),
+    ({"command": ["sh", "-c", 'echo "$RATE in $PWD" >result'], "workingDir": "/data",
+      "env": [{"name": "RATE", "value": "3e-4"}]}, "3e-4 in /data\n"),
+    ({"command": ["awk", 'BEGIN { for (n = 1; n <= 100; n++) s += n; print s > "/data/result" }']},
+     "5050\n")])
+def test_a_program_gets_its_usual_arguments_and_environment(api, control_plane, data, container,
+                                                            result):
+    spec = running("", data)
+    spec["containers"][0].update(container)
+    pod = kube_api.pod(f"usual-{len(result)}", control_plane.namespace("owner"), **spec)
+    api.create(pod)
+    wait_for(lambda: api.get("Pod", *kube_api.address_of(pod))["status"]["phase"] == "Succeeded",
+             "the program to end")
+    assert (data / "result").read_text() == result

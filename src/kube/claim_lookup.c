@@ -34,39 +34,45 @@ static void close_one(Search *search)
     g_free(search);
 }
 
-static void add_class(json_t *names, const json_t *request)
+/* Of a request or a class. The name of such a driver starts with "gpu.". */
+static bool selects_gpu_driver(const json_t *selectors)
+{
+    for (size_t i = 0; i < json_array_size(selectors); i++) {
+        const char *expression = field_text(json_array_get(selectors, i), "cel.expression");
+        if (expression && (strstr(expression, "'gpu.") || strstr(expression, "\"gpu.")))
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether the request itself shows that it is for GPUs. */
+static bool add_class(json_t *names, const json_t *request)
 {
     const char *name = field_text(request, "deviceClassName");
     if (name)
         json_array_append_new(names, json_text(name));
+    return selects_gpu_driver(field_at(request, "selectors"));
 }
 
-/* Of a claim or a template: the names of its device classes. */
+/* Of a claim or a template: true, or else the names of the device classes that decide. */
 static json_t *digest_claim(KubeClient *client G_GNUC_UNUSED, json_t *object)
 {
     const json_t *in_template = field_at(object, "spec.spec.devices.requests");
     const json_t *requests = in_template ? in_template : field_at(object, "spec.devices.requests");
-    json_t *names = json_array();
+    g_autoptr(json_t) names = json_array();
+    bool is_for_gpus = false;
     for (size_t i = 0; i < json_array_size(requests); i++) {
-        add_class(names, field_at(json_array_get(requests, i), "exactly"));
+        is_for_gpus |= add_class(names, field_at(json_array_get(requests, i), "exactly"));
         const json_t *choices = field_at(json_array_get(requests, i), "firstAvailable");
         for (size_t j = 0; j < json_array_size(choices); j++)
-            add_class(names, json_array_get(choices, j));
+            is_for_gpus |= add_class(names, json_array_get(choices, j));
     }
-    return names;
+    return is_for_gpus ? json_true() : g_steal_pointer(&names);
 }
 
-/* Of a device class: whether it selects by a GPU driver. */
 static json_t *digest_class(KubeClient *client G_GNUC_UNUSED, json_t *class)
 {
-    const json_t *selectors = field_at(class, "spec.selectors");
-    for (size_t i = 0; i < json_array_size(selectors); i++) {
-        const char *expression = field_text(json_array_get(selectors, i), "cel.expression");
-        if (expression &&
-            (strstr(expression, "gpu.nvidia.com") || strstr(expression, "gpu.amd.com")))
-            return json_true();
-    }
-    return json_false();
+    return json_boolean(selects_gpu_driver(field_at(class, "spec.selectors")));
 }
 
 static void on_finding(void *context, json_t *finding, const char *problem);
