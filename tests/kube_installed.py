@@ -67,11 +67,13 @@ class Installation(Story):
     def port(self, words):
         return int(re.search(words + r" https?://127.0.0.1:(\d+)", self.scheduler.log())[1])
 
-    def requests(self):
-        """The verb and the path of all that the API server has had from the chart's account."""
+    def requests(self, status=None):
+        """The verb and the path of all that the API server has had from the chart's account, or of
+        those that it answered so."""
         lines = (self.plane.folder / "audit.log").read_text().split("\n")[:-1]
         return {(entry["verb"], entry["requestURI"].partition("?")[0])
-                for entry in map(json.loads, lines)}
+                for entry in map(json.loads, lines)
+                if status in (None, entry.get("responseStatus", {}).get("code"))}
 
     def close(self):
         with contextlib.closing(self.kubelet):

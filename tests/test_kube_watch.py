@@ -80,6 +80,7 @@ def answer(watcher, *arguments):
 
 def assert_has_only_read(watcher):
     assert {verb for verb, _ in watcher.requests()} == {"list", "watch"}
+    assert watcher.requests(403) == set(), "the role covers all that it watches"
 
 
 def test_the_chart_grants_only_reading(plane):
@@ -149,6 +150,14 @@ def test_the_dashboard_opens_by_a_link_from_the_socket(watcher):
     assert_has_only_read(watcher)
 
 
+def test_the_overview_says_that_it_only_watches(watcher, browser):
+    browser.open(answer(watcher, "web")["url"])
+    browser.wait_text("This service only watches.")
+    browser.wait_text("16 of 16 in use")
+    assert "Can I start a job now?" not in browser.text()
+    browser.check_looks("watching")
+
+
 def test_its_history_outlasts_a_restart_and_is_replayed_with_the_real_waits(watcher):
     late = watcher.cluster.pod("late", "vision", 4, **THEIRS)
     time.sleep(WAIT_S)
@@ -180,7 +189,7 @@ def test_the_audit_log_would_show_a_write_and_the_api_server_refuse_it(watcher):
     account = Api(watcher.plane.server, watcher.plane.authority, watcher.plane.token())
     path = kube_api.path_of("Pod", "ours", "vision")
     assert account.request("DELETE", path)[0] == 403
-    watcher.wait(lambda: ("delete", path) in watcher.requests(), "the attempt to be logged")
+    watcher.wait(lambda: ("delete", path) in watcher.requests(403), "the attempt to be logged")
 
 
 def test_once_it_may_review_tokens_users_sign_in_as_themselves(watcher):
