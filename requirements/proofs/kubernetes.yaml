@@ -130,6 +130,8 @@ ADO-03:
   - tests/test_kube_watch.py::test_the_chart_grants_only_reading
   - tests/test_kube_watch.py::test_a_command_that_would_change_something_is_refused
   - tests/test_kube_watch.py::test_its_history_outlasts_a_restart_and_is_replayed_with_the_real_waits
+ADO-04:
+  - tests/test_kube_unchanged.py::test_three_workloads_run_with_one_line_added_and_nothing_else_altered
 ADO-05:
   - tests/test_kube_restart.py::test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest
 REL-01:

@@ -50,6 +50,7 @@ export interface Status {
   backend: Backend;
   paused: boolean;
   advisory: string | null;
+  watch_only: boolean;
   fake_gpus: boolean;
   policy: string | null;
   pools: Pool[];

@@ -19,6 +19,11 @@ function Warnings({ status }: { status: Status }): JSX.Element {
   const [first, ...others] = status.warnings;
   return (
     <>
+      {status.watch_only && (
+        <Notice>
+          <strong>This service only watches.</strong> It shows the pods that other schedulers have placed, and not those that wait.
+        </Notice>
+      )}
       {status.paused && (
         <Notice tone="warn"><strong>Preemption is paused.</strong> Owners wait for borrowers to finish.</Notice>
       )}
@@ -52,7 +57,7 @@ export function Overview({ query }: ViewProps): JSX.Element {
         {(status) => (
           <>
             <Warnings status={status} />
-            <RoomCard team={query.get("team")} jobClass={query.get("class")} />
+            {!status.watch_only && <RoomCard team={query.get("team")} jobClass={query.get("class")} />}
             <div class="grid">
               <Now status={status} />
               <Month />
