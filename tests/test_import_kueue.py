@@ -67,7 +67,7 @@ def convert(gpuaas, tmp_path):
 
 
 def amounts(policy):
-    return {name: {key: value for key, value in terms.items() if key not in ("namespaces", "queues")}
+    return {name: {key: terms[key] for key in terms if key not in ("namespaces", "queues")}
             for name, terms in policy["teams"].items()}
 
 
@@ -252,7 +252,7 @@ def test_whatever_is_lost_is_listed(convert, tmp_path):
         "ClusterQueue a, ClusterQueue b: stopPolicy: Hold", "ClusterQueue a: admissionChecks",
         r"ClusterQueue b: new\x1b[2J\nteams\u2028x: on", "ClusterQueue a: the quota of rdma/ib",
         "ClusterQueue b: quotas of cpu and memory", "ClusterQueue a: a guarantee is a whole",
-        "ClusterQueue b: a quota of 100000 GPUs or more", "ClusterQueue b: its weight becomes 0.001",
+        "ClusterQueue b: a quota of 100000 GPUs", "ClusterQueue b: its weight becomes 0.001",
         "WorkloadPriorityClass 100: ", "ClusterQueue a: reclaimWithinCohort: Never",
         "ClusterQueue a: withinClusterQueue: Never"]
     assert [note[:len(start)] for note, start in zip(notes, expected, strict=True)] == expected
@@ -265,7 +265,7 @@ def test_whatever_is_lost_is_listed(convert, tmp_path):
 @pytest.mark.parametrize("objects, words", [
     ([], "there is no ClusterQueue"),
     ([{"teams": {}}], "kueue.yaml:1: this is not a Kubernetes object"),
-    ([cluster_queue("a", quota("eight"))], "nominalQuota must be a quantity such as 8, not 'eight'"),
+    ([cluster_queue("a", quota("eight"))], "must be a quantity such as 8, not 'eight'"),
     ([cluster_queue("a", quota(-1))], "must be a quantity"),
     ([cluster_queue("a", quota(None))], "ClusterQueue a has no spec.resourceGroups[].flavors[]."),
     ([cluster_queue("a", "gpu")], "spec.resourceGroups[] must be a map, not 'gpu'"),

@@ -26,6 +26,7 @@ AWKWARD = [
     "=1+1", "+1", "-1", "@SUM(A1)", "'=quoted already", "'tis", 'a, "b"; c\nd', "Größe 日本語 😀",
     "</td><script>alert(1)</script>", '" onclick="x', "a | b", "[x](y) ![z](w)", "&amp; `c` \\",
     "**b** _i_ snake_case ~~s~~", "# title", "1. first", "null", "a: {b} # c",
+    "a;=1+1\n- b;'@c", "＝1+1", "<r><t>x</t></r>", "_x000D_",
 ]
 
 

@@ -101,3 +101,9 @@ OWN-11:
   - tests/test_scenarios.py::test_scenario[dedicated-node-is-never-lent]
 INV-09:
   - tests/test_scenarios.py::test_scenario[gang-waits-for-one-rack-if-it-requires-one]
+POL-01:
+  - tests/test_files.py::test_how_a_file_was_saved_changes_nothing
+  - tests/test_files.py::test_anchors_and_json_change_nothing
+  - tests/test_import_kueue.py::test_the_policy_schedules_as_the_quotas_say
+POL-03:
+  - tests/test_files.py::test_a_file_past_a_limit_is_refused

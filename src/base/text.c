@@ -8,12 +8,13 @@ enum {
     MOST_LISTED = 16,
 };
 
-static bool steers_terminal(gunichar letter)
+static bool is_more_than_text(gunichar letter)
 {
     bool overrides_direction =
         (letter >= 0x202A && letter <= 0x202E) || (letter >= 0x2066 && letter <= 0x2069);
     bool breaks_line = letter == 0x2028 || letter == 0x2029;
-    return g_unichar_iscntrl(letter) || overrides_direction || breaks_line;
+    bool breaks_xml = letter == 0xFFFE || letter == 0xFFFF;
+    return g_unichar_iscntrl(letter) || overrides_direction || breaks_line || breaks_xml;
 }
 
 char *text_printable(const char *text)
@@ -27,7 +28,7 @@ char *text_printable(const char *text)
         }
         if (letter == '\n' || letter == '\t')
             g_string_append(out, letter == '\n' ? "\\n" : "\\t");
-        else if (steers_terminal(letter))
+        else if (is_more_than_text(letter))
             g_string_append_printf(out, letter < 0x80 ? "\\x%02x" : "\\u%04x", letter);
         else
             g_string_append_unichar(out, letter);

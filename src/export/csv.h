@@ -6,5 +6,6 @@
 
 void csv_add_grid(GString *out, const Grid *grid);
 
-/* A cell that has come back, past the apostrophe that csv_add_grid() gave it, if it did. */
+/* A cell that has come back, without the apostrophes that csv_add_grid() gave it. It lasts at least
+ * as long as `cell`. */
 const char *csv_unguard(const char *cell);

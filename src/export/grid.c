@@ -66,3 +66,13 @@ const char *grid_cell(const Grid *grid, size_t row, size_t column)
 {
     return grid->cells->pdata[row * grid->columns->len + column];
 }
+
+bool grid_has_number(const Grid *grid, size_t row, size_t column)
+{
+    const char *text = grid_cell(grid, row, column);
+    if (!row || !grid_column(grid, column)->is_number || !g_ascii_isdigit(text[*text == '-']))
+        return false;
+    char *end = NULL;
+    g_ascii_strtod(text, &end);
+    return !*end;
+}

@@ -38,3 +38,5 @@ const GridColumn *grid_column(const Grid *grid, size_t column);
 /* Row 0 holds the headings. */
 size_t grid_row_count(const Grid *grid);
 const char *grid_cell(const Grid *grid, size_t row, size_t column);
+/* Whether a cell is a number, in a column of them. Any other is text, whatever its column says. */
+bool grid_has_number(const Grid *grid, size_t row, size_t column);

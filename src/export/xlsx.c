@@ -90,7 +90,7 @@ static lxw_error write_cell(lxw_worksheet *sheet, const Styles *styles, const Gr
                             lxw_row_t row, lxw_col_t column)
 {
     g_autofree char *text = plain_text(grid_cell(grid, row, column));
-    if (row > 0 && grid_column(grid, column)->is_number)
+    if (grid_has_number(grid, row, column))
         return worksheet_write_number(sheet, row, column, g_ascii_strtod(text, NULL),
                                       styles->number);
     return worksheet_write_string(sheet, row, column, text, row ? styles->text : styles->heading);

@@ -1,6 +1,7 @@
 #include "input/bytes.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -9,6 +10,7 @@
 
 enum {
     MIB = 1024 * 1024,
+    LONGEST_LINE_MIB = 64, /* JSON may be all on one */
     CHUNK_BYTES = 64 * 1024,
     GZIP_WINDOW = 16 + MAX_WBITS,
     /* Traces shrink 5 to 20 times, and gzip can do 1,000. Small files may do as they like. */
@@ -28,6 +30,27 @@ static bool check_size(const char *path, size_t size, size_t most_mib, GError **
                      path, most_mib);
 }
 
+typedef struct {
+    const char *path;
+    size_t most_mib;
+    GString *bytes;
+    size_t line_bytes; /* in the chunks since the last that had a line end */
+} Intake;
+
+static bool take(Intake *intake, const char *chunk, size_t count, GError **error)
+{
+    bool ends_line = memchr(chunk, '\n', count) || memchr(chunk, '\r', count);
+    intake->line_bytes = ends_line ? 0 : intake->line_bytes + count;
+    if (!check_size(intake->path, intake->bytes->len + count, intake->most_mib, error))
+        return false;
+    if (intake->line_bytes > (size_t)LONGEST_LINE_MIB * MIB)
+        return error_set(error, ERROR_INPUT,
+                         "%s has a line longer than %d MiB; check that it is the right file",
+                         intake->path, LONGEST_LINE_MIB);
+    g_string_append_len(intake->bytes, chunk, (gssize)count);
+    return true;
+}
+
 static bool load(const char *path, size_t most_mib, GString *bytes, GError **error)
 {
     /* After su or sudo, standard input may be a pipe that we could not open by its name. */
@@ -39,11 +62,10 @@ static bool load(const char *path, size_t most_mib, GString *bytes, GError **err
     if (S_ISREG(status.st_mode) && !check_size(path, status.st_size, most_mib, error))
         return false;
     char chunk[CHUNK_BYTES];
-    for (size_t count; (count = fread(chunk, 1, sizeof chunk, file)) > 0;) {
-        if (!check_size(path, bytes->len + count, most_mib, error))
+    Intake intake = {path, most_mib, bytes};
+    for (size_t count; (count = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        if (!take(&intake, chunk, count, error))
             return false;
-        g_string_append_len(bytes, chunk, (gssize)count);
-    }
     return !ferror(file) || error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
 }
 
@@ -53,6 +75,7 @@ static bool unpack(const char *path, const GString *packed, size_t most_mib, GSt
     g_auto(z_stream) stream = {.next_in = (Bytef *)packed->str, .avail_in = (uInt)packed->len};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         g_error("out of memory");
+    Intake intake = {path, most_mib, bytes};
     for (int result = Z_OK; result != Z_STREAM_END || stream.avail_in;) {
         if (result == Z_STREAM_END) /* `cat a.gz b.gz` is gzip too */
             inflateReset(&stream);
@@ -63,8 +86,7 @@ static bool unpack(const char *path, const GString *packed, size_t most_mib, GSt
         if (result != Z_OK && result != Z_STREAM_END)
             return error_set(error, ERROR_INPUT,
                              "%s starts as gzip but is damaged or cut short; copy it again", path);
-        g_string_append_len(bytes, chunk, (gssize)(sizeof chunk - stream.avail_out));
-        if (!check_size(path, bytes->len, most_mib, error))
+        if (!take(&intake, chunk, sizeof chunk - stream.avail_out, error))
             return false;
         if (bytes->len > MAX(FREE_GROWTH_BYTES, MOST_GROWTH * (packed->len - stream.avail_in)))
             return error_set(error, ERROR_INPUT,

@@ -35,16 +35,18 @@ static bool convert_to_utf8(const char *path, GString *text, GError **error)
                              "%s starts as UTF-16 but is damaged; save it again as UTF-8", path);
         g_string_append_len(g_string_truncate(text, 0), converted, (gssize)length);
     }
-    while (g_str_has_prefix(text->str, UTF8_MARK))
-        g_string_erase(text, 0, strlen(UTF8_MARK));
     return true;
 }
 
-static void unify_line_ends(GString *text)
+/* Any line may start with a mark, since files get joined with `cat`. */
+static void unify_lines(GString *text)
 {
     size_t length = 0;
     for (size_t i = 0; i < text->len; i++) {
-        if (text->str[i] != '\r')
+        bool starts_line = !length || text->str[length - 1] == '\n';
+        if (starts_line && strncmp(text->str + i, UTF8_MARK, strlen(UTF8_MARK)) == 0)
+            i += strlen(UTF8_MARK) - 1;
+        else if (text->str[i] != '\r')
             text->str[length++] = text->str[i];
         else if (text->str[i + 1] != '\n')
             text->str[length++] = '\n';
@@ -73,7 +75,7 @@ char *file_read_text(const char *path, size_t most_mib, GError **error)
     g_autoptr(GString) text = bytes_read(path, most_mib, error);
     if (!text || !convert_to_utf8(path, text, error))
         return NULL;
-    unify_line_ends(text);
+    unify_lines(text);
     if (!check_is_text(path, text, error))
         return NULL;
     return g_string_free(g_steal_pointer(&text), FALSE);

@@ -13,6 +13,8 @@ struct Rows {
     GString *cells; /* one after the other, each with its NUL */
     GArray *starts; /* of size_t: offsets into `cells` */
     bool complete;
+    const char *ignored;
+    size_t ignored_length; /* with its line end; 0 if there is none */
 };
 
 Rows *rows_create(const char *text, int line, char delimiter)
@@ -24,7 +26,7 @@ Rows *rows_create(const char *text, int line, char delimiter)
                    .starts = g_array_new(FALSE, FALSE, sizeof(size_t))};
     csv_init(&rows->parser, CSV_STRICT | CSV_REPALL_NL);
     csv_set_delim(&rows->parser, delimiter);
-    /* Its buffer grows by this much at a time; an unclosed quote makes a cell of the whole file. */
+    /* Its buffer grows by this much at a time; an unclosed quote makes a cell of many lines. */
     csv_set_blk_size(&rows->parser, 1 << 16);
     return rows;
 }
@@ -39,15 +41,21 @@ void rows_destroy(Rows *rows)
     g_free(rows);
 }
 
-/* Unicode's spaces too: text pasted from a page brings no-break ones. */
+/* Unicode's spaces too: text pasted from a page brings no-break and zero-width ones. */
+static bool is_space(const char *at)
+{
+    gunichar letter = g_utf8_get_char(at);
+    return g_unichar_isspace(letter) || letter == 0x200B || letter == 0xFEFF;
+}
+
 static void on_cell(void *data, size_t length, void *context)
 {
     Rows *rows = context;
     const char *start = length ? data : "";
     const char *end = start + length;
-    while (start < end && g_unichar_isspace(g_utf8_get_char(start)))
+    while (start < end && is_space(start))
         start = g_utf8_next_char(start);
-    while (start < end && g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(end))))
+    while (start < end && is_space(g_utf8_prev_char(end)))
         end = g_utf8_prev_char(end);
     g_array_append_val(rows->starts, rows->cells->len);
     g_string_append_len(rows->cells, start, end - start);
@@ -59,30 +67,39 @@ static void on_row_end(int terminator G_GNUC_UNUSED, void *context)
     ((Rows *)context)->complete = true;
 }
 
-static bool read_row(Rows *rows)
+static RowsResult read_row(Rows *rows)
 {
     g_string_truncate(rows->cells, 0);
     g_array_set_size(rows->starts, 0);
     rows->line = rows->rest_line;
     rows->complete = false;
-    while (!rows->complete && *rows->rest) {
+    for (const char *start = rows->rest; !rows->complete && *rows->rest;) {
         size_t length = strcspn(rows->rest, "\n") + 1;
+        if (rows->rest + length - start > LONGEST_ROW_MIB << 20)
+            return ROWS_TOO_LONG;
         if (csv_parse(&rows->parser, rows->rest, length, on_cell, on_row_end, rows) != length)
-            return false;
+            return ROWS_BAD_QUOTE;
         rows->rest += length;
         rows->rest_line++;
     }
-    return rows->complete;
+    return rows->complete ? ROWS_READ : ROWS_BAD_QUOTE;
+}
+
+void rows_ignore(Rows *rows, const char *line)
+{
+    rows->ignored = line;
+    rows->ignored_length = strcspn(line, "\n") + 1;
 }
 
 RowsResult rows_next(Rows *rows)
 {
     while (*rows->rest) {
-        if (!read_row(rows))
-            return ROWS_BAD_QUOTE;
+        bool is_ignored =
+            rows->ignored_length && strncmp(rows->rest, rows->ignored, rows->ignored_length) == 0;
+        RowsResult result = read_row(rows);
         bool is_blank = rows->cells->len == rows->starts->len;
-        if (!is_blank)
-            return ROWS_READ;
+        if (result != ROWS_READ || !(is_blank || is_ignored))
+            return result;
     }
     return ROWS_END;
 }

@@ -10,12 +10,20 @@ typedef enum {
     ROWS_READ,
     ROWS_END,
     ROWS_BAD_QUOTE,
+    ROWS_TOO_LONG,
 } RowsResult;
+
+enum {
+    LONGEST_ROW_MIB = 1
+};
 
 /* `text` is from file_read_text(), starts on line `line`, and must outlive the result. */
 Rows *rows_create(const char *text, int line, char delimiter);
 void rows_destroy(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_destroy)
+
+/* Passes over copies of the line that starts at `line`, as joining files makes of a header. */
+void rows_ignore(Rows *rows, const char *line);
 
 /* Moves to the next row that has anything in it. */
 RowsResult rows_next(Rows *rows);

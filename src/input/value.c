@@ -6,12 +6,19 @@
 #include "base/text.h"
 #include "input/file.h"
 
+static const Value *find(const Value *map, const char *key, size_t length)
+{
+    for (size_t i = 0; map->kind == VALUE_MAP && i < map->count; i++) {
+        const char *text = map->entries[i].key->text;
+        if (strncmp(text, key, length) == 0 && !text[length])
+            return map->entries[i].value;
+    }
+    return NULL;
+}
+
 const Value *value_get(const Value *map, const char *key)
 {
-    for (size_t i = 0; map->kind == VALUE_MAP && i < map->count; i++)
-        if (g_str_equal(map->entries[i].key->text, key))
-            return map->entries[i].value;
-    return NULL;
+    return find(map, key, strlen(key));
 }
 
 bool value_is_blank(const Value *value)
@@ -21,9 +28,11 @@ bool value_is_blank(const Value *value)
 
 const Value *value_at(const Value *map, const char *path)
 {
-    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
-    for (char **key = keys; map && *key; key++)
-        map = value_get(map, *key);
+    while (map && *path) {
+        size_t length = strcspn(path, ".");
+        map = find(map, path, length);
+        path += length + (path[length] == '.');
+    }
     return map && !value_is_blank(map) ? map : NULL;
 }
 
