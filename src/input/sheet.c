@@ -6,9 +6,8 @@
 #include "base/quantity.h"
 #include "input/file.h"
 #include "input/header.h"
+#include "input/number.h"
 #include "input/rows.h"
-
-#define DIGITS "0123456789"
 
 enum {
     MOST_MIB = 1024
@@ -41,6 +40,7 @@ Sheet *sheet_create(const char *path, const Header *header, const SheetColumn *c
         .rows = rows_create(strchr(header->start, '\n') + 1, header->line + 1, header->delimiter),
         .number = g_string_new(NULL),
         .first_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    rows_ignore(sheet->rows, header->start);
     return sheet;
 }
 
@@ -107,6 +107,11 @@ bool sheet_read(Sheet *sheet, SheetRowReader read_row, void *context, GError **e
         if (!check_width(sheet, error) || !check_required(sheet, error) ||
             !read_row(sheet, context, error))
             return false;
+    if (result == ROWS_TOO_LONG)
+        return file_fail(error, sheet->path, sheet_line(sheet),
+                         "the row is longer than %d MiB; check its line ends, and that its quotes "
+                         "are closed",
+                         LONGEST_ROW_MIB);
     return result == ROWS_END ||
            file_fail(error, sheet->path, sheet_line(sheet),
                      "a quote is misplaced or never closed; put quotes around the whole cell, and "
@@ -125,36 +130,15 @@ const char *sheet_text(const Sheet *sheet, size_t column)
     return *text || !fallback ? text : fallback;
 }
 
-/* The separator of a number like "1,500" or "16.000", which may mark thousands; otherwise 0. */
-static char doubtful_separator(const char *text)
-{
-    text += *text == '-' || *text == '+';
-    size_t lead = strspn(text, DIGITS);
-    if (lead < 1 || lead > 3 || *text == '0' || (text[lead] != ',' && text[lead] != '.'))
-        return 0;
-    if (strspn(text + lead + 1, DIGITS) != 3)
-        return 0;
-    return text[lead];
-}
-
-/* The cell with a decimal point for its decimal comma, or NULL if it could mean two things. A
- * spreadsheet saves semicolons just where its decimal mark is the comma. */
+/* NULL if it could mean two things. A spreadsheet saves semicolons just where its decimal mark is
+ * the comma. */
 static const char *number_text(Sheet *sheet, size_t column, bool is_whole, GError **error)
 {
-    const char *text = sheet_text(sheet, column);
-    char decimal_mark = sheet->header->delimiter == ';' ? ',' : '.';
-    char separator = doubtful_separator(text);
-    if (separator && (is_whole || separator != decimal_mark)) {
-        sheet_fail(sheet, column, error,
-                   "the '%c' in '%.40s' could mark thousands or decimals; leave it out%s",
-                   separator, text, is_whole ? "" : ", or add a 0 to the decimals");
-        return NULL;
-    }
-    const char *comma = strchr(text, ',');
-    if (!comma || strchr(comma + 1, ',') || strchr(text, '.'))
-        return text;
-    g_string_assign(sheet->number, text)->str[comma - text] = '.';
-    return sheet->number->str;
+    g_string_assign(sheet->number, sheet_text(sheet, column));
+    if (number_respell(sheet->number, sheet->header->delimiter == ';' ? ',' : '.', is_whole, error))
+        return sheet->number->str;
+    sheet_blame(sheet, column, error);
+    return NULL;
 }
 
 bool sheet_integer(Sheet *sheet, size_t column, int64_t least, int64_t most, int64_t *value,
