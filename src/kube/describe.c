@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "kube/classes.h"
 #include "kube/extras.h"
 #include "kube/handle.h"
@@ -52,7 +53,7 @@ static void follow_core(Record *seen, const Workload *workload)
 static Record *begin(const Workload *workload, const GPtrArray *members, const Settings *settings)
 {
     const KubePod *pod = member_pod_at(members, 0);
-    const char *gang = workload->is_gang ? kube_pod_setting(pod, "gang") : NULL;
+    const char *gang = workload->is_gang ? member_declared_at(members, 0)->gang_name : NULL;
     Record *seen = record_create();
     seen->namespace = g_strdup(pod->namespace);
     seen->name = gang ? g_utf8_substring(gang, 0, MIN(g_utf8_strlen(gang, -1), LONGEST_GANG_NAME))
@@ -77,7 +78,7 @@ static Record *begin(const Workload *workload, const GPtrArray *members, const S
 
 /* ---- Pending ---- */
 
-/* The first cause stands. */
+/* The first cause stands. It may quote a user, and is shown on the pod. */
 G_GNUC_PRINTF(3, 4)
 static void hold(Record *seen, const char *code, const char *format, ...)
 {
@@ -85,8 +86,9 @@ static void hold(Record *seen, const char *code, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    seen->demand.hold = g_strdup_vprintf(format, arguments);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    seen->demand.hold = text_printable(text);
     seen->demand.hold_code = g_intern_static_string(code);
 }
 
@@ -110,6 +112,8 @@ static guint count_wanted(const Workload *workload, const Settings *settings, Re
     int64_t size = MAX(settings->gang_size, 1);
     int64_t succeeded = successes_count_kin(workloads_successes(workload->table), workload);
     int64_t wanted = size - succeeded % size;
+    if (settings->gang_total > succeeded)
+        wanted = MIN(wanted, settings->gang_total - succeeded);
     /* The extras that never ran need not add up to another gang. */
     if (workload->is_elastic && succeeded >= size)
         wanted = MIN(size, workload->pending->len);
@@ -210,7 +214,7 @@ Record *describe_pending(Workload *workload, const Service *service, Mirror *mir
     if (workload->is_elastic)
         extras_rank(workload->pending);
     Record *seen = begin(workload, workload->pending, &settings);
-    seen->team = g_strdup(teams_choose(policy, seen->namespace, settings.team, &bad_team));
+    seen->team = g_strdup(teams_choose(policy, seen->namespace, &settings, &bad_team));
     if (bad_team && !workload->core)
         hold(seen, "no-team", "%s", bad_team->message);
     if (bad_setting)
@@ -286,7 +290,7 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
     Settings settings;
     settings_read(&settings, workload->placed, policy, NULL);
     Record *seen = begin(workload, workload->placed, &settings);
-    seen->team = g_strdup(teams_choose(policy, seen->namespace, settings.team, NULL));
+    seen->team = g_strdup(teams_choose(policy, seen->namespace, &settings, NULL));
     add_places(seen, workload, mirror);
     if (record)
         keep_terms(seen, record, policy);
@@ -307,6 +311,7 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
         count_found_gang(workload, &settings);
     if (workload->is_gang)
         successes_note_owners(workload);
+    workload->outlasts_losses |= member_declared_at(workload->placed, 0)->outlasts_losses;
     classes_set_placed(seen, workload, &settings, service);
     follow_core(seen, workload);
     seen->handle = handle_write(workload);

@@ -105,6 +105,15 @@ static void hide_from_job(json_t *metadata, const Member *member)
         json_pack("{sn sn}", "batch.kubernetes.io/controller-uid", "controller-uid"));
 }
 
+/* The owner reference stays, so that the controller hears when the pod's name is free again. */
+static void hide_from_controller(json_t *metadata, const KubePod *pod)
+{
+    const char *label =
+        RELATIVE_KINDS[kinds_find(pod->owner.api_version, pod->owner.kind)].found_by;
+    if (label)
+        json_object_set_new(metadata, "labels", json_pack("{sn}", label));
+}
+
 /* To this version of the pod, so that one which has just finished still counts as finished. */
 static void give_notice(Member *member, const Record *record, KubeClient *client)
 {
@@ -115,6 +124,8 @@ static void give_notice(Member *member, const Record *record, KubeClient *client
     if (!must_fail_job(member, record) && !member_is_terminating(member) &&
         kube_pod_has_finalizer(member->pod, JOB_TRACKING))
         hide_from_job(metadata, member);
+    if (record->retry && !member_is_terminating(member))
+        hide_from_controller(metadata, member->pod);
     g_autofree char *path = member_path(member, "");
     member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
                 on_notice_given);
@@ -139,6 +150,20 @@ static void set_status(Member *member, const Record *record, KubeClient *client)
     g_autofree char *path = member_path(member, "/status");
     member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
                 on_status_set);
+}
+
+static void on_owner_suspended(Member *member, const KubeReply *reply)
+{
+    advance(member, STEP_OWNER_SUSPENDED, "suspend its owner", reply);
+}
+
+/* nudges.h resumes it. */
+static void suspend_owner(Member *member, KubeClient *client)
+{
+    g_autoptr(json_t) patch = json_pack("{s{s{ss}} s{sb}}", "metadata", "annotations",
+                                        MARK_SUSPENDED, "true", "spec", "suspend", true);
+    KubeRequest request = {KUBE_MERGE_PATCH, member->declared.to_suspend, patch, KUBE_URGENT, true};
+    member_send(member, client, &request, on_owner_suspended);
 }
 
 /* Never 0 seconds, which would remove the pod while its containers still hold the GPUs. */
@@ -233,6 +258,9 @@ void evict_safely(Member *member, const Record *record, KubeClient *client)
         give_notice(member, record, client);
     else if (member->step < STEP_STATUS_SET)
         set_status(member, record, client);
+    else if (member->step < STEP_OWNER_SUSPENDED && member->declared.to_suspend && record->retry &&
+             !member_is_terminating(member))
+        suspend_owner(member, client);
     else if (must_fail_job(member, record))
         evict_for_good(member, record->deadline, client);
     else if (member->step < STEP_EVICTION_REFUSED && !member_is_terminating(member))

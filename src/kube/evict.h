@@ -5,7 +5,7 @@
 #include "kube/member.h"
 #include "ledger/record.h"
 
-/* Tells the pod why and by when, keeps its Job from counting its end, and evicts it. If it has
+/* Tells the pod why and by when, keeps its owner from counting its end, and evicts it. If it has
  * asked not to be requeued, its Job is made to fail instead. */
 void evict_safely(Member *member, const Record *record, KubeClient *client);
 

@@ -18,10 +18,10 @@ static json_t *list_uids(const Workload *workload)
 
 char *handle_write(const Workload *workload)
 {
-    g_autoptr(json_t) handle =
-        json_pack("{so so sb sO* sb sb}", "pods", list_uids(workload), "line",
-                  json_text(workload->line), "gang", workload->is_gang, "owners", workload->owners,
-                  "stands_in", workload->stands_in, "broken", workload->losses.broken_at < NEVER);
+    g_autoptr(json_t) handle = json_pack(
+        "{so so sb sO* sb sb sb}", "pods", list_uids(workload), "line", json_text(workload->line),
+        "gang", workload->is_gang, "owners", workload->owners, "stands_in", workload->stands_in,
+        "broken", workload->losses.broken_at < NEVER, "outlasts_losses", workload->outlasts_losses);
     return json_dumps(handle, JSON_COMPACT);
 }
 
@@ -31,6 +31,7 @@ static Workload *recall_workload(Workloads *table, const json_t *handle)
                                          json_is_true(json_object_get(handle, "gang")));
     workload->owners = json_incref(json_object_get(handle, "owners"));
     workload->stands_in = json_is_true(json_object_get(handle, "stands_in"));
+    workload->outlasts_losses = json_is_true(json_object_get(handle, "outlasts_losses"));
     if (json_is_true(json_object_get(handle, "broken")))
         workload->losses.broken_at = clock_now();
     return workload;

@@ -1,7 +1,5 @@
 #include "kube/intake.h"
 
-#include <fnmatch.h>
-
 #include "kube/kinship.h"
 #include "kube/marks.h"
 
@@ -17,14 +15,9 @@ GStrv intake_split_namespaces(const char *text, GError **error)
     return NULL;
 }
 
-bool intake_is_ours(const KubePod *pod, char *const *namespaces)
+bool intake_is_ours(const KubePod *pod, const Scope *scope)
 {
-    if (g_strcmp0(pod->scheduler_name, SCHEDULER_NAME) != 0)
-        return false;
-    for (char *const *pattern = namespaces; pattern && *pattern; pattern++)
-        if (fnmatch(*pattern, pod->namespace, 0) == 0)
-            return true;
-    return !namespaces;
+    return scope_has_name(scope, pod->scheduler_name) && scope_has_namespace(scope, pod->namespace);
 }
 
 /* Other pods take only CPUs and memory, which the mirror counts. */
@@ -41,6 +34,10 @@ void intake_pod(Workloads *table, const KubePod *pod, bool is_ours, bool is_firs
         successes_note(workloads_successes(table), pod);
     Member *member = workloads_find_member(table, pod->uid);
     if (member) {
+        if (!labels_equal(member->pod->labels, pod->labels) ||
+            !labels_equal(member->pod->annotations, pod->annotations) ||
+            member->pod->owner.uid != pod->owner.uid)
+            g_hash_table_add(workloads_undeclared(table), member);
         member_update(member, pod);
         if (member->workload)
             workload_touch(member->workload);
@@ -58,6 +55,37 @@ void intake_pod_gone(Workloads *table, const char *uid)
     member->is_gone = true;
     if (member->workload)
         workload_touch(member->workload);
+}
+
+/* One that is on its way out stays as it was, though it may have been taken from its owner. What a
+ * member has had stands until the whole of the next is known. Returns whether it is. */
+static gboolean redeclare(void *item, void *value G_GNUC_UNUSED, void *relatives)
+{
+    Member *member = item;
+    bool is_leaving = member_is_terminating(member) || marks_have_notice(member->pod);
+    if (member->workload && member->pod->node_name && is_leaving)
+        return true;
+    Declared declared = declared_read(member->pod, relatives);
+    bool is_known = !declared.is_partial;
+    if (member->workload && (!is_known || declared_equal(&declared, &member->declared))) {
+        declared_clear(&declared);
+        return is_known;
+    }
+    declared_clear(&member->declared);
+    member->declared = declared;
+    if (member->workload)
+        workload_touch(member->workload);
+    return is_known;
+}
+
+bool intake_declare(Workloads *table, Relatives *relatives)
+{
+    GHashTable *undeclared = workloads_undeclared(table);
+    g_autoptr(GList) all = relatives_take_change(relatives) ? workloads_list_members(table) : NULL;
+    for (const GList *at = all; at; at = at->next)
+        g_hash_table_add(undeclared, at->data);
+    g_hash_table_foreach_remove(undeclared, redeclare, relatives);
+    return successes_sort(workloads_successes(table), relatives) && !g_hash_table_size(undeclared);
 }
 
 static void file_pending(Workloads *table, Member *member, const char *gang)
@@ -87,9 +115,13 @@ static void file_bound(Workloads *table, Member *member, const char *gang)
 
 static void file(Workloads *table, Member *member)
 {
-    g_autofree char *gang = member->is_ours ? kinship_gang(member->pod) : NULL;
+    g_autofree char *gang = member->is_ours ? kinship_gang(member->pod, &member->declared) : NULL;
     if (member_has_left(member)) {
         workloads_destroy_member(table, member);
+        return;
+    }
+    if (!member_is_bound(member) && g_hash_table_contains(workloads_undeclared(table), member)) {
+        workloads_unfile(table, member);
         return;
     }
     if (member_is_bound(member))

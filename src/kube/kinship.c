@@ -9,10 +9,9 @@ static bool is_owned_by(const KubePod *pod, const char *kind)
     return g_strcmp0(pod->owner.kind, kind) == 0;
 }
 
-char *kinship_gang(const KubePod *pod)
+char *kinship_gang(const KubePod *pod, const Declared *declared)
 {
-    const char *gang = kube_pod_setting(pod, "gang");
-    return gang && *gang ? g_strconcat(pod->namespace, "/gang/", gang, NULL) : NULL;
+    return declared->gang ? g_strconcat(pod->namespace, "/gang/", declared->gang, NULL) : NULL;
 }
 
 char *kinship_line(const KubePod *pod)

@@ -2,10 +2,10 @@
  * can reach a job of another. The caller frees what is returned. */
 #pragma once
 
-#include "kubemodel/pod.h"
+#include "kube/declared.h"
 
 /* NULL if it is in no gang. */
-char *kinship_gang(const KubePod *pod);
+char *kinship_gang(const KubePod *pod, const Declared *declared);
 
 /* What it has in common with the pod that its controller would replace it by; NULL if bare. */
 char *kinship_line(const KubePod *pod);

@@ -1,6 +1,5 @@
 #include "kube/leave.h"
 
-#include "kube/intake.h"
 #include "kube/marks.h"
 #include "kube/serve.h"
 #include "kubeapi/blocking.h"
@@ -65,12 +64,20 @@ static bool change(Cluster cluster, KubeVerb verb, const KubePod *pod, const cha
     return is_done(fault, error);
 }
 
+/* We may have answered to other names. */
+static bool was_ours(const KubePod *pod)
+{
+    return g_strcmp0(pod->scheduler_name, SCHEDULER_NAME) == 0 ||
+           labels_get(pod->annotations, MARK_JOB) ||
+           (pod->status_message && g_str_has_prefix(pod->status_message, MARK_MESSAGE));
+}
+
 static bool leave_pod(Cluster cluster, const KubePod *pod, Leaving *leaving, GError **error)
 {
-    if (!intake_is_ours(pod, NULL) || pod->deleted_at < NEVER)
+    if (!was_ours(pod) || pod->deleted_at < NEVER)
         return true;
     leaving->pending += !pod->node_name && !kube_pod_has_ended(pod);
-    /* Its Job no longer follows it, and would wait for it in vain. */
+    /* Its owner no longer follows it, and would wait for it in vain. */
     if (marks_have_notice(pod) && pod->node_name) {
         g_autoptr(json_t) options = json_pack("{s{ss}}", "preconditions", "uid", pod->uid);
         leaving->seen_off++;

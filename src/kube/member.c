@@ -41,6 +41,7 @@ void member_destroy(Member *member)
         return;
     member_unplace(member);
     clear_lane(&member->lanes[KUBE_FEEDBACK]);
+    declared_clear(&member->declared);
     kube_pod_unref(member->pod);
     g_free(member);
 }

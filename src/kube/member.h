@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/types.h"
+#include "kube/declared.h"
 #include "kubeapi/client.h"
 #include "kubemodel/pod.h"
 
@@ -17,6 +18,7 @@ typedef enum {
     STEP_RETRIES_TAKEN,
     STEP_NOTICE_GIVEN,
     STEP_STATUS_SET,
+    STEP_OWNER_SUSPENDED,
     STEP_EVICTION_REFUSED,
     STEP_EXPIRY_SET,
     STEP_DELETED,
@@ -36,6 +38,7 @@ typedef struct {
 
 struct Member {
     KubePod *pod; /* its latest version, up to the first in which it has ended */
+    Declared declared;
     bool is_ours;
     bool is_gone;
     Workload *workload; /* NULL until it is filed */
@@ -86,6 +89,11 @@ char *member_path(const Member *member, const char *suffix);
 
 /* Oldest first, for g_ptr_array_sort(). */
 int member_compare_age(const void *left, const void *right);
+
+static inline const Declared *member_declared_at(const GPtrArray *members, guint index)
+{
+    return &((const Member *)members->pdata[index])->declared;
+}
 
 static inline const KubePod *member_pod_at(const GPtrArray *members, guint index)
 {

@@ -8,7 +8,7 @@
 
 static bool still_belongs(const Workload *workload, const Member *member)
 {
-    g_autofree char *gang = kinship_gang(member->pod);
+    g_autofree char *gang = kinship_gang(member->pod, &member->declared);
     const char *own = workload->is_gang ? workload->line : extras_gang(workload);
     return !member_is_bound(member) && g_strcmp0(gang, own) == 0;
 }

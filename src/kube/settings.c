@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "kube/dialects.h"
 #include "kube/member.h"
 #include "policy/words.h"
 
@@ -13,12 +14,26 @@ typedef struct {
     const char *text;
     const Policy *policy;
     Settings *settings;
+    const Declaration *declaration;
+    const Declared *speaker;
 } Given;
 
 static bool read_team(const Given *given, GError **error G_GNUC_UNUSED)
 {
     given->settings->team = given->text;
     return true;
+}
+
+static bool read_queue(const Given *given, GError **error G_GNUC_UNUSED)
+{
+    given->settings->queue = given->text;
+    given->settings->queue_source = given->declaration->source;
+    return true;
+}
+
+static bool read_unsupported(const Given *given, GError **error)
+{
+    return error_set(error, ERROR_INPUT, "%s", given->text);
 }
 
 static bool read_models(const Given *given, GError **error G_GNUC_UNUSED)
@@ -103,8 +118,42 @@ static bool read_prefer_topology(const Given *given, GError **error)
     return read_level(given, TOGETHER_PREFERRED, error);
 }
 
+/* Others name a level by its node label, and do so for single pods too. */
+static bool read_node_label(const Given *given, Togetherness together, GError **error)
+{
+    Settings *settings = given->settings;
+    if (settings->level || !given->speaker->gang)
+        return true;
+    for (guint i = 0; i < given->policy->levels->len; i++) {
+        const PolicyLevel *level = policy_level(given->policy, (int32_t)i);
+        if (g_str_equal(level->label, given->text)) {
+            settings->together = together;
+            settings->level = level->name;
+            return true;
+        }
+    }
+    return together == TOGETHER_PREFERRED ||
+           error_set(error, ERROR_INPUT,
+                     "no level has the node label '%.80s'; ask the admin to add it to the policy's "
+                     "'topology'",
+                     given->text);
+}
+
+static bool read_required_label(const Given *given, GError **error)
+{
+    return read_node_label(given, TOGETHER_REQUIRED, error);
+}
+
+static bool read_preferred_label(const Given *given, GError **error)
+{
+    return read_node_label(given, TOGETHER_PREFERRED, error);
+}
+
 static bool read_gang_size(const Given *given, GError **error)
 {
+    given->settings->size_is_exact = given->declaration->rank < RANK_OF_GROUP;
+    if (given->declaration->rank == RANK_OF_OWNER)
+        given->settings->gang_total = given->speaker->gang_total;
     return quantity_parse_integer(given->text, 1, MOST_REPLICAS, &given->settings->gang_size,
                                   error);
 }
@@ -112,6 +161,8 @@ static bool read_gang_size(const Given *given, GError **error)
 static bool read_gang_max(const Given *given, GError **error)
 {
     Settings *settings = given->settings;
+    if (given->declaration->rank >= RANK_OF_GROUP && settings->size_is_exact)
+        return true;
     if (!quantity_parse_integer(given->text, 1, MOST_REPLICAS, &settings->gang_max, error))
         return false;
     return settings->gang_max >= settings->gang_size ||
@@ -126,7 +177,9 @@ typedef struct {
 
 /* A key may depend on those before it. */
 static const Key KEYS[] = {
+    {SAYS_UNSUPPORTED, read_unsupported},
     {"team", read_team},
+    {SAYS_QUEUE, read_queue},
     {"models", read_models},
     {"class", read_class},
     {"priority", read_priority},
@@ -139,23 +192,50 @@ static const Key KEYS[] = {
     {"exclusive", read_exclusive},
     {"require-topology", read_require_topology},
     {"prefer-topology", read_prefer_topology},
+    {SAYS_REQUIRED_LABEL, read_required_label},
+    {SAYS_PREFERRED_LABEL, read_preferred_label},
 };
 
-static bool read_key(const Key *key, Given given, const GPtrArray *members, GError **error)
+/* Pods that came to us in different ways may count their owner's pods differently. */
+static bool outranks(const Declaration *a, const Declaration *b)
+{
+    if (a->rank == RANK_OF_OWNER && b->rank == RANK_OF_OWNER)
+        return g_ascii_strtoll(a->value, NULL, 0) > g_ascii_strtoll(b->value, NULL, 0);
+    return a->rank < b->rank;
+}
+
+static void find_speaker(const Key *key, Given *given, const GPtrArray *members)
 {
     for (guint i = 0; i < members->len; i++) {
-        const char *text = kube_pod_setting(member_pod_at(members, i), key->name);
-        if (!text || !*text)
+        const Declaration *found = declared_find(member_declared_at(members, i), key->name);
+        if (found && (!given->declaration || outranks(found, given->declaration))) {
+            given->text = found->value;
+            given->declaration = found;
+            given->speaker = member_declared_at(members, i);
+        }
+    }
+}
+
+static bool read_key(const Key *key, const Given *given, const GPtrArray *members, GError **error)
+{
+    for (guint i = 0; i < members->len; i++) {
+        const Declaration *other = declared_find(member_declared_at(members, i), key->name);
+        if (!other || other->rank != given->declaration->rank)
             continue;
-        if (given.text && !g_str_equal(given.text, text))
+        if (other->rank == RANK_OF_OWNER && other->source != given->declaration->source)
+            return error_set(error, ERROR_INPUT,
+                             "%s has pods in the same gang; give their number in "
+                             "gpuaas.io/gang-size",
+                             other->source);
+        if (other->rank != RANK_OF_OWNER && key->read != read_unsupported &&
+            !g_str_equal(given->text, other->value))
             return error_set(error, ERROR_INPUT,
                              "the gang's pods say both '%.40s' and '%.40s'; make them agree",
-                             given.text, text);
-        given.text = text;
+                             given->text, other->value);
     }
-    if (given.text && strlen(given.text) > LONGEST_SETTING)
+    if (strlen(given->text) > LONGEST_SETTING)
         return error_set(error, ERROR_INPUT, "give at most %d bytes", LONGEST_SETTING);
-    return !given.text || key->read(&given, error);
+    return key->read(given, error);
 }
 
 bool settings_read(Settings *settings, const GPtrArray *members, const Policy *policy,
@@ -167,9 +247,11 @@ bool settings_read(Settings *settings, const GPtrArray *members, const Policy *p
     bool is_valid = true;
     for (size_t i = 0; i < G_N_ELEMENTS(KEYS); i++) {
         GError **first = is_valid ? error : NULL;
-        if (read_key(&KEYS[i], (Given){NULL, policy, settings}, members, first))
+        Given given = {NULL, policy, settings};
+        find_speaker(&KEYS[i], &given, members);
+        if (!given.declaration || read_key(&KEYS[i], &given, members, first))
             continue;
-        g_prefix_error(first, "gpuaas.io/%s: ", KEYS[i].name);
+        g_prefix_error(first, "%s: ", given.declaration->source);
         is_valid = false;
     }
     return is_valid;

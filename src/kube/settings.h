@@ -1,11 +1,13 @@
-/* What a job's pods ask for under gpuaas.io/. In a gang, one member may speak for all. */
+/* What a job's pods declare, checked. In a gang, one member may speak for all. */
 #pragma once
 
 #include "policy/policy.h"
 
-/* Text belongs to the pods, and is NULL if none gives it. */
+/* Text belongs to the members or the policy, and is NULL if none gives it. */
 typedef struct {
     const char *team;
+    const char *queue;        /* stands for a team */
+    const char *queue_source; /* the label that names it */
     const char *models;
     bool has_class;
     JobClass class;
@@ -15,6 +17,8 @@ typedef struct {
     Millis grace; /* this and the gang's numbers are 0 if none gives them */
     int64_t gang_size;
     int64_t gang_max;
+    int64_t gang_total; /* the pods of all its rounds */
+    bool size_is_exact; /* it is given in our words, and so is no least */
     bool requeue;
     bool exclusive;
     Togetherness together;

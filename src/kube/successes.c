@@ -7,15 +7,30 @@
 #include "kube/workload.h"
 
 struct Successes {
-    GHashTable *by_uid;  /* -> KubePod */
-    GHashTable *by_gang; /* -> set of KubePod */
+    GHashTable *unsorted; /* uid -> KubePod */
+    GHashTable *by_uid;   /* -> Success */
+    GHashTable *by_gang;  /* -> set of KubePod */
 };
+
+typedef struct {
+    KubePod *pod;
+    char *gang;
+} Success;
+
+static void success_destroy(void *item)
+{
+    Success *success = item;
+    kube_pod_unref(success->pod);
+    g_free(success->gang);
+    g_free(success);
+}
 
 Successes *successes_create(void)
 {
     Successes *successes = g_new(Successes, 1);
     *successes = (Successes){
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)kube_pod_unref),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, success_destroy),
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref),
     };
     return successes;
@@ -27,19 +42,20 @@ void successes_destroy(Successes *successes)
         return;
     g_hash_table_unref(successes->by_gang);
     g_hash_table_unref(successes->by_uid);
+    g_hash_table_unref(successes->unsorted);
     g_free(successes);
 }
 
 void successes_forget(Successes *successes, const char *uid)
 {
-    const KubePod *pod = g_hash_table_lookup(successes->by_uid, uid);
-    if (!pod)
+    g_hash_table_remove(successes->unsorted, uid);
+    const Success *success = g_hash_table_lookup(successes->by_uid, uid);
+    if (!success)
         return;
-    g_autofree char *gang = kinship_gang(pod);
-    GHashTable *pods = g_hash_table_lookup(successes->by_gang, gang);
-    g_hash_table_remove(pods, pod);
+    GHashTable *pods = g_hash_table_lookup(successes->by_gang, success->gang);
+    g_hash_table_remove(pods, success->pod);
     if (!g_hash_table_size(pods))
-        g_hash_table_remove(successes->by_gang, gang);
+        g_hash_table_remove(successes->by_gang, success->gang);
     g_hash_table_remove(successes->by_uid, uid);
 }
 
@@ -53,14 +69,34 @@ void successes_note(Successes *successes, const KubePod *pod)
 {
     successes_forget(successes, pod->uid);
     /* An extra's success leaves the least number of pods as it was. */
-    g_autofree char *gang = has_finished(pod) && !marks_have_core(pod) ? kinship_gang(pod) : NULL;
-    if (!gang)
-        return;
-    KubePod *kept = kube_pod_ref(pod);
-    g_hash_table_insert(successes->by_uid, (char *)kept->uid, kept);
+    if (has_finished(pod) && !marks_have_core(pod))
+        g_hash_table_insert(successes->unsorted, (char *)pod->uid, kube_pod_ref(pod));
+}
+
+/* Takes `gang` over. */
+static void add(Successes *successes, const KubePod *pod, char *gang)
+{
+    Success *success = g_new(Success, 1);
+    *success = (Success){kube_pod_ref(pod), gang};
+    g_hash_table_insert(successes->by_uid, (char *)pod->uid, success);
     if (!g_hash_table_contains(successes->by_gang, gang))
         g_hash_table_insert(successes->by_gang, g_strdup(gang), g_hash_table_new(NULL, NULL));
-    g_hash_table_add(g_hash_table_lookup(successes->by_gang, gang), kept);
+    g_hash_table_add(g_hash_table_lookup(successes->by_gang, gang), success->pod);
+}
+
+bool successes_sort(Successes *successes, Relatives *relatives)
+{
+    GHashTableIter at;
+    g_hash_table_iter_init(&at, successes->unsorted);
+    for (void *pod; g_hash_table_iter_next(&at, NULL, &pod);) {
+        g_auto(Declared) declared = declared_read(pod, relatives);
+        if (declared.is_partial)
+            continue;
+        if (declared.gang)
+            add(successes, pod, kinship_gang(pod, &declared));
+        g_hash_table_iter_remove(&at);
+    }
+    return !g_hash_table_size(successes->unsorted);
 }
 
 guint successes_count_named(const Successes *successes, const char *gang)

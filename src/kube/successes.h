@@ -12,6 +12,8 @@ void successes_destroy(Successes *successes);
 /* Takes every version of each of our pods. */
 void successes_note(Successes *successes, const KubePod *pod);
 void successes_forget(Successes *successes, const char *uid);
+/* Finds the gangs of those noted since. Returns false if the owners of some are still awaited. */
+bool successes_sort(Successes *successes, Relatives *relatives);
 
 /* All that have this gang's name, whoever made them. */
 guint successes_count_named(const Successes *successes, const char *gang);

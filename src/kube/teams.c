@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "policy/queues.h"
+
 #define NO_TEAM "(no team)"
 
 enum {
@@ -54,9 +56,20 @@ static const PolicyTeam *find_closest(const Policy *policy, const char *namespac
     return closest;
 }
 
-const char *teams_choose(const Policy *policy, const char *namespace, const char *wanted,
+/* A queue that the policy doesn't list, such as "default", asks for no team. */
+static const char *team_of_queue(const Policy *policy, const char *namespace, const char *queue)
+{
+    TeamId listed = queue ? queues_find_team(policy, namespace, queue) : NO_ID;
+    if (listed != NO_ID)
+        return policy_team(policy, listed)->name;
+    return queue && teams_has_namespace(policy, queue, namespace) ? queue : NULL;
+}
+
+const char *teams_choose(const Policy *policy, const char *namespace, const Settings *settings,
                          GError **error)
 {
+    const char *wanted =
+        settings->team ? settings->team : team_of_queue(policy, namespace, settings->queue);
     if (wanted && teams_has_namespace(policy, wanted, namespace))
         return policy_team(policy, policy_find_team(policy, wanted, NULL))->name;
     bool is_tied = false;
@@ -69,7 +82,12 @@ const char *teams_choose(const Policy *policy, const char *namespace, const char
         return NO_TEAM;
     }
     g_autofree char *choices = wanted || is_tied ? list_teams(policy, namespace) : NULL;
-    if (wanted)
+    if (wanted && !settings->team)
+        error_set(error, ERROR_DENIED,
+                  "%s: the queue '%s' means team '%s', which namespace %s is not in; leave it out, "
+                  "or choose from %s",
+                  settings->queue_source, settings->queue, wanted, namespace, choices);
+    else if (wanted)
         error_set(error, ERROR_DENIED,
                   "gpuaas.io/team: namespace %s is not in team '%s'; leave it out, or choose "
                   "from %s",

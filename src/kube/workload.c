@@ -8,6 +8,7 @@ struct Workloads {
     Mirror *mirror;
     GHashTable *members; /* by uid */
     GPtrArray *unfiled;
+    GHashTable *undeclared;
     Successes *successes;
     GHashTable *by_job;
     GHashTable *open;     /* line -> GQueue of Workload */
@@ -29,6 +30,7 @@ Workloads *workloads_create(struct event_base *loop, Service *service, Mirror *m
         .mirror = mirror,
         .members = table_by_name((GDestroyNotify)member_destroy),
         .unfiled = g_ptr_array_new(),
+        .undeclared = g_hash_table_new(NULL, NULL),
         .successes = successes_create(),
         .by_job = g_hash_table_new(g_int64_hash, g_int64_equal),
         .open = table_by_name((GDestroyNotify)g_queue_free),
@@ -45,6 +47,7 @@ void workloads_destroy(Workloads *table)
         workload_destroy(table->all.head->data);
     g_hash_table_unref(table->members);
     g_ptr_array_unref(table->unfiled);
+    g_hash_table_unref(table->undeclared);
     successes_destroy(table->successes);
     g_hash_table_unref(table->by_job);
     g_hash_table_unref(table->open);
@@ -72,6 +75,7 @@ GList *workloads_list_members(const Workloads *table)
 void workloads_add_member(Workloads *table, Member *member)
 {
     g_hash_table_insert(table->members, g_strdup(member->pod->uid), member);
+    g_hash_table_add(table->undeclared, member);
     workloads_unfile(table, member);
 }
 
@@ -80,7 +84,13 @@ void workloads_destroy_member(Workloads *table, Member *member)
     g_autofree char *uid = g_strdup(member->pod->uid);
     mirror_assume(table->mirror, uid, NO_ID);
     mirror_set_job(table->mirror, uid, NO_ID);
+    g_hash_table_remove(table->undeclared, member);
     g_hash_table_remove(table->members, uid);
+}
+
+GHashTable *workloads_undeclared(const Workloads *table)
+{
+    return table->undeclared;
 }
 
 GPtrArray *workloads_take_unfiled(Workloads *table)

@@ -28,7 +28,8 @@ struct Workload {
     guint chosen;
     bool is_gang;
     bool is_elastic;
-    bool is_cancelled; /* its job has ended, and its pending pods are to be deleted */
+    bool outlasts_losses; /* a gang that goes on when it loses a pod */
+    bool is_cancelled;    /* its job has ended, and its pending pods are to be deleted */
 
     Losses losses;
     json_t *owners; /* the set of the UIDs that have owned a gang's pods in this job, or NULL */
@@ -67,6 +68,9 @@ Member *workloads_find_member(const Workloads *table, const char *uid);
 GList *workloads_list_members(const Workloads *table);
 void workloads_add_member(Workloads *table, Member *member);
 void workloads_destroy_member(Workloads *table, Member *member);
+
+/* The set of Members whose `declared` is out of date. A new one is in it. */
+GHashTable *workloads_undeclared(const Workloads *table);
 
 /* The members that came with no workload, in order of arrival. The caller frees the array. */
 GPtrArray *workloads_take_unfiled(Workloads *table);
