@@ -18,6 +18,9 @@ policyAuthor:
 # Schedule nothing, and get only the right to read (docs/kubernetes-watch.md).
 watchOnly: false
 
+# Stopped schedulers whose pods are ours too, such as [volcano] (docs/kubernetes-workloads.md).
+answerTo: []
+
 # Confines the scheduler. Empty is the whole cluster.
 confine:
   nodeSelector: ""  # such as "pool=research"

@@ -41,6 +41,8 @@ SCH-06:
 SCH-08:
   - tests/test_kube_gangs.py::test_interleaved_gangs_start_whole_or_not_at_all
   - tests/test_kube_gangs.py::test_no_member_is_bound_if_one_would_be_refused
+  - tests/test_kube_manifests.py::test_each_kind_of_pod_group_starts_whole_and_then_grows
+  - tests/test_kube_manifests.py::test_one_label_makes_a_job_a_gang_and_its_rounds_start_whole
 PRE-01:
   - tests/test_kube_preemption.py::test_priority_counts_within_a_team_only
 PRE-02:
@@ -132,8 +134,12 @@ ADO-03:
   - tests/test_kube_watch.py::test_its_history_outlasts_a_restart_and_is_replayed_with_the_real_waits
 ADO-04:
   - tests/test_kube_unchanged.py::test_three_workloads_run_with_one_line_added_and_nothing_else_altered
+  - tests/test_kube_manifests.py::test_each_dialect_gives_team_priority_class_and_time_limit
+  - tests/test_kube_manifests.py::test_a_volcano_job_that_names_us_is_let_to_make_its_pods
+  - tests/test_kube_manifests.py::test_a_train_jobs_job_set_is_one_gang_that_survives_preemption
 ADO-05:
   - tests/test_kube_restart.py::test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest
+  - tests/test_kube_manifests.py::test_it_answers_to_old_names_only_if_told_and_leaves_no_mark
 REL-01:
   - tests/test_kube_restart.py::test_a_restart_changes_nothing_for_running_pods
 REL-02:
@@ -184,6 +190,7 @@ SEC-02:
   - tests/test_kube_security.py::test_a_user_cannot_raise_their_teams_quota
 SEC-03:
   - tests/test_kube_security.py::test_a_pod_runs_as_it_was_written_and_gains_no_right
+  - tests/test_kube_manifests.py::test_a_queue_gives_no_namespace_another_team
 SEC-04:
   - tests/test_kube_security.py::test_a_pods_secrets_are_in_no_log_or_report
 SEC-07:

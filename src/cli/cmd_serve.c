@@ -24,6 +24,7 @@ enum {
     KEY_NAMESPACE,
     KEY_NODE_SELECTOR,
     KEY_NAMESPACES,
+    KEY_ANSWER_TO,
     KEY_PROMETHEUS,
     KEY_PROMETHEUS_CA,
     KEY_PROMETHEUS_TOKEN_FILE,
@@ -65,6 +66,8 @@ static const struct argp_option OPTIONS[] = {
      "Where the Lease and the ConfigMap are (default: the pod's or the context's)"},
     {"node-selector", KEY_NODE_SELECTOR, "SELECTOR", 0, "Use only these nodes: pool=gpu"},
     {"namespaces", KEY_NAMESPACES, "LIST", 0, "Schedule only in these namespaces: vision,ml-*"},
+    {"answer-to", KEY_ANSWER_TO, "LIST", 0,
+     "Also take the pods of these schedulers, which must be stopped: volcano,kai-scheduler"},
     {"prometheus", KEY_PROMETHEUS, "URL", 0,
      "Find idle GPUs through this server, which has dcgm-exporter's metrics"},
     {"prometheus-ca", KEY_PROMETHEUS_CA, "FILE", 0, "Trust it by this (default: the system's)"},
@@ -116,6 +119,8 @@ static const char **field_for(Options *options, int key)
         return &kube->node_selector;
     case KEY_NAMESPACES:
         return &kube->namespaces;
+    case KEY_ANSWER_TO:
+        return &kube->old_names;
     case KEY_LISTEN:
         return &kube->front.listen;
     case KEY_TLS_CERT:
@@ -192,6 +197,9 @@ static bool check_cluster_options(const Options *options, GError **error)
         return error_set(error, ERROR_INPUT,
                          "on a cluster the kubelet confines pods; leave out --cgroup-root, "
                          "--device-dir and --fence");
+    if (kube->only_watches && kube->old_names)
+        return error_set(error, ERROR_INPUT,
+                         "with --watch-only no pod is scheduled; leave out --answer-to");
     if (kube->only_watches && (kube->namespaces || kube->admission.listen))
         return error_set(error, ERROR_INPUT, "with --watch-only no pod is scheduled; leave out %s",
                          kube->namespaces ? "--namespaces" : "--admission-listen");

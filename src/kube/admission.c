@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "kube/claim_lookup.h"
+#include "kube/dialects.h"
 #include "kube/intake.h"
-#include "kube/kinship.h"
 #include "kube/marks.h"
 #include "kubemodel/field.h"
 #include "service/http.h"
@@ -72,18 +72,17 @@ static bool may_route(const Admission *admission, const KubePod *pod)
     char *const *namespaces = admission->spec.namespaces;
     KubePod routed = *pod;
     routed.scheduler_name = SCHEDULER_NAME;
-    return !pod->node_name && !intake_is_ours(pod, namespaces) &&
-           intake_is_ours(&routed, namespaces);
+    Scope scope = {namespaces};
+    return !pod->node_name && !intake_is_ours(pod, &scope) && intake_is_ours(&routed, &scope);
 }
 
 /* A gang's pods with no GPU come too: the rest would wait for them for ever. */
 static void decide(Admission *admission, Question *question, const json_t *request)
 {
     g_autoptr(KubePod) pod = read_pod(request);
-    g_autofree char *gang = pod ? kinship_gang(pod) : NULL;
     if (!pod || !may_route(admission, pod))
         answer(question, false, NULL);
-    else if (pod->gpus || gang)
+    else if (pod->gpus || kube_pod_setting(pod, "gang") || dialects_find_grouping(pod))
         answer(question, true, NULL);
     else
         claim_lookup(admission->lookups, pod->namespace,

@@ -8,6 +8,7 @@
 #include "kube/handle.h"
 #include "kube/intake.h"
 #include "kube/nodes.h"
+#include "kube/nudges.h"
 #include "kube/report.h"
 #include "kube/run.h"
 #include "kube/watches.h"
@@ -25,6 +26,8 @@ struct Backend {
     Workloads *workloads;
     Nodes *nodes;
     Watches *watches;
+    Relatives *relatives;
+    Nudges *nudges;
     Dcgm *dcgm; /* once it is ready */
     struct event *refresh;
     bool has_read;
@@ -40,7 +43,7 @@ static void on_pod(void *context, const KubePod *pod)
     if (member && member->place != NO_ID && pod->node_name && member->pod->phase == POD_PENDING &&
         pod->phase != POD_PENDING)
         nodes_note_admission(backend->nodes, pod);
-    intake_pod(backend->workloads, pod, intake_is_ours(pod, backend->spec.namespaces),
+    intake_pod(backend->workloads, pod, intake_is_ours(pod, &backend->spec.scope),
                !backend->has_read);
 }
 
@@ -57,6 +60,7 @@ static void on_news(void *context)
 static void on_refresh(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     Backend *backend = context;
+    nudges_send(backend->nudges);
     size_t busy = kube_client_backlog(backend->spec.client);
     guint left = MIN(workloads_count(backend->workloads), MOST_PASSED_OVER);
     for (; left && busy < MOST_REFRESHED; left--) {
@@ -107,7 +111,8 @@ static bool report_workloads(Backend *backend)
 static bool before_turn(void *context)
 {
     Backend *backend = context;
-    if (!watches_are_synced(backend->watches))
+    if (!watches_are_synced(backend->watches) ||
+        (!intake_declare(backend->workloads, backend->relatives) && !backend->has_read))
         return false;
     report_surroundings(backend);
     if (!backend->has_read)
@@ -185,7 +190,7 @@ static void act(const BackendSpec *spec, Workload *workload)
 static void after_turn(void *context)
 {
     Backend *backend = context;
-    if (!watches_are_synced(backend->watches))
+    if (!watches_are_synced(backend->watches) || !backend->has_read)
         return;
     for (Workload *workload; (workload = workloads_take_due(backend->workloads));)
         act(&backend->spec, workload);
@@ -223,8 +228,10 @@ Backend *backend_create(const BackendSpec *spec)
         .nodes = nodes_create(spec->service, spec->mirror),
         .watches = watches_create(spec->client, spec->mirror,
                                   (WatchObserver){on_pod, on_pod_gone, on_news, backend}),
+        .relatives = relatives_create(spec->loop, spec->client, spec->scope, on_news, backend),
         .refresh = event_new(spec->loop, -1, EV_PERSIST, on_refresh, backend),
     };
+    backend->nudges = nudges_create(backend->relatives, spec->client, spec->scope);
     event_add(backend->refresh, &(struct timeval){.tv_sec = 1});
     service_observe(spec->service, (ServiceObserver){on_event, on_change, backend, on_wait,
                                                      before_turn, after_turn, list_pods});
@@ -237,6 +244,8 @@ void backend_destroy(Backend *backend)
         return;
     dcgm_destroy(backend->dcgm);
     event_free(backend->refresh);
+    nudges_destroy(backend->nudges);
+    relatives_destroy(backend->relatives);
     watches_destroy(backend->watches);
     nodes_destroy(backend->nodes);
     workloads_destroy(backend->workloads);

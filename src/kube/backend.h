@@ -5,6 +5,7 @@
 
 #include "kube/dcgm_source.h"
 #include "kube/events.h"
+#include "kube/scope.h"
 #include "kubemodel/mirror.h"
 #include "service/service.h"
 
@@ -17,7 +18,7 @@ typedef struct {
     KubeClient *client;
     Mirror *mirror;
     Events *events;
-    char *const *namespaces; /* as for intake_is_ours() */
+    Scope scope;
     /* The first full read has been reported and decided on. */
     void (*on_ready)(void *context);
     void *context;

@@ -76,10 +76,16 @@ static void note_broken(Workload *workload)
         workload->losses.broken_at = MIN(workload->losses.broken_at, clock_now());
 }
 
+static void note_loss(Workload *workload)
+{
+    if (!workload->outlasts_losses)
+        note_broken(workload);
+}
+
 void run_note_missing(Workload *workload)
 {
     workload->losses.was_bound = workload->losses.was_deleted = true;
-    note_broken(workload);
+    note_loss(workload);
 }
 
 /* Whatever a pod exits with after notice, it hasn't finished its work. */
@@ -90,12 +96,12 @@ static void note_leaver(Workload *workload, const Member *member, const Record *
     bool had_notice = record && record->state == STATE_STOPPING && marks_have_notice(pod);
     if (!kube_pod_has_ended(pod) || member_is_terminating(member) || had_notice) {
         losses->was_deleted = true;
-        note_broken(workload);
+        note_loss(workload);
     } else if (pod->phase == POD_FAILED) {
         if (!losses->has_failed && pod->exit_code)
             losses->exit_status = pod->exit_code;
         losses->has_failed = true;
-        note_broken(workload);
+        note_loss(workload);
     } else {
         workload->unfinished--;
     }
@@ -139,7 +145,7 @@ static bool sort_out(Workload *workload, Member *member, bool overdue, Mirror *m
         workloads_unfile(workload->table, member);
     } else {
         if (member_is_terminating(member))
-            note_broken(workload);
+            note_loss(workload);
         return true;
     }
     return false;

@@ -19,6 +19,7 @@ typedef struct {
     char *policy_text;
     Policy *first_policy;
     GStrv namespaces;
+    GStrv old_names;
     Mirror *mirror;
     DcgmSource dcgm;
     KubeConfig *config;
@@ -54,6 +55,7 @@ static void instance_clear(Instance *instance)
     dcgm_source_clear(&instance->dcgm);
     mirror_destroy(instance->mirror);
     g_strfreev(instance->namespaces);
+    g_strfreev(instance->old_names);
     policy_destroy(instance->first_policy);
     g_free(instance->policy_text);
     g_clear_error(&instance->failure);
@@ -73,10 +75,12 @@ static void on_ready(void *context)
     scheduler_log_pools(service_scheduler(instance->service));
     log_problems(instance->service);
     front_attach(instance->front, instance->service);
+    const char *old_names = instance->options->old_names;
     if (instance->options->only_watches)
         log_line("watching the cluster, and changing nothing");
     else
-        log_line("scheduling pods with schedulerName: gpuaas");
+        log_line("scheduling pods with schedulerName: gpuaas%s%s", old_names ? "," : "",
+                 old_names ? old_names : "");
 }
 
 static void start_service(Instance *instance, Policy *policy)
@@ -93,9 +97,15 @@ static void start_service(Instance *instance, Policy *policy)
         event_base_loopbreak(instance->loop);
         return;
     }
-    instance->backend = backend_create(&(BackendSpec){
-        instance->loop, instance->service, instance->client, instance->mirror, instance->events,
-        instance->namespaces, on_ready, instance, &instance->dcgm});
+    instance->backend = backend_create(&(BackendSpec){instance->loop,
+                                                      instance->service,
+                                                      instance->client,
+                                                      instance->mirror,
+                                                      instance->events,
+                                                      {instance->namespaces, instance->old_names},
+                                                      on_ready,
+                                                      instance,
+                                                      &instance->dcgm});
 }
 
 static void on_policy(void *context, Policy *policy, const char *author)
@@ -181,6 +191,8 @@ static bool read_confinement(Instance *instance, GError **error)
         return false;
     }
     instance->mirror = mirror_create(nodes);
+    if (options->old_names && !(instance->old_names = scope_split_names(options->old_names, error)))
+        return false;
     /* A watcher is confined to no namespace at all, so every pod is another scheduler's. */
     if (options->only_watches)
         instance->namespaces = g_new0(char *, 1);

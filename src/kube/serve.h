@@ -16,6 +16,7 @@ typedef struct {
     const char *namespace;
     const char *node_selector;
     const char *namespaces; /* patterns, with commas between */
+    const char *old_names;  /* of schedulers, likewise */
     ListenOptions front;
     ProxyOptions proxy;
     DcgmOptions dcgm;

@@ -12,12 +12,28 @@
 
 #define OUR_PREFIX "gpuaas.io/"
 
+/* How their keys begin. */
+static const char *const WANTED_ANNOTATIONS[] = {
+    OUR_PREFIX,
+    "cluster-autoscaler.kubernetes.io/",
+    "karpenter.sh/",
+    "batch.kubernetes.io/job-completion-index",
+    /* For kube/dialects.c. */
+    "kueue.x-k8s.io/",
+    "kai.scheduler/",
+    "volcano.sh/",
+    "scheduling.",
+    "pod-group",
+    "gpu-fraction",
+    "gpu-memory",
+};
+
 static bool is_annotation_wanted(const char *key)
 {
-    return g_str_has_prefix(key, OUR_PREFIX) ||
-           g_str_has_prefix(key, "cluster-autoscaler.kubernetes.io/") ||
-           g_str_has_prefix(key, "karpenter.sh/") ||
-           strcmp(key, "batch.kubernetes.io/job-completion-index") == 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(WANTED_ANNOTATIONS); i++)
+        if (g_str_has_prefix(key, WANTED_ANNOTATIONS[i]))
+            return true;
+    return false;
 }
 
 static const char **read_finalizers(const json_t *array)

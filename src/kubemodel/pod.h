@@ -37,7 +37,7 @@ typedef struct {
     const char *name;
     const char *resource_version;
     Labels *labels;
-    Labels *annotations; /* only gpuaas.io/, the autoscalers' and a Job's completion index */
+    Labels *annotations; /* only those that pod.c lists */
     PodOwner owner;
     const char **finalizers; /* ends with NULL; NULL if there are none */
     Millis created_at;

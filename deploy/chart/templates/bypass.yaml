@@ -30,7 +30,7 @@ spec:
         on kubernetes.io/hostname instead
       reason: Forbidden
     - expression: >-
-        !variables.asksForGpus || variables.spec.schedulerName == 'gpuaas'
+        !variables.asksForGpus || variables.spec.schedulerName in {{ prepend .Values.answerTo "gpuaas" | toJson }}
         {{- if or .Values.admission.route .Values.admission.webhook.enabled }} || request.kind.kind != 'Pod'{{ end }}
       message: "gpuaas shares the GPUs of this namespace; set schedulerName: gpuaas in the pod's spec"
       reason: Forbidden

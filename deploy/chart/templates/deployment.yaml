@@ -1,6 +1,6 @@
 {{- $admits := include "gpuaas.admits" . }}
-{{- if and .Values.watchOnly (or $admits .Values.confine.namespaces) }}
-{{- fail "with watchOnly no pod is scheduled; leave out admission and confine.namespaces" }}
+{{- if and .Values.watchOnly (or $admits .Values.answerTo .Values.confine.namespaces) }}
+{{- fail "with watchOnly no pod is scheduled; leave out answerTo, admission and confine.namespaces" }}
 {{- end }}
 apiVersion: apps/v1
 kind: Deployment
@@ -77,6 +77,9 @@ spec:
             {{- else if or .name .groupsHeader .prefix }}
             {{- fail "a proxy must prove itself; set dashboard.proxy.secret or dashboard.proxy.caConfigMap" }}
             {{- end }}
+            {{- end }}
+            {{- with .Values.answerTo }}
+            - {{ printf "--answer-to=%s" (join "," .) | quote }}
             {{- end }}
             {{- with .Values.confine.nodeSelector }}
             - {{ printf "--node-selector=%s" . | quote }}

@@ -20,6 +20,25 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
+  # What pods' owners and PodGroups declare for them. The cluster needn't have these.
+  {{- range $group, $resources := dict
+      "batch" "jobs"
+      "apps" "replicasets, deployments, statefulsets"
+      "jobset.x-k8s.io" "jobsets"
+      "leaderworkerset.x-k8s.io" "leaderworkersets"
+      "trainer.kubeflow.org" "trainjobs"
+      "kubeflow.org" "pytorchjobs, tfjobs, jaxjobs, xgboostjobs, paddlejobs, mpijobs"
+      "ray.io" "rayclusters, rayjobs, rayservices"
+      "batch.volcano.sh" "jobs"
+      "scheduling.volcano.sh" "podgroups"
+      "scheduling.x-k8s.io" "podgroups"
+      "scheduling.run.ai" "podgroups"
+      "scheduling.k8s.io" "priorityclasses"
+      "kueue.x-k8s.io" "workloadpriorityclasses" }}
+  - apiGroups: [{{ $group }}]
+    resources: [{{ $resources }}]
+    verbs: [get, list, watch]
+  {{- end }}
   {{- if .Values.admission.webhook.enabled }}
   # Whether a new pod's claims are for GPUs.
   - apiGroups: [resource.k8s.io]
@@ -34,10 +53,18 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch, delete]
-  # Whether a victim's Job has a podFailurePolicy, and its backoffLimit if it is not to be requeued.
+  # A victim's backoffLimit if it is not to be requeued, and resuming a Job that waits for Kueue.
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: [get, patch]
+    verbs: [patch]
+  # Suspending a RayJob that its preemption would fail, and resuming it.
+  - apiGroups: [ray.io]
+    resources: [rayjobs]
+    verbs: [patch]
+  # Controllers make no pods for a PodGroup of Volcano until it is Inqueue.
+  - apiGroups: [scheduling.volcano.sh]
+    resources: [podgroups, podgroups/status]
+    verbs: [patch]
   # Naming the node for a claim that waits for its first consumer, or its local volume.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
