@@ -6,6 +6,8 @@
 #include "cli/manual.h"
 #include "service/state_dir.h"
 
+#define INDENT "  "
+
 typedef struct {
     const char *name;
     const char *meaning;
@@ -40,17 +42,26 @@ typedef struct {
     const char *parent; /* the name of the page that has this subcommand; or NULL */
 } Page;
 
+static bool is_code(const char *line)
+{
+    return line && g_str_has_prefix(line, INDENT);
+}
+
 static void write_text(const ManualForm *form, const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line;) {
-        g_autoptr(GString) code = g_string_new(NULL);
-        for (; *line && g_str_has_prefix(*line, "  "); line++)
-            g_string_append_printf(code, "%s\n", *line + strlen("  "));
-        if (code->len)
+    g_autoptr(GString) code = g_string_new(NULL);
+    for (char **line = lines; *line; line++) {
+        if (!is_code(*line)) {
+            if (**line)
+                form->paragraph(*line);
+            continue;
+        }
+        g_string_append_printf(code, "%s\n", *line + strlen(INDENT));
+        if (!is_code(line[1])) {
             form->code(code->str);
-        else if (**line++)
-            form->paragraph(line[-1]);
+            g_string_truncate(code, 0);
+        }
     }
 }
 
