@@ -111,6 +111,7 @@ ADO-04:
   - tests/test_server_access.py::test_arguments_environment_directory_and_output_are_bytes
   - tests/test_server_run.py::test_pipes_and_exit_status_are_the_commands
 ADO-06:
+  - tests/test_package.py::test_it_runs_jobs_with_the_checkout_gone_and_its_removal_keeps_the_records
   - tests/test_server_sharing.py::test_two_users_borrow_reclaim_and_resume
 REL-01:
   - tests/test_server_restart.py::test_jobs_run_and_end_while_the_service_is_dead
