@@ -77,6 +77,7 @@ def test_the_overview_says_what_would_start_and_who_has_what(lab, browser):
     browser.wait_text("put to work")
     browser.check_looks("overview")
 
+    assert re.findall(r"\d+% of 24", browser.text()) == ["77% of 24", "23% of 24"]
     shares = re.findall(r"(\d+)%", browser.text(".pool .share-key"))
     assert sum(map(int, shares)) == 100, shares
     browser.choose("Class to ask for", "protected")

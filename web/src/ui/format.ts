@@ -33,8 +33,8 @@ export function formatPercent(fraction: number): string {
 /** Parts of one whole, rounded so that they add up to 100%. */
 export function formatShares(parts: number[]): string[] {
   const whole = parts.reduce((sum, part) => sum + part, 0);
-  const exact = parts.map((part) => (100 * part) / whole);
-  const missing = 100 - exact.reduce((sum, share) => sum + Math.floor(share), 0);
+  const exact = parts.map((part) => whole && (100 * part) / whole);
+  const missing = whole && 100 - exact.reduce((sum, share) => sum + Math.floor(share), 0);
   const raised = exact.map((share, i) => ({ rest: share % 1, i })).sort((a, b) => b.rest - a.rest).slice(0, missing);
   return exact.map((share, i) => {
     const rounded = Math.floor(share) + Number(raised.some((each) => each.i === i));
@@ -60,7 +60,8 @@ export function formatMebibytes(mib: number): string {
 
 /** Its two largest units: "45s", "3m 20s", "2d 4h". */
 export function formatDuration(seconds: number): string {
-  const whole = Math.max(0, Math.round(seconds));
+  // Rounded down, as the service's own words are.
+  const whole = Math.max(0, Math.floor(Math.round(1000 * seconds) / 1000));
   const first = UNITS.findIndex(([, size]) => whole >= size);
   if (first < 0) return "0s";
   let rest = whole;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 
 import { Badge } from "../../ui/badge";
-import { formatNumber } from "../../ui/format";
+import { formatNumber, shortModel } from "../../ui/format";
 import { Icon } from "../../ui/icon";
 import { claimantOf, type Gpu, type GpuNode, type Mark, marksOf, nameJob, teamsOf } from "./model";
 
@@ -68,7 +68,7 @@ export function Tile({ index, label, ...look }: LookProps & { index: number; lab
           )}
         </span>
         <strong>{teams || weightiest?.label}</strong>
-        <span class="muted small">{gpu.jobs?.map(nameJob).filter(Boolean).join(", ") ?? gpu.fault ?? gpu.taken}</span>
+        <span class="muted small">{gpu.jobs?.map(nameJob).filter(Boolean).join(", ") ?? gpu.fault ?? gpu.taken ?? shortModel(gpu.model ?? "")}</span>
         {teams && weightiest && <MarkBadges marks={[weightiest]} />}
       </div>
     </>

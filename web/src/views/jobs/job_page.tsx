@@ -88,7 +88,8 @@ export function JobPage({ id }: ViewProps): JSX.Element {
           {(job) => (
             <div class="job-columns">
               <div class="stack"><Why id={job.id} /><Log job={job} /></div>
-              <div class="stack"><Details job={job} /><Timeline events={job.events} /></div>
+              <Details job={job} />
+              <Timeline events={job.events} />
             </div>
           )}
         </Loaded>

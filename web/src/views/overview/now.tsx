@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import type { Status } from "../../api/types";
 import { href } from "../../router";
-import { formatGpus, formatPercent, plural } from "../../ui/format";
+import { formatGpus, formatShares, plural } from "../../ui/format";
 import { Card } from "../../ui/layout";
 import { useTeamColours } from "../../ui/teams";
 import { Bar, Figures, type Part } from "./bar";
@@ -44,6 +44,7 @@ export function Now({ status }: { status: Status }): JSX.Element {
   const { teams, pools } = status;
   const [gpus, free] = [sum(pools, "gpus"), sum(pools, "free")];
   const [used, idle, jobs] = [sum(teams, "in_use"), sum(teams, "idle_gpus"), sum(teams, "waiting_jobs")];
+  const [usedShare, freeShare] = formatShares([used, free, Math.max(0, gpus - used - free)]);
   return (
     <Card title="Right now" note="In GPUs" actions={<a class="small" href={href("/gpus")}>GPU map</a>}>
       <div class="stack">
@@ -51,9 +52,9 @@ export function Now({ status }: { status: Status }): JSX.Element {
           {
             label: "In use",
             value: formatGpus(used),
-            note: `${formatPercent(gpus && used / gpus)} of ${formatGpus(gpus)}${idle ? `; ${formatGpus(idle)} in idle jobs` : ""}`,
+            note: `${usedShare} of ${formatGpus(gpus)}${idle ? `; ${formatGpus(idle)} in idle jobs` : ""}`,
           },
-          { label: "Free", value: formatGpus(free), note: `${formatPercent(gpus && free / gpus)} of ${formatGpus(gpus)}` },
+          { label: "Free", value: formatGpus(free), note: `${freeShare} of ${formatGpus(gpus)}` },
           { label: "Waiting", value: formatGpus(sum(teams, "waiting_gpus")), note: `in ${plural(jobs, "job")}` },
         ]} />
         {pools.map((pool, index) => <PoolBar key={pool.model} status={status} index={index} />)}
