@@ -118,7 +118,8 @@ static void check_for_ledger(Arguments *arguments, const struct argp_state *stat
     if (choices->jobs)
         argp_error(state, "give --jobs or a period of the ledger, but not both");
     if (hints_need_jobs(&choices->hints))
-        argp_error(state, "--column, --fill, --header and --other-teams are for a --jobs file");
+        argp_error(state,
+                   "--column, --fill, --unit, --header and --other-teams are for a --jobs file");
     if (arguments->ledger.moves && !choices->policy_count)
         argp_error(state, "--move gives jobs to the teams of another policy; add --policy FILE");
     if (simulate_ledger_owns_file(&arguments->ledger, arguments->report) ||

@@ -5,6 +5,7 @@
 enum {
     COLUMN = 0x400,
     FILL,
+    UNIT,
     HEADER,
     OTHER_TEAMS,
     DATE_ORDER,
@@ -15,6 +16,8 @@ static const struct argp_option OPTIONS[] = {
     {"column", COLUMN, "OURS=THEIRS", 0,
      "Take one of our columns from this heading, as in team=Project; repeat it for others"},
     {"fill", FILL, "OURS=VALUE", 0, "For jobs with nothing in this column, as in checkpoint=30m"},
+    {"unit", UNIT, "OURS=UNIT", 0,
+     "Of plain numbers in a column of times or memory, as in duration=h"},
     {"header", HEADER, "NAME,...", 0, "The columns of a jobs file that has no header"},
     {"other-teams", OTHER_TEAMS, "TEAM", 0, "Give it the jobs of teams that the policy lacks"},
     {"date-order", DATE_ORDER, "ORDER", 0, "How to read 01/02/30: dmy, mdy or ymd"},
@@ -54,6 +57,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case FILL:
         add_setting(&hints->fills, value, "--fill checkpoint=30m", state);
         return 0;
+    case UNIT:
+        add_setting(&hints->units, value, "--unit duration=h", state);
+        return 0;
     case HEADER:
         hints->header = g_strdelimit(value, "|\n", ',');
         return 0;
@@ -80,10 +86,11 @@ void hints_clear(FileHints *hints)
 {
     g_clear_pointer(&hints->columns, g_ptr_array_unref);
     g_clear_pointer(&hints->fills, g_ptr_array_unref);
+    g_clear_pointer(&hints->units, g_ptr_array_unref);
     g_clear_pointer(&hints->zone, g_time_zone_unref);
 }
 
 bool hints_need_jobs(const FileHints *hints)
 {
-    return hints->columns || hints->fills || hints->header || hints->other_teams;
+    return hints->columns || hints->fills || hints->units || hints->header || hints->other_teams;
 }

@@ -7,38 +7,37 @@
 static const Field FIELDS[] = {
     [ID] = {"id", .required = true},
     [TEAM] = {"team", .required = true},
-    [SUBMIT] = {"submit", .required = true, .is_moment = true},
-    [DURATION] = {"duration", .required = true},
+    [SUBMIT] = {"submit", .required = true, .is_moment = true, .measure = MEASURE_TIME},
+    [DURATION] = {"duration", .required = true, .measure = MEASURE_TIME},
     [GPUS] = {"gpus", .required = true},
     [REPLICAS] = {"replicas"},
     [CPUS] = {"cpus"},
-    [MEMORY] = {"memory_mib"},
+    [MEMORY] = {"memory_mib", .measure = MEASURE_MEMORY},
     [MODEL] = {"model"},
-    [GPU_MEMORY] = {"gpu_memory_mib"},
+    [GPU_MEMORY] = {"gpu_memory_mib", .measure = MEASURE_MEMORY},
     [USER] = {"user"},
     [PRIORITY] = {"priority"},
     [CLASS] = {"class"},
-    [TIME_LIMIT] = {"time_limit"},
-    [MAX_WAIT] = {"max_wait"},
-    [STOP_DELAY] = {"stop_delay"},
-    [CHECKPOINT] = {"checkpoint"},
-    [RESTART_COST] = {"restart_cost"},
-    [GRACE] = {"grace"},
+    [TIME_LIMIT] = {"time_limit", .measure = MEASURE_TIME},
+    [MAX_WAIT] = {"max_wait", .measure = MEASURE_TIME},
+    [STOP_DELAY] = {"stop_delay", .measure = MEASURE_TIME},
+    [CHECKPOINT] = {"checkpoint", .measure = MEASURE_TIME},
+    [RESTART_COST] = {"restart_cost", .measure = MEASURE_TIME},
+    [GRACE] = {"grace", .measure = MEASURE_TIME},
     [REQUEUE] = {"requeue"},
     [EXCLUSIVE] = {"exclusive"},
     [REQUIRE_TOPOLOGY] = {"require_topology"},
     [PREFER_TOPOLOGY] = {"prefer_topology"},
     [MAX_REPLICAS] = {"max_replicas"},
 
-    [START] = {"start", .is_foreign = true, .is_moment = true},
-    [END] = {"end", .is_foreign = true, .is_moment = true},
+    [START] = {"start", .is_foreign = true, .is_moment = true, .measure = MEASURE_TIME},
+    [END] = {"end", .is_foreign = true, .is_moment = true, .measure = MEASURE_TIME},
     [TOTAL_GPUS] = {"total_gpus", .is_foreign = true},
     [TOTAL_CPUS] = {"total_cpus", .is_foreign = true},
     [GPU_MILLI] = {"gpu_milli", .is_foreign = true},
     [CPU_MILLI] = {"cpu_milli", .is_foreign = true},
     [TRES] = {"tres", .is_foreign = true},
     [REQUESTED_TRES] = {"requested_tres", .is_foreign = true},
-    [LIMIT_MINUTES] = {"time_limit_minutes", .is_foreign = true},
 };
 
 static const Alias SACCT[] = {
@@ -53,7 +52,7 @@ static const Alias SACCT[] = {
     {REQUESTED_TRES, "ReqTRES"},
     {REPLICAS, "NNodes"},
     {TIME_LIMIT, "Timelimit"},
-    {LIMIT_MINUTES, "TimelimitRaw"},
+    {TIME_LIMIT, "TimelimitRaw", "minutes"},
     {PRIORITY, ""}, /* Slurm's is a rank across teams that grows with waiting */
     {0},
 };
@@ -77,13 +76,14 @@ static const Alias OPENB[] = {
 };
 
 static const Layout LAYOUTS[] = {
-    {"helios", {"vc", "gpu_num"}, HELIOS},
+    {"helios", {"vc", "gpu_num"}, HELIOS, .has_dates = true},
     {"openb", {"num_gpu", "gpu_milli"}, OPENB},
     {"sacct",
      {"JobID JobIDRaw AllocTRES ReqTRES", "AllocTRES ReqTRES AllocCPUS Account Elapsed ElapsedRaw"},
      SACCT,
      .separators = "|",
-     .remedy = "This makes a file with all that is needed: " SACCT_COMMAND},
+     .remedy = "This makes a file with all that is needed: " SACCT_COMMAND,
+     .has_dates = true},
 };
 
 const TableKind JOBS_TABLE = {

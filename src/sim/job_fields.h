@@ -37,7 +37,6 @@ enum {
     CPU_MILLI,
     TRES,
     REQUESTED_TRES,
-    LIMIT_MINUTES,
 };
 
 extern const TableKind JOBS_TABLE;

@@ -75,11 +75,11 @@ static TeamId find_team(Reading *reading, const Sheet *sheet)
     Catalog *catalog = reading->file->catalog;
     const char *name = sheet_text(sheet, TEAM);
     if (!records_have(reading->records, TEAM))
-        return 0;
+        return MAX(reading->other_team, 0);
     TeamId team = catalog_find_team(catalog, name, NULL);
     if (team != NO_ID)
         return team;
-    if (policy_has_personal_teams(catalog_policy(catalog)) &&
+    if (policy_has_personal_teams(catalog_policy(catalog)) && *name &&
         g_str_equal(name, sheet_text(sheet, USER)))
         return catalog_add_team(catalog, name);
     if (reading->other_team != NO_ID) {
@@ -263,7 +263,7 @@ static bool check_columns(const Reading *reading, GError **error)
         return records_fail_missing(records, ID, "the job's id", error);
     bool has_one_team =
         catalog_team_count(catalog) == 1 && !policy_has_personal_teams(catalog_policy(catalog));
-    return records_have(records, TEAM) || has_one_team ||
+    return records_have(records, TEAM) || has_one_team || reading->file->hints->other_teams ||
            records_fail_missing(records, TEAM, "the team", error);
 }
 
@@ -304,15 +304,35 @@ static bool conclude(Reading *reading, GError **error)
                          "%s: no job has a GPU. Slurm records them only while gres/gpu is among "
                          "the AccountingStorageTRES of slurm.conf",
                          path);
-    if (has_jobs && is_slurms(reading) && reading->undated_line &&
+    const Layout *layout = records_layout(reading->records);
+    if (layout && layout->has_dates && reading->undated_line &&
         !records_are_mapped(reading->records, SUBMIT))
         return file_fail(error, path, reading->undated_line,
-                         "Submit is neither a date nor seconds since 1970; run sacct again, with "
-                         "SLURM_TIME_FORMAT=standard");
+                         "the job's submit time is neither a date nor seconds since 1970; write it "
+                         "as in 2030-01-31 09:00:00");
     if (!has_jobs || (reading->undated_line && !records_have_dates(reading->records)))
         return true;
     trace_set_dated(reading->trace);
     return check_calendar(reading, error);
+}
+
+/* A spreadsheet counts days from 1900, and some programs write 20300131. */
+static void warn_of_numeric_dates(const Reading *reading, GPtrArray *warnings)
+{
+    static const Millis RANGES[][2] = {{40000, 55000}, {20100101, 20501231}};
+    JobId count = trace_job_count(reading->trace);
+    for (size_t i = 0; count && i < G_N_ELEMENTS(RANGES); i++) {
+        JobId id = 0;
+        while (id < count && trace_job(reading->trace, id)->submit / SECOND_MS >= RANGES[i][0] &&
+               trace_job(reading->trace, id)->submit / SECOND_MS <= RANGES[i][1])
+            id++;
+        if (id == count)
+            g_ptr_array_add(
+                warnings,
+                g_strdup_printf("%s: submit is read as seconds, though its numbers could all be "
+                                "dates; if they are, write them as in 2030-01-31 09:00:00",
+                                reading->file->path));
+    }
 }
 
 static json_t *describe(const Reading *reading)
@@ -360,6 +380,7 @@ Trace *job_file_read(const JobFile *file, json_t **account, GPtrArray *warnings,
         !conclude(&reading, error))
         return NULL;
     tally_warn(reading.tally, file->path, warnings);
+    warn_of_numeric_dates(&reading, warnings);
     *account = describe(&reading);
     return g_steal_pointer(&reading.trace);
 }

@@ -10,6 +10,9 @@
 static const Remark UNEVEN = {
     "uneven", "GPUs that can't be spread evenly over the job's nodes; it has the same total, in "
               "another number of replicas"};
+static const Remark MIXED = {
+    "mixed-models",
+    "jobs that had GPUs of several models; each gets all of its GPUs from one of them"};
 static const Remark SHARDS = {"gpu-shards", "shares of a GPU whose size the file doesn't give",
                               .is_skipped = true};
 
@@ -37,8 +40,7 @@ static bool read_gpus(Sheet *sheet, int64_t *gpu_milli, MemoryWish *wish, GError
                 sheet_fail(sheet, GPUS, error, "give at least 1M, or 0 for no GPU"));
     int64_t part = MILLI;
     if (!sheet_milli(sheet, GPUS, MOST_GPUS_PER_NODE, gpu_milli, error) ||
-        !sheet_integer(sheet, GPU_MILLI, *gpu_milli && *text, MILLI, &part, error) ||
-        !sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &wish->memory_mib, error))
+        !sheet_integer(sheet, GPU_MILLI, *gpu_milli > 0, MILLI, &part, error))
         return false;
     *gpu_milli = *gpu_milli * part / MILLI;
     return *gpu_milli < MILLI || *gpu_milli % MILLI == 0 ||
@@ -57,15 +59,25 @@ static bool read_tres(Sheet *sheet, Totals *totals, RowShape *shape, GError **er
     *totals =
         (Totals){tres.gpus, tres.cpus * MILLI, field == TRES ? tres.memory_mib : 0, tres.nodes};
     shape->models = g_strdup(tres.types->str);
+    if (strchr(shape->models, '|'))
+        shape->remark = &MIXED;
     if (tres.has_shares && !tres.gpus)
         shape->remark = &SHARDS;
     return true;
 }
 
-static bool read_totals(Sheet *sheet, Totals *totals, RowShape *shape, GError **error)
+static bool read_totals(Records *records, Totals *totals, RowShape *shape, GError **error)
 {
-    return read_tres(sheet, totals, shape, error) &&
-           sheet_integer(sheet, TOTAL_GPUS, 0, MOST_REPLICAS, &totals->gpus, error) &&
+    Sheet *sheet = records_sheet(records);
+    if (!read_tres(sheet, totals, shape, error))
+        return false;
+    if (records_are_mapped(records, REPLICAS))
+        totals->nodes = 0;
+    if (records_state(records, MODEL) || !*shape->models) {
+        g_free(shape->models);
+        shape->models = g_strdup(sheet_text(sheet, MODEL));
+    }
+    return sheet_integer(sheet, TOTAL_GPUS, 0, MOST_REPLICAS, &totals->gpus, error) &&
            sheet_milli(sheet, TOTAL_CPUS, MOST_CPUS, &totals->cpu_milli, error) &&
            (totals->nodes ||
             sheet_integer(sheet, REPLICAS, 1, MOST_REPLICAS, &totals->nodes, error));
@@ -83,44 +95,59 @@ static int64_t count_replicas(const Totals *totals, int64_t node_gpus)
     return count;
 }
 
+/* The column that gives this row's GPUs; if none does, the one that should. */
+static size_t find_gpus_field(const Records *records)
+{
+    static const size_t TOTALS[] = {TOTAL_GPUS, TRES, REQUESTED_TRES};
+    const Sheet *sheet = records_sheet(records);
+    if (records_state(records, GPUS) && records_have(records, GPUS))
+        return GPUS;
+    for (size_t i = 0; i < G_N_ELEMENTS(TOTALS); i++)
+        if (*sheet_text(sheet, TOTALS[i]))
+            return TOTALS[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(TOTALS) && !records_have(records, GPUS); i++)
+        if (records_have(records, TOTALS[i]))
+            return TOTALS[i];
+    return GPUS;
+}
+
+static bool read_host_needs(Records *records, const Totals *totals, int64_t count, Resources *each,
+                            GError **error)
+{
+    Sheet *sheet = records_sheet(records);
+    int64_t cpu_milli = MIN(totals->cpu_milli / count, MOST_CPUS * MILLI);
+    int64_t memory_mib = MIN(totals->memory_mib / count, MOST_MEMORY_MIB);
+    if (!sheet_milli(sheet, CPUS, MOST_CPUS, &each->cpu_milli, error) ||
+        !sheet_integer(sheet, CPU_MILLI, 0, MOST_CPUS * MILLI, &cpu_milli, error) ||
+        !records_memory(records, MEMORY, MOST_MEMORY_MIB, &each->memory_mib, error))
+        return false;
+    if (cpu_milli && !records_state(records, CPUS))
+        each->cpu_milli = cpu_milli;
+    if (memory_mib && !records_state(records, MEMORY))
+        each->memory_mib = memory_mib;
+    return sheet_boolean(sheet, EXCLUSIVE, &each->alone, error);
+}
+
 bool shape_read(Records *records, int64_t node_gpus, TraceJob *job, RowShape *shape, GError **error)
 {
     Sheet *sheet = records_sheet(records);
     Totals totals = {0};
-    if (!read_totals(sheet, &totals, shape, error))
+    size_t field = find_gpus_field(records);
+    if (!read_totals(records, &totals, shape, error) || !records_need(records, field, error))
         return false;
-    bool has_total = *sheet_text(sheet, TOTAL_GPUS) || *sheet_text(sheet, TRES) ||
-                     *sheet_text(sheet, REQUESTED_TRES);
-    size_t total_field = records_have(records, TOTAL_GPUS) ? TOTAL_GPUS
-                         : records_have(records, TRES)     ? TRES
-                                                           : REQUESTED_TRES;
-    if (!has_total &&
-        !records_need(records, records_have(records, GPUS) ? GPUS : total_field, error))
-        return false;
+    totals.gpus = field == GPUS ? 0 : totals.gpus;
     int64_t count = count_replicas(&totals, node_gpus);
     if (count > MOST_REPLICAS || totals.gpus / count > MOST_GPUS_PER_NODE)
-        return sheet_fail(sheet, total_field, error,
-                          "a job can have up to %d replicas of up to %d GPUs", MOST_REPLICAS,
-                          MOST_GPUS_PER_NODE);
+        return sheet_fail(sheet, field, error, "a job can have up to %d replicas of up to %d GPUs",
+                          MOST_REPLICAS, MOST_GPUS_PER_NODE);
     if (totals.nodes && count != totals.nodes)
         shape->remark = &UNEVEN;
-    if (records_are_mapped(records, MODEL) || *sheet_text(sheet, MODEL)) {
-        g_free(shape->models);
-        shape->models = g_strdup(sheet_text(sheet, MODEL));
-    }
-
     Resources *each = &job->replicas.each;
-    *each = (Resources){.gpu_milli = totals.gpus / count * MILLI,
-                        .cpu_milli = MIN(totals.cpu_milli / count, MOST_CPUS * MILLI),
-                        .memory_mib = MIN(totals.memory_mib / count, MOST_MEMORY_MIB)};
+    each->gpu_milli = totals.gpus / count * MILLI;
     int64_t most = count;
-    if ((!has_total && !read_gpus(sheet, &each->gpu_milli, &shape->wish, error)) ||
-        (has_total &&
-         !sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &shape->wish.memory_mib, error)) ||
-        !sheet_milli(sheet, CPUS, MOST_CPUS, &each->cpu_milli, error) ||
-        !sheet_integer(sheet, CPU_MILLI, 0, MOST_CPUS * MILLI, &each->cpu_milli, error) ||
-        !sheet_integer(sheet, MEMORY, 0, MOST_MEMORY_MIB, &each->memory_mib, error) ||
-        !sheet_boolean(sheet, EXCLUSIVE, &each->alone, error) ||
+    if ((field == GPUS && !read_gpus(sheet, &each->gpu_milli, &shape->wish, error)) ||
+        !records_memory(records, GPU_MEMORY, MOST_MEMORY_MIB, &shape->wish.memory_mib, error) ||
+        !read_host_needs(records, &totals, count, each, error) ||
         !sheet_integer(sheet, MAX_REPLICAS, count, MOST_REPLICAS, &most, error))
         return false;
     job->replicas.count = (int32_t)count;

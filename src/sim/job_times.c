@@ -5,8 +5,7 @@
 
 enum {
     /* Each checkpoint is a step of the run, so without a bound one row could make it endless. */
-    MOST_CHECKPOINTS = 10000000,
-    MOST_MINUTES = 500000000,
+    MOST_CHECKPOINTS = 10000000
 };
 
 static const Remark NEVER_STARTED = {"never-started", "jobs that never started", true};
@@ -38,7 +37,7 @@ static bool read_span(Records *records, size_t field, Millis *span, GError **err
     return is_blank(records, field) ||
            (layout && layout->separators &&
             slurm_parse_short_duration(sheet_text(sheet, field), span)) ||
-           sheet_duration(sheet, field, span, error);
+           records_span(records, field, span, error);
 }
 
 static bool read_moment(Records *records, size_t field, Millis *moment, GError **error)
@@ -50,8 +49,9 @@ static const Remark *judge_run(const Records *records, Millis start, Millis end,
 {
     if (records_have(records, START) && start == NEVER)
         return &NEVER_STARTED;
-    bool is_measured = job->duration != NEVER;
-    if (!is_measured && end == NEVER)
+    bool is_measured = job->duration != NEVER &&
+                       (records_state(records, DURATION) || start == NEVER || end == NEVER);
+    if (!is_measured && (start == NEVER || end == NEVER))
         return &NO_END;
     /* An hour less is what putting the clocks back looks like. */
     if (!is_measured && (end < start || start < job->submit - HOUR_MS))
@@ -59,7 +59,9 @@ static const Remark *judge_run(const Records *records, Millis start, Millis end,
     job->duration = is_measured ? job->duration : end - start;
     if (!job->duration && !records_are_ours(records))
         return &NO_TIME;
-    return records_have(records, END) && end == NEVER ? &STILL_RUNNING : NULL;
+    return records_have(records, END) && end == NEVER && records_state(records, DURATION)
+               ? &STILL_RUNNING
+               : NULL;
 }
 
 bool times_read(Records *records, TraceJob *job, const Remark **remark, GError **error)
@@ -77,11 +79,11 @@ bool times_read(Records *records, TraceJob *job, const Remark **remark, GError *
     *remark = judge_run(records, start, end, job);
     if (*remark && (*remark)->is_skipped)
         return true;
-    return sheet_duration(sheet, MAX_WAIT, &job->max_wait, error) &&
-           sheet_duration(sheet, STOP_DELAY, &job->stop_delay, error) &&
-           sheet_duration(sheet, RESTART_COST, &job->restart_cost, error) &&
-           sheet_duration(sheet, GRACE, &job->grace, error) &&
-           sheet_duration(sheet, CHECKPOINT, &job->checkpoint, error) &&
+    return records_span(records, MAX_WAIT, &job->max_wait, error) &&
+           records_span(records, STOP_DELAY, &job->stop_delay, error) &&
+           records_span(records, RESTART_COST, &job->restart_cost, error) &&
+           records_span(records, GRACE, &job->grace, error) &&
+           records_span(records, CHECKPOINT, &job->checkpoint, error) &&
            (!job->checkpoint || job->duration / job->checkpoint <= MOST_CHECKPOINTS ||
             sheet_fail(sheet, CHECKPOINT, error,
                        "the job would save more than %d times; give a longer span",
@@ -90,15 +92,11 @@ bool times_read(Records *records, TraceJob *job, const Remark **remark, GError *
 
 bool times_read_limit(Records *records, TraceJob *job, GError **error)
 {
-    int64_t minutes = -1;
-    if (!is_blank(records, LIMIT_MINUTES) &&
-        !sheet_integer(records_sheet(records), LIMIT_MINUTES, 0, MOST_MINUTES, &minutes, error))
-        return false;
-    Millis limit = minutes < 0 ? -1 : minutes * MINUTE_MS;
+    Millis limit = -1;
     if (!read_span(records, TIME_LIMIT, &limit, error))
         return false;
     /* Slurm lets a job run a little past its limit, and the record is of what it really held. */
-    bool is_recorded = records_layout(records) && records_layout(records)->separators;
+    bool is_recorded = records_layout(records) && records_state(records, TIME_LIMIT);
     if (limit >= 0)
         job->time_limit = is_recorded ? MAX(limit, job->duration) : limit;
     return true;

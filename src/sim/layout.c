@@ -7,7 +7,10 @@
 #include "input/header.h"
 #include "sim/slurm_table.h"
 
+#define LONGEST_SPAN (365000 * DAY_MS)
+
 enum {
+    MIB = 1 << 20,
     LINES_SEARCHED = 50,
     LONGEST_HEADER = 64 * 1024,
 };
@@ -22,6 +25,7 @@ struct Records {
     Header *header;
     SheetColumn *columns;
     const char **mapped; /* by field: the user's heading for it, or NULL */
+    const Unit **units;  /* by field; NULL for our own */
     GStrv headings;
     Sheet *sheet;
     DateOrders orders; /* 0 until a date needs them */
@@ -68,11 +72,19 @@ static bool read_hints(Records *records, GError **error)
 {
     const TableKind *kind = records->kind;
     g_autofree const char **fills = g_new0(const char *, kind->field_count);
-    if (!read_settings(kind, "--column", records->hints->columns, records->mapped, error) ||
+    g_autofree const char **units = g_new0(const char *, kind->field_count);
+    if (!read_settings(kind, "--unit", records->hints->units, units, error) ||
+        !read_settings(kind, "--column", records->hints->columns, records->mapped, error) ||
         !read_settings(kind, "--fill", records->hints->fills, fills, error))
         return false;
-    for (size_t i = 0; i < kind->field_count; i++)
+    for (size_t i = 0; i < kind->field_count; i++) {
         records->columns[i] = (SheetColumn){.name = kind->fields[i].name, .fallback = fills[i]};
+        records->units[i] = units[i] ? unit_find(kind->fields[i].measure, units[i], error) : NULL;
+        if (units[i] && !records->units[i]) {
+            g_prefix_error(error, "--unit %s=%.40s: ", kind->fields[i].name, units[i]);
+            return false;
+        }
+    }
     return true;
 }
 
@@ -162,7 +174,8 @@ static bool convert_printed(Records *records, const char **text, int *first_line
             continue;
         char *csv = NULL;
         if (strchr(layout->separators, separator))
-            csv = slurm_table_to_csv(records->path, at, line, separator, error);
+            csv = slurm_table_to_csv(records->path, at, line, separator,
+                                     strchr(layout->separators, ' '), error);
         else
             file_fail(error, records->path, line,
                       "these columns have fixed widths, which cut values short");
@@ -210,17 +223,21 @@ static const Layout *recognise(const TableKind *kind, GStrv headings)
 
 static size_t find_usual_cell(const Records *records, size_t field)
 {
+    const Field *about = &records->kind->fields[field];
     bool is_renamed = false;
     for (const Alias *alias = records->layout ? records->layout->aliases : NULL;
          alias && alias->heading; alias++) {
         size_t cell =
             alias->field == field ? find_cell(records->headings, alias->heading) : NO_CELL;
+        if (cell != NO_CELL && alias->unit && !records->units[field])
+            records->units[field] = unit_find(about->measure, alias->unit, NULL);
         if (cell != NO_CELL)
             return cell;
         is_renamed |= alias->field == field && !*alias->heading;
     }
-    const Field *about = &records->kind->fields[field];
-    return is_renamed || about->is_foreign ? NO_CELL : find_cell(records->headings, about->name);
+    /* What `start` and `end` mean is plain, in a file that is not ours. */
+    bool is_known = !about->is_foreign || (about->is_moment && records->hints->columns);
+    return is_renamed || !is_known ? NO_CELL : find_cell(records->headings, about->name);
 }
 
 static bool fail_unknown_heading(const Records *records, size_t field, GError **error)
@@ -299,7 +316,7 @@ static bool find_header(Records *records, const char *text, int first_line, GPtr
     if (records->headings)
         records->layout = recognise(records->kind, records->headings);
     if (!records->headings ||
-        (!records->layout && !hints->columns && !hints->fills && !hints->header))
+        (!records->layout && !hints->columns && !hints->fills && !hints->units && !hints->header))
         return bind_own_fields(records, text, warnings, error);
     records->header->line += first_line - 1;
     if (!bind_fields(records, error))
@@ -327,6 +344,7 @@ Records *records_open(const char *path, const char *text, const TableKind *kind,
                          .header = g_malloc0(sizeof(Header) + kind->field_count * sizeof(size_t)),
                          .columns = g_new0(SheetColumn, kind->field_count),
                          .mapped = g_new0(const char *, kind->field_count),
+                         .units = g_new0(const Unit *, kind->field_count),
                          .orders = hints->date_order};
     if (!read_hints(records, error))
         return NULL;
@@ -346,6 +364,7 @@ void records_destroy(Records *records)
         return;
     sheet_destroy(records->sheet);
     g_strfreev(records->headings);
+    g_free(records->units);
     g_free(records->mapped);
     g_free(records->columns);
     g_free(records->header);
@@ -380,6 +399,17 @@ bool records_are_mapped(const Records *records, size_t field)
     return records->mapped[field];
 }
 
+static bool has_cell(const Records *records, size_t field)
+{
+    const char *text = sheet_text(records->sheet, field);
+    return *text && text != records->columns[field].fallback;
+}
+
+bool records_state(const Records *records, size_t field)
+{
+    return records->mapped[field] || has_cell(records, field);
+}
+
 bool records_at_header(const Records *records)
 {
     size_t named = 0;
@@ -410,6 +440,72 @@ bool records_need(const Records *records, size_t field, GError **error)
 {
     return *sheet_text(records->sheet, field) ||
            sheet_fail(records->sheet, field, error, "it is empty; every row needs a value here");
+}
+
+/* ---- Units ---- */
+
+static bool is_plain_number(const Records *records, size_t field)
+{
+    const char *text = sheet_text(records->sheet, field);
+    return has_cell(records, field) && !text[strspn(text, "0123456789.,eE+- ")];
+}
+
+static bool check_unit(const Records *records, size_t field, GError **error)
+{
+    const Field *about = &records->kind->fields[field];
+    const Unit *unit =
+        records->mapped[field] && !records->units[field] && is_plain_number(records, field)
+            ? unit_suggested(about->measure, records->mapped[field])
+            : NULL;
+    return !unit ||
+           sheet_fail(
+               records->sheet, field, error,
+               "the heading seems to name a unit; add --unit %s=%s, or --unit %s=%s if it doesn't",
+               about->name, unit->name, about->name, about->measure == MEASURE_TIME ? "s" : "M");
+}
+
+/* In milliseconds or bytes. */
+static bool read_in_unit(const Records *records, size_t field, int64_t most, int64_t *value,
+                         GError **error)
+{
+    int64_t size = records->units[field]->size;
+    if (size == 1)
+        return sheet_integer(records->sheet, field, 0, most, value, error);
+    /* Unlike sheet_milli(), this rounds a long fraction. */
+    int64_t milli = 0;
+    if (!sheet_duration(records->sheet, field, &milli, error))
+        return false;
+    if (milli / MILLI > most / size)
+        return sheet_fail(records->sheet, field, error, "'%.40s' is too much; check its --unit",
+                          sheet_text(records->sheet, field));
+    *value = milli / MILLI * size + milli % MILLI * size / MILLI;
+    return true;
+}
+
+bool records_span(const Records *records, size_t field, Millis *span, GError **error)
+{
+    return records->units[field] && is_plain_number(records, field)
+               ? read_in_unit(records, field, LONGEST_SPAN, span, error)
+               : check_unit(records, field, error) &&
+                     sheet_duration(records->sheet, field, span, error);
+}
+
+bool records_memory(const Records *records, size_t field, int64_t most, int64_t *mib,
+                    GError **error)
+{
+    Sheet *sheet = records->sheet;
+    if (!is_plain_number(records, field))
+        return sheet_memory(sheet, field, mib, error) &&
+               (*mib <= most || !*sheet_text(sheet, field) ||
+                sheet_fail(sheet, field, error, "'%.40s' is too much", sheet_text(sheet, field)));
+    if (!records->units[field])
+        return check_unit(records, field, error) &&
+               sheet_integer(sheet, field, 0, most, mib, error);
+    int64_t bytes = 0;
+    if (!read_in_unit(records, field, most * MIB, &bytes, error))
+        return false;
+    *mib = bytes / MIB;
+    return true;
 }
 
 /* ---- Dates ---- */
@@ -447,7 +543,7 @@ bool records_moment(Records *records, size_t field, Millis *moment, GError **err
         bool is_like_date = strchr(text, '/') || count_of(text, '-') > 1 || count_of(text, '.') > 1;
         return is_like_date ? sheet_fail(sheet, field, error,
                                          "'%.40s' is not a date such as 2030-01-31 09:00:00", text)
-                            : sheet_duration(sheet, field, moment, error);
+                            : records_span(records, field, moment, error);
     }
     records->has_dates = true;
     int count = date_read(text, records->orders, records->zone, moment);

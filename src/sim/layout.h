@@ -5,11 +5,13 @@
 
 #include "base/date.h"
 #include "input/sheet.h"
+#include "sim/unit.h"
 
 /* What the user says of a file. All of it may be left zero. */
 typedef struct {
     GPtrArray *columns; /* "field=heading" */
     GPtrArray *fills;   /* "field=value" */
+    GPtrArray *units;   /* "field=unit" */
     const char *header; /* for a file that has none */
     const char *other_teams;
     DateOrders date_order;
@@ -21,6 +23,7 @@ typedef struct {
     bool required;   /* in our own layout */
     bool is_foreign; /* our own layout lacks it */
     bool is_moment;
+    Measure measure;
 } Field;
 
 /* Of several for one field, the first that the file has counts. A field with none keeps its own
@@ -28,6 +31,7 @@ typedef struct {
 typedef struct {
     size_t field;
     const char *heading;
+    const char *unit; /* of a plain number; NULL for ours */
 } Alias;
 
 typedef struct {
@@ -36,6 +40,7 @@ typedef struct {
     const Alias *aliases;     /* ends with a NULL heading */
     const char *separators;   /* of Slurm's tables, which are not CSV; or NULL */
     const char *remedy;       /* how to get a file that will do; or NULL */
+    bool has_dates;
 } Layout;
 
 typedef struct {
@@ -71,6 +76,10 @@ bool records_have(const Records *records, size_t field);
 /* Whether the user has chosen its column, or that it has none. */
 bool records_are_mapped(const Records *records, size_t field);
 
+/* Whether the field outranks what other columns imply for it in this row: it has a cell of its own,
+ * or the user has chosen its column. A value from `--fill` doesn't. */
+bool records_state(const Records *records, size_t field);
+
 /* Whether the row is the header again, as in files that were joined. */
 bool records_at_header(const Records *records);
 
@@ -79,6 +88,11 @@ bool records_fail_missing(const Records *records, size_t field, const char *what
 
 /* Fails if the row has nothing for the field. */
 bool records_need(const Records *records, size_t field, GError **error);
+
+/* As sheet_duration() and sheet_memory(), with the column's unit for a plain number. */
+bool records_span(const Records *records, size_t field, Millis *span, GError **error);
+bool records_memory(const Records *records, size_t field, int64_t most, int64_t *mib,
+                    GError **error);
 
 /* A date, or a time on the file's own clock. An empty cell leaves the result as it is. */
 bool records_moment(Records *records, size_t field, Millis *moment, GError **error);

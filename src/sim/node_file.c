@@ -65,11 +65,12 @@ typedef struct {
     GHashTable *seen; /* by host: what its first row said of it */
 } Reading;
 
-static bool read_gpus(Sheet *sheet, GArray *groups, GError **error)
+static bool read_gpus(const Records *records, GArray *groups, GError **error)
 {
+    Sheet *sheet = records_sheet(records);
     GpuGroup group = {sheet_text(sheet, MODEL)};
     if (!sheet_integer(sheet, GPUS, 0, MOST_GPUS_PER_NODE, &group.count, error) ||
-        !sheet_integer(sheet, GPU_MEMORY, 0, MOST_MEMORY_MIB, &group.memory_mib, error))
+        !records_memory(records, GPU_MEMORY, MOST_MEMORY_MIB, &group.memory_mib, error))
         return false;
     g_array_append_val(groups, group);
     return !group.count || (*group.model && !strchr(group.model, '|')) ||
@@ -91,7 +92,7 @@ static bool read_rest(Records *records, NodeEntry *entry, GError **error)
     return check_exact(sheet, CPUS, error) && check_exact(sheet, MEMORY, error) &&
            sheet_milli(sheet, CPUS, MOST_CPUS, &entry->cpu_milli, error) &&
            sheet_integer(sheet, CPU_MILLI, 0, MOST_CPUS * MILLI, &entry->cpu_milli, error) &&
-           sheet_integer(sheet, MEMORY, 0, MOST_MEMORY_MIB, &entry->memory_mib, error) &&
+           records_memory(records, MEMORY, MOST_MEMORY_MIB, &entry->memory_mib, error) &&
            records_moment(records, DOWN_AT, &entry->down_at, error) &&
            records_moment(records, UP_AT, &entry->up_at, error) &&
            (entry->up_at == NEVER || entry->up_at > entry->down_at ||
@@ -156,7 +157,7 @@ static bool read_row(Sheet *sheet, void *context, GError **error)
     if (records_have(records, GRES))
         return read_hosts(reading, sheet, entry, error);
     return records_need(records, GPUS, error) && sheet_check_unique(sheet, NAME, error) &&
-           read_gpus(sheet, groups, error) &&
+           read_gpus(records, groups, error) &&
            (node_list_add(reading->cluster, reading->catalog, &entry, error) ||
             sheet_blame(sheet, MODEL, error));
 }

@@ -18,6 +18,7 @@ typedef struct {
     GStrv headings; /* in lower case */
     guint width;
     const char *header;
+    bool may_be_cut;
 } Printout;
 
 GStrv slurm_table_split(const char *text, char separator)
@@ -93,12 +94,14 @@ static bool append_row(const Printout *printout, const char *text, int line, GSt
     guint count = g_strv_length(cells);
     int free_text = count > printout->width ? find_free_text(printout) : -1;
     if (count != printout->width && free_text < 0)
-        return file_fail(error, printout->path, line, "the row has %u cells and the header %u",
+        return file_fail(error, printout->path, line,
+                         "the row has %u cells and the header %u, so a value was cut short or "
+                         "holds the separator",
                          count, printout->width);
     guint surplus = count - printout->width;
     for (guint i = 0; i < printout->width; i++) {
         const char *cell = cells[i + ((int)i > free_text ? surplus : 0)];
-        if (!check_uncut(printout, i, cell, line, error))
+        if (printout->may_be_cut && !check_uncut(printout, i, cell, line, error))
             return false;
         append_cell(csv, cell);
     }
@@ -107,11 +110,11 @@ static bool append_row(const Printout *printout, const char *text, int line, GSt
 }
 
 char *slurm_table_to_csv(const char *path, const char *text, int line, char separator,
-                         GError **error)
+                         bool may_be_cut, GError **error)
 {
     g_autofree char *header = g_ascii_strdown(text, (gssize)strcspn(text, "\n"));
     g_auto(GStrv) headings = slurm_table_split(header, separator);
-    Printout printout = {path, separator, headings, g_strv_length(headings), header};
+    Printout printout = {path, separator, headings, g_strv_length(headings), header, may_be_cut};
     g_autoptr(GString) csv = g_string_new(NULL);
     for (; *text; text = strchr(text, '\n') + 1, line++) {
         if (!append_row(&printout, text, line, csv, error))
