@@ -15,7 +15,8 @@ NODES = "name,model,gpus\n" + "".join(f"{model}-{n},{model},8\n" for model in ("
                                       for n in range(6))
 NINE = datetime(2030, 1, 31, 9, tzinfo=timezone.utc).timestamp()
 DAY = "2030-01-31T"
-SACCT_HEADER = "JobID|JobName|User|Account|AllocTRES|ReqTRES|Submit|Start|End|Elapsed|Timelimit|Priority"
+SACCT_HEADER = ("JobID|JobName|User|Account|AllocTRES|ReqTRES|Submit|Start|End|Elapsed|Timelimit|"
+                "Priority")
 ASKED = "cpu=1,gres/gpu=1,mem=500G,node=1"
 
 
@@ -42,7 +43,8 @@ SACCT = sacct(
     sacct_row("7_1", "gres/gpu:a100=1,gres/gpu=1,node=1", "00:10:00", end="Unknown"),
     sacct_row("8", "gres/gpu:a100=1,gres/gpu=1,node=1", "00:00:11"),
     sacct_row("9+0", "gres/gpu:h100=10,gres/gpu=10,node=3", "00:01:02", limit="00:01:00"),
-    sacct_row("8", "gres/gpu:a100=1,gres/gpu=1,node=1", "00:00:25", submit="09:01:00", start="09:02:00"),
+    sacct_row("8", "gres/gpu:a100=1,gres/gpu=1,node=1", "00:00:25", submit="09:01:00",
+              start="09:02:00"),
     sacct_row("10", "gres/shard=3,node=1", "00:01:00"))
 # By job: when it came, how long it ran, and the model and GPUs of each replica.
 SACCT_JOBS = {
@@ -76,7 +78,8 @@ def simulate(gpuaas, tmp_path):
 def runs_of(events):
     ends = {event["job"]: event["time"] for event in events if event["event"] == "finish"}
     return {event["job"]: (event["time"], ends[event["job"]] - event["time"],
-                           [(place["node"].split("-")[0] if place["gpus"] else None, len(place["gpus"]))
+                           [(place["node"].split("-")[0] if place["gpus"] else None,
+                             len(place["gpus"]))
                             for place in event["placement"]])
             for event in events if event["event"] == "start" and event["job"] in ends}
 
@@ -129,7 +132,8 @@ def as_spreadsheet(text):
     pytest.param(gzip.compress(SACCT.encode()), id="gzip"),
     pytest.param(as_spreadsheet(SACCT), id="from-a-spreadsheet"),
     pytest.param(re.sub(DAY + r"(\d\d):(\d\d):(\d\d)", lambda time: str(
-        int(NINE) + (int(time[1]) - 9) * 3600 + int(time[2]) * 60 + int(time[3])), SACCT), id="epoch"),
+        int(NINE) + (int(time[1]) - 9) * 3600 + int(time[2]) * 60 + int(time[3])), SACCT),
+                 id="epoch"),
     pytest.param(SACCT.replace("00:10:00", "00:04:00") + SACCT, id="overlapping-dumps"),
     pytest.param(SACCT.replace("|Elapsed|", "|ELAPSED|"), id="capitals"),
 ])
@@ -200,11 +204,12 @@ def test_teams_that_the_policy_lacks_are_told_together(simulate):
 HELIOS = """\
 job_id,user,vc,gpu_num,cpu_num,node_num,state,submit_time,start_time,end_time,duration,queue
 1,uA,vision,16,64,2,FAILED,2030-01-31 09:00:00,2030-01-31 09:00:10,2030-01-31 09:04:10,240,10
-2,uB,speech,0,2,1,COMPLETED,2030-01-31 09:01:00,2030-01-31 09:01:00,2030-01-31 09:01:30,30,0
+2,uB,speech,0,2,0,COMPLETED,2030-01-31 09:01:00,2030-01-31 09:01:00,2030-01-31 09:01:30,30,0
 3,uB,speech,1,2,1,CANCELLED,2030-01-31 09:02:00,2030-01-31 09:03:00,2030-01-31 09:03:00,0,60
 """
 OPENB = """\
-name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,pod_phase,creation_time,deletion_time,scheduled_time
+name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,pod_phase,\
+creation_time,deletion_time,scheduled_time
 whole,8000,1024,2,1000,P100|V100M16,LS,Running,0,3700,100
 part,1500,1024,1,460,T4,BE,Failed,10,3610,10
 waits,1000,1024,1,1000,,LS,Pending,20,50,
@@ -247,7 +252,8 @@ def test_any_csv_through_a_mapping(simulate):
 
 def test_units(simulate):
     jobs = f"id,team,at,Runtime (min),gpus,RamGB\na,vision,{int(NINE)}250,1.5,1,0.5\n"
-    options = [*columns(submit="at", duration="Runtime (min)", memory_mib="RamGB"), "--unit=submit=ms"]
+    options = [*columns(submit="at", duration="Runtime (min)", memory_mib="RamGB"),
+               "--unit=submit=ms"]
     for unit in ("duration=m", "memory_mib=G"):
         assert f"add --unit {unit}" in simulate(jobs, *options, status=2).stderr
         options += ["--unit", unit]
@@ -269,9 +275,9 @@ def starts(result):
 
 def test_spellings_of_one_moment(simulate):
     spellings = ["2030-01-31T09:00:00Z", "2030-01-31 09:00", "2030/1/31 9:00:00.000", int(NINE),
-                 "2030-01-31T10:30:00+01:30", "2030-01-31 04:00:00 -0500", "2030-01-31 09:00:00 UTC",
-                 "31 Jan 2030 09:00", "Thu, 31-JAN-30 9:00", "January 31, 2030, 9:00\u202fAM",
-                 "1/31/30 9:00 am"]
+                 "2030-01-31T10:30:00+01:30", "2030-01-31 04:00:00 -0500",
+                 "2030-01-31 09:00:00 UTC", "31 Jan 2030 09:00", "Thu, 31-JAN-30 9:00",
+                 "January 31, 2030, 9:00\u202fAM", "1/31/30 9:00 am"]
     assert starts(simulate(own(*spellings))) == [0] * len(spellings)
     assert starts(simulate(own("2030-01-31", "2030-01-31 12:00 AM", "2030-01-31 12:00 PM"))) == [
         -9 * 3600, -9 * 3600, 3 * 3600]
@@ -309,7 +315,8 @@ def test_a_node_fails_on_a_date(simulate):
 
 def test_durations_in_a_clocks_form(simulate):
     spans = {"1:30:00": 5400, "36:00:00.5": 129600.5, "2-01:00:01": 176401, "1 day, 0:00:02": 86402}
-    jobs = "id;team;submit;duration;gpus\n" + "".join(f"{span};vision;0;{span};0\n" for span in spans)
+    jobs = "id;team;submit;duration;gpus\n" + "".join(
+        f"{span};vision;0;{span};0\n" for span in spans)
     assert {job: run[1] for job, run in simulate(jobs).jobs.items()} == spans
 
 
@@ -336,12 +343,12 @@ def test_numbers_that_may_be_a_spreadsheets_dates_get_a_warning(simulate):
     (own(0), ["--unit=gpus=h"], "only times and memory have units"),
     (own(0), ["--other-teams=visoin"], "did you mean 'vision'?"),
     (own(0).replace("gpus", "cards"), [], "--column gpus=HEADING"),
-    (HELIOS.replace("2030-01-31 09:00:00", "47514.375"), [], "jobs:2: the job's submit time is neither"),
+    (HELIOS.replace("2030-01-31 09:00:00", "47514.375"), [], "jobs:2: the job's submit time"),
     (sacct(sacct_row("1", "cpu=1", "01:00")), [], "AccountingStorageTRES"),
     (sacct(sacct_row("1", "gres/gpu=many", "01:00")), [], "jobs:2: column 'alloctres': 'many'"),
     (sacct(sacct_row("1", "gres/gpu=1,mem=9X", "01:00")), [], "'9X' is no amount of memory"),
     (sacct(sacct_row("1", "gres/gpu=999999937,node=2", "01:00")), [], "a job can have up to"),
-    (sacct(sacct_row("1", "", "00:00", start="None")), [], "no job is left to replay: jobs: skipped 1"),
+    (sacct(sacct_row("1", "", "00:00", start="None")), [], "left to replay: jobs: skipped 1"),
     ("JobName|JobID|Account|Comment\na|b|1|vision|c\n", [], "jobs:2: the row has 5 cells"),
 ])
 def test_what_cannot_be_read_is_refused_with_its_cause(simulate, jobs, options, words):
@@ -370,7 +377,7 @@ cpus,vision,0,1,0,2,,128
 
 
 def places(result):
-    return {event["job"]: sorted((place["node"], len(place["gpus"])) for place in event["placement"])
+    return {event["job"]: sorted((at["node"], len(at["gpus"])) for at in event["placement"])
             for event in result.events if event["event"] == "start"}
 
 
@@ -384,8 +391,8 @@ def padded(text, width):
                          ids=["bars", "spaces", "all-fields", "padded"])
 def test_nodes_from_sinfo(simulate, nodes):
     result = simulate(SHAPES, nodes=nodes)
-    assert places(result) == {"a100": [(f"gpu{n:02}", 8) for n in (8, 9, 10, 12)], "h100": [("vm", 4)],
-                              "t4": [("vm", 3)], "untyped": [("old1", 2)],
+    assert places(result) == {"a100": [(f"gpu{n:02}", 8) for n in (8, 9, 10, 12)],
+                              "h100": [("vm", 4)], "t4": [("vm", 3)], "untyped": [("old1", 2)],
                               "cpus": [("cpu1", 0), ("cpu2", 0)]}
     assert "GPUs with no type" in result.stderr
 
@@ -394,13 +401,14 @@ def test_nodes_from_sinfo(simulate, nodes):
     ("PARTITION AVAIL NODES NODELIST\nlow* up 2 n[1-2]\n", "sinfo --Node --format '%N|%G|%c|%m'"),
     (padded("NODELIST|GRES\nvm|gpu:a100:4,gpu:h100:4", 10), "'gpu:a100:4' fills its column"),
     ("NODELIST|GRES|CPUS\nn[1-2]|gpu:4|16+\n", "'16+' stands for nodes that differ"),
-    ("NODELIST|GRES\nn1|gpu:4\nn[1-2]|gpu:8\n", "nodes:3: column 'nodelist': an earlier row gives n1"),
+    ("NODELIST|GRES\nn1|gpu:4\nn[1-2]|gpu:8\n", "3: column 'nodelist': an earlier row gives n1"),
     ("NODELIST|GRES\nn[2-1]|gpu:4\n", "is not a list of"),
     ("NODELIST|GRES\nn[1-2|gpu:4\n", "is not a list of"),
     ("NODELIST|GRES\nn[0-999][0-999]|gpu:4\n", "up to 100000 hosts"),
     ("NODELIST|GRES\nn|gpu:a:1000,gpu:b:1000\n", "up to 1024 GPUs"),
     ("NAME STATUS ROLES AGE\nn1 Ready <none> 1d\n", "kubectl get nodes -o json"),
-    ('{"kind": "List", "items": [{"kind": "Pod", "metadata": {"name": "p"}}]}', "other than Kubernetes nodes"),
+    ('{"kind": "List", "items": [{"kind": "Pod", "metadata": {"name": "p"}}]}',
+     "other than Kubernetes nodes"),
     ('{"kind": "List",\n"items": [', "this is not JSON"),
     ('{"kind": "List", "items": []}', "has no nodes"),
 ])
@@ -414,7 +422,8 @@ def test_nodes_from_kubectl(simulate, cluster):
     cluster.node("t", gpus=2, product="Tesla-T4", labels={"nvidia.com/gpu.memory": "15360"},
                  allocatable={"cpu": "7910m", "nvidia.com/mig-1g.5gb": "7"})
     cluster.node("plain", gpus=0, allocatable={"cpu": "200"})
-    result = simulate("""id,team,submit,duration,gpus,replicas,model,cpus,gpu_memory_mib,require_topology
+    result = simulate("""
+        id,team,submit,duration,gpus,replicas,model,cpus,gpu_memory_mib,require_topology
         gang,vision,0,1,8,2,H100,,80G,zone
         small,vision,0,1,2,1,Tesla-T4,7.91,,
         too-wide,vision,0,1,2,1,Tesla-T4,7.911,,

@@ -77,10 +77,11 @@ static bool read_totals(Records *records, Totals *totals, RowShape *shape, GErro
         g_free(shape->models);
         shape->models = g_strdup(sheet_text(sheet, MODEL));
     }
+    int64_t fewest_nodes = records_are_ours(records) ? 1 : 0;
     return sheet_integer(sheet, TOTAL_GPUS, 0, MOST_REPLICAS, &totals->gpus, error) &&
            sheet_milli(sheet, TOTAL_CPUS, MOST_CPUS, &totals->cpu_milli, error) &&
            (totals->nodes ||
-            sheet_integer(sheet, REPLICAS, 1, MOST_REPLICAS, &totals->nodes, error));
+            sheet_integer(sheet, REPLICAS, fewest_nodes, MOST_REPLICAS, &totals->nodes, error));
 }
 
 /* The fewest equal parts that are at least as many as the nodes. */
