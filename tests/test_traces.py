@@ -251,14 +251,16 @@ def test_any_csv_through_a_mapping(simulate):
 
 
 def test_units(simulate):
-    jobs = f"id,team,at,Runtime (min),gpus,RamGB\na,vision,{int(NINE)}250,1.5,1,0.5\n"
+    jobs = f"id,team,at,Runtime (min),gpus,RamGB\na,vision,{int(NINE)}250,1.5001,1,0.5\n"
     options = [*columns(submit="at", duration="Runtime (min)", memory_mib="RamGB"),
                "--unit=submit=ms"]
     for unit in ("duration=m", "memory_mib=G"):
         assert f"add --unit {unit}" in simulate(jobs, *options, status=2).stderr
         options += ["--unit", unit]
     nodes = "name,model,gpus,memory_mib\nA-1,A,1,511\nB-1,B,2,512\n"
-    assert simulate(jobs, *options, nodes=nodes).jobs == {"a": (NINE + 0.25, 90, [("B", 1)])}
+    assert simulate(jobs, *options, nodes=nodes).jobs == {
+        "a": (NINE + 0.25, pytest.approx(90.006, abs=0.0005), [("B", 1)])}
+    assert simulate(own(0, duration="1'500"), "--unit=duration=h").jobs["0"][1] == 1500 * 3600
 
 
 # ---- Dates and durations

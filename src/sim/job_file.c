@@ -16,7 +16,6 @@ enum {
     MOST_TEAMS_NAMED = 30,
 };
 
-static const Remark HEADER = {"header", "the header again", true};
 static const Remark STEP = {"step", "steps, whose GPUs are counted with their job", true};
 static const Remark REPEAT = {"repeated", "runs that an earlier row has too", true};
 static const Remark RERUN = {"same-id",
@@ -195,15 +194,6 @@ static void add_job(Reading *reading, const Sheet *sheet, TraceJob job, const Ro
     trace_add_job(reading->trace, job);
 }
 
-static const Remark *find_non_job(const Reading *reading, const Sheet *sheet)
-{
-    if (records_are_ours(reading->records))
-        return NULL;
-    if (is_slurms(reading) && strchr(sheet_text(sheet, ID), '.'))
-        return &STEP;
-    return records_at_header(reading->records) ? &HEADER : NULL;
-}
-
 static bool read_row(Sheet *sheet, void *context, GError **error)
 {
     Reading *reading = context;
@@ -213,8 +203,8 @@ static bool read_row(Sheet *sheet, void *context, GError **error)
     const Remark *of_times = NULL;
     g_auto(RowShape) shape = {0};
     reading->rows++;
-    if (note(reading, find_non_job(reading, sheet)))
-        return true;
+    if (is_slurms(reading) && strchr(sheet_text(sheet, ID), '.'))
+        return note(reading, &STEP);
     if (records_are_ours(records) && records_have(records, ID) &&
         (!records_need(records, ID, error) || !sheet_check_unique(sheet, ID, error)))
         return false;

@@ -1,10 +1,13 @@
 #include "sim/layout.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/quantity.h"
 #include "base/text.h"
 #include "input/file.h"
 #include "input/header.h"
+#include "input/number.h"
 #include "sim/slurm_table.h"
 
 #define LONGEST_SPAN (365000 * DAY_MS)
@@ -410,20 +413,6 @@ bool records_state(const Records *records, size_t field)
     return records->mapped[field] || has_cell(records, field);
 }
 
-bool records_at_header(const Records *records)
-{
-    size_t named = 0;
-    for (size_t field = 0; field < records->kind->field_count; field++) {
-        if (records->header->cells[field] == NO_CELL)
-            continue;
-        g_autofree char *cell = header_spell(sheet_text(records->sheet, field));
-        if (!g_str_equal(cell, records->columns[field].name))
-            return false;
-        named++;
-    }
-    return named > 1;
-}
-
 bool records_fail_missing(const Records *records, size_t field, const char *what, GError **error)
 {
     const char *name = records->kind->fields[field].name;
@@ -446,8 +435,10 @@ bool records_need(const Records *records, size_t field, GError **error)
 
 static bool is_plain_number(const Records *records, size_t field)
 {
-    const char *text = sheet_text(records->sheet, field);
-    return has_cell(records, field) && !text[strspn(text, "0123456789.,eE+- ")];
+    for (const char *at = sheet_text(records->sheet, field); *at; at++)
+        if (*at == ':' || (g_ascii_isalpha(*at) && g_ascii_tolower(*at) != 'e'))
+            return false;
+    return has_cell(records, field);
 }
 
 static bool check_unit(const Records *records, size_t field, GError **error)
@@ -468,22 +459,26 @@ static bool check_unit(const Records *records, size_t field, GError **error)
 static bool read_in_unit(const Records *records, size_t field, int64_t most, int64_t *value,
                          GError **error)
 {
-    int64_t size = records->units[field]->size;
-    if (size == 1)
-        return sheet_integer(records->sheet, field, 0, most, value, error);
-    /* Unlike sheet_milli(), this rounds a long fraction. */
-    int64_t milli = 0;
-    if (!sheet_duration(records->sheet, field, &milli, error))
-        return false;
-    if (milli / MILLI > most / size)
-        return sheet_fail(records->sheet, field, error, "'%.40s' is too much; check its --unit",
+    g_autoptr(GString) number = g_string_new(sheet_text(records->sheet, field));
+    if (!number_respell(number, records->header->delimiter == ';' ? ',' : '.', false, error))
+        return sheet_blame(records->sheet, field, error);
+    char *end = NULL;
+    double amount = g_ascii_strtod(number->str, &end) * (double)records->units[field]->size;
+    if (*end || amount < 0 || amount > (double)most)
+        return sheet_fail(records->sheet, field, error,
+                          "'%.40s' is no number, or is out of range for its unit",
                           sheet_text(records->sheet, field));
-    *value = milli / MILLI * size + milli % MILLI * size / MILLI;
+    *value = llround(amount);
     return true;
 }
 
 bool records_span(const Records *records, size_t field, Millis *span, GError **error)
 {
+    /* The comma of "1 day, 2:00:00" is no decimal mark. */
+    const char *text = sheet_text(records->sheet, field);
+    if (strstr(text, " day"))
+        return quantity_parse_duration(text, span, error) ||
+               sheet_blame(records->sheet, field, error);
     return records->units[field] && is_plain_number(records, field)
                ? read_in_unit(records, field, LONGEST_SPAN, span, error)
                : check_unit(records, field, error) &&

@@ -80,9 +80,6 @@ bool records_are_mapped(const Records *records, size_t field);
  * or the user has chosen its column. A value from `--fill` doesn't. */
 bool records_state(const Records *records, size_t field);
 
-/* Whether the row is the header again, as in files that were joined. */
-bool records_at_header(const Records *records);
-
 /* Sets an error that says what the file lacks, and how to supply `field`. Returns false. */
 bool records_fail_missing(const Records *records, size_t field, const char *what, GError **error);
 
