@@ -107,3 +107,12 @@ POL-01:
   - tests/test_import_kueue.py::test_the_policy_schedules_as_the_quotas_say
 POL-03:
   - tests/test_files.py::test_a_file_past_a_limit_is_refused
+POL-04:
+  - tests/test_traces.py::test_sacct_gives_each_run_its_gpus_and_time
+  - tests/test_traces.py::test_every_row_is_a_job_or_is_counted_with_its_reason
+  - tests/test_traces.py::test_any_csv_through_a_mapping
+  - tests/test_traces.py::test_nodes_from_sinfo
+USE-01:
+  - tests/test_traces.py::test_a_file_that_will_not_do_gets_a_command_whose_file_will
+  - tests/test_traces.py::test_day_or_month_first_is_never_guessed
+  - tests/test_traces.py::test_what_cannot_be_read_is_refused_with_its_cause
