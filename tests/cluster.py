@@ -24,6 +24,7 @@ MUTATING_POLICIES = ("--feature-gates=MutatingAdmissionPolicy=true "
 # Owners come before what they would recreate. Namespaces stay, since deleting one takes seconds.
 SWEPT = ("Deployment StatefulSet ReplicaSet Job Pod PodDisruptionBudget PersistentVolumeClaim "
          "PersistentVolume StorageClass PriorityClass RuntimeClass Node Lease ConfigMap Secret "
+         "ResourceClaimTemplate ResourceClaim ResourceSlice DeviceClass "
          "Service RoleBinding Role ClusterRoleBinding ClusterRole").split()
 
 

@@ -46,7 +46,7 @@ class Relay(Handler):
         self.server.seen.append(Seen(time.monotonic(), self.command, self.path))
         self.server.take_fault(self.path)(self)
 
-    do_GET = do_POST = do_PUT = relay
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = relay
 
     def ask_upstream(self):
         upstream = self.server.plane.api.connect()

@@ -293,8 +293,6 @@ def test_a_gated_pod_is_placed_as_it_is_when_the_gate_goes(cluster, zones):
 def test_what_cannot_be_evaluated_is_named(zones):
     disk = {"name": "disk", "iscsi": {"targetPortal": "127.0.0.1", "lun": 0,
                                       "iqn": "iqn.2001-04.com.example:a"}}
-    zones.held(zones.pod(resourceClaims=[{"name": "gpu", "resourceClaimName": "gpu"}]),
-               "spec.resourceClaims")
     zones.held(zones.pod(volumes=[disk]), "spec.volumes[0].iscsi")
     zones.held(zones.pod(limits={"amd.com/gpu": "1"}), "both amd.com/gpu and nvidia.com/gpu")
 

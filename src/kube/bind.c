@@ -1,12 +1,15 @@
 #include "kube/bind.h"
 
 #include "kube/marks.h"
+#include "kubeapi/path.h"
+#include "kubemodel/field.h"
 #include "service/clock.h"
 
 #define VOLUME_PATIENCE_MS (10 * MINUTE_MS)
+#define DEVICE_PATIENCE_MS (2 * MINUTE_MS)
 
 enum {
-    VOLUME_POLL_MS = 500,
+    POLL_MS = 500,
     MOST_REFUSALS = 3,
     MOST_DOUBTS = 7,
     NOT_FOUND = 404,
@@ -62,7 +65,53 @@ static bool has_volumes(Member *member, const Record *record, KubeClient *client
         refuse(member, "its volumes were not provisioned within 10m");
     else
         ask_for_volumes(member, client, mirror);
-    workload_wake_at(member->workload, clock_now() + VOLUME_POLL_MS);
+    workload_wake_at(member->workload, clock_now() + POLL_MS);
+    return false;
+}
+
+static void on_claim_written(Member *member, const KubeReply *reply)
+{
+    if (!reply->problem)
+        return;
+    g_clear_pointer(&member->claim_write, g_free);
+    if (member->place != NO_ID)
+        note_failure(member, reply);
+}
+
+static char *name_write(const DeviceStep *step)
+{
+    return g_strjoin(" ", step->path, step->version, NULL);
+}
+
+/* One that has succeeded is asked for again until the watch shows it. */
+static bool is_write_due(Member *member, const DeviceStep *step)
+{
+    g_autofree char *name = step->path ? name_write(step) : NULL;
+    return name && g_strcmp0(name, member->claim_write) != 0 &&
+           member_may_send(member, KUBE_URGENT);
+}
+
+static void write_claim(Member *member, const DeviceStep *step, KubeClient *client)
+{
+    g_free(member->claim_write);
+    member->claim_write = name_write(step);
+    member_send(member, client,
+                &(KubeRequest){KUBE_MERGE_PATCH, step->path, step->patch, KUBE_URGENT, true},
+                on_claim_written);
+}
+
+static bool has_devices(Member *member, const Record *record, KubeClient *client, Mirror *mirror)
+{
+    g_auto(DeviceStep) step = mirror_device_step(mirror, member->pod);
+    if (step.is_ready)
+        return true;
+    if (step.lost)
+        refuse(member, step.lost);
+    else if (is_write_due(member, &step))
+        write_claim(member, &step, client);
+    else if (!step.path && clock_now() > record->started_at + DEVICE_PATIENCE_MS)
+        refuse(member, "the claim of a pod that has gone still holds its devices after 2m");
+    workload_wake_at(member->workload, clock_now() + POLL_MS);
     return false;
 }
 
@@ -110,8 +159,7 @@ static void send_binding(Member *member, const Record *record, const char *node,
     member_send(member, client, &(KubeRequest){KUBE_POST, path, binding, KUBE_URGENT}, on_reply);
 }
 
-void bind_workload(Workload *workload, const Record *record, KubeClient *client,
-                   const Mirror *mirror)
+void bind_workload(Workload *workload, const Record *record, KubeClient *client, Mirror *mirror)
 {
     const GPtrArray *members = workload->placed;
     bool is_ready = workload->losses.broken_at >= NEVER;
@@ -121,7 +169,8 @@ void bind_workload(Workload *workload, const Record *record, KubeClient *client,
         Member *member = members->pdata[i];
         if (member_is_bound(member))
             continue;
-        is_ready &= !member->refusal && has_volumes(member, record, client, mirror);
+        is_ready &= !member->refusal && has_volumes(member, record, client, mirror) &&
+                    has_devices(member, record, client, mirror);
         rehearses |= members->len > 1 && member->step < STEP_REHEARSED;
     }
     for (guint i = 0; is_ready && i < members->len; i++) {
@@ -144,11 +193,38 @@ static void on_probed(Member *member, const KubeReply *reply)
         member->workload->setback_until = 0;
 }
 
+static void on_looked_up(Member *member, const KubeReply *reply)
+{
+    g_autoptr(json_t) list = reply->problem ? NULL : kube_reply_json(reply);
+    if (list && !field_text(json_array_get(field_at(list, "items"), 0), "spec.nodeName"))
+        member->step = STEP_SEEN_UNBOUND;
+    else if (list)
+        member->step = STEP_BOUND;
+}
+
+/* A binding that had no answer may have been made, and the watch may be behind. So the pod is read
+ * afresh before its devices go to another. Returns whether it has none. */
+static bool release_devices(Member *member, KubeClient *client, const Mirror *mirror)
+{
+    g_auto(DeviceStep) step = mirror_device_release(mirror, member->pod);
+    if (step.is_ready || member->step == STEP_BOUND || !is_write_due(member, &step))
+        return step.is_ready;
+    if (member->step == STEP_SEEN_UNBOUND) {
+        write_claim(member, &step, client);
+        return false;
+    }
+    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
+                                      member->pod->namespace, member->pod->name);
+    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_looked_up);
+    return false;
+}
+
 void bind_probe(Workload *workload, const Record *record, KubeClient *client, const Mirror *mirror)
 {
     for (guint i = 0; i < workload->pending->len; i++) {
         Member *member = workload->pending->pdata[i];
-        if (member->doubted_on != NO_ID && member_may_send(member, KUBE_URGENT))
+        if (release_devices(member, client, mirror) && member->doubted_on != NO_ID &&
+            member_may_send(member, KUBE_URGENT))
             send_binding(member, record, mirror_node_name(mirror, member->doubted_on), on_probed,
                          client);
     }

@@ -4,8 +4,8 @@
 #include "kube/workload.h"
 
 /* Takes the next step for each member that isn't bound. One that can't be gets a `refusal`. */
-void bind_workload(Workload *workload, const Record *record, KubeClient *client,
-                   const Mirror *mirror);
+void bind_workload(Workload *workload, const Record *record, KubeClient *client, Mirror *mirror);
 
-/* For a waiting job: repeats as dry runs the bindings that were given up, until each passes. */
+/* For a waiting job: frees the devices of the bindings that were given up, and repeats those as dry
+ * runs until each passes. */
 void bind_probe(Workload *workload, const Record *record, KubeClient *client, const Mirror *mirror);

@@ -153,7 +153,8 @@ static bool uses_mig(const KubePod *pod, const KubeNode *node)
 {
     for (guint i = 0; i < node->gpus->len; i++) {
         const KubeGpus *kind = &g_array_index(node->gpus, KubeGpus, i);
-        if (g_strcmp0(kind->resource, pod->gpu_resource) == 0)
+        if (pod->gpu_resource &&
+            (kind->resource == pod->gpu_resource || kind->kind == pod->gpu_resource))
             return strstr(kind->resource, "/mig-") || strstr(kind->model, "-MIG-");
     }
     return true; /* for all we know */

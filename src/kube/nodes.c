@@ -108,7 +108,8 @@ static void add_gpus(InventoryNode *node, const KubeGpus *group, const Nodes *no
         inventory_node_add_gpu(node, &(InventoryGpu){.index = (int)node->gpus->len,
                                                      .model = (char *)group->model,
                                                      .memory_mib = group->memory_mib,
-                                                     .resource = g_intern_string(group->resource)});
+                                                     .resource = g_intern_string(group->resource),
+                                                     .alias = g_intern_string(group->kind)});
     int64_t failed = group->capacity - group->allocatable;
     for (int busy_too = 0; busy_too <= 1; busy_too++) {
         for (guint i = node->gpus->len; failed && i-- > first;) {

@@ -1,8 +1,11 @@
 #include "kube/run.h"
 
+#include <inttypes.h>
+
 #include "base/quantity.h"
 #include "kube/extras.h"
 #include "kube/marks.h"
+#include "kubemodel/field.h"
 #include "service/clock.h"
 
 #define VACANCY_MS (2 * MINUTE_MS)
@@ -56,8 +59,11 @@ void run_begin(Workload *workload, const Record *record, Mirror *mirror)
     g_assert(workload->chosen == record->replicas->len);
     for (guint i = 0; i < workload->chosen; i++) {
         Member *member = workload->pending->pdata[i];
-        member->place =
-            mirror_find_node(mirror, g_array_index(record->replicas, RecordReplica, i).node);
+        const RecordReplica *replica = &g_array_index(record->replicas, RecordReplica, i);
+        member->place = mirror_find_node(mirror, replica->node);
+        if (replica->gpus->len)
+            mirror_choose_gpus(mirror, member->pod->uid,
+                               g_array_index(replica->gpus, RecordGpu, 0).index);
         mirror_set_job(mirror, member->pod->uid, record->id);
         mirror_assume(mirror, member->pod->uid, member->place);
         g_ptr_array_add(workload->placed, member);
@@ -221,6 +227,9 @@ static bool still_has_room(const Member *member, const Mirror *mirror)
     const KubeNode *node = member->place == NO_ID ? NULL : mirror_node(mirror, member->place);
     if (!node)
         return false;
+    /* Its claims have kept their devices. */
+    if (member->pod->devices && !member->pod->as_written->gpus)
+        return true;
     int64_t free_gpus = 0;
     for (guint i = 0; i < node->gpus->len; i++) {
         const KubeGpus *group = &g_array_index(node->gpus, KubeGpus, i);
@@ -330,6 +339,24 @@ static bool stop_if_deleted(const Workload *workload, Service *service)
     return true;
 }
 
+/* A claim's devices come free only when all its pods have gone. */
+static bool stop_if_payer_stops(const Workload *workload, Service *service, const Mirror *mirror)
+{
+    for (guint i = 0; i < workload->placed->len; i++) {
+        g_autoptr(GArray) payers = mirror_claim_payers(mirror, member_pod_at(workload->placed, i));
+        EACH_ITEM(const JobId, id, payers) {
+            const Record *payer = service_job(service, *id);
+            if (!payer || payer->state != STATE_STOPPING || run_stop_kind(payer) != STOP_SAFELY)
+                continue;
+            g_autofree char *why = g_strdup_printf(
+                "it shares a ResourceClaim with job %" PRId64 ", which must give up its GPUs", *id);
+            run_stop(workload, service, "shared-claim", why);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The rest of a broken gang get a while to end by themselves, as they usually do. */
 static Millis release_at(const Workload *workload, const Rules *rules)
 {
@@ -337,11 +364,12 @@ static Millis release_at(const Workload *workload, const Rules *rules)
     return losses->broken_at + (losses->was_bound ? MIN(rules->grace, rules->teardown) : 0);
 }
 
-void run_supervise(Workload *workload, Service *service)
+void run_supervise(Workload *workload, Service *service, const Mirror *mirror)
 {
     const Record *record = workload_record(workload);
     if (record->state != STATE_RUNNING || stop_if_refused(workload, service) ||
-        stop_if_deleted(workload, service))
+        stop_if_deleted(workload, service) ||
+        (!record->unmanaged && stop_if_payer_stops(workload, service, mirror)))
         return;
     if (workload_has_reached(workload, release_at(workload, rules_of(service)))) {
         stop_broken_gang(workload, service);

@@ -32,7 +32,7 @@ void run_release(Workload *workload, Service *service, Mirror *mirror);
 void run_stop(const Workload *workload, Service *service, const char *reason, const char *why);
 
 /* Stops a run that can't or may not go on. */
-void run_supervise(Workload *workload, Service *service);
+void run_supervise(Workload *workload, Service *service, const Mirror *mirror);
 
 /* Keeps its place in line for a while, for pods that have yet to be made. */
 void run_keep_place(Workload *workload);

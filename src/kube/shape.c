@@ -9,6 +9,18 @@ static PodSet set_of(const Member *member)
     return (PodSet){1, each, member->constraint};
 }
 
+/* Those of the first list that the second has too, or NULL. */
+static const char *common_resources(const char *first, const char *second)
+{
+    g_auto(GStrv) wanted = g_strsplit(first, "|", -1);
+    g_auto(GStrv) accepted = g_strsplit(second, "|", -1);
+    g_autoptr(GString) common = g_string_new(NULL);
+    for (char **name = wanted; *name; name++)
+        if (g_strv_contains((const char *const *)accepted, *name))
+            g_string_append_printf(common, "%s%s", common->len ? "|" : "", *name);
+    return common->len ? g_intern_string(common->str) : NULL;
+}
+
 bool shape_add_up(Record *seen, const GPtrArray *members, guint count)
 {
     bool agree = true;
@@ -17,9 +29,13 @@ bool shape_add_up(Record *seen, const GPtrArray *members, guint count)
         seen->gpu_milli += set_of(members->pdata[i]).each.gpu_milli;
         seen->demand.never_preempts |= pod->never_preempts;
         const char *resource = pod->gpus ? g_intern_string(pod->gpu_resource) : NULL;
-        if (!seen->demand.resource)
+        seen->demand.is_ranked |= pod->ranks_gpus;
+        if (resource && seen->demand.resource && resource != seen->demand.resource) {
+            resource = common_resources(seen->demand.resource, resource);
+            agree &= resource != NULL;
+        }
+        if (resource)
             seen->demand.resource = resource;
-        agree &= !resource || resource == seen->demand.resource;
     }
     return agree;
 }

@@ -4,7 +4,7 @@
 #include "kube/member.h"
 #include "ledger/record.h"
 
-/* Sets the record's GPUs and their resource name. False if the members' names differ. */
+/* Sets the record's GPUs and their resource name. False if no name suits all the members. */
 bool shape_add_up(Record *seen, const GPtrArray *members, guint count);
 
 /* Puts those that are alike next to each other. */

@@ -81,7 +81,7 @@ Waiting waiting_explain(const Workload *workload, const Service *service)
                              : "";
     return (Waiting){
         .reason = camel_case(cause ? words_reason_code(cause) : code),
-        .lacks_hardware = lacks_hardware(cause),
+        .lacks_hardware = lacks_hardware(cause) || g_strcmp0(code, NO_SUCH_DEVICE) == 0,
         .cause = cause,
         .text = g_strdup_printf("job %" PRId64 " waits: %s%s", record->id, why, advice),
     };

@@ -1,6 +1,7 @@
 #include "kubemodel/constraints.h"
 
 #include "kubemodel/census.h"
+#include "kubemodel/dra.h"
 
 struct Constraints {
     GHashTable *by_key;
@@ -93,6 +94,8 @@ bool constraints_take_stale(Constraints *constraints)
 static char *sign(const KubePod *pod, const Labels *labels)
 {
     GString *text = g_string_new(pod->needs->signature);
+    if (pod->devices)
+        g_string_append(text, pod->devices->signature);
     for (size_t i = 0; i < labels_count(labels); i++)
         g_string_append_printf(text, "\nlabel %s %s", labels->items[i].key, labels->items[i].value);
     return g_string_free(text, false);

@@ -31,12 +31,18 @@ static const struct {
     [CAUSE_VOLUME_ELSEWHERE] = {"can't", "can't", "reach the volume of the claim "},
     [CAUSE_NO_VOLUME] = {"has", "have", "no volume for the claim "},
     [CAUSE_ATTACH_LIMIT] = {"can't", "can't", "attach more volumes of "},
+    [CAUSE_TOO_FEW_DEVICES] = {"has", "have", "too few free devices that suit its claims"},
+    [CAUSE_DEVICES_ELSEWHERE] = {"isn't", "aren't", "where the ResourceClaim ", " is allocated"},
+    [CAUSE_GPUS_BY_PLUGIN] = {"has", "have", "GPUs in use through a device plugin"},
+    [CAUSE_GPUS_BY_CLAIM] = {"has", "have", "GPUs in use through ResourceClaims"},
     [CAUSE_CLAIM_MISSING] = {.before = "the claim ", " doesn't exist"},
     [CAUSE_CLAIM_DELETED] = {.before = "the claim ", " is being deleted"},
     [CAUSE_CLAIM_FOREIGN] = {.before = "the claim ", " was not made for this pod"},
     [CAUSE_CLAIM_UNBOUND] = {.before = "the claim ", " is not bound yet"},
     [CAUSE_CLAIM_LOST] = {.before = "the volume of the claim ", " doesn't exist"},
     [CAUSE_CLAIM_IN_USE] = {.before = "the claim ", " is ReadWriteOncePod and in use"},
+    [CAUSE_CLAIM_HAS_ELDER] = {.before = "the ResourceClaim ",
+                               " waits for its oldest pod to start"},
 };
 
 typedef struct {

@@ -134,3 +134,24 @@ bool list_has_text(const GArray *list, const char *interned)
             return true;
     return false;
 }
+
+GHashTable *bags_create(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                 (GDestroyNotify)g_ptr_array_unref);
+}
+
+void bags_add(GHashTable *bags, const char *key, const void *item)
+{
+    if (!g_hash_table_contains(bags, key))
+        g_hash_table_insert(bags, g_strdup(key), g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(bags, key), (void *)item);
+}
+
+void bags_remove(GHashTable *bags, const char *key, const void *item)
+{
+    GPtrArray *items = g_hash_table_lookup(bags, key);
+    g_ptr_array_remove(items, (void *)item);
+    if (!items->len)
+        g_hash_table_remove(bags, key);
+}

@@ -47,3 +47,10 @@ void list_destroy(GArray *list);
 GArray *list_of_texts(const json_t *array);
 void list_add_text(GArray **list, const char *text);
 bool list_has_text(const GArray *list, const char *interned);
+
+/* ---- Bags: tables from a text to a GPtrArray, which is there only while it has items ---- */
+
+GHashTable *bags_create(void);
+void bags_add(GHashTable *bags, const char *key, const void *item);
+/* The item must be there. The rest keep their order. */
+void bags_remove(GHashTable *bags, const char *key, const void *item);

@@ -2,6 +2,7 @@
  * a pod that doesn't ask for what it checks. */
 #include "kubemodel/question.h"
 
+#include "kubemodel/dra.h"
 #include "kubemodel/node_terms.h"
 #include "kubemodel/peers.h"
 #include "kubemodel/taints.h"
@@ -9,9 +10,10 @@
 
 static Objection check_gpu_resource(const Question *question)
 {
-    const char *resource = question->constraint->pod->gpu_resource;
+    const KubePod *pod = question->constraint->pod;
+    const char *resource = (pod->as_written ? pod->as_written : pod)->gpu_resource;
     EACH_ITEM(const KubeGpus, group, question->host->node->gpus)
-        if (group->resource == resource)
+        if (group->resource == resource && (question->ever || !group->plugin_is_down))
             return NO_OBJECTION;
     return resource ? (Objection){CAUSE_NO_GPUS, resource} : NO_OBJECTION;
 }
@@ -76,8 +78,8 @@ static Objection check_resources_and_ports(const Question *question)
 Objection question_answer(const Question *question)
 {
     static Objection (*const checks[])(const Question *) = {
-        check_gpu_resource,        check_node,    check_pod_count,
-        check_resources_and_ports, volumes_check, peers_check,
+        check_gpu_resource, check_node,  check_pod_count, check_resources_and_ports,
+        volumes_check,      peers_check, devices_check,
     };
     Objection objection = NO_OBJECTION;
     for (size_t i = 0; !objection.cause && i < G_N_ELEMENTS(checks); i++)

@@ -96,6 +96,33 @@ static void clear_group(void *item)
     KubeGpus *group = item;
     intern_release(group->resource);
     intern_release(group->model);
+    intern_release(group->kind);
+}
+
+GArray *gpus_create(void)
+{
+    GArray *groups = g_array_new(false, false, sizeof(KubeGpus));
+    g_array_set_clear_func(groups, clear_group);
+    return groups;
+}
+
+void gpus_add(GArray *groups, KubeGpus group)
+{
+    group.resource = intern(group.resource);
+    group.model = intern(group.model);
+    group.kind = intern(group.kind);
+    g_array_append_val(groups, group);
+}
+
+const KubeGpus *gpus_at(const GArray *groups, int32_t position)
+{
+    int64_t left = position;
+    EACH_ITEM(const KubeGpus, group, groups) {
+        if (left >= 0 && left < group->capacity)
+            return group;
+        left -= group->capacity;
+    }
+    return NULL;
 }
 
 GArray *gpus_describe(const Labels *labels, const GArray *capacity, const GArray *allocatable)
@@ -104,8 +131,7 @@ GArray *gpus_describe(const Labels *labels, const GArray *capacity, const GArray
     amounts_raise(&offered, capacity);
     amounts_raise(&offered, allocatable);
     amounts_sort(offered);
-    GArray *groups = g_array_new(false, false, sizeof(KubeGpus));
-    g_array_set_clear_func(groups, clear_group);
+    GArray *groups = gpus_create();
     int64_t room = MOST_GPUS_PER_NODE;
     EACH_ITEM(const Amount, each, offered) {
         if (!room || !gpus_is_resource(each->resource))
@@ -118,9 +144,8 @@ GArray *gpus_describe(const Labels *labels, const GArray *capacity, const GArray
             g_string_append_printf(model, "-%s", strchr(each->resource, '/') + 1);
         int64_t count = MIN(each->amount, room);
         int64_t healthy = amounts_get(allocatable, each->resource);
-        KubeGpus group = {intern(each->resource), intern(model->str), memory_mib, count,
-                          MIN(healthy, count)};
-        g_array_append_val(groups, group);
+        gpus_add(groups,
+                 (KubeGpus){each->resource, model->str, memory_mib, count, MIN(healthy, count)});
         room -= count;
     }
     return groups;

@@ -1,6 +1,7 @@
 #include "kubemodel/hosts.h"
 
 #include "kubemodel/constraints.h"
+#include "kubemodel/dra.h"
 #include "kubemodel/volumes.h"
 
 /* More than any node has, yet millions of pods' worth can be added up. */
@@ -19,8 +20,7 @@ void hosts_init(Mirror *mirror)
     mirror->hosts = g_ptr_array_new_with_free_func(destroy_host);
     mirror->hosts_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     mirror->repellers = g_hash_table_new(NULL, NULL);
-    mirror->claim_users =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    mirror->claim_users = bags_create();
     mirror->changed_hosts = g_array_new(false, false, sizeof(Host *));
     mirror->inventories = g_array_new(false, false, sizeof(NodeId));
     mirror->loads = g_array_new(false, false, sizeof(NodeId));
@@ -175,11 +175,8 @@ static void move_in(Mirror *mirror, Resident *resident)
     g_ptr_array_add(mirror_host(mirror, resident->node)->residents, resident);
     if (resident->pod->needs->anti_affinity)
         g_hash_table_add(mirror->repellers, resident);
-    EACH_ITEM(const ClaimUse, use, resident->pod->needs->claims) {
-        if (!g_hash_table_contains(mirror->claim_users, use->key))
-            g_hash_table_insert(mirror->claim_users, g_strdup(use->key), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(mirror->claim_users, use->key), resident);
-    }
+    EACH_ITEM(const ClaimUse, use, resident->pod->needs->claims)
+        bags_add(mirror->claim_users, use->key, resident);
 }
 
 static void move_out(Mirror *mirror, Resident *resident)
@@ -189,12 +186,8 @@ static void move_out(Mirror *mirror, Resident *resident)
     mirror->generation++;
     g_ptr_array_remove_fast(mirror_host(mirror, resident->node)->residents, resident);
     g_hash_table_remove(mirror->repellers, resident);
-    EACH_ITEM(const ClaimUse, use, resident->pod->needs->claims) {
-        GPtrArray *users = g_hash_table_lookup(mirror->claim_users, use->key);
-        g_ptr_array_remove_fast(users, resident);
-        if (!users->len)
-            g_hash_table_remove(mirror->claim_users, use->key);
-    }
+    EACH_ITEM(const ClaimUse, use, resident->pod->needs->claims)
+        bags_remove(mirror->claim_users, use->key, resident);
 }
 
 static NodeId place_of(Mirror *mirror, const Resident *resident)
@@ -258,6 +251,7 @@ void mirror_assume(Mirror *mirror, const char *uid, NodeId node)
     move_load(mirror, &before, resident);
     if (resident->node != NO_ID)
         volumes_set_aside(mirror, resident);
+    dra_note_assumed(mirror, resident);
     /* The engine has counted the pod as an arrival, but another may have been waiting for it. */
     if (before.node != NO_ID || constraints_any_sociable(mirror->constraints))
         mirror_touch(mirror);

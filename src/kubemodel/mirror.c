@@ -5,6 +5,7 @@
 
 #include "kubemodel/budget.h"
 #include "kubemodel/constraints.h"
+#include "kubemodel/dra.h"
 #include "kubemodel/hosts.h"
 #include "kubemodel/storage.h"
 #include "kubemodel/volumes.h"
@@ -42,6 +43,9 @@ ERASE(volume, volume_read(object), volume_destroy)
 ERASE(class, storage_class_read(object), storage_class_destroy)
 ERASE(limits, attach_limits_read(object), list_destroy)
 ERASE(budget, budget_read(object), budget_destroy)
+ERASE(slice, slice_read(object), slice_destroy)
+ERASE(device_claim, device_claim_read(object), device_claim_destroy)
+ERASE(device_class, device_class_read(object), device_class_destroy)
 
 #define FIELDS(...) \
     (const char *const[]) \
@@ -67,11 +71,22 @@ static const Kind kinds[KUBE_KIND_COUNT] = {
                        FIELDS("spec")},
     [KUBE_BUDGET] = {"/apis/policy/v1/poddisruptionbudgets", true, read_budget, destroy_budget,
                      FIELDS("spec", "status")},
+    [KUBE_SLICE] = {DRA_API "resourceslices", false, read_slice, destroy_slice, FIELDS("spec")},
+    [KUBE_DEVICE_CLAIM] = {DRA_API "resourceclaims", true, read_device_claim, destroy_device_claim,
+                           FIELDS("metadata.uid", "metadata.deletionTimestamp", "status.allocation",
+                                  "status.reservedFor")},
+    [KUBE_DEVICE_CLASS] = {DRA_API "deviceclasses", false, read_device_class, destroy_device_class,
+                           FIELDS("spec")},
 };
 
 const char *kube_kind_path(KubeKind kind)
 {
     return kinds[kind].path;
+}
+
+bool kube_kind_is_optional(KubeKind kind)
+{
+    return g_str_has_prefix(kinds[kind].path, DRA_API);
 }
 
 char *kube_object_key(KubeKind kind, const json_t *object)
@@ -99,6 +114,7 @@ Mirror *mirror_create(Selector *nodes)
         mirror->objects[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, destroy_entry);
     mirror->confinement = nodes;
     mirror->constraints = constraints_create();
+    mirror->dra = dra_create();
     hosts_init(mirror);
     return mirror;
 }
@@ -114,6 +130,7 @@ void mirror_destroy(Mirror *mirror)
     }
     selector_destroy(mirror->confinement);
     constraints_destroy(mirror->constraints);
+    dra_destroy(mirror->dra);
     hosts_clear(mirror);
     list_destroy(mirror->holds);
     g_clear_pointer(&mirror->spare_volumes, g_ptr_array_unref);
@@ -133,19 +150,30 @@ static void report_change(Mirror *mirror, KubeKind kind)
 /* Takes `value` and `digest` over; both are NULL for an object that has gone. */
 static void replace(Mirror *mirror, KubeKind kind, Entry *entry, void *value, char *digest)
 {
-    if (kind == KUBE_NODE)
-        hosts_replace_node(mirror, entry->value, value);
-    else if (kind == KUBE_POD)
-        hosts_replace_resident(mirror, entry->value, value);
-    else if (kind == KUBE_CLAIM)
-        volumes_replace_claim(mirror, entry->key, entry->value, value);
-    else if (kind == KUBE_VOLUME)
+    grants_settle(mirror);
+    void *old = entry->value;
+    entry->value = value;
+    if (kind == KUBE_NODE) {
+        dra_replace_node(mirror, old, value);
+        hosts_replace_node(mirror, old, value);
+    } else if (kind == KUBE_POD) {
+        hosts_replace_resident(mirror, old, value);
+        dra_replace_resident(mirror, old, value);
+    } else if (kind == KUBE_CLAIM) {
+        volumes_replace_claim(mirror, entry->key, old, value);
+    } else if (kind == KUBE_VOLUME) {
         g_clear_pointer(&mirror->spare_volumes, g_ptr_array_unref);
+    } else if (kind == KUBE_SLICE) {
+        dra_replace_slice(mirror, old, value);
+    } else if (kind == KUBE_DEVICE_CLAIM) {
+        dra_replace_claim(mirror, entry->key, old, value);
+    } else if (kind == KUBE_DEVICE_CLASS) {
+        dra_reconsider(mirror);
+    }
     if (g_strcmp0(entry->digest, digest) != 0)
         report_change(mirror, kind);
-    kinds[kind].destroy(entry->value);
+    kinds[kind].destroy(old);
     g_free(entry->digest);
-    entry->value = value;
     entry->digest = digest;
 }
 

@@ -40,11 +40,17 @@ typedef enum {
     KUBE_STORAGE_CLASS,
     KUBE_CSI_NODE,
     KUBE_BUDGET,
+    KUBE_SLICE,
+    KUBE_DEVICE_CLAIM,
+    KUBE_DEVICE_CLASS,
     KUBE_KIND_COUNT,
 } KubeKind;
 
 /* Where to list and watch it, such as "/api/v1/nodes". */
 const char *kube_kind_path(KubeKind kind);
+
+/* Whether a cluster may lack it. */
+bool kube_kind_is_optional(KubeKind kind);
 
 /* What the mirror knows an object by: a pod's uid, otherwise "name" or "namespace/name". NULL if
  * it has none. The caller frees it. */
@@ -56,6 +62,10 @@ void mirror_remove(Mirror *mirror, KubeKind kind, const char *key);
 
 /* The latest version, or NULL. Take a reference to keep it past the pod's next update. */
 const KubePod *mirror_pod(const Mirror *mirror, const char *uid);
+
+/* Of KubePod: the new versions of pods whose device claims, or what those could get, have changed
+ * since the last call. The caller frees the array. */
+GPtrArray *mirror_take_revised_pods(Mirror *mirror);
 
 /* NULL if it has none, or is unknown. */
 const Labels *mirror_namespace_labels(const Mirror *mirror, const char *name);
@@ -77,8 +87,13 @@ Resources mirror_node_load(const Mirror *mirror, NodeId id);
 /* The engine's job that counts this pod, or NO_ID as at first. */
 void mirror_set_job(Mirror *mirror, const char *uid, JobId job);
 
-/* Counts an unbound pod on a node, and sets volumes aside for it, until it is seen bound or is
- * removed. Call it for each pod of a DECISION_START before the next pass. NO_ID takes it back. */
+/* Before mirror_assume(): its claims are to get GPUs of the same kind as the one at this position
+ * among the node's. */
+void mirror_choose_gpus(Mirror *mirror, const char *uid, int32_t position);
+
+/* Counts an unbound pod on a node, and sets volumes and devices aside for it, until it is seen
+ * bound or is removed. Call it for each pod of a DECISION_START before the next pass. NO_ID takes
+ * it back. */
 void mirror_assume(Mirror *mirror, const char *uid, NodeId node);
 
 /* ---- Constraints ---- */
@@ -123,7 +138,27 @@ typedef struct {
  * set aside. The array frees them. */
 GPtrArray *mirror_volume_writes(const Mirror *mirror, const char *uid);
 
+/* What a pod's device claims need next. If it says nothing, ask again when the pod is revised. */
+typedef struct {
+    bool is_ready;
+    const char *lost; /* why the decision must be taken back; a constant */
+    char *path;       /* where to send this JSON merge patch */
+    json_t *patch;
+    const char *version; /* of the claim that the patch is for; good until the mirror changes */
+} DeviceStep;
+
+void device_step_clear(DeviceStep *step);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeviceStep, device_step_clear)
+
+DeviceStep mirror_device_step(Mirror *mirror, const KubePod *pod);
+
+/* For a pod that has no place: undoes what was written for one that it had. */
+DeviceStep mirror_device_release(const Mirror *mirror, const KubePod *pod);
+
 /* ---- Before evicting ---- */
+
+/* A list (see field.h) of JobId: those that are charged for the GPUs which this pod shares. */
+GArray *mirror_claim_payers(const Mirror *mirror, const KubePod *pod);
 
 /* Whether the PodDisruptionBudgets that cover this pod would let it be evicted now. */
 bool mirror_may_disrupt(const Mirror *mirror, const KubePod *pod);

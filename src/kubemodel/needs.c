@@ -73,6 +73,41 @@ static GArray *read_claims(const json_t *volumes, const KubePod *pod)
     return claims;
 }
 
+static void clear_device_claim(void *item)
+{
+    DeviceClaimUse *use = item;
+    intern_release(use->key);
+    intern_release(use->template);
+}
+
+static bool has_device_claim(const GArray *uses, const char *key)
+{
+    EACH_ITEM(const DeviceClaimUse, use, uses)
+        if (key && g_strcmp0(use->key, key) == 0)
+            return true;
+    return false;
+}
+
+/* The status names the claim that was made from a template, or says that none is needed. */
+static GArray *read_device_claims(const json_t *object, const KubePod *pod)
+{
+    GArray *uses = NULL;
+    size_t i;
+    const json_t *entry;
+    json_array_foreach(field_at(object, "spec.resourceClaims"), i, entry) {
+        const json_t *status =
+            field_find(object, "status.resourceClaimStatuses", "name", field_text(entry, "name"));
+        const char *name = field_text(field_text(entry, "resourceClaimName") ? entry : status,
+                                      "resourceClaimName");
+        g_autofree char *key = name ? g_strconcat(pod->namespace, "/", name, NULL) : NULL;
+        if ((status && !name) || has_device_claim(uses, key))
+            continue;
+        DeviceClaimUse use = {intern(key), field_intern(entry, "resourceClaimTemplateName")};
+        LIST_ADD(uses, use, clear_device_claim);
+    }
+    return uses;
+}
+
 /* Serves for a Spread too, which starts with its term. */
 static void clear_term(void *item)
 {
@@ -150,7 +185,8 @@ PodNeeds *needs_read(const json_t *object, const KubePod *pod, GArray *others)
 {
     const json_t *spec = field_at(object, "spec");
     PodNeeds needs = {others, read_ports(spec), read_claims(field_at(spec, "volumes"), pod),
-                      read_terms(field_at(spec, REQUIRED("podAntiAffinity")), pod)};
+                      read_terms(field_at(spec, REQUIRED("podAntiAffinity")), pod),
+                      read_device_claims(object, pod)};
     if (!pod->node_name) {
         needs.node_selector = selector_read_labels(field_at(spec, "nodeSelector"));
         needs.node_affinity = node_terms_read(field_at(spec, REQUIRED("nodeAffinity")));
@@ -158,7 +194,8 @@ PodNeeds *needs_read(const json_t *object, const KubePod *pod, GArray *others)
         needs.affinity = read_terms(field_at(spec, REQUIRED("podAffinity")), pod);
         needs.spreads = read_spreads(field_at(spec, "topologySpreadConstraints"), pod);
         needs.signature = sign(spec, pod, &needs);
-    } else if (!needs.others && !needs.ports && !needs.claims && !needs.anti_affinity) {
+    } else if (!needs.others && !needs.ports && !needs.claims && !needs.anti_affinity &&
+               !needs.device_claims) {
         return (PodNeeds *)&no_needs;
     }
     return g_memdup2(&needs, sizeof needs);
@@ -170,7 +207,7 @@ void needs_destroy(PodNeeds *needs)
         return;
     GArray *lists[] = {needs->others,        needs->ports,       needs->claims,
                        needs->anti_affinity, needs->tolerations, needs->node_affinity,
-                       needs->affinity,      needs->spreads};
+                       needs->affinity,      needs->spreads,     needs->device_claims};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         list_destroy(lists[i]);
     selector_destroy(needs->node_selector);

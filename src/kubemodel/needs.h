@@ -18,6 +18,12 @@ typedef struct {
     const char *owner_uid; /* the pod's, if the claim is made for it alone */
 } ClaimUse;
 
+/* One of spec.resourceClaims. */
+typedef struct {
+    const char *key;      /* "namespace/name"; NULL until a claim has been made from: */
+    const char *template; /* or NULL */
+} DeviceClaimUse;
+
 /* Some pods, and the node label whose values are the domains to share with them or not. */
 typedef struct {
     const char *topology_key;
@@ -40,6 +46,7 @@ struct PodNeeds {
     GArray *ports;
     GArray *claims;
     GArray *anti_affinity; /* of PodTerm */
+    GArray *device_claims;
 
     /* Kept only while the pod is unbound. */
     Selector *node_selector;

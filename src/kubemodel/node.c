@@ -26,7 +26,8 @@ KubeNode *kube_node_read(const json_t *object)
     node->cpu_milli = amounts_get(node->allocatable, "cpu");
     node->memory_mib = amounts_get(node->allocatable, "memory") / BYTES_PER_MIB;
     node->most_pods = amounts_get(node->allocatable, "pods");
-    node->gpus = gpus_describe(node->labels, capacity, node->allocatable);
+    node->plugin_gpus = gpus_describe(node->labels, capacity, node->allocatable);
+    node->gpus = g_array_ref(node->plugin_gpus);
     return node;
 }
 
@@ -37,6 +38,7 @@ void kube_node_destroy(KubeNode *node)
     intern_release(node->name);
     intern_release(node->uid);
     labels_destroy(node->labels);
+    list_destroy(node->plugin_gpus);
     list_destroy(node->gpus);
     list_destroy(node->allocatable);
     list_destroy(node->taints);
@@ -46,7 +48,8 @@ void kube_node_destroy(KubeNode *node)
 static bool same_gpus(const KubeGpus *a, const KubeGpus *b)
 {
     return a->resource == b->resource && a->model == b->model && a->memory_mib == b->memory_mib &&
-           a->capacity == b->capacity && a->allocatable == b->allocatable;
+           a->capacity == b->capacity && a->allocatable == b->allocatable && a->kind == b->kind &&
+           a->plugin_is_down == b->plugin_is_down;
 }
 
 bool kube_node_same_inventory(const KubeNode *a, const KubeNode *b)

@@ -14,6 +14,8 @@ typedef struct {
     int64_t memory_mib;   /* of each; 0: unknown */
     int64_t capacity;     /* at least `allocatable`; a node's sum is at most MOST_GPUS_PER_NODE */
     int64_t allocatable;  /* the healthy ones */
+    const char *kind;    /* as in Device, if claims can get them; `resource` too if only they can */
+    bool plugin_is_down; /* so that for now only claims can */
 } KubeGpus;
 
 typedef struct {
@@ -25,7 +27,8 @@ typedef struct {
     int64_t cpu_milli; /* allocatable, as are the rest */
     int64_t memory_mib;
     int64_t most_pods;
-    GArray *gpus;        /* of KubeGpus, in order of resource; none has a capacity of 0 */
+    GArray *plugin_gpus; /* of KubeGpus, in order of resource; none has a capacity of 0 */
+    GArray *gpus;        /* the same, to which a Mirror adds those of its ResourceSlices */
     GArray *allocatable; /* a list of Amount: every resource */
     GArray *taints;      /* a list of Taint: those that keep pods away */
 } KubeNode;

@@ -123,6 +123,7 @@ static void note_problem(KubePod *pod, char *problem)
     if (problem && !pod->problem && !pod->node_name) {
         g_autofree char *shown = text_printable(problem);
         pod->problem = intern(shown);
+        pod->problem_code = "unsupported-field";
     }
     g_free(problem);
 }
@@ -177,9 +178,39 @@ KubePod *kube_pod_ref(const KubePod *pod)
     return g_rc_box_acquire((KubePod *)pod);
 }
 
+KubePod *kube_pod_with_claims(const KubePod *written, const PodClaims *claims)
+{
+    KubePod *pod = g_rc_box_new(KubePod);
+    *pod = *written;
+    pod->as_written = kube_pod_ref(written);
+    pod->devices = claims->ask;
+    bool has_claimed = claims->gpus && !written->gpus;
+    pod->gpus = has_claimed ? claims->gpus : written->gpus;
+    pod->gpu_resource = intern(has_claimed ? claims->resource : written->gpu_resource);
+    pod->ranks_gpus = claims->is_ranked;
+    pod->problem = intern(written->problem);
+    note_problem(pod, g_strdup(claims->problem));
+    if (!written->problem)
+        pod->problem_code = claims->problem_code;
+    return pod;
+}
+
+bool kube_pod_is_older(const KubePod *pod, const KubePod *other)
+{
+    return pod->created_at != other->created_at ? pod->created_at < other->created_at
+                                                : strcmp(pod->name, other->name) < 0;
+}
+
 static void clear_pod(void *item)
 {
     KubePod *pod = item;
+    if (pod->as_written) {
+        intern_release(pod->gpu_resource);
+        intern_release(pod->problem);
+        device_ask_destroy(pod->devices);
+        kube_pod_unref(pod->as_written);
+        return;
+    }
     const char *interned[] = {
         pod->namespace,         pod->owner.api_version,  pod->owner.kind,
         pod->owner.name,        pod->owner.uid,          pod->scheduler_name,

@@ -30,8 +30,13 @@ typedef struct {
 } PodCondition;
 
 typedef struct PodNeeds PodNeeds;
+typedef struct DeviceAsk DeviceAsk;
+typedef struct KubePod KubePod;
 
-typedef struct {
+/* The `problem_code` of a pod that new hardware would help. */
+#define NO_SUCH_DEVICE "no-such-device"
+
+struct KubePod {
     const char *uid; /* these three are never NULL */
     const char *namespace;
     const char *name;
@@ -54,6 +59,7 @@ typedef struct {
     int64_t memory_mib;       /* rounded up */
     const char *gpu_resource; /* as in KubeGpus; of several kinds, the first in order of name */
     int64_t gpus;
+    bool ranks_gpus; /* by its claims, `gpu_resource` is a list as in Demand, and best first */
 
     PodPhase phase;
     Millis started_at;
@@ -67,14 +73,36 @@ typedef struct {
 
     /* Why we can't place this unbound pod, naming the field; it must stay pending. */
     const char *problem;
+    const char *problem_code; /* as Demand.hold_code */
     PodNeeds *needs;
-} KubePod;
+
+    /* Both are NULL unless it has device claims and is a Mirror's: see dra.h. */
+    DeviceAsk *devices;
+    KubePod *as_written; /* whose other fields it shares */
+};
 
 /* NULL if it lacks a uid, a namespace or a name. */
 KubePod *kube_pod_read(const json_t *object);
 KubePod *kube_pod_ref(const KubePod *pod);
 void kube_pod_unref(KubePod *pod);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KubePod, kube_pod_unref)
+
+/* What a pod's device claims come to. */
+typedef struct {
+    DeviceAsk *ask;
+    int64_t gpus;
+    const char *resource;
+    bool is_ranked;
+    const char *problem;
+    const char *problem_code;
+} PodClaims;
+
+/* A version that has those too. It takes the ask over. */
+KubePod *kube_pod_with_claims(const KubePod *written, const PodClaims *claims);
+void device_ask_destroy(DeviceAsk *ask);
+
+/* A strict order, since pods are often made in the same second. */
+bool kube_pod_is_older(const KubePod *pod, const KubePod *other);
 
 /* The annotation gpuaas.io/NAME, else the label, else NULL: unchecked text from a user. */
 const char *kube_pod_setting(const KubePod *pod, const char *name);

@@ -30,6 +30,10 @@ typedef enum {
     CAUSE_VOLUME_ELSEWHERE,
     CAUSE_NO_VOLUME,
     CAUSE_ATTACH_LIMIT,
+    CAUSE_TOO_FEW_DEVICES,
+    CAUSE_DEVICES_ELSEWHERE,
+    CAUSE_GPUS_BY_PLUGIN,
+    CAUSE_GPUS_BY_CLAIM,
     /* These are the same on every node. */
     CAUSE_CLAIM_MISSING,
     CAUSE_CLAIM_DELETED,
@@ -37,6 +41,7 @@ typedef enum {
     CAUSE_CLAIM_UNBOUND,
     CAUSE_CLAIM_LOST,
     CAUSE_CLAIM_IN_USE,
+    CAUSE_CLAIM_HAS_ELDER,
 } Cause;
 
 /* Why not, or CAUSE_NONE. */

@@ -10,6 +10,7 @@ typedef struct {
     JobId job;
     NodeId assumed; /* or NO_ID */
     NodeId node;    /* where it is bound or assumed; NO_ID if neither, or once it has ended */
+    int32_t gpu;    /* see mirror_choose_gpus() */
 } Resident;
 
 /* A node's name, and what is there. Pods may name a node that doesn't exist. */
@@ -34,6 +35,7 @@ struct Mirror {
     GHashTable *claim_users; /* by claim key, a GPtrArray of the Residents on a node */
 
     struct Constraints *constraints;
+    struct Dra *dra;
     GArray *holds;            /* a list of Hold: see volumes.h */
     GPtrArray *spare_volumes; /* worked out when needed; NULL until then */
 
@@ -45,8 +47,8 @@ struct Mirror {
     GArray *loads;
 };
 
-/* A Resident, KubeNode, Labels, Claim, Volume, StorageClass, list of attach limits or Budget. NULL
- * if there is none, or `key` is NULL. */
+/* A Resident, KubeNode, Labels, Claim, Volume, StorageClass, list of attach limits, Budget, Slice,
+ * DeviceClaim or DeviceClass. NULL if there is none, or `key` is NULL. */
 void *mirror_find(const Mirror *mirror, KubeKind kind, const char *key);
 
 /* All of one kind, in no order. The caller frees the array. */

@@ -195,7 +195,6 @@ static bool check_member(const json_t *object, const Member *member, GString *pa
 static char *unsupported_feature(const json_t *spec)
 {
     static const char *const features[][2] = {
-        {"resourceClaims", "ask for GPUs as a resource, such as nvidia.com/gpu"},
         {"schedulingGroup", "declare the gang with gpuaas.io/gang and gpuaas.io/gang-size"},
         {"workloadRef", "declare the gang with gpuaas.io/gang and gpuaas.io/gang-size"},
     };

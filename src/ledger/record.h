@@ -35,7 +35,8 @@ typedef struct {
  * command has only a hold, which follows from its BatchState. */
 typedef struct {
     GArray *sets;         /* of PodSet; NULL for a process, and for pods that aren't all there */
-    const char *resource; /* as in InventoryGpu */
+    const char *resource; /* as in InventoryGpu; or several that will do, joined by '|' */
+    bool is_ranked;       /* those are best first */
     bool never_preempts;
     bool is_heir; /* as in JobSpec */
     Togetherness together;

@@ -62,6 +62,7 @@ void inventory_node_add_gpu(InventoryNode *node, const InventoryGpu *gpu)
         .memory_mib = gpu->memory_mib,
         .fault = g_strdup(gpu->fault),
         .resource = gpu->resource,
+        .alias = gpu->alias,
         .pool = NO_ID,
         .taken = g_strdup(gpu->taken),
     };
@@ -93,7 +94,8 @@ bool inventory_node_same_gpus(const InventoryNode *a, const InventoryNode *b)
     for (guint i = 0; i < a->gpus->len && a->gpus->len == b->gpus->len; i++) {
         const InventoryGpu *first = &g_array_index(a->gpus, InventoryGpu, i);
         const InventoryGpu *second = &g_array_index(b->gpus, InventoryGpu, i);
-        if (first->resource != second->resource || first->memory_mib != second->memory_mib ||
+        if (first->resource != second->resource || first->alias != second->alias ||
+            first->memory_mib != second->memory_mib ||
             g_strcmp0(first->model, second->model) != 0 ||
             g_strcmp0(first->uuid, second->uuid) != 0)
             return false;
@@ -165,6 +167,12 @@ InventoryGpu *inventory_gpu(const Inventory *inventory, NodeId node, int32_t pos
     return &g_array_index(inventory_node(inventory, node)->gpus, InventoryGpu, position);
 }
 
+static void add_offer(Inventory *inventory, Offer offer)
+{
+    if (!inventory_offers(inventory, offer.resource, offer.pool))
+        g_array_append_val(inventory->offers, offer);
+}
+
 void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int sign)
 {
     const GArray *gpus = inventory_node(inventory, id)->gpus;
@@ -175,9 +183,9 @@ void inventory_count_node(Inventory *inventory, NodeId id, Catalog *catalog, int
                                          gpu->memory_mib, sign);
         else
             catalog_add_slots(catalog, inventory_node(inventory, id)->name, sign);
-        Offer offer = {gpu->resource, gpu->pool};
-        if (!inventory_offers(inventory, offer.resource, offer.pool))
-            g_array_append_val(inventory->offers, offer);
+        add_offer(inventory, (Offer){gpu->resource, gpu->pool});
+        if (gpu->alias)
+            add_offer(inventory, (Offer){gpu->alias, gpu->pool});
     }
 }
 
@@ -239,11 +247,22 @@ int32_t inventory_find_gpu(const Inventory *inventory, NodeId node, const char *
     return NO_ID;
 }
 
+static bool is_among(const char *name, const char *names)
+{
+    if (!name || !names)
+        return false;
+    g_auto(GStrv) each = g_strsplit(names, "|", -1);
+    return g_strv_contains((const char *const *)each, name);
+}
+
 PoolId inventory_find_pool(const Inventory *inventory, NodeId node, const char *resource)
 {
-    for (int32_t i = 0; i < (int32_t)inventory_node(inventory, node)->gpus->len; i++)
-        if (inventory_gpu(inventory, node, i)->resource == resource)
-            return inventory_gpu(inventory, node, i)->pool;
+    for (int32_t i = 0; i < (int32_t)inventory_node(inventory, node)->gpus->len; i++) {
+        const InventoryGpu *gpu = inventory_gpu(inventory, node, i);
+        if (gpu->resource == resource || is_among(gpu->resource, resource) ||
+            is_among(gpu->alias, resource))
+            return gpu->pool;
+    }
     return NO_ID;
 }
 

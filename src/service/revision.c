@@ -32,9 +32,10 @@ static bool same_nodes(const GArray *a, const GArray *b)
 static bool same_demand(const Demand *a, const Demand *b, bool is_placed)
 {
     return same_sets(a->sets, b->sets, !is_placed) && a->is_heir == b->is_heir &&
-           (is_placed || (a->resource == b->resource && a->never_preempts == b->never_preempts &&
-                          a->together == b->together && a->topology == b->topology &&
-                          a->hold_code == b->hold_code && g_strcmp0(a->hold, b->hold) == 0));
+           (is_placed || (a->resource == b->resource && a->is_ranked == b->is_ranked &&
+                          a->never_preempts == b->never_preempts && a->together == b->together &&
+                          a->topology == b->topology && a->hold_code == b->hold_code &&
+                          g_strcmp0(a->hold, b->hold) == 0));
 }
 
 /* Each returns whether the field has changed. */

@@ -61,7 +61,7 @@ Spec *spec_create(const Record *record, TeamId team, Catalog *catalog)
         .priority = spec_priority(record, catalog_policy(catalog)),
         .submitted_at = record->submitted_at,
         .time_limit = record->time_limit,
-        .pools_are_equal = !record->models,
+        .pools_are_equal = !record->models && !record->demand.is_ranked,
         .is_heir = record->demand.is_heir,
         .never_preempts = record->demand.never_preempts,
         .grace = record->grace ? terms_grace(catalog_policy(catalog), record->grace) : 0,
@@ -84,16 +84,32 @@ void spec_destroy(Spec *spec)
     g_free(spec);
 }
 
+/* The first of the names under which the pool is offered, or NO_ID. */
+static int rank_pool(PoolId pool, char *const *names, const Inventory *inventory)
+{
+    for (int rank = 0; names[rank]; rank++)
+        if (inventory_offers(inventory, g_intern_string(names[rank]), pool))
+            return rank;
+    return NO_ID;
+}
+
+/* The order of the job's models, if it names any, comes before that of its resources. */
 static bool keep_resource(GArray *pools, const Record *record, const Inventory *inventory,
                           GError **error)
 {
     const char *resource = record->demand.resource;
-    for (guint i = pools->len; resource && i-- > 0;)
-        if (!inventory_offers(inventory, resource, g_array_index(pools, PoolId, i)))
-            g_array_remove_index(pools, i);
-    return !resource || pools->len ||
-           error_set(error, ERROR_INPUT, "no node offers %s%s", resource,
-                     record->models ? " of a model that it accepts" : "");
+    if (!resource)
+        return true;
+    g_auto(GStrv) names = g_strsplit(resource, "|", -1);
+    g_autoptr(GArray) all = g_array_copy(pools);
+    g_array_set_size(pools, 0);
+    int last = record->models ? 0 : (int)g_strv_length(names) - 1;
+    for (int wanted = 0; wanted <= last; wanted++)
+        for (guint i = 0; i < all->len; i++)
+            if (MIN(rank_pool(g_array_index(all, PoolId, i), names, inventory), last) == wanted)
+                g_array_append_val(pools, g_array_index(all, PoolId, i));
+    return pools->len || error_set(error, ERROR_INPUT, "no node offers %s%s", resource,
+                                   record->models ? " of a model that it accepts" : "");
 }
 
 GArray *spec_find_pools(const Record *record, const Catalog *catalog, const Inventory *inventory,

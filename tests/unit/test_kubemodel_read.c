@@ -255,7 +255,6 @@ TEST(a_pod_shows_what_the_backend_needs)
 TEST(a_constraint_that_we_cannot_evaluate_is_named)
 {
     const char *cases[][2] = {
-        {"'resourceClaims':[{'name':'gpu'}]", "spec.resourceClaims;"},
         {"'schedulingGroup':{'podGroupName':'g'}", "spec.schedulingGroup;"},
         {"'volumes':[{'emptyDir':{}},{'iscsi':{}}]", "spec.volumes[1].iscsi;"},
         {ASKS("'nvidia.com/gpu':'1','amd.com/gpu':'1'"), "both amd.com/gpu and nvidia.com/gpu"},
