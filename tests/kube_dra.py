@@ -86,8 +86,8 @@ class DraStory(Story):
         return sorted(self.prepared[self.runs(pod)["metadata"]["uid"]])
 
     def device_class(self, name, where, **spec):
-        return self.cluster.create({"kind": "DeviceClass", "metadata": {"name": name},
-                                    "spec": {"selectors": [{"cel": {"expression": where}}], **spec}})
+        spec["selectors"] = [{"cel": {"expression": where}}]
+        self.cluster.create({"kind": "DeviceClass", "metadata": {"name": name}, "spec": spec})
 
     def slice(self, node, devices, name=None, driver=DRIVER, pool=None, generation=1, of=1):
         place = {"nodeName": node} if node else {"allNodes": True}
@@ -112,18 +112,18 @@ class DraStory(Story):
         return {"gpus": 0, "resourceClaims": [{"name": "gpu", "resourceClaimTemplateName": name}]}
 
     def user(self, name, claim, **options):
-        return self.cluster.pod(name, address_of(claim)[1], **{"gpus": 0, **options},
-                                resourceClaims=[{"name": "gpu", "resourceClaimName": name_of(claim)}])
+        options["resourceClaims"] = [{"name": "gpu", "resourceClaimName": name_of(claim)}]
+        return self.cluster.pod(name, address_of(claim)[1], **{"gpus": 0, **options})
 
     def pod(self, name, namespace, spec=None, **options):
         """With a claim of its name."""
         return self.user(name, self.claim(name, namespace, spec), **options)
 
-    def allocate(self, claim, node, *names):
+    def allocate(self, claim, node, name):
         """As someone else might, with no pod."""
         self.change(claim, {"status": {"allocation": {
-            "devices": {"results": [{"request": "r0", "driver": DRIVER, "pool": node, "device": name}
-                                    for name in names]},
+            "devices": {"results": [
+                {"request": "r0", "driver": DRIVER, "pool": node, "device": name}]},
             "nodeSelector": {"nodeSelectorTerms": [{"matchFields": [
                 {"key": "metadata.name", "operator": "In", "values": [node]}]}]}}}}, "/status")
         return claim

@@ -23,9 +23,10 @@ def story(cluster):
 
 @contextlib.contextmanager
 def kube_scheduler(cluster):
-    with subprocess.Popen(["kube-scheduler", "--kubeconfig", cluster.plane.environment["KUBECONFIG"],
+    environment = cluster.plane.environment
+    with subprocess.Popen(["kube-scheduler", "--kubeconfig", environment["KUBECONFIG"],
                            "--leader-elect=false", "--secure-port=0"],
-                          env=cluster.plane.environment, stderr=subprocess.DEVNULL) as process:
+                          env=environment, stderr=subprocess.DEVNULL) as process:
         try:
             yield
         finally:
@@ -45,8 +46,8 @@ def proxy(story):
 
 
 def inventory(story):
-    return {pool["model"]: pool["gpus"] for pool in json.loads(story.gpuaas("status", "--json"))["pools"]
-            if pool["gpus"]}
+    pools = json.loads(story.gpuaas("status", "--json"))["pools"]
+    return {pool["model"]: pool["gpus"] for pool in pools if pool["gpus"]}
 
 
 def test_claims_count_against_a_teams_limit_and_get_different_gpus(story):
@@ -70,7 +71,7 @@ def test_selectors_options_matches_and_config(story):
     story.node("big", gpus(2) + gpus(2, T4, first=2) + mig)
     story.node("small", gpus(4, T4))
     story.slice("small", [device("nic-0")], driver="net.example.com", pool="small-net")
-    tuning = {"opaque": {"driver": DRIVER, "parameters": {"level": 1}}}
+    tuning = {"opaque": {"driver": DRIVER, "parameters": {}}}
     story.device_class("mig", f"device.driver == '{DRIVER}' && {ATTRIBUTE}.type == 'mig'",
                        config=[tuning])
     story.device_class("nic", "device.driver == 'net.example.com'")
@@ -178,7 +179,8 @@ def test_an_owner_takes_back_the_very_gpu_that_it_selects_and_no_other(story):
         story.cluster.job(f"guest{index}", "guests", annotations=SLOW, **one)
     holders = {story.devices(pod)[0]: name_of(pod) for pod in story.pods(4, "guests")}
     for count, index in enumerate((2, 0), 1):
-        owner = story.pod(f"owner{index}", "speech", wants(request(where=f"{ATTRIBUTE}.index == {index}")))
+        owner = story.pod(f"owner{index}", "speech",
+                          wants(request(where=f"{ATTRIBUTE}.index == {index}")))
         victim = story.signalled(count)[-1]
         assert name_of(victim) == holders[f"n0/gpu-{index}"]
         assert not results(story.claims(story.waits(owner, "VictimsStopping"))[0])
@@ -219,7 +221,8 @@ def test_a_shared_claim_is_charged_once_and_its_pods_are_preempted_together(stor
     assert [story.devices(user) for user in users] == [["n0/gpu-0", "n0/gpu-1"]] * 3
     assert [story.job(name)["gpus"] for name in "abc"] == [2, 0, 0]
     story.kubelet.finish(users[0])
-    story.wait(lambda: sorted(story.job(name)["gpus"] for name in "bc") == [0, 2], "the charge to move")
+    story.wait(lambda: sorted(story.job(name)["gpus"] for name in "bc") == [0, 2],
+               "the charge to move")
     story.waits(story.pod("more", "guests"), "TeamLimit")
     story.delete(story.api.get("Pod", "more", "guests"))
 
@@ -410,14 +413,15 @@ def test_selectors_get_the_answers_that_kube_scheduler_gives(story):
     story.node("n0", gpus(2 * len(SELECTORS), **facts))
 
     def answer(pod):
-        found = story.until(pod, lambda found: node_of(found) or condition(found, "PodScheduled").get(
-            "reason") not in (None, "DeviceClaim"), "to be judged")
+        found = story.until(pod, lambda found: condition(found, "PodScheduled")
+                            and found["status"].get("reason") != "DeviceClaim", "to be judged")
         message = condition(found, "PodScheduled").get("message", "")
         if node_of(found):
             return True
         if "CEL runtime error" in message or "fails on the device" in message:
             return None
-        return False if "cannot allocate all claims" in message or "no device suits" in message else message
+        assert "cannot allocate all claims" in message or "no device suits" in message
+        return False
 
     def answers(prefix, **options):
         pods = {text: story.pod(f"{prefix}{index}", "vision", wants(request(where=text.replace(

@@ -29,7 +29,10 @@ static void tell_request(const Story *story, const char *model, int64_t place)
         g_string_append_printf(line, " has waited %s", story_span(waited).text);
     else
         g_string_append(line, story->is_dry_run ? " would wait" : " waits");
-    g_string_append_printf(line, " for %s.", gpus);
+    /* A pod that is kept out of the queue may have claims whose GPUs can't be counted yet. */
+    if (record->gpu_milli || !record->namespace || !record->demand.hold)
+        g_string_append_printf(line, " for %s", gpus);
+    g_string_append_c(line, '.');
     if (place && scheduler_has_policy(story->scheduler))
         g_string_append_printf(line, " It %s %" PRId64 "%s in %s'%s line.",
                                story->is_dry_run ? "would be" : "is", place, ordinal_ending(place),
