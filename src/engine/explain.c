@@ -177,7 +177,7 @@ ReasonCode explain_unusable_room(const Job *job, const Pool *pool)
 
 Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, const PodSet *set)
 {
-    Trial trial = {engine, job, .starts_now = true};
+    Trial trial = {engine, job, .starts_now = true, .pool = pool};
     Reason reason = job_reason(job, REASON_FRAGMENTED, pool);
     if (set->each.gpu_milli) {
         for (const Bank *bank = NULL; (bank = space_next_idle_bank(pool, bank));)

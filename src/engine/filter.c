@@ -19,7 +19,7 @@ bool filter_ever_allows(const Engine *engine, const Node *node, const PodSet *se
 /* In the order in which they were placed, since each was allowed given those before it. */
 bool filter_allows_claim(Engine *engine, Job *job, bool starts_now)
 {
-    Trial trial = {engine, job, starts_now, NULL};
+    Trial trial = {engine, job, starts_now, NULL, job->pool};
     size_t placed_count = job->placed_count;
     bool allowed = true;
     for (job->placed_count = 0; allowed && job->placed_count < placed_count; job->placed_count++) {
@@ -39,7 +39,9 @@ typedef struct {
 
 static void visit_replica(const Visit *visit, const Replica *replica)
 {
-    Arrival arrival = {replica->job->spec.id, replica->set->constraint, replica->node->id};
+    const Job *job = replica->job;
+    Arrival arrival = {job->spec.id, replica->set->constraint, replica->node->id,
+                       pool_id(job == visit->trial->job ? visit->trial->pool : job->pool)};
     if (visit->node == NO_ID || visit->node == arrival.node)
         visit->visit(visit->context, &arrival);
 }
@@ -78,6 +80,25 @@ void trial_each_arrival(const Trial *trial, NodeId node, ArrivalVisitor visitor,
         if (decision->kind == DECISION_START)
             visit_job(&visit, job_find(engine, decision->job));
     }
+}
+
+JobId trial_job(const Trial *trial)
+{
+    return trial->job->spec.id;
+}
+
+PoolId trial_pool(const Trial *trial)
+{
+    return pool_id(trial->pool);
+}
+
+int32_t trial_first_gpu(const Trial *trial, NodeId id, PoolId pool)
+{
+    const Node *node = node_at(trial->engine, id);
+    for (size_t i = 0; pool != NO_ID && i < node->card_count; i++)
+        if (node->cards[i].spec.pool == pool)
+            return (int32_t)i;
+    return NO_ID;
 }
 
 bool trial_is_leaving(const Trial *trial, JobId id)

@@ -8,6 +8,7 @@ struct Trial {
     const Job *job;
     bool starts_now;          /* so nothing counts as leaving */
     const GPtrArray *victims; /* besides those that are lifted; may be NULL */
+    const Pool *pool;         /* NULL for a job with no GPU */
 };
 
 /* The job's other replicas count as arrivals if they are `placed`. */

@@ -119,7 +119,7 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
         spot.score.parts[SCORE_WORTH_LOST] = 0;
     if (!is_better(&spot, &search->best))
         return;
-    Trial trial = {plan->engine, plan->job, plan->means == MEANS_FREE, victims};
+    Trial trial = {plan->engine, plan->job, plan->means == MEANS_FREE, victims, plan->pool};
     if (!filter_allows(&trial, node, search->set) || (cell && !can_move(search, cell, bank)))
         return;
     g_clear_pointer(&search->best.victims, g_ptr_array_unref);

@@ -10,12 +10,20 @@ typedef struct {
     JobId job;
     int32_t constraint;
     NodeId node;
+    PoolId pool; /* or NO_ID */
 } Arrival;
 
 typedef void (*ArrivalVisitor)(void *context, const Arrival *arrival);
 
 /* Those on one node, or everywhere if `node` is NO_ID; in no particular order. */
 void trial_each_arrival(const Trial *trial, NodeId node, ArrivalVisitor visitor, void *context);
+
+/* The job being placed, and the pool that it is tried in or NO_ID. */
+JobId trial_job(const Trial *trial);
+PoolId trial_pool(const Trial *trial);
+
+/* The position of the node's first GPU in this pool, or NO_ID. */
+int32_t trial_first_gpu(const Trial *trial, NodeId node, PoolId pool);
 
 /* Whether this job, which may be any id, will be gone before the replica starts. */
 bool trial_is_leaving(const Trial *trial, JobId job);

@@ -85,6 +85,9 @@ static bool is_affected(const Workload *workload, const MirrorChanges *changes, 
 
 static void report_surroundings(Backend *backend)
 {
+    g_autoptr(GPtrArray) revised = mirror_take_revised_pods(backend->spec.mirror);
+    for (guint i = 0; i < revised->len; i++)
+        on_pod(backend, revised->pdata[i]);
     MirrorChanges changes = mirror_take_changes(backend->spec.mirror);
     bool has_new_nodes = nodes_report(backend->nodes, &changes);
     if (changes.filter)

@@ -128,9 +128,9 @@ static void check_members(const Workload *workload, guint count, Record *seen)
     for (guint i = 0; i < count; i++) {
         const KubePod *pod = member_pod_at(workload->pending, i);
         if (pod->problem && workload->is_gang)
-            hold(seen, "unsupported-field", "in pod %s of its gang, %s", pod->name, pod->problem);
+            hold(seen, pod->problem_code, "in pod %s of its gang, %s", pod->name, pod->problem);
         else if (pod->problem)
-            hold(seen, "unsupported-field", "%s", pod->problem);
+            hold(seen, pod->problem_code, "%s", pod->problem);
     }
     if (!shape_add_up(seen, workload->pending, count))
         hold(seen, "unsupported-field",

@@ -12,6 +12,7 @@ typedef struct Workload Workload;
 /* How far we have come with the pod. It isn't stored, since any step can safely be repeated. */
 typedef enum {
     STEP_NONE,
+    STEP_SEEN_UNBOUND,
     STEP_REHEARSED,
     STEP_BOUND,
     STEP_JOB_READ,
@@ -48,6 +49,7 @@ struct Member {
     Step step;
     Lane lanes[KUBE_PRIORITIES];
     GPtrArray *volume_writes; /* those yet to be sent, or NULL */
+    char *claim_write;        /* names the last write to one of its device claims, or NULL */
     char *refusal;            /* why it can't be bound, or NULL */
     NodeId doubted_on;        /* where a dry run must pass before it is queued again, or NO_ID */
     bool job_has_failure_policy;

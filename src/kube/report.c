@@ -69,7 +69,7 @@ static void report_placed(Workload *workload, Service *service, Mirror *mirror, 
         mirror_set_job(mirror, member_pod_at(workload->placed, i)->uid, workload->job);
     if (is_found && is_first_read)
         run_honour_notice(workload, service);
-    run_supervise(workload, service);
+    run_supervise(workload, service, mirror);
     rollout_supervise(workload, service, mirror);
     extras_grow(workload, service);
 }

@@ -67,7 +67,8 @@ Watches *watches_create(KubeClient *client, Mirror *mirror, WatchObserver observ
                                  .changed = on_changed,
                                  .deleted = on_deleted,
                                  .synced = on_news,
-                                 .context = watch};
+                                 .context = watch,
+                                 .optional = kube_kind_is_optional(kind)};
         *watch = (Watch){watches, kind, kube_informer_create(client, &spec)};
     }
     return watches;

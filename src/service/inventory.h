@@ -23,6 +23,7 @@ typedef struct {
     int64_t memory_mib;   /* 0: unknown */
     char *fault;          /* why it can't be used, or NULL */
     const char *resource; /* the name that pods ask for it by, interned; or NULL */
+    const char *alias;    /* a second such name */
     PoolId pool;          /* NO_ID if its model is unknown */
     Utilisation utilisation;
     int32_t islands[LINK_KINDS]; /* as in GpuSpec */

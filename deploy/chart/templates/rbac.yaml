@@ -20,6 +20,9 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices, resourceclaims, deviceclasses]
+    verbs: [list, watch]
   # What pods' owners and PodGroups declare for them. The cluster needn't have these.
   {{- range $group, $resources := dict
       "batch" "jobs"
@@ -68,6 +71,10 @@ rules:
   # Naming the node for a claim that waits for its first consumer, or its local volume.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, persistentvolumes]
+    verbs: [patch]
+  # Allocating devices to a claim. From Kubernetes 1.36 that takes resourceclaims/binding too.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims, resourceclaims/status, resourceclaims/binding]
     verbs: [patch]
   # Saying why.
   - apiGroups: [""]
