@@ -230,6 +230,7 @@ def test_it_needs_no_policy_and_leaves_a_running_scheduler_alone(cluster):
 @pytest.mark.parametrize("arguments, words", [
     ("", "for a cluster"),
     ("--kubeconfig none --namespaces a", "leave out --namespaces"),
+    ("--kubeconfig none --answer-to volcano", "leave out --answer-to"),
     ("--kubeconfig none --admission-listen 127.0.0.1:0", "leave out --admission-listen"),
     ("--kubeconfig none --policy a --policy-configmap b", "give one of")])
 def test_flags_that_make_no_sense_with_it_are_refused(gpuaas, arguments, words):

@@ -70,6 +70,7 @@ def padded(size):
     (theirs(0, initContainers=[{"name": "first", "image": "i",
                                 "resources": {"limits": {kube_api.GPU: 1}}}]), True),
     (theirs(0, labels=gang("with-a-launcher", 2)), True),
+    (theirs(0, labels={"scheduling.x-k8s.io/pod-group": "with-a-launcher"}), True),
     (padded(500_000), True),
     (padded(1_100_000), False),
     (theirs(0), False),
