@@ -335,21 +335,26 @@ static char *describe_jobs(const Variants *variants)
                            variants->jobs_label, layout, skipped, rows);
 }
 
+static json_t *summary_json(const Variants *variants, const Results *results, size_t index,
+                            const Accuracy *accuracy)
+{
+    json_t *summary = simulate_report_json(&variants->scenarios[index], results->summaries[index],
+                                           accuracy, results->ends[index]);
+    if (variants->inputs[index]->account)
+        json_object_set(summary, "input", variants->inputs[index]->account);
+    return summary;
+}
+
 static void print_json(const Variants *variants, const Results *results)
 {
-    g_autoptr(json_t) report = simulate_report_json(variants->scenarios, results->summaries[0],
-                                                    results->accuracy, results->ends[0]);
+    g_autoptr(json_t) report = summary_json(variants, results, 0, results->accuracy);
     if (results->study) {
         json_t *comparison = study_json(results->study);
         for (size_t i = 0; i < variants->count; i++)
             json_object_set_new(json_array_get(json_object_get(comparison, "scenarios"), i),
-                                "summary",
-                                simulate_report_json(&variants->scenarios[i], results->summaries[i],
-                                                     NULL, results->ends[i]));
+                                "summary", summary_json(variants, results, i, NULL));
         json_object_set_new(report, "comparison", comparison);
     }
-    if (variants->inputs[0]->account)
-        json_object_set(report, "input", variants->inputs[0]->account);
     if (results->replay)
         json_object_set(report, "replay", results->replay);
     command_print_json(report);
