@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 import kube_api
+import kube_dra
 from cluster import HOME
 from kube_api import Api
 from kube_installed import ACCOUNT, Installation, audited_plane, helm
@@ -182,6 +183,24 @@ def test_its_history_outlasts_a_restart_and_is_replayed_with_the_real_waits(watc
     assert proposed["finished"] == 11 and proposed["preemptions"] >= 1
     assert "No job would be affected" in ask(watcher, "policy", "diff", "/dev/stdin",
                                              input=proposal).stdout
+    assert_has_only_read(watcher)
+
+
+def test_gpus_that_the_other_scheduler_gives_to_a_claim_are_counted(watcher):
+    def create(kind, spec, **metadata):
+        watcher.cluster.create({"kind": kind, "metadata": {"name": "t4", **metadata}, "spec": spec})
+    watcher.cluster.node("n2", 0)
+    create("DeviceClass", {})
+    create("ResourceSlice", {"driver": kube_dra.DRIVER, "nodeName": "n2",
+                             "pool": {"name": "n2", "generation": 1, "resourceSliceCount": 1},
+                             "devices": kube_dra.gpus(4, kube_dra.T4)})
+    create("ResourceClaim", kube_dra.wants(kube_dra.request(3, of="t4")), namespace="speech")
+    watcher.run("claimant", "speech", 0, **THEIRS,
+                resourceClaims=[{"name": "gpus", "resourceClaimName": "t4"}])
+    watcher.wait(lambda: [(4, 1)] == [
+        (pool["gpus"], pool["free"]) for pool in answer(watcher, "status")["pools"]
+        if "T4" in pool["model"]], "the claim to be counted")
+    assert (watcher.job("claimant")["gpus"], watcher.job("claimant")["team"]) == (3, "speech")
     assert_has_only_read(watcher)
 
 
