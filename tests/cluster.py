@@ -112,9 +112,10 @@ class ControlPlane:
         extra = [(kind, item) for kind, item in self.contents()
                  if item["metadata"]["uid"] not in kept_uids]
         for kind, item in extra:
+            # A ResourceClaim may refuse the patch, and loses its finalizer with its pods.
             if item["metadata"].get("finalizers"):
                 self.api.patch(kind, *address_of(item), {"metadata": {"finalizers": None}},
-                               tolerate=[404])
+                               tolerate=[404, 422])
             self.api.delete(kind, *address_of(item), gracePeriodSeconds=0)
         return not extra
 

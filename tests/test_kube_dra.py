@@ -7,12 +7,15 @@ import threading
 
 import pytest
 
+from cluster import ROOT
 from kube_dra import (ATTRIBUTE, CAPACITY, DRIVER, H100, T4, DraStory, device, devices_in, gpus,
                       model, request, results, wants)
 from kube_faults import FaultProxy, after, forward, lose_reply, reply
 from kube_story import (SLOW, STANDARD, bindings_refused, condition, gang, name_of, node_of,
                         policy)
 
+# Sent with spaces and out of order, which no write in JSON would preserve.
+TUNING = {"opaque": {"driver": DRIVER, "parameters": {"level": 1, "a": "<é>"}}}
 FOREIGN = {"schedulerName": "default-scheduler"}
 
 
@@ -65,26 +68,34 @@ def test_claims_count_against_a_teams_limit_and_get_different_gpus(story):
     assert len(story.devices(third)) == 1
 
 
+def test_the_manuals_example_runs(story):
+    story.node("n0", gpus(1, T4) + gpus(1, first=1))
+    story.start(policy(vision={}))
+    story.cluster.namespace("vision")
+    example = (ROOT / "docs/kubernetes-dra.md").read_text().split("```yaml")[1].split("```")[0]
+    story.cluster.kubectl("apply", "-f", "-", feed=example)
+    assert story.devices(story.api.get("Pod", "train", "vision")) == ["n0/gpu-1"]
+
+
 def test_selectors_options_matches_and_config(story):
     mig = [device(f"mig-{index}", "9984Mi", type="mig", productName=H100, profile="1g.10gb",
                   parentUUID=parent) for index, parent in enumerate("ABB")]
     story.node("big", gpus(2) + gpus(2, T4, first=2) + mig)
     story.node("small", gpus(4, T4))
     story.slice("small", [device("nic-0")], driver="net.example.com", pool="small-net")
-    tuning = {"opaque": {"driver": DRIVER, "parameters": {}}}
     story.device_class("mig", f"device.driver == '{DRIVER}' && {ATTRIBUTE}.type == 'mig'",
-                       config=[tuning])
+                       config=[TUNING])
     story.device_class("nic", "device.driver == 'net.example.com'")
     story.start(policy(vision={}))
     assert inventory(story) == {"NVIDIA-H100-80GB-HBM3": 2, "Tesla-T4": 6,
                                 "NVIDIA-H100-80GB-HBM3-MIG-1g.10gb": 3}
 
     siblings = story.pod("siblings", "vision", wants(
-        request(of="mig"), request(of="mig"), config=[{"requests": ["r1"], **tuning}],
+        request(of="mig"), request(of="mig"), config=[{"requests": ["r1"], **TUNING}],
         constraints=[{"matchAttribute": f"{DRIVER}/parentUUID"}]))
     assert story.devices(siblings) == ["big/mig-1", "big/mig-2"]
     assert story.claims(siblings)[0]["status"]["allocation"]["devices"]["config"] == [
-        {"source": source, "requests": [name], **tuning}
+        {"source": source, "requests": [name], **TUNING}
         for source, name in (("FromClass", "r0"), ("FromClass", "r1"), ("FromClaim", "r1"))]
 
     wired = story.pod("wired", "vision", wants(request(where=f"{ATTRIBUTE}.index == 3"),
@@ -215,14 +226,15 @@ def test_a_gang_gets_all_its_devices_or_gives_them_back(story):
 def test_a_shared_claim_is_charged_once_and_its_pods_are_preempted_together(story):
     story.node("n0", gpus(2))
     story.node("n1", gpus(1))
-    shared = story.claim("shared", "guests", wants(request(2)))
+    shared = story.claim("shared", "guests", wants(request(2), config=[TUNING]))
     users = [story.user(name, shared, annotations=SLOW) for name in "abc"]
-    story.start(policy(speech=3, guests={"limit": 2}, grace=60))
+    story.start(policy(speech=2, guests={"guarantee": 1, "limit": 2}, grace=60))
     assert [story.devices(user) for user in users] == [["n0/gpu-0", "n0/gpu-1"]] * 3
     assert [story.job(name)["gpus"] for name in "abc"] == [2, 0, 0]
     story.kubelet.finish(users[0])
     story.wait(lambda: sorted(story.job(name)["gpus"] for name in "bc") == [0, 2],
                "the charge to move")
+    assert {story.job(name)["tier"] for name in "bc" if story.job(name)["gpus"]} == {"borrowed"}
     story.waits(story.pod("more", "guests"), "TeamLimit")
     story.delete(story.api.get("Pod", "more", "guests"))
 

@@ -3,6 +3,7 @@
 #include "kube/marks.h"
 #include "kubeapi/path.h"
 #include "kubemodel/field.h"
+#include "kubemodel/protobuf.h"
 #include "service/clock.h"
 
 #define VOLUME_PATIENCE_MS (10 * MINUTE_MS)
@@ -87,17 +88,37 @@ static char *name_write(const DeviceStep *step)
 static bool is_write_due(Member *member, const DeviceStep *step)
 {
     g_autofree char *name = step->path ? name_write(step) : NULL;
-    return name && g_strcmp0(name, member->claim_write) != 0 &&
-           member_may_send(member, KUBE_URGENT);
+    if (g_strcmp0(name, member->claim_write) != 0)
+        g_clear_pointer(&member->claim_copy, g_bytes_unref);
+    else if (!member->claim_copy)
+        return false;
+    return name && member_may_send(member, KUBE_URGENT);
+}
+
+static void on_claim_read(Member *member, const KubeReply *reply)
+{
+    if (!reply->problem)
+        member->claim_copy = g_bytes_new(reply->text, reply->length);
+    on_claim_written(member, reply);
 }
 
 static void write_claim(Member *member, const DeviceStep *step, KubeClient *client)
 {
     g_free(member->claim_write);
     member->claim_write = name_write(step);
-    member_send(member, client,
-                &(KubeRequest){KUBE_MERGE_PATCH, step->path, step->patch, KUBE_URGENT, true},
-                on_claim_written);
+    KubeRequest request = {KUBE_MERGE_PATCH, step->path, step->patch, KUBE_URGENT, true};
+    g_autoptr(GBytes) copy = g_steal_pointer(&member->claim_copy);
+    g_autoptr(GBytes) edited =
+        copy ? protobuf_add_finalizer(copy, step->finalizer, step->version) : NULL;
+    if (step->finalizer) {
+        request.verb = copy ? KUBE_PUT_PROTOBUF : KUBE_GET_PROTOBUF;
+        request.protobuf = edited;
+    }
+    if (copy && !edited)
+        refuse(member, "the API server has sent its ResourceClaim in a form that can't be read");
+    else
+        member_send(member, client, &request,
+                    request.verb == KUBE_GET_PROTOBUF ? on_claim_read : on_claim_written);
 }
 
 static bool has_devices(Member *member, const Record *record, KubeClient *client, Mirror *mirror)

@@ -21,7 +21,7 @@ json_t *kube_ask(const KubeConfig *config, const KubeCredential *credential,
 {
     if (!request->path)
         return conclude(&kube_reply_to_bad_name, error);
-    g_autofree char *body = request->body ? json_dumps(request->body, JSON_COMPACT) : NULL;
+    g_autoptr(GBytes) body = kube_exchange_body(request);
     g_autoptr(KubeExchange) exchange =
         kube_exchange_create(config, credential, request->verb, request->path, body,
                              request->timeout_ms ? request->timeout_ms : KUBE_TIMEOUT_MS);

@@ -1,9 +1,11 @@
 #include "kubeapi/exchange.h"
 
 #include <event2/event.h>
+#include <string.h>
 
 #define CONNECT_TIMEOUT_MS (10 * SECOND_MS)
 #define LONGEST_RETRY_AFTER_S 60
+#define PROTOBUF "application/vnd.kubernetes.protobuf"
 
 /* More than a page of the largest objects that etcd takes. */
 #define MOST_REPLY_BYTES ((size_t)1 << 30)
@@ -21,6 +23,8 @@ static const struct {
     [KUBE_MERGE_PATCH] = {"PATCH", "Content-Type: application/merge-patch+json"},
     [KUBE_STRATEGIC_PATCH] = {"PATCH", "Content-Type: application/strategic-merge-patch+json"},
     [KUBE_JSON_PATCH] = {"PATCH", "Content-Type: application/json-patch+json"},
+    [KUBE_GET_PROTOBUF] = {"GET", "Content-Type: " PROTOBUF},
+    [KUBE_PUT_PROTOBUF] = {"PUT", "Content-Type: " PROTOBUF},
 };
 
 static size_t receive(char *data, size_t size G_GNUC_UNUSED, size_t length, void *context)
@@ -34,9 +38,16 @@ static size_t receive(char *data, size_t size G_GNUC_UNUSED, size_t length, void
     return length;
 }
 
+GBytes *kube_exchange_body(const KubeRequest *request)
+{
+    if (request->protobuf)
+        return g_bytes_ref(request->protobuf);
+    char *text = request->body ? json_dumps(request->body, JSON_COMPACT) : NULL;
+    return text ? g_bytes_new_take(text, strlen(text)) : NULL;
+}
+
 KubeExchange *kube_exchange_create(const KubeConfig *config, const KubeCredential *credential,
-                                   KubeVerb verb, const char *path, const char *body,
-                                   Millis timeout_ms)
+                                   KubeVerb verb, const char *path, GBytes *body, Millis timeout_ms)
 {
     CURL *handle = curl_easy_init();
     if (!handle)
@@ -47,11 +58,13 @@ KubeExchange *kube_exchange_create(const KubeConfig *config, const KubeCredentia
         .received = g_string_new(NULL),
         .config = config,
         .wire = kube_wire_create(handle, config, credential, path),
-        .headers = curl_slist_append(NULL, "Accept: application/json"),
+        .headers = curl_slist_append(NULL, verb == KUBE_GET_PROTOBUF ? "Accept: " PROTOBUF
+                                                                     : "Accept: application/json"),
     };
     if (body) {
         exchange->headers = curl_slist_append(exchange->headers, verbs[verb].content_type);
-        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, body);
+        curl_easy_setopt(handle, CURLOPT_POSTFIELDSIZE, (long)g_bytes_get_size(body));
+        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, g_bytes_get_data(body, NULL));
     }
     curl_easy_setopt(handle, CURLOPT_CUSTOMREQUEST, verbs[verb].method);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, exchange->headers);

@@ -17,9 +17,12 @@ typedef struct {
     char cause[CURL_ERROR_SIZE];
 } KubeExchange;
 
+/* A new reference, or NULL if it has none. */
+GBytes *kube_exchange_body(const KubeRequest *request);
+
 /* `body` may be NULL. Only `config` must outlive the exchange. */
 KubeExchange *kube_exchange_create(const KubeConfig *config, const KubeCredential *credential,
-                                   KubeVerb verb, const char *path, const char *body,
+                                   KubeVerb verb, const char *path, GBytes *body,
                                    Millis timeout_ms);
 void kube_exchange_destroy(KubeExchange *exchange);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KubeExchange, kube_exchange_destroy)

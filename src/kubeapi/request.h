@@ -14,6 +14,8 @@ typedef enum {
     KUBE_MERGE_PATCH,
     KUBE_STRATEGIC_PATCH,
     KUBE_JSON_PATCH,
+    KUBE_GET_PROTOBUF,
+    KUBE_PUT_PROTOBUF,
 } KubeVerb;
 
 /* Each waits for all before it. Requests of one priority leave in order, but may overtake each
@@ -35,6 +37,7 @@ typedef struct {
     /* It changes nothing that the Lease guards (a TokenReview, say), as with any GET. */
     bool unfenced;
     Millis timeout_ms; /* from when it first leaves the queue, retries included; 0 is 30 s */
+    GBytes *protobuf;  /* in place of `body` */
 } KubeRequest;
 
 /* Statuses beside HTTP's. */

@@ -15,6 +15,7 @@ typedef struct {
     DeviceAsk *ask;
     PodClaims claims;
     char *problem;
+    bool shares; /* GPUs that another pod is charged for */
 } Reading;
 
 /* The first cause stands. */
@@ -56,6 +57,7 @@ static void count_devices(Reading *reading, const GArray *ids, bool pays)
         note_driver(reading->ask, *id);
         if (!device)
             hold(reading, NOT_READY, "the device %s of its claim is in no ResourceSlice", *id);
+        reading->shares |= !pays && driver_is_for_gpus(*id);
         if (!device || !device->kind || !pays)
             continue;
         if (claims->gpus && claims->resource != device->kind) {
@@ -202,7 +204,19 @@ void device_ask_destroy(DeviceAsk *ask)
     g_free(ask);
 }
 
-void asks_resolve(Mirror *mirror, Resident *resident)
+/* A bound pod has its GPUs until it is seen to end, though the watch may first show its claim
+ * deallocated, or a driver that restarts may withdraw its slices. */
+static void keep_charge(Reading *reading, const KubePod *before)
+{
+    if (reading->claims.gpus || reading->shares || !before || !before->node_name ||
+        !before->devices)
+        return;
+    reading->claims.gpus = before->gpus;
+    reading->claims.resource = before->gpu_resource;
+    note_driver(reading->ask, before->devices->driver);
+}
+
+void asks_resolve(Mirror *mirror, Resident *resident, const KubePod *before)
 {
     KubePod *old = resident->pod;
     const KubePod *written = old->as_written ? old->as_written : old;
@@ -213,6 +227,7 @@ void asks_resolve(Mirror *mirror, Resident *resident)
     g_hash_table_remove(mirror->dra->wavering, old->uid);
     EACH_ITEM(const DeviceClaimUse, use, old->needs->device_claims)
         read_use(&reading, use);
+    keep_charge(&reading, before);
     g_autofree char *kinds = ask->specs->len && !reading.problem ? add_offer(&reading) : NULL;
     if (written->gpus && ask->driver)
         hold(&reading, UNSUPPORTED, "it asks for GPUs both as %s and by a claim; use one way",

@@ -85,7 +85,7 @@ GPtrArray *mirror_take_revised_pods(Mirror *mirror)
         Resident *resident = mirror_find(mirror, KUBE_POD, uid);
         if (!resident)
             continue;
-        asks_resolve(mirror, resident);
+        asks_resolve(mirror, resident, resident->pod);
         g_ptr_array_add(pods, kube_pod_ref(resident->pod));
     }
     return pods;
@@ -99,14 +99,13 @@ static void count_gpus(const Mirror *mirror, KubeNode *node)
     node->gpus = stock_gpus(mirror->dra->stock, node);
 }
 
-void dra_replace_node(Mirror *mirror, const KubeNode *old, KubeNode *node)
+void dra_replace_node(Mirror *mirror, const KubeNode *old, KubeNode *node, bool differs)
 {
     if (!stock_on(mirror->dra->stock, (node ? node : old)->name)->len)
         return;
     if (node)
         count_gpus(mirror, node);
-    if (!old || !node || !kube_node_same_inventory(old, node) ||
-        !labels_equal(old->labels, node->labels) || old->taints || node->taints)
+    if (!old || !node || differs || !kube_node_same_inventory(old, node))
         dra_reconsider(mirror);
 }
 
@@ -201,7 +200,7 @@ void dra_replace_resident(Mirror *mirror, Resident *old, Resident *resident)
     if (!stands_alike(old, resident))
         note_moved(mirror->dra, pod, resident && resident->node != NO_ID);
     if (resident)
-        asks_resolve(mirror, resident);
+        asks_resolve(mirror, resident, old ? old->pod : NULL);
     /* A claim that is reserved for it may now be ending, wherever the pod was. */
     if (!resident || kube_pod_has_ended(resident->pod)) {
         note_use_changed(mirror->dra);

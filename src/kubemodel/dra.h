@@ -60,8 +60,9 @@ typedef struct Dra {
 Dra *dra_create(void);
 void dra_destroy(Dra *dra);
 
-/* Completes the node's GPUs, so it comes before the host hears of it. */
-void dra_replace_node(Mirror *mirror, const KubeNode *old, KubeNode *node);
+/* Completes the node's GPUs, so it comes before the host hears of it. `differs` is whether its
+ * labels, taints or resources do. */
+void dra_replace_node(Mirror *mirror, const KubeNode *old, KubeNode *node, bool differs);
 void dra_replace_slice(Mirror *mirror, const Slice *old, const Slice *slice);
 void dra_replace_claim(Mirror *mirror, const char *key, const DeviceClaim *old,
                        const DeviceClaim *claim);
@@ -100,8 +101,9 @@ void offer_destroy(Offer *offer);
 
 /* ---- asks.c ---- */
 
-/* Replaces the resident's pod by a version that is up to date with its claims. */
-void asks_resolve(Mirror *mirror, Resident *resident);
+/* Replaces the resident's pod by a version that is up to date with its claims. `before` is the last
+ * such version, or NULL. */
+void asks_resolve(Mirror *mirror, Resident *resident, const KubePod *before);
 
 /* ---- device_filter.c ---- */
 

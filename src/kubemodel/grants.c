@@ -131,7 +131,12 @@ static DeviceStep protect(const DeviceClaim *claim)
     EACH_ITEM(const char *, finalizer, claim->finalizers)
         json_array_append_new(finalizers, json_string(*finalizer));
     json_array_append_new(finalizers, json_string(CLAIM_FINALIZER));
-    return write_claim(claim, finalizers);
+    DeviceStep step = write_claim(claim, finalizers);
+    if (claim->spec->config && claim->resource_version) {
+        g_clear_pointer(&step.patch, json_decref);
+        step.finalizer = CLAIM_FINALIZER;
+    }
+    return step;
 }
 
 static json_t *other_consumers(const DeviceClaim *claim, const char *uid)

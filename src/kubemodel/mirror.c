@@ -152,9 +152,10 @@ static void replace(Mirror *mirror, KubeKind kind, Entry *entry, void *value, ch
 {
     grants_settle(mirror);
     void *old = entry->value;
+    bool differs = g_strcmp0(entry->digest, digest) != 0;
     entry->value = value;
     if (kind == KUBE_NODE) {
-        dra_replace_node(mirror, old, value);
+        dra_replace_node(mirror, old, value, differs);
         hosts_replace_node(mirror, old, value);
     } else if (kind == KUBE_POD) {
         hosts_replace_resident(mirror, old, value);
@@ -170,7 +171,7 @@ static void replace(Mirror *mirror, KubeKind kind, Entry *entry, void *value, ch
     } else if (kind == KUBE_DEVICE_CLASS) {
         dra_reconsider(mirror);
     }
-    if (g_strcmp0(entry->digest, digest) != 0)
+    if (differs)
         report_change(mirror, kind);
     kinds[kind].destroy(old);
     g_free(entry->digest);

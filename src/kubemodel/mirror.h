@@ -144,7 +144,8 @@ typedef struct {
     const char *lost; /* why the decision must be taken back; a constant */
     char *path;       /* where to send this JSON merge patch */
     json_t *patch;
-    const char *version; /* of the claim that the patch is for; good until the mirror changes */
+    const char *version;   /* of the claim that the patch is for; good until the mirror changes */
+    const char *finalizer; /* in place of a patch: add this as protobuf.h does */
 } DeviceStep;
 
 void device_step_clear(DeviceStep *step);

@@ -155,6 +155,7 @@ static const char *const specimens[KUBE_KIND_COUNT] = {
              "[{'type':'Ready','status':'True'}],'allocatable':{'pods':'9','nvidia.com/gpu':'8'}}}",
     [KUBE_POD] = "{" NAMED(
         "p") "{'app':'web'},'finalizers':['f']},'spec':{'priority':1,"
+             "'resourceClaims':[{'name':'d','resourceClaimName':'d'}],"
              "'terminationGracePeriodSeconds':1,'tolerations':[{'key':'x'}],'containers':[{"
              "'ports':[{'hostPort':80}],'resources':{'limits':{'nvidia.com/gpu':'1'}}}],"
              "'volumes':[{'persistentVolumeClaim':{'claimName':'c'}}],'affinity':{"
@@ -178,11 +179,25 @@ static const char *const specimens[KUBE_KIND_COUNT] = {
         "{" NAMED("a") "{}},'spec':{'drivers':[{'name':'d','allocatable':{'count':1}}]}}",
     [KUBE_BUDGET] =
         "{" NAMED("b") "{}},'spec':{'selector':" SELECTOR "},'status':{'desiredHealthy':1}}",
+    [KUBE_SLICE] = "{" NAMED("s") "{}},'spec':{'driver':'net.x','nodeName':'a','pool':{'name':'a',"
+                                  "'generation':1,'resourceSliceCount':1},'devices':[{'name':'g','"
+                                  "capacity':{'memory':{'value':'1'}}},"
+                                  "{'name':'h','attributes':{'x/"
+                                  "v':{'version':'1.0.0'},'productName':{'string':'X'}}}]}}",
+    [KUBE_DEVICE_CLAIM] =
+        "{" NAMED("d") "{}},'spec':{'devices':{'requests':[{'name':'r','firstAvailable':"
+                       "[{'name':'o','deviceClassName':'k','count':1,'selectors':[{'cel':{'"
+                       "expression':'true'}}]}]}],"
+                       "'constraints':[{'requests':['r'],'matchAttribute':'x/"
+                       "v'}],'config':[{'requests':['r/o']}]}},"
+                       "'status':{'reservedFor':[]}}",
+    [KUBE_DEVICE_CLASS] = "{" NAMED("k") "{}},'spec':{'config':[{'opaque':{}}]}}",
 };
 
 /* Puts the pod through all that a backend would, and returns the number of nodes that allow it. */
 static size_t exercise(Mirror *mirror)
 {
+    g_ptr_array_unref(mirror_take_revised_pods(mirror));
     const KubePod *pod = mirror_pod(mirror, "p");
     if (!pod || pod->problem)
         return 0;
@@ -193,6 +208,7 @@ static size_t exercise(Mirror *mirror)
     g_free(mirror_explain(mirror, constraint, false).text);
     g_ptr_array_unref(mirror_volume_writes(mirror, "p"));
     mirror_volume_state(mirror, "p");
+    g_auto(DeviceStep) step = mirror_device_step(mirror, pod);
     mirror_may_disrupt(mirror, pod);
     mirror_assume(mirror, "p", NO_ID);
     mirror_release_constraint(mirror, constraint);
