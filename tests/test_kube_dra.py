@@ -227,7 +227,7 @@ def test_a_shared_claim_is_charged_once_and_its_pods_are_preempted_together(stor
     story.node("n0", gpus(2))
     story.node("n1", gpus(1))
     shared = story.claim("shared", "guests", wants(request(2), config=[TUNING]))
-    users = [story.user(name, shared, annotations=SLOW) for name in "abc"]
+    users = [story.user(name, shared, annotations=SLOW, labels=STANDARD) for name in "abc"]
     story.start(policy(speech=2, guests={"guarantee": 1, "limit": 2}, grace=60))
     assert [story.devices(user) for user in users] == [["n0/gpu-0", "n0/gpu-1"]] * 3
     assert [story.job(name)["gpus"] for name in "abc"] == [2, 0, 0]
@@ -235,7 +235,7 @@ def test_a_shared_claim_is_charged_once_and_its_pods_are_preempted_together(stor
     story.wait(lambda: sorted(story.job(name)["gpus"] for name in "bc") == [0, 2],
                "the charge to move")
     assert {story.job(name)["tier"] for name in "bc" if story.job(name)["gpus"]} == {"borrowed"}
-    story.waits(story.pod("more", "guests"), "TeamLimit")
+    story.waits(story.pod("more", "guests", labels=STANDARD), "TeamLimit")
     story.delete(story.api.get("Pod", "more", "guests"))
 
     together = story.claim("together", "speech", wants(request(2)))
