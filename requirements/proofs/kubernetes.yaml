@@ -24,6 +24,10 @@ INV-05:
   - tests/test_kube_pods.py::test_cpus_and_memory_count_whoever_placed_the_pod
 INV-07:
   - tests/test_kube_pods.py::test_mig_and_time_slices_are_pools_of_their_own
+INV-08:
+  - tests/test_kube_dra.py::test_claims_count_against_a_teams_limit_and_get_different_gpus
+  - tests/test_kube_dra.py::test_an_owner_takes_back_the_very_gpu_that_it_selects_and_no_other
+  - tests/test_kube_dra.py::test_selectors_get_the_answers_that_kube_scheduler_gives
 INV-10:
   - tests/test_kube_pods.py::test_each_vendor_and_a_node_with_no_labels
 INV-11:

@@ -33,6 +33,7 @@ void member_unplace(Member *member)
     clear_lane(&member->lanes[KUBE_URGENT]);
     g_clear_pointer(&member->volume_writes, g_ptr_array_unref);
     g_clear_pointer(&member->claim_write, g_free);
+    g_clear_pointer(&member->claim_copy, g_bytes_unref);
     g_clear_pointer(&member->refusal, g_free);
 }
 

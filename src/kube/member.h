@@ -50,6 +50,7 @@ struct Member {
     Lane lanes[KUBE_PRIORITIES];
     GPtrArray *volume_writes; /* those yet to be sent, or NULL */
     char *claim_write;        /* names the last write to one of its device claims, or NULL */
+    GBytes *claim_copy;       /* of that claim, if the write has begun by reading it */
     char *refusal;            /* why it can't be bound, or NULL */
     NodeId doubted_on;        /* where a dry run must pass before it is queued again, or NO_ID */
     bool job_has_failure_policy;

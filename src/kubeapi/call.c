@@ -42,7 +42,7 @@ void kube_call_answer(KubeCall *call, const KubeReply *reply)
     if (call->wake)
         event_free(call->wake);
     g_free(call->path);
-    g_free(call->body);
+    g_bytes_unref(call->body);
     g_free(call);
 }
 

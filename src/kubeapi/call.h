@@ -37,7 +37,7 @@ struct KubeCall {
 
     KubeVerb verb;
     char *path;
-    char *body;
+    GBytes *body;
     bool repeatable;
     bool fenced;
     Millis timeout_ms;

@@ -105,7 +105,7 @@ static KubeCall *enqueue(KubeClient *client, KubeQueue *queue, const KubeRequest
         .link.data = call,
         .verb = request->verb,
         .path = g_strdup(request->path),
-        .body = request->body ? json_dumps(request->body, JSON_COMPACT) : NULL,
+        .body = kube_exchange_body(request),
         .repeatable = request->verb == KUBE_GET || request->idempotent,
         .timeout_ms = request->timeout_ms ? request->timeout_ms : KUBE_TIMEOUT_MS,
         .done = done,

@@ -76,6 +76,10 @@ rules:
   - apiGroups: [resource.k8s.io]
     resources: [resourceclaims, resourceclaims/status, resourceclaims/binding]
     verbs: [patch]
+  # A claim with parameters for its driver may refuse a patch, so its finalizer is added this way.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims]
+    verbs: [get, update]
   # Saying why.
   - apiGroups: [""]
     resources: [pods/status]
