@@ -1,23 +1,22 @@
 """The commands of docs/kubernetes.md, in order. A process plays the chart's pod."""
 
 import contextlib
-import re
 
 from cluster import HOME, ROOT
 from kube_installed import Installation, audited_plane
 from kube_story import tier_of
+from manual import shell_blocks
 
 
 def test_the_guide_installs_submits_changes_the_policy_and_leaves(program, kubernetes_path,
                                                                   tmp_path):
     (tmp_path / "deploy").symlink_to(ROOT / "deploy")
     (tmp_path / "plane").mkdir()
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/kubernetes.md").read_text(), re.S)
     with audited_plane(tmp_path / "plane", f"{program.parent}:{kubernetes_path}") as plane:
         def run(block):
             return plane.run("env", "-C", tmp_path, "REGISTRY=localhost", "bash", "-eu", "-c",
                              block).stdout
-        install, submit, look, change, uninstall, leave = blocks
+        install, submit, look, change, uninstall, leave = shell_blocks("docs/kubernetes.md")
         run(install)
         with contextlib.closing(Installation(program, plane, tmp_path)) as site:
             for name in "n0", "n1":
