@@ -69,10 +69,10 @@ static bool load(const char *path, size_t most_mib, GString *bytes, GError **err
     return !ferror(file) || error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
 }
 
-static bool unpack(const char *path, const GString *packed, size_t most_mib, GString *bytes,
+static bool unpack(const char *path, const GString *stored, size_t most_mib, GString *bytes,
                    GError **error)
 {
-    g_auto(z_stream) stream = {.next_in = (Bytef *)packed->str, .avail_in = (uInt)packed->len};
+    g_auto(z_stream) stream = {.next_in = (Bytef *)stored->str, .avail_in = (uInt)stored->len};
     if (inflateInit2(&stream, GZIP_WINDOW) != Z_OK)
         g_error("out of memory");
     Intake intake = {path, most_mib, bytes};
@@ -88,7 +88,7 @@ static bool unpack(const char *path, const GString *packed, size_t most_mib, GSt
                              "%s starts as gzip but is damaged or cut short; copy it again", path);
         if (!take(&intake, chunk, sizeof chunk - stream.avail_out, error))
             return false;
-        if (bytes->len > MAX(FREE_GROWTH_BYTES, MOST_GROWTH * (packed->len - stream.avail_in)))
+        if (bytes->len > MAX(FREE_GROWTH_BYTES, MOST_GROWTH * (stored->len - stream.avail_in)))
             return error_set(error, ERROR_INPUT,
                              "%s unpacks to more than %d times its size; if that is right, unpack "
                              "it with gunzip first",
@@ -104,6 +104,6 @@ GString *bytes_read(const char *path, size_t most_mib, GError **error)
         return NULL;
     if (!g_str_has_prefix(stored->str, GZIP_MARK))
         return g_steal_pointer(&stored);
-    g_autoptr(GString) unpacked = g_string_new(NULL);
-    return unpack(path, stored, most_mib, unpacked, error) ? g_steal_pointer(&unpacked) : NULL;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    return unpack(path, stored, most_mib, bytes, error) ? g_steal_pointer(&bytes) : NULL;
 }

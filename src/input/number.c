@@ -78,8 +78,9 @@ bool number_respell(GString *cell, char decimal_mark, bool is_whole, GError **er
     if (strspn(cell->str, DIGITS) == cell->len || cell->len > LONGEST_NUMBER)
         return true;
     g_string_replace(cell, MINUS_SIGN, "-", 1);
-    char separator = remove_grouping(cell) ? 0 : doubtful_separator(cell->str);
-    if (separator && (is_whole || separator != decimal_mark))
+    bool was_grouped = remove_grouping(cell);
+    char separator = doubtful_separator(cell->str);
+    if (!was_grouped && separator && (is_whole || separator != decimal_mark))
         return error_set(error, ERROR_INPUT,
                          "the '%c' in '%s' could mark thousands or decimals; leave it out%s",
                          separator, cell->str, is_whole ? "" : ", or add a 0 to the decimals");
