@@ -5,6 +5,8 @@
 #include <csv.h>
 #include <string.h>
 
+#include "input/file.h"
+
 struct Rows {
     struct csv_parser parser;
     const char *rest;
@@ -16,6 +18,19 @@ struct Rows {
     const char *ignored;
     size_t ignored_length; /* with its line end; 0 if there is none */
 };
+
+bool rows_check_lines(const char *path, const char *text, GError **error)
+{
+    for (int line = 1; *text; line++) {
+        size_t length = strcspn(text, "\n") + 1;
+        if (length > LONGEST_ROW_MIB << 20)
+            return file_fail(error, path, line,
+                             "the row is longer than %d MiB; check that this is the right file",
+                             LONGEST_ROW_MIB);
+        text += length;
+    }
+    return true;
+}
 
 Rows *rows_create(const char *text, int line, char delimiter)
 {

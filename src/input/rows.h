@@ -17,6 +17,9 @@ enum {
     LONGEST_ROW_MIB = 1
 };
 
+/* For a caller that splits lines by itself: fails at the first that is too long for a row. */
+bool rows_check_lines(const char *path, const char *text, GError **error);
+
 /* `text` is from file_read_text(), starts on line `line`, and must outlive the result. */
 Rows *rows_create(const char *text, int line, char delimiter);
 void rows_destroy(Rows *rows);
