@@ -8,6 +8,7 @@
 #include "input/file.h"
 #include "input/header.h"
 #include "input/number.h"
+#include "input/rows.h"
 #include "sim/slurm_table.h"
 
 #define LONGEST_SPAN (365000 * DAY_MS)
@@ -349,7 +350,7 @@ Records *records_open(const char *path, const char *text, const TableKind *kind,
                          .mapped = g_new0(const char *, kind->field_count),
                          .units = g_new0(const Unit *, kind->field_count),
                          .orders = hints->date_order};
-    if (!read_hints(records, error))
+    if (!rows_check_lines(path, text, error) || !read_hints(records, error))
         return NULL;
     if (hints->header)
         text = records->text = add_header(records, text, error);
