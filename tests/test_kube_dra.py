@@ -4,6 +4,7 @@ import contextlib
 import json
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -203,6 +204,20 @@ def test_an_owner_takes_back_the_very_gpu_that_it_selects_and_no_other(story):
     assert len(story.kubelet.signalled) == 2
 
 
+def test_an_owner_waits_for_the_device_of_a_victim_that_was_being_bound(story, proxy):
+    story.node("n0", gpus(1))
+    story.start(policy(speech=1, guests={}))
+    preempted = threading.Event()
+    proxy.spoil("/pods/guest/binding", after(preempted, reply(403)))
+    guest = story.pod("guest", "guests")
+    story.wait(lambda: proxy.requests("/pods/guest/binding"), "the binding")
+    owner = story.waits(story.pod("owner", "speech"), "VictimsStopping")
+    preempted.set()
+    assert story.devices(owner) == ["n0/gpu-0"]
+    story.waits(guest, "NoIdleGpus")
+    assert "cannot be bound" not in story.scheduler.log()
+
+
 def test_a_gang_gets_all_its_devices_or_gives_them_back(story):
     for name in ("n0", "n1"):
         story.node(name, gpus(2))
@@ -231,10 +246,14 @@ def test_a_shared_claim_is_charged_once_and_its_pods_are_preempted_together(stor
     story.start(policy(speech=2, guests={"guarantee": 1, "limit": 2}, grace=60))
     assert [story.devices(user) for user in users] == [["n0/gpu-0", "n0/gpu-1"]] * 3
     assert [story.job(name)["gpus"] for name in "abc"] == [2, 0, 0]
+    handed_over = time.time()
     story.kubelet.finish(users[0])
     story.wait(lambda: sorted(story.job(name)["gpus"] for name in "bc") == [0, 2],
                "the charge to move")
     assert {story.job(name)["tier"] for name in "bc" if story.job(name)["gpus"]} == {"borrowed"}
+    spans = [entry["details"] for entry in json.loads(story.gpuaas("audit", "--json"))
+             if entry["kind"] == "usage.began" and entry["job"] != story.job("a")["id"]]
+    assert [span["from"] >= handed_over for span in spans if span["gpus"]] == [True]
     story.waits(story.pod("more", "guests", labels=STANDARD), "TeamLimit")
     story.delete(story.api.get("Pod", "more", "guests"))
 

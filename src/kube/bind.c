@@ -136,6 +136,32 @@ static bool has_devices(Member *member, const Record *record, KubeClient *client
     return false;
 }
 
+static void on_looked_up(Member *member, const KubeReply *reply)
+{
+    g_autoptr(json_t) list = reply->problem ? NULL : kube_reply_json(reply);
+    if (list && !field_text(json_array_get(field_at(list, "items"), 0), "spec.nodeName"))
+        member->step = STEP_SEEN_UNBOUND;
+    else if (list)
+        member->step = STEP_BOUND;
+}
+
+/* A binding that had no answer may have been made, and the watch may be behind. So the pod is read
+ * afresh before its devices go to another. Returns whether it has none. */
+static bool release_devices(Member *member, KubeClient *client, const Mirror *mirror)
+{
+    g_auto(DeviceStep) step = mirror_device_release(mirror, member->pod);
+    if (step.is_ready || member->step == STEP_BOUND || !is_write_due(member, &step))
+        return step.is_ready;
+    if (member->step == STEP_SEEN_UNBOUND) {
+        write_claim(member, &step, client);
+        return false;
+    }
+    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
+                                      member->pod->namespace, member->pod->name);
+    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_looked_up);
+    return false;
+}
+
 static void on_rehearsed(Member *member, const KubeReply *reply)
 {
     if (reply->problem)
@@ -194,6 +220,8 @@ void bind_workload(Workload *workload, const Record *record, KubeClient *client,
                     has_devices(member, record, client, mirror);
         rehearses |= members->len > 1 && member->step < STEP_REHEARSED;
     }
+    for (guint i = 0; i < workload->pending->len; i++)
+        release_devices(workload->pending->pdata[i], client, mirror);
     for (guint i = 0; is_ready && i < members->len; i++) {
         Member *member = members->pdata[i];
         bool is_done = member_is_bound(member) || (rehearses && member->step == STEP_REHEARSED);
@@ -212,32 +240,6 @@ static void on_probed(Member *member, const KubeReply *reply)
         member->doubted_on = NO_ID;
     else if (member->workload && reply->status > KUBE_NO_ANSWER)
         member->workload->setback_until = 0;
-}
-
-static void on_looked_up(Member *member, const KubeReply *reply)
-{
-    g_autoptr(json_t) list = reply->problem ? NULL : kube_reply_json(reply);
-    if (list && !field_text(json_array_get(field_at(list, "items"), 0), "spec.nodeName"))
-        member->step = STEP_SEEN_UNBOUND;
-    else if (list)
-        member->step = STEP_BOUND;
-}
-
-/* A binding that had no answer may have been made, and the watch may be behind. So the pod is read
- * afresh before its devices go to another. Returns whether it has none. */
-static bool release_devices(Member *member, KubeClient *client, const Mirror *mirror)
-{
-    g_auto(DeviceStep) step = mirror_device_release(mirror, member->pod);
-    if (step.is_ready || member->step == STEP_BOUND || !is_write_due(member, &step))
-        return step.is_ready;
-    if (member->step == STEP_SEEN_UNBOUND) {
-        write_claim(member, &step, client);
-        return false;
-    }
-    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
-                                      member->pod->namespace, member->pod->name);
-    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_looked_up);
-    return false;
 }
 
 void bind_probe(Workload *workload, const Record *record, KubeClient *client, const Mirror *mirror)

@@ -212,6 +212,7 @@ void hosts_replace_resident(Mirror *mirror, Resident *old, Resident *resident)
     Resident *after = resident ? resident : &nobody;
     if (resident) {
         resident->job = before->job;
+        resident->was_taken_back = before->was_taken_back;
         resident->assumed = resident->pod->node_name ? NO_ID : before->assumed;
         resident->node = place_of(mirror, resident);
         constraints_watch(mirror->constraints, resident->pod, +1);
@@ -246,6 +247,7 @@ void mirror_assume(Mirror *mirror, const char *uid, NodeId node)
     volumes_let_go(mirror, resident->pod);
     move_out(mirror, resident);
     resident->assumed = node;
+    resident->was_taken_back = node == NO_ID;
     resident->node = place_of(mirror, resident);
     move_in(mirror, resident);
     move_load(mirror, &before, resident);

@@ -8,9 +8,11 @@
 typedef struct {
     KubePod *pod;
     JobId job;
-    NodeId assumed; /* or NO_ID */
-    NodeId node;    /* where it is bound or assumed; NO_ID if neither, or once it has ended */
-    int32_t gpu;    /* see mirror_choose_gpus() */
+    NodeId assumed;      /* or NO_ID */
+    NodeId node;         /* where it is bound or assumed; NO_ID if neither, or once it has ended */
+    int32_t gpu;         /* see mirror_choose_gpus() */
+    bool was_taken_back; /* from where it was assumed, so what it was given there is to be released
+                          */
 } Resident;
 
 /* A node's name, and what is there. Pods may name a node that doesn't exist. */

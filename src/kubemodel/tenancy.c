@@ -8,10 +8,13 @@ static bool is_pod(const json_t *consumer)
     return field_is(consumer, "resource", "pods") && !field_text(consumer, "apiGroup");
 }
 
+/* NULL if the pod has gone, or its reservation is about to. */
 static const Resident *find_consumer(const Mirror *mirror, const json_t *consumer)
 {
     const Resident *resident = mirror_find(mirror, KUBE_POD, field_text(consumer, "uid"));
-    return resident && !kube_pod_has_ended(resident->pod) ? resident : NULL;
+    if (!resident || kube_pod_has_ended(resident->pod))
+        return NULL;
+    return resident->was_taken_back && resident->node == NO_ID ? NULL : resident;
 }
 
 /* The order of the reservations outlasts a restart, so the charge doesn't move. */
@@ -48,7 +51,7 @@ GArray *mirror_claim_payers(const Mirror *mirror, const KubePod *pod)
     return jobs;
 }
 
-/* Whether the controller manager will take its devices back once the pods on nodes have gone. */
+/* Whether its devices will be taken back once the pods on nodes have gone. */
 static bool ends_with_its_pods(const Mirror *mirror, const DeviceClaim *claim)
 {
     for (size_t i = 0; i < json_array_size(claim->reserved_for); i++) {

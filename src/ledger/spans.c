@@ -123,7 +123,8 @@ void spans_follow(Ledger *ledger, const Record *record, Millis at)
         is_open = true;
         is_current = holds && says_the_same(&span, record);
         /* The GPUs of a pod that was found running are worked out later; it had them all along. */
-        at = holds && !span.model && record_model(record) ? span.from : MAX(at, span.from);
+        bool was_unknown = span.gpu_milli && !span.model && record_model(record);
+        at = holds && was_unknown ? span.from : MAX(at, span.from);
     }
     if (is_open && !is_current)
         spans_end(ledger, record->id, at, false);
