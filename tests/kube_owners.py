@@ -25,18 +25,23 @@ class Kind:
         return "/".join(filter(None, ["/apis", self.api_version,
                                       namespace and f"namespaces/{namespace}", self.plural, name]))
 
-    def define(self, api):
+    def define(self, api, **spec):
+        name = f"{self.plural}.{self.group}"
+        api.call("POST", DEFINITIONS, {"metadata": {"name": name}, "spec": {
+            "group": self.group, "scope": self.scope, "versions": [self.version_entry()],
+            "names": {"kind": self.name, "plural": self.plural}, **spec}})
+
+        def is_established():
+            conditions = api.call("GET", f"{DEFINITIONS}/{name}")["status"]["conditions"] or []
+            return any((found["type"], found["status"]) == ("Established", "True")
+                       for found in conditions)
+        wait_for(is_established, f"{name} to be established")
+
+    def version_entry(self):
         schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
-        api.call("POST", DEFINITIONS, {"metadata": {"name": f"{self.plural}.{self.group}"}, "spec": {
-            "group": self.group, "scope": self.scope,
-            "names": {"kind": self.name, "plural": self.plural},
-            "versions": [{"name": self.version, "served": True, "storage": True,
-                          "schema": {"openAPIV3Schema": schema},
-                          "subresources": {"status": {}} if self.has_status else {}}]}})
-        path = f"{DEFINITIONS}/{self.plural}.{self.group}"
-        wait_for(lambda: any((found["type"], found["status"]) == ("Established", "True")
-                             for found in api.call("GET", path)["status"]["conditions"] or []),
-                 f"{self.plural} to be established")
+        return {"name": self.version, "served": True, "storage": True,
+                "schema": {"openAPIV3Schema": schema},
+                "subresources": {"status": {}} if self.has_status else {}}
 
     def undefine(self, api):
         path = f"{DEFINITIONS}/{self.plural}.{self.group}"
@@ -77,7 +82,8 @@ VOLCANO_GROUP = Kind("scheduling.volcano.sh/v1beta1", "PodGroup")
 OLD_VOLCANO_GROUP = Kind("scheduling.volcano.sh/v1beta1", "PodGroup", has_status=False)
 KAI_GROUP = Kind("scheduling.run.ai/v2alpha2", "PodGroup")
 COSCHEDULING_GROUP = Kind("scheduling.x-k8s.io/v1alpha1", "PodGroup")
-KUEUE_PRIORITY = Kind("kueue.x-k8s.io/v1beta1", "WorkloadPriorityClass", "Cluster")
+KUEUE_PRIORITY = Kind("kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", "Cluster")
+OLD_KUEUE_PRIORITY = Kind("kueue.x-k8s.io/v1beta1", "WorkloadPriorityClass", "Cluster")
 
 
 def references(owner):
@@ -102,10 +108,10 @@ def pod_for(cluster, owner, name, template, labels=None):
     return create_for(cluster, owner, "Pod", name, made["spec"], **made["metadata"])
 
 
-def replicated_job(name, replicas, pods, gpus, **fields):
-    spec = {"parallelism": pods, "completions": pods, "completionMode": "Indexed", "backoffLimit": 0,
-            "template": kube_api.template(gpus, restartPolicy="Never")}
-    return {"name": name, "replicas": replicas, "template": {"spec": spec}, **fields}
+def replicated_job(name, replicas, pods, gpus, labels=None):
+    spec = {"parallelism": pods, "completions": pods, "completionMode": "Indexed",
+            "backoffLimit": 0, "template": kube_api.template(gpus, labels, restartPolicy="Never")}
+    return {"name": name, "replicas": replicas, "template": {"spec": spec}}
 
 
 def start_replicated_job(cluster, job_set, name):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import socket
 
 import pytest
 import yaml
@@ -11,8 +12,8 @@ import kube_owners as owners
 from cluster import CHART, HOME
 from kube_api import template
 from kube_owners import (COSCHEDULING_GROUP, JOB_SET, KAI_GROUP, KUEUE_PRIORITY, LEADER_WORKER_SET,
-                         MPI_JOB, OLD_VOLCANO_GROUP, PYTORCH_JOB, RAY_CLUSTER, RAY_JOB, TRAIN_JOB,
-                         VOLCANO_GROUP, VOLCANO_JOB)
+                         MPI_JOB, OLD_KUEUE_PRIORITY, OLD_VOLCANO_GROUP, PYTORCH_JOB, RAY_CLUSTER,
+                         RAY_JOB, TRAIN_JOB, VOLCANO_GROUP, VOLCANO_JOB, Kind)
 from kube_story import Story, annotation, ask, condition, name_of, node_of, policy
 
 KUEUE = "kueue.x-k8s.io/"
@@ -108,6 +109,14 @@ def test_each_dialect_gives_team_priority_class_and_time_limit(cluster, define):
     for prefix, cases in ("job", on_job), ("pod", on_pod), ("server", [("Deployment", robots)]):
         for number, (given, expected) in enumerate(cases):
             assert {key: jobs[f"{prefix}{number}"][key] for key in expected} == expected, given
+
+
+def test_the_older_priority_classes_of_kueue_are_read_too(cluster, define):
+    define(OLD_KUEUE_PRIORITY)
+    OLD_KUEUE_PRIORITY.create(cluster, "high", None, value=-900)
+    story = Story(cluster, 1, policy(vision={}))
+    story.run("ranked", "vision", labels={KUEUE + "priority-class": "high"})
+    assert story.job("ranked")["priority"] == -900
 
 
 def test_a_queue_gives_no_namespace_another_team(cluster, define):
@@ -228,6 +237,42 @@ def test_a_right_that_is_lacking_holds_up_only_those_that_need_it(cluster, defin
     story.runs(grouped)
 
 
+def test_an_owner_that_no_watch_has_shown_is_asked_for(cluster, define):
+    rules = cluster.api.get("ClusterRole", "gpuaas")["rules"]
+    blind = [{**rule, "verbs": ["get"]} if rule["apiGroups"] == [JOB_SET.group] else rule
+             for rule in rules]
+    try:
+        cluster.api.patch("ClusterRole", "gpuaas", None, {"rules": blind})
+        story = Story(cluster, 1, policy(vision={}))
+        job_set = JOB_SET.create(cluster, "train", "vision", {"replicatedJobs": [
+            owners.replicated_job(name, 1, 1, 1) for name in "ab"]})
+        owners.start_replicated_job(cluster, job_set, "a")
+        story.waits(story.pods(1, "vision", "Pending")[0], "GangIncomplete", "1 of 2")
+        assert 'cannot list resource "jobsets"' in story.scheduler.log()
+    finally:
+        cluster.api.patch("ClusterRole", "gpuaas", None, {"rules": rules})
+
+
+def test_a_broken_api_delays_the_start_but_does_not_prevent_it(cluster):
+    stored = Kind("scheduling.x-k8s.io/v0", "PodGroup")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        webhook = {"clientConfig": {"url": f"https://127.0.0.1:{deaf.getsockname()[1]}/"},
+                   "conversionReviewVersions": ["v1"]}
+        wanted = {**COSCHEDULING_GROUP.version_entry(), "storage": False}
+        stored.define(cluster.api, versions=[stored.version_entry(), wanted],
+                      conversion={"strategy": "Webhook", "webhook": webhook})
+        try:
+            stored.create(cluster, "solo", "vision", {"minMember": 1})
+            grouped = cluster.pod("a", "vision", labels={"scheduling.x-k8s.io/pod-group": "solo"})
+            story = Story(cluster, 1, policy(vision={}))
+            story.run("unaffected", "vision")
+            story.waits(grouped, "InvalidSetting", "can't read the PodGroups")
+            assert "cannot list the podgroups of scheduling.x-k8s.io" in story.scheduler.log()
+        finally:
+            stored.undefine(cluster.api)
+
+
 def test_one_label_makes_a_job_a_gang_and_its_rounds_start_whole(cluster):
     story = Story(cluster, 2, policy(vision={}))
     blocker = story.run("blocker", "vision", 8)
@@ -262,9 +307,14 @@ def test_which_jobs_are_gangs(cluster):
         relabelled_job(cluster, f"j{number}", "vision", on_job, 1, spec, labels=on_pods)
     for number, case in enumerate(cases):
         assert len(set(map(job_id, story.pods(3, "vision", job=f"j{number}")))) == case[-1], case
+    cluster.create({"kind": "Deployment", "metadata": {
+        "name": "server", "namespace": "vision",
+        "annotations": {"scheduling.volcano.sh/group-min-member": "2"}}, "spec": {
+            "selector": {"matchLabels": {"app": "a"}}, "template": template(1, {"app": "a"})}})
+    story.waits(story.pods(1, "vision", "Pending")[0], "GangIncomplete", "1 of 2")
     for name in "ab":
         cluster.job(name, "vision", 8, {"parallelism": 2}, labels=ask(gang="shared"))
-    story.waits(story.pods(4, "vision", "Pending")[0], "InvalidSetting", "gpuaas.io/gang-size")
+    story.waits(story.pods(2, "vision", "Pending", "a")[0], "InvalidSetting", "gpuaas.io/gang-size")
 
 
 def test_a_job_that_waits_for_kueue_is_resumed_only_where_kueue_is_absent(cluster, define):
@@ -298,7 +348,7 @@ def test_a_volcano_job_that_names_us_is_let_to_make_its_pods(cluster, define, ki
     story = Story(cluster, 1, LAB)
 
     def submit(name, scheduler):
-        job = VOLCANO_JOB.create(cluster, name, "lab", {"schedulerName": scheduler, "queue": "fast"})
+        job = VOLCANO_JOB.create(cluster, name, "lab", {"schedulerName": scheduler})
         return job, kind.create(cluster, name, "lab", {"minMember": 2, "queue": "fast"}, owner=job)
     _, others = submit("others", "volcano")
     job, group = submit("train", "gpuaas")
@@ -390,9 +440,13 @@ def test_a_train_jobs_job_set_is_one_gang_that_survives_preemption(cluster, defi
 def test_pods_that_a_job_set_makes_later_are_not_waited_for(cluster, define):
     story = Story(cluster, 2, policy(vision={}))
     first, then = (owners.replicated_job(name, 2, 1, 1) for name in ("first", "then"))
+    KAI_GROUP.create(cluster, "all", "vision", {"minMember": 4})
+    grouped = [owners.replicated_job(name, 2, 1, 1, {"pod-group-name": "all"})
+               for name in ("first", "then")]
+    in_order = {"startupPolicy": {"startupPolicyOrder": "InOrder"}}
     specs = {
-        "ordered": {"startupPolicy": {"startupPolicyOrder": "InOrder"},
-                    "replicatedJobs": [first, then]},
+        "ordered": {**in_order, "replicatedJobs": [first, then]},
+        "grouped": {**in_order, "replicatedJobs": grouped},
         "depending": {"replicatedJobs": [
             first, {**then, "dependsOn": [{"name": "first", "status": "Complete"}]}]}}
     count = 0
@@ -466,6 +520,9 @@ def test_a_pytorch_job_is_a_gang_whose_controller_never_sees_a_victim_end(cluste
 
 
 def test_only_the_pods_that_will_come_to_us_at_first_are_waited_for(cluster, define):
+    kin = {f"{prefix}ReplicaSpecs": Kind("kubeflow.org/v1", name) for prefix, name in (
+        ("tf", "TFJob"), ("jax", "JAXJob"), ("xgb", "XGBoostJob"), ("paddle", "PaddleJob"))}
+    define(*kin.values())
     story = Story(cluster, 1, policy(vision={}), "--answer-to", "kai-scheduler")
 
     def roles(scheduler, workers_scheduler, first="Master"):
@@ -484,6 +541,7 @@ def test_only_the_pods_that_will_come_to_us_at_first_are_waited_for(cluster, def
         (MPI_JOB, {"mpiReplicaSpecs": roles("gpuaas", "gpuaas", "Launcher")}, "gpuaas", 5),
         (MPI_JOB, {"mpiReplicaSpecs": roles("gpuaas", "gpuaas", "Launcher"),
                    "launcherCreationPolicy": "WaitForWorkersReady"}, "gpuaas", 4)]
+    cases += [(kind, {field: ours}, "gpuaas", 5) for field, kind in kin.items()]
     for number, (kind, spec, scheduler, size) in enumerate(cases):
         job = kind.create(cluster, f"j{number}", "vision", spec)
         pod = owners.pod_for(cluster, job, f"p{number}", template(1, schedulerName=scheduler))
@@ -501,12 +559,17 @@ def ray_spec(**workers):
 
 
 def test_a_ray_cluster_starts_whole_grows_and_outlasts_a_lost_worker(cluster, define):
-    story = Story(cluster, 1, policy(vision={}, grace=1))
-    ray = RAY_CLUSTER.create(cluster, "ray", "vision", {
-        **ray_spec(replicas=3, minReplicas=2, maxReplicas=4), "enableInTreeAutoscaling": True})
+    serving = Kind("ray.io/v1", "RayService")
+    define(serving)
+    story = Story(cluster, 1, LAB)
+    service = serving.create(cluster, "llm", "lab", labels={QUEUE: "fast"})
+    ray = RAY_CLUSTER.create(cluster, "ray", "lab", {
+        **ray_spec(replicas=3, minReplicas=2, maxReplicas=4), "enableInTreeAutoscaling": True},
+        owner=service)
     head, lost = (owners.ray_pod(cluster, ray, number) for number in (None, 0))
     story.waits(head, "GangIncomplete", "2 of 3")
     core = run_as_one(story, [head, lost, owners.ray_pod(cluster, ray, 1)])
+    assert story.job("ray")["team"] == "robots"
     story.delete(lost)
     story.goes(lost)
     for number in 2, 3:  # a broken gang would take in neither

@@ -282,25 +282,27 @@ static void join_owner(Reading *reading, bool is_asked)
     }
 }
 
+/* A PodGroup for all of an owner's stages would wait for pods that come only once others run. */
 static void find_gang(Reading *reading)
 {
     const char *own = value_of(reading, "gang");
-    const Relative *maker = find_maker(reading);
-    const char *stage = NULL;
     if (g_strcmp0(own, "false") == 0)
         return;
+    const Relative *maker = find_maker(reading);
+    const char *stage = NULL;
+    int64_t pods = maker ? count_fellows(reading, maker, &stage) : 0;
     if (own && (!maker || !g_str_equal(own, "true"))) {
         name_gang(reading, "", own);
         if (maker)
-            take_size(reading, maker, count_fellows(reading, maker, &stage));
-    } else if (reading->grouping && !own) {
+            take_size(reading, maker, pods);
+    } else if (reading->grouping && !own && !stage) {
         join_group(reading);
     } else {
         join_owner(reading, own != NULL);
     }
 }
 
-static void read_temperament(Reading *reading)
+static void read_losses(Reading *reading)
 {
     for (int i = 0; i < reading->owner_count; i++) {
         const Relative *owner = &reading->owners[i];
@@ -321,7 +323,7 @@ Declared declared_read(const KubePod *pod, Relatives *relatives)
     find_group(&reading);
     read_words(&reading);
     find_gang(&reading);
-    read_temperament(&reading);
+    read_losses(&reading);
     return reading.found;
 }
 
