@@ -76,10 +76,12 @@ bool member_is_busy(const Member *member)
     return member->lanes[KUBE_URGENT].call != NULL;
 }
 
+/* The server deletes an unbound pod in two writes. If we hung up on seeing the first, it could
+ * leave the pod terminating. */
 bool member_has_left(const Member *member)
 {
     return member->is_gone || kube_pod_has_ended(member->pod) ||
-           (member_is_terminating(member) && !member->pod->node_name);
+           (member_is_terminating(member) && !member->pod->node_name && !member_is_busy(member));
 }
 
 bool member_may_send(Member *member, KubePriority priority)
