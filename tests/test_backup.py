@@ -92,7 +92,8 @@ def test_a_restore_keeps_the_later_ledger_and_gives_no_job_the_log_of_another(se
     server.wait_state(later, "succeeded")
     server.kill()
     before = ledger_files(server.state)
-    said = restore(server, "piped.db").stderr
+    with (server.work / "piped.db").open("rb") as piped:
+        said = server.spawn("restore", "--state", server.state, "-", stdin=piped).communicate()[1]
     kept, = server.state.glob("replaced-*")
     assert str(kept) in said and ledger_files(kept) == before and "ledger.db-wal" in before
     assert not [*server.state.glob("*partial*")]
@@ -102,6 +103,61 @@ def test_a_restore_keeps_the_later_ledger_and_gives_no_job_the_log_of_another(se
     assert server.submit("true") == later + 1
     server.touch("go")
     assert server.wait_state(running, "failed")["exit_status"] == 7
+
+
+def test_a_restore_is_audited_and_holds_the_waiting_jobs_that_have_gone_on_since(server):
+    server.start()
+    server.submit(until("go"), "--gpus", 3)
+    blocker = server.submit(until("next"))
+    fresh, with_a_log, cancelled = (server.submit("true", "--gpus", 4) for _ in range(3))
+    ran = server.submit("echo once >> runs")
+    server.cli("hold", with_a_log)
+    server.cli("release", with_a_log)
+    back_up(server, "copy.db")
+    server.cli("cancel", cancelled)
+    server.touch("next")
+    server.wait_state(blocker, "succeeded")
+    server.wait_state(ran, "succeeded")
+    server.stop()
+
+    restore(server, "copy.db")
+    server.start().touch("go")
+    server.cli("wait", fresh, with_a_log)
+    for job in ran, cancelled:
+        assert server.job(job)["reason"] == "on-hold"
+        assert "since the backup" in server.job_log(job)
+    assert server.wait_lines("runs") == ["once"]
+    server.cli("drain")
+    server.cli("release", ran)
+    server.stop()
+    with (server.state / f"logs/{ran}.log").open("a") as log:
+        log.write("only the first start looks at this\n")
+    server.start().cli("undrain")
+    server.cli("wait", ran)
+    kinds = [record["kind"] for record in server.get("/audit?order=oldest&limit=200")["records"]]
+    assert kinds.count("ledger.restored") == 1
+    assert kinds[kinds.index("ledger.restored") + 1] == "service.started"
+    server.cli("audit", "verify")
+
+
+def test_a_job_that_ended_between_the_backup_and_a_reboot_is_not_run_again(server, mounts):
+    server.start()
+    job = server.submit(f"echo once >> runs; {until('go')}")
+    server.wait_lines("runs")
+    back_up(server, "copy.db")
+    server.touch("go")
+    server.wait_state(job, "succeeded")
+    server.stop()
+    mounts.change_boot_id(server.folder)
+    restore(server, "copy.db")
+    assert server.start().job(job)["reason"] == "on-hold"
+
+
+def problems_of_state(server):
+    doctor = server.spawn("doctor", "--state", server.state, "--fake-gpus", "1xH100", "--json")
+    return [f"{found['message']} => {found['fix']}"
+            for found in json.loads(doctor.communicate()[0])["findings"]
+            if found["check"] == "state" and found["result"] != "ok"]
 
 
 def overwrite_a_page(ledger):
@@ -134,11 +190,17 @@ def test_a_damaged_ledger_is_refused_untouched_and_can_be_restored(server, damag
     before = ledger_files(server.state)
     said = server.cli("serve", "--state", server.state, "--fake-gpus", "1xH100", status=1).stderr
     assert "is damaged" in said and "'gpuaas restore FILE'" in said
+    problem, = problems_of_state(server)
+    assert "is damaged" in problem and "'gpuaas restore FILE'" in problem.partition("=>")[2]
     back_up(server, "good.db", "--force", status=2 if damage == "deleted" else 1)
     assert ledger_files(server.state) == before
     assert [path.read_bytes() for path in server.work.iterdir()] == [good]
     restore(server, "good.db")
     assert server.start().job(1)["state"] == "succeeded"
+    assert not problems_of_state(server)
+    server.stop()
+    files = {*server.state.iterdir()}
+    assert not problems_of_state(server) and {*server.state.iterdir()} == files
 
 
 def test_a_wrong_file_or_place_is_refused_and_nothing_is_lost(server):
@@ -160,9 +222,12 @@ def test_a_wrong_file_or_place_is_refused_and_nothing_is_lost(server):
                            (b"\x1f\x8b" + good, "compressed"), (good[:-PAGE], "damaged"),
                            (good[:-100], "cut short"), (newer, "a newer gpuaas")]:
         (server.work / "bad.db").write_bytes(content)
-        result = server.spawn("restore", "--state", server.state, "bad.db")
-        said = result.communicate()[1]
-        assert result.returncode in (1, 2) and cause in said, said
+        for source in "bad.db", "-":
+            with (server.work / "bad.db").open("rb") as piped:
+                result = server.spawn("restore", "--state", server.state, source, stdin=piped)
+            said = result.communicate()[1]
+            assert result.returncode in (1, 2) and cause in said, said
+    assert not [*server.state.glob("*partial*")]
     assert "No such file" in restore(server, "none.db", status=2).stderr
     assert ledger_files(server.state) == before and not [*server.state.glob("replaced-*")]
 
@@ -199,4 +264,5 @@ def test_a_clusters_history_and_queue_come_back(site, gpuaas):
     gpuaas("restore", "--state", state, "copy.db")
     site.start()
     assert listed() == before
+    assert len(site.get("/audit?kind=ledger.restored")["records"]) == 1
     assert json.loads(gpuaas("audit", "verify", "--state", state, "--json").stdout)["done"]

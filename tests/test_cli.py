@@ -85,6 +85,8 @@ def test_help_can_be_asked_for_in_other_ways(program, pages):
     for words in ["run", "-h"], ["help", "run"], ["help", "run", "true"]:
         assert call(program, *words).stdout == pages["run", ]
     assert "Example: gpuaas run" in call(program, "-h").stdout
+    version, = {call(program, word).stdout for word in ("--version", "-V", "version")}
+    assert re.fullmatch(r"gpuaas \d\S+\n", version)
     bare = call(program, "requirements")
     assert (bare.returncode, bare.stdout) == (2, "") and "derive" in bare.stderr
 
@@ -104,6 +106,9 @@ def test_each_command_and_an_option_of_each_is_guessed_from_a_misspelling(progra
 
 @pytest.mark.parametrize("line, said", [
     ("--verison", "did you mean '--version'?"),
+    ("queue", "unknown command 'queue'; 'gpuaas --help' lists them"),
+    ("help supervise", "for gpuaas's own use"),
+    ("probe-gpus -h", "for gpuaas's own use"),
     ("--json status", "give the command before '--json'"),
     ("run -gpus 2 true", "did you mean '--gpus'?"),
     ("run --name --x --tema=secret true", "unknown option '--tema'; did you mean '--team'?"),

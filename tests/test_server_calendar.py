@@ -4,13 +4,14 @@ import json
 
 import pytest
 
+import books
 import serving
 from serving import ANA, needs_root, policy, until
 from standins.nvml import machine_with
 from test_server_conformance import assert_waits, serve, states, submit
 from test_server_reload import reload, write
 
-server = serving.server
+server, clocked = serving.server, books.clocked
 
 NINE_UTC = 2180077200  # 2039-01-31 09:00
 
@@ -46,6 +47,20 @@ def test_booked_gpus_are_lent_until_then_and_kept_for_the_team(server):
     assert server.job(job)["tier"] == "borrowed"
     assert "Nothing is booked" in server.cli("bookings").stdout
     assert "no booking 2" in server.cli("unbook", booking["id"], status=2).stderr
+
+
+def test_past_lists_those_that_have_ended(clocked):
+    clocked.set_clock("2039-01-31T09:00:00+00:00")
+    clocked.start(policy(vision=0, speech=0))
+    for lasts in "1h", "3h":
+        book(clocked, "--for", lasts)
+        clocked.cli("drain", "--for", lasts)
+    assert "None has ended" in clocked.cli("drains", "--past").stdout
+    clocked.set_clock("2039-01-31T11:00:00+00:00")
+    for command in "bookings", "drains":
+        assert [each["until"] - NINE_UTC for each in answer(clocked, command, "--past")] == [3600]
+        assert [each["until"] - NINE_UTC for each in answer(clocked, command)] == [3 * 3600]
+        assert "10:00" in clocked.cli(command, "--past", env={"TZ": "UTC"}).stdout
 
 
 def test_a_booking_that_would_break_a_guarantee_is_refused_with_what_could_be_had(server):

@@ -1,6 +1,7 @@
 #include "cli/calendar.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "cli/client.h"
 #include "cli/print.h"
@@ -80,11 +81,38 @@ void calendar_add_window(Table *table, const json_t *entry)
     table_add(table, "%s", client_integer(entry, "id") ? client_text(entry, "by") : "the policy");
 }
 
-int calendar_list(int argc, char **argv, const char *path, const char *help,
-                  void (*print)(const json_t *answer))
+typedef struct {
+    bool past;
+    bool json;
+} ListOptions;
+
+static error_t parse_list_option(int key, char *value G_GNUC_UNUSED, struct argp_state *state)
 {
-    bool json = client_parse_json_flag(argc, argv, help);
+    ListOptions *options = state->input;
+    if (key == CALENDAR_KEY_PAST)
+        options->past = true;
+    else if (key == CALENDAR_KEY_JSON)
+        options->json = true;
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+int calendar_list(const CalendarList *list, int argc, char **argv)
+{
+    static const struct argp_option OPTIONS[] = {
+        {"past", CALENDAR_KEY_PAST, NULL, 0, "Instead, those that ended in the last 90 days"},
+        CALENDAR_JSON_OPTION,
+        {0},
+    };
+    ListOptions options = {0};
+    client_parse(&(struct argp){OPTIONS, parse_list_option, NULL, list->help}, argc, argv,
+                 &options);
+    g_autofree char *path = g_strconcat(list->path, options.past ? "?past=true" : "", NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) answer = client_get(path, &error);
-    return command_show(answer, error, json, print);
+    if (!answer || options.json || json_array_size(answer))
+        return command_show(answer, error, options.json, list->print);
+    puts(options.past ? "None has ended in the last 90 days." : list->none);
+    return EXIT_DONE;
 }

@@ -16,6 +16,7 @@ enum {
     CALENDAR_KEY_UNTIL,
     CALENDAR_KEY_GPU, /* may be repeated, and makes the list `gpus` */
     CALENDAR_KEY_JSON,
+    CALENDAR_KEY_PAST,
 };
 
 #define CALENDAR_JSON_OPTION \
@@ -35,10 +36,16 @@ typedef struct {
     void (*print)(const json_t *answer);
 } CalendarCommand;
 
+typedef struct {
+    const char *help;
+    const char *path;
+    const char *none; /* what is said of an empty list */
+    void (*print)(const json_t *answer);
+} CalendarList;
+
 /* Each returns the exit status. */
 int calendar_run(const CalendarCommand *command, int argc, char **argv);
-int calendar_list(int argc, char **argv, const char *path, const char *help,
-                  void (*print)(const json_t *answer));
+int calendar_list(const CalendarList *list, int argc, char **argv);
 
 /* The cells ID, and FROM, UNTIL and BY. */
 void calendar_add_id(Table *table, const json_t *entry);

@@ -81,16 +81,24 @@ static int restore(int argc, char **argv)
     static const struct argp PARSER = {
         OPTIONS, parse_option, "FILE",
         "Checks a backup, and makes it the ledger. Stop the service first. The ledger that was "
-        "there is kept, in a folder beside it.\v"
-        "Example:\n"
-        "  gpuaas restore /backup/gpuaas.db"};
+        "there is kept, in a folder beside it. With - it reads standard input.\v"
+        "Examples:\n"
+        "  gpuaas restore /backup/gpuaas.db\n"
+        "  zcat gpuaas.db.gz | gpuaas restore -"};
     g_autofree char *usual = usual_state();
     Options options = {usual};
     command_parse(&PARSER, argc, argv, &options);
+    bool reads = g_str_equal(options.file, "-");
+    if (reads && isatty(STDIN_FILENO)) {
+        command_say("a backup cannot be typed; name a file, or pipe one in");
+        return EXIT_USAGE;
+    }
     g_autoptr(GError) error = NULL;
     g_autofree char *kept = NULL;
     LedgerContents contents;
-    bool is_restored = backup_restore(options.state, options.file, &contents, &kept, &error);
+    bool is_restored = reads
+                           ? backup_restore_stream(options.state, stdin, &contents, &kept, &error)
+                           : backup_restore(options.state, options.file, &contents, &kept, &error);
     if (kept)
         command_say("the ledger that was there is now in %s", kept);
     if (!is_restored)
@@ -98,9 +106,9 @@ static int restore(int argc, char **argv)
     command_say("restored %s; jobs: %" PRId64 " ended, %" PRId64 " waiting or running",
                 options.state, contents.ended, contents.live);
     command_say("start the service%s",
-                contents.live ? "; on a server, a job that waited then will run, even if it has "
-                                "run since"
-                              : "");
+                contents.live
+                    ? "; on a server, it holds each waiting job whose log has gone on since"
+                    : "");
     return EXIT_DONE;
 }
 

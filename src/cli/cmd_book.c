@@ -30,10 +30,6 @@ static void print_withdrawn(const json_t *booking)
 
 static void print_list(const json_t *bookings)
 {
-    if (!json_array_size(bookings)) {
-        puts("Nothing is booked.");
-        return;
-    }
     g_autoptr(Table) table = table_create(
         (const char *[]){">ID", "TEAM", ">GPUS", "MODEL", "FROM", "UNTIL", "BY", NULL});
     for (size_t i = 0; i < json_array_size(bookings); i++) {
@@ -71,11 +67,11 @@ static int run_book(int argc, char **argv)
 
 static int run_bookings(int argc, char **argv)
 {
-    return calendar_list(argc, argv, "/bookings",
-                         "Lists the bookings that aren't over."
-                         "\vExample:\n"
-                         "  gpuaas bookings",
-                         print_list);
+    static const CalendarList LIST = {"Lists the bookings that aren't over."
+                                      "\vExample:\n"
+                                      "  gpuaas bookings",
+                                      "/bookings", "Nothing is booked.", print_list};
+    return calendar_list(&LIST, argc, argv);
 }
 
 static int run_unbook(int argc, char **argv)

@@ -7,10 +7,6 @@
 
 static void print_list(const json_t *drains)
 {
-    if (!json_array_size(drains)) {
-        puts("Nothing is drained.");
-        return;
-    }
     g_autoptr(Table) table =
         table_create((const char *[]){">ID", "NODE", ">GPU", "FROM", "UNTIL", "BY", NULL});
     for (size_t i = 0; i < json_array_size(drains); i++) {
@@ -59,11 +55,11 @@ static int run_drain(int argc, char **argv)
 
 static int run_drains(int argc, char **argv)
 {
-    return calendar_list(argc, argv, "/drains",
-                         "Lists the drains that aren't over."
-                         "\vExample:\n"
-                         "  gpuaas drains",
-                         print_list);
+    static const CalendarList LIST = {"Lists the drains that aren't over."
+                                      "\vExample:\n"
+                                      "  gpuaas drains",
+                                      "/drains", "Nothing is drained.", print_list};
+    return calendar_list(&LIST, argc, argv);
 }
 
 static int run_undrain(int argc, char **argv)

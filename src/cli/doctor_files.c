@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "cli/doctor.h"
+#include "ledger/schema.h"
 #include "service/state_dir.h"
 
 enum {
@@ -76,6 +78,16 @@ static void check_disk(Doctor *doctor)
                     "the disk of %s has only %ju MiB free", doctor->state_path, free_mib);
 }
 
+/* Only the service's user can read it. */
+static void check_ledger(Doctor *doctor)
+{
+    g_autofree char *path = g_build_filename(doctor->state_path, STATE_DIR_LEDGER, NULL);
+    g_autoptr(GError) error = NULL;
+    bool is_denied = access(path, R_OK) != 0 && errno == EACCES;
+    if (!is_denied && !schema_examine_file(path, &error))
+        doctor_fail_with(doctor, error->message, "gpuaas restore FILE");
+}
+
 void doctor_check_state(Doctor *doctor)
 {
     const char *path = doctor->state_path;
@@ -93,6 +105,7 @@ void doctor_check_state(Doctor *doctor)
                                           "tls.pem", "sessions.json"};
     for (size_t i = 0; i < G_N_ELEMENTS(PRIVATE); i++)
         check_private(doctor, PRIVATE[i]);
+    check_ledger(doctor);
     check_disk(doctor);
     if (json_array_size(doctor->findings) == before)
         doctor_pass(doctor, "%s %s", path,

@@ -100,9 +100,19 @@ static int refuse_unknown(const char *name)
     for (const Command *const *command = COMMANDS; *command; command++)
         if ((*command)->summary)
             listed[count++] = (*command)->name;
-    g_autofree char *suggestion = text_suggest(name, listed);
-    command_say("unknown command '%.60s'; %s", name, suggestion);
+    const char *meant = text_nearest(name, listed);
+    if (meant)
+        command_say("unknown command '%.60s'; did you mean '%s'?", name, meant);
+    else
+        command_say("unknown command '%.60s'; 'gpuaas --help' lists them", name);
     return EXIT_USAGE;
+}
+
+/* The unlisted commands parse no options, and would set to work. A shell may be completing this. */
+static bool wants_help_of_unlisted(const Command *command, const char *word)
+{
+    return !command->summary && command != &cmd_complete &&
+           (g_strcmp0(word, "--help") == 0 || g_strcmp0(word, "-h") == 0);
 }
 
 /* "gpuaas help run x" becomes "gpuaas run --help", so that nothing is run. Returns the new argc. */
@@ -155,13 +165,17 @@ static int dispatch(int argc, char **argv)
         print_help(stdout);
         return EXIT_DONE;
     }
-    if (g_str_equal(name, "--version")) {
+    if (g_strv_contains((const char *[]){"--version", "-V", "version", NULL}, name)) {
         puts("gpuaas " GPUAAS_VERSION);
         return EXIT_DONE;
     }
     const Command *command = command_find(name);
     if (!command)
         return refuse_unknown(name);
+    if (wants_help_of_unlisted(command, argv[2])) {
+        command_say("'%s' is for gpuaas's own use; 'gpuaas --help' lists the commands", name);
+        return EXIT_USAGE;
+    }
     g_autofree char *full_name = g_strconcat("gpuaas ", name, NULL);
     argv[1] = full_name;
     if (command->summary && command != &cmd_serve)

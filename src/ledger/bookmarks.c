@@ -2,6 +2,8 @@
 
 #include "ledger/state.h"
 
+static const char SET[] = "INSERT OR REPLACE INTO settings VALUES (? || ':' || ?, ?)";
+
 int64_t bookmark_get(Ledger *ledger, const char *kind, const char *name, int64_t absent)
 {
     int64_t value = absent;
@@ -14,8 +16,12 @@ int64_t bookmark_get(Ledger *ledger, const char *kind, const char *name, int64_t
 
 void bookmark_set(Ledger *ledger, const char *kind, const char *name, int64_t value)
 {
-    ledger_change(ledger, "INSERT OR REPLACE INTO settings VALUES (? || ':' || ?, ?)",
-                  DB_VALUES(db_text(kind), db_text(name), db_int(value)));
+    ledger_change(ledger, SET, DB_VALUES(db_text(kind), db_text(name), db_int(value)));
+}
+
+void bookmark_set_in(Db *db, const char *kind, const char *name, int64_t value)
+{
+    db_run(db, SET, DB_VALUES(db_text(kind), db_text(name), db_int(value)));
 }
 
 void bookmark_drop(Ledger *ledger, const char *kind, const char *name)

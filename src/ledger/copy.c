@@ -1,6 +1,9 @@
 #include "ledger/copy.h"
 
+#include "ledger/bookmarks.h"
 #include "ledger/schema.h"
+
+#define DUTY_KIND "restored"
 
 static void skip_ids(Db *db, JobId last_used)
 {
@@ -11,8 +14,23 @@ static void skip_ids(Db *db, JobId last_used)
            DB_VALUES(db_int(last_used)));
 }
 
-bool ledger_copy(const char *from, const char *to, JobId last_used, LedgerContents *contents,
-                 GError **error)
+static void mark_restored(Db *db, const Restoration *restoration)
+{
+    skip_ids(db, restoration->last_used);
+    bookmark_set_in(db, DUTY_KIND, RESTORE_DUTY_AUDIT, restoration->at);
+    bookmark_set_in(db, DUTY_KIND, RESTORE_DUTY_QUEUE, restoration->at);
+}
+
+Millis ledger_take_restore_duty(Ledger *ledger, const char *duty)
+{
+    Millis restored_at = bookmark_get(ledger, DUTY_KIND, duty, 0);
+    if (restored_at)
+        bookmark_drop(ledger, DUTY_KIND, duty);
+    return restored_at;
+}
+
+bool ledger_copy(const char *from, const char *to, const Restoration *restoration,
+                 LedgerContents *contents, GError **error)
 {
     g_autoptr(Db) source = db_open_to_read(from, error);
     if (!source || !schema_check_any_format(source, error))
@@ -24,7 +42,8 @@ bool ledger_copy(const char *from, const char *to, JobId last_used, LedgerConten
     if (!copy)
         return false;
     db_look_for_damage(copy, true);
-    skip_ids(copy, last_used);
+    if (restoration)
+        mark_restored(copy, restoration);
     contents->live = db_number(copy, "SELECT count(*) FROM jobs WHERE ended_at IS NULL");
     contents->ended = db_number(copy, "SELECT count(*) FROM jobs") - contents->live;
     return db_check(copy, error);

@@ -82,7 +82,7 @@ Db *db_open(const char *path, GError **error)
                                         : NULL;
 }
 
-Db *db_open_to_read(const char *path, GError **error)
+static Db *open_read_only(const char *path, bool may_make_files, GError **error)
 {
     if (access(path, R_OK) != 0) {
         error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
@@ -91,13 +91,23 @@ Db *db_open_to_read(const char *path, GError **error)
     if (!check_not_empty(path, error))
         return NULL;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
     g_autofree char *log = g_strconcat(absolute, "-wal", NULL);
     g_autofree char *uri = g_filename_to_uri(absolute, NULL, NULL);
     /* Otherwise SQLite insists on making its side files. */
-    bool is_archived = access(folder, W_OK) != 0 && access(log, F_OK) != 0;
+    bool is_archived = !may_make_files && access(log, F_OK) != 0;
     g_autofree char *address = g_strconcat(uri, is_archived ? "?immutable=1" : "", NULL);
     return connect_to(path, address, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+}
+
+Db *db_open_to_read(const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return open_read_only(path, access(folder, W_OK) == 0, error);
+}
+
+Db *db_open_to_examine(const char *path, GError **error)
+{
+    return open_read_only(path, false, error);
 }
 
 void db_close(Db *db)

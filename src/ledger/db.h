@@ -18,6 +18,9 @@ Db *db_create(const char *path, GError **error);
 Db *db_open(const char *path, GError **error);
 /* Changes nothing, and needs no right to. */
 Db *db_open_to_read(const char *path, GError **error);
+/* The same, but it makes no side files, and so may misread a file that a service opens meanwhile.
+ */
+Db *db_open_to_examine(const char *path, GError **error);
 void db_close(Db *db); /* rolls back what isn't committed */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 

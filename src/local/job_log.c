@@ -33,14 +33,19 @@ static bool ends_mid_line(int log)
     return size > 0 && pread(log, &last, 1, size - 1) == 1 && last != '\n';
 }
 
+static char *line_of(const char *message)
+{
+    g_autofree char *printable = text_printable(message);
+    return g_strconcat("gpuaas: ", printable, "\n", NULL);
+}
+
 bool job_log_tell(const StateDir *state, const Record *record, const char *message, GError **error)
 {
     int log = job_log_open(state, record, error);
     if (log < 0)
         return false;
-    g_autofree char *printable = text_printable(message);
-    g_autofree char *line =
-        g_strconcat(ends_mid_line(log) ? "\n" : "", "gpuaas: ", printable, "\n", NULL);
+    g_autofree char *told = line_of(message);
+    g_autofree char *line = g_strconcat(ends_mid_line(log) ? "\n" : "", told, NULL);
     bool written = write(log, line, strlen(line)) >= 0 ||
                    error_set_errno(error, ERROR_FAILED, "cannot write to the job's log");
     close(log);
@@ -51,6 +56,21 @@ bool job_log_exists(const StateDir *state, JobId job)
 {
     g_autofree char *path = state_dir_log_path(state, job);
     return access(path, F_OK) == 0;
+}
+
+bool job_log_goes_past(const StateDir *state, JobId job, const char *message)
+{
+    g_autofree char *path = state_dir_log_path(state, job);
+    int log = open(path, O_RDONLY | O_CLOEXEC);
+    if (log < 0)
+        return errno != ENOENT;
+    g_autofree char *line = line_of(message);
+    size_t length = strlen(line);
+    g_autofree char *end = g_malloc0(length + 1);
+    off_t size = lseek(log, 0, SEEK_END);
+    bool ends_there = pread(log, end, length, size - (off_t)length) > 0 && g_str_equal(end, line);
+    close(log);
+    return size != 0 && !ends_there;
 }
 
 /* A hole is what log_space.h has dropped. */

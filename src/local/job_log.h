@@ -12,6 +12,8 @@ int job_log_open(const StateDir *state, const Record *record, GError **error);
 bool job_log_tell(const StateDir *state, const Record *record, const char *message, GError **error);
 
 bool job_log_exists(const StateDir *state, JobId job);
+/* Whether it has something in it, and ends with anything but the telling of that message. */
+bool job_log_goes_past(const StateDir *state, JobId job, const char *message);
 
 /* A piece from *offset on, which is moved past it, and the size of the whole. A job that hasn't
  * started has an empty log. */

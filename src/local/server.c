@@ -13,6 +13,7 @@
 #include "local/monitor.h"
 #include "local/notify.h"
 #include "local/policy_file.h"
+#include "local/restored_queue.h"
 #include "local/sessions.h"
 #include "local/spawn.h"
 #include "service/dependencies.h"
@@ -203,6 +204,7 @@ bool server_run(const ServerOptions *options, GError **error)
     server.checkpoints = checkpoints_create(server.service, server.local.state);
     server.local.runner = runner_create(server.loop, server.service, server.local.workers,
                                         server.local.state, server.local.enforcer);
+    restored_queue_review(server.service, server.local.state);
     server.dependencies = dependencies_create(server.service);
     guard_resources(&server, limits);
     server.api = api_create(server.loop, listener, NULL, &backend);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ledger/audit_chain.h"
+#include "ledger/copy.h"
 #include "ledger/history.h"
 #include "service/audit_cluster.h"
 
@@ -59,6 +60,10 @@ AuditKeeper *audit_keeper_create(Ledger *ledger, const Scheduler *scheduler, Mil
     AuditKeeper *keeper = g_new(AuditKeeper, 1);
     *keeper = (AuditKeeper){ledger, scheduler, g_tree_new_full(compare_names, NULL, g_free, NULL),
                             .calendar_changes_at = NEVER};
+    Millis restored_at = ledger_take_restore_duty(ledger, RESTORE_DUTY_AUDIT);
+    if (restored_at)
+        announce(keeper, restored_at, "ledger.restored",
+                 "the ledger was restored from a backup, and lacks whatever came after that", NULL);
     announce(keeper, now, "service.started", "the service has started", NULL);
     audit_keeper_note_policy(keeper, now);
     /* So that no stop is recorded without its start. A failure shows in the first turn. */

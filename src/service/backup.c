@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "service/clock.h"
+
 #define SQLITE_MARK "SQLite format 3"
 
 enum {
@@ -34,8 +36,7 @@ static bool make_durable(const char *path, GError **error)
     return is_durable;
 }
 
-static Draft *copy_beside(const char *from, const char *beside, JobId last_used,
-                          LedgerContents *contents, GError **error)
+static Draft *create_beside(const char *beside, GError **error)
 {
     g_autofree char *path = g_strconcat(beside, ".partial-XXXXXX", NULL);
     int file = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
@@ -44,8 +45,24 @@ static Draft *copy_beside(const char *from, const char *beside, JobId last_used,
         return NULL;
     }
     close(file);
-    g_autoptr(Draft) draft = g_steal_pointer(&path);
-    if (ledger_copy(from, draft, last_used, contents, error) && make_durable(draft, error))
+    return g_steal_pointer(&path);
+}
+
+static bool pour(FILE *from, FILE *to)
+{
+    char bytes[BUFSIZ];
+    while (!feof(from) && !ferror(from) && !ferror(to))
+        fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, from), to);
+    return !ferror(from) && !ferror(to) && fflush(to) == 0;
+}
+
+static Draft *copy_beside(const char *from, const char *beside, const Restoration *restoration,
+                          LedgerContents *contents, GError **error)
+{
+    g_autoptr(Draft) draft = create_beside(beside, error);
+    if (!draft)
+        return NULL;
+    if (ledger_copy(from, draft, restoration, contents, error) && make_durable(draft, error))
         return g_steal_pointer(&draft);
     g_prefix_error(error, "cannot write %s from ", beside);
     return NULL;
@@ -98,7 +115,7 @@ bool backup_to_file(const char *state, const char *path, bool replace, LedgerCon
     g_autofree char *ledger = find_ledger(state, error);
     if (!ledger || !check_destination(state, path, replace, error))
         return false;
-    g_autoptr(Draft) draft = copy_beside(ledger, path, 0, contents, error);
+    g_autoptr(Draft) draft = copy_beside(ledger, path, NULL, contents, error);
     return draft && put_in_place(draft, path, error);
 }
 
@@ -108,7 +125,7 @@ static FILE *open_nameless_copy(const char *state, LedgerContents *contents, GEr
 {
     g_autofree char *ledger = find_ledger(state, error);
     g_autofree char *beside = g_build_filename(state, "backup", NULL);
-    g_autoptr(Draft) draft = ledger ? copy_beside(ledger, beside, 0, contents, error) : NULL;
+    g_autoptr(Draft) draft = ledger ? copy_beside(ledger, beside, NULL, contents, error) : NULL;
     FILE *copy = draft ? fopen(draft, "rbe") : NULL;
     if (draft && !copy)
         error_set_errno(error, ERROR_FAILED, "cannot read %s", draft);
@@ -120,11 +137,8 @@ bool backup_to_stream(const char *state, FILE *stream, LedgerContents *contents,
     FILE *copy = open_nameless_copy(state, contents, error);
     if (!copy)
         return false;
-    char bytes[BUFSIZ];
-    while (!feof(copy) && !ferror(copy) && !ferror(stream))
-        fwrite(bytes, 1, fread(bytes, 1, sizeof bytes, copy), stream);
-    bool is_sent = (!ferror(copy) && !ferror(stream) && fflush(stream) == 0) ||
-                   error_set_errno(error, ERROR_FAILED, "the backup is not whole");
+    bool is_sent =
+        pour(copy, stream) || error_set_errno(error, ERROR_FAILED, "the backup is not whole");
     fclose(copy);
     return is_sent;
 }
@@ -165,14 +179,14 @@ static bool set_aside(const char *state, char **kept, GError **error)
 }
 
 /* SQLite would read the missing end of the last page as zeros. */
-static bool check_source(const char *path, GError **error)
+static bool check_source(const char *path, const char *name, GError **error)
 {
     struct stat facts;
     char start[sizeof SQLITE_MARK] = "";
     if (access(path, R_OK) != 0 || stat(path, &facts) != 0)
-        return error_set_errno(error, ERROR_INPUT, "cannot read %s", path);
+        return error_set_errno(error, ERROR_INPUT, "cannot read %s", name);
     if (!S_ISREG(facts.st_mode))
-        return error_set(error, ERROR_INPUT, "%s is not a plain file; name the backup", path);
+        return error_set(error, ERROR_INPUT, "%s is not a plain file; name the backup", name);
     int file = open(path, O_RDONLY | O_CLOEXEC);
     bool is_database = read(file, start, sizeof start - 1) > 0 && g_str_equal(start, SQLITE_MARK);
     if (file >= 0)
@@ -181,22 +195,50 @@ static bool check_source(const char *path, GError **error)
         return error_set(
             error, ERROR_INPUT,
             "%s is empty, compressed, or not from 'gpuaas backup'; unpack it, or name another",
-            path);
+            name);
     return facts.st_size % PAGE_BYTES == 0 ||
-           error_set(error, ERROR_INPUT, "%s has been cut short; use another backup", path);
+           error_set(error, ERROR_INPUT, "%s has been cut short; use another backup", name);
+}
+
+static bool replace_ledger(const StateDir *locked, const char *path, LedgerContents *contents,
+                           char **kept, GError **error)
+{
+    const char *folder = state_dir_path(locked);
+    g_autofree char *ledger = state_dir_ledger_path(locked);
+    Restoration restoration = {clock_now(), find_last_used(folder)};
+    g_autoptr(Draft) draft = copy_beside(path, ledger, &restoration, contents, error);
+    return draft && set_aside(folder, kept, error) && put_in_place(draft, ledger, error);
 }
 
 bool backup_restore(const char *state, const char *path, LedgerContents *contents, char **kept,
                     GError **error)
 {
-    StateDir *locked = check_source(path, error) ? state_dir_open(state, error) : NULL;
-    if (!locked)
-        return false;
-    const char *folder = state_dir_path(locked);
-    g_autofree char *ledger = state_dir_ledger_path(locked);
-    g_autoptr(Draft) draft = copy_beside(path, ledger, find_last_used(folder), contents, error);
-    bool is_restored =
-        draft && set_aside(folder, kept, error) && put_in_place(draft, ledger, error);
+    StateDir *locked = check_source(path, path, error) ? state_dir_open(state, error) : NULL;
+    bool is_restored = locked && replace_ledger(locked, path, contents, kept, error);
+    state_dir_close(locked);
+    return is_restored;
+}
+
+static Draft *receive(const StateDir *locked, FILE *stream, GError **error)
+{
+    g_autofree char *beside = g_build_filename(state_dir_path(locked), "input", NULL);
+    g_autoptr(Draft) draft = create_beside(beside, error);
+    if (!draft)
+        return NULL;
+    FILE *file = fopen(draft, "wbe");
+    bool is_whole = (file && pour(stream, file)) ||
+                    error_set_errno(error, ERROR_FAILED, "cannot copy the input to %s", draft);
+    if (file)
+        fclose(file);
+    return is_whole && check_source(draft, "the input", error) ? g_steal_pointer(&draft) : NULL;
+}
+
+bool backup_restore_stream(const char *state, FILE *stream, LedgerContents *contents, char **kept,
+                           GError **error)
+{
+    StateDir *locked = state_dir_open(state, error);
+    g_autoptr(Draft) received = locked ? receive(locked, stream, error) : NULL;
+    bool is_restored = received && replace_ledger(locked, received, contents, kept, error);
     state_dir_close(locked);
     return is_restored;
 }

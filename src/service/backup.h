@@ -16,3 +16,5 @@ bool backup_to_stream(const char *state, FILE *stream, LedgerContents *contents,
  * one was, even on failure; the caller frees it. */
 bool backup_restore(const char *state, const char *path, LedgerContents *contents, char **kept,
                     GError **error);
+bool backup_restore_stream(const char *state, FILE *stream, LedgerContents *contents, char **kept,
+                           GError **error);

@@ -40,6 +40,18 @@ void batch_hold(Service *service, JobId id, const char *user)
     announce(jobs, record, "held", user, "was put on hold by %s", user);
 }
 
+void batch_hold_after_restore(Service *service, JobId id)
+{
+    const Jobs *jobs = service_jobs_to_change(service);
+    Record *record = roster_find(jobs->roster, id);
+    if (record->batch.held_by)
+        return;
+    record->batch.held_by = g_strdup("gpuaas restore");
+    announce(jobs, record, "held", NULL,
+             "is on hold, as it may have run or been cancelled since the backup that was restored; "
+             "read its log, and then release or cancel it");
+}
+
 void batch_release(Service *service, JobId id, const char *user)
 {
     const Jobs *jobs = service_jobs_to_change(service);
