@@ -20,8 +20,11 @@ class Mounts:
         changes, work = (scratch / f"{folder.strip('/')}-{part}" for part in ("changes", "work"))
         changes.mkdir(0o755)
         work.mkdir()
-        self.mount("-t", "overlay", "-o", f"lowerdir={folder},upperdir={changes},workdir={work}",
-                   "overlay", folder)
+        layers = f"lowerdir={folder},upperdir={changes},workdir={work}"
+        try:
+            self.mount("-t", "overlay", "-o", layers, "overlay", folder)
+        except subprocess.CalledProcessError:
+            pytest.skip(f"NOT TESTED: this machine cannot put an overlay on {folder}")
 
     def hide(self, folder):
         self.mount("-t", "tmpfs", "-o", "mode=755", "tmpfs", folder)
@@ -46,7 +49,8 @@ def mounts(server):
         if libc.unshare(CLONE_NEWNS) != 0:
             pytest.skip("NOT TESTED: a mount namespace needs root")
         try:
-            Mounts.mount("--make-rprivate", "/")
+            if subprocess.run(["mount", "--make-rprivate", "/"], check=False).returncode != 0:
+                pytest.skip("NOT TESTED: this machine does not let root mount anything")
             yield Mounts()
         finally:
             assert libc.setns(original.fileno(), CLONE_NEWNS) == 0, os.strerror(ctypes.get_errno())

@@ -140,16 +140,36 @@ static bool create(const char *path, GError **error)
                                    error_set_errno(error, ERROR_FAILED, "cannot create %s", path));
 }
 
-bool schema_ensure_file(const char *path, GError **error)
+static bool is_absent(const char *path)
+{
+    struct stat facts;
+    return lstat(path, &facts) != 0 && errno == ENOENT;
+}
+
+static bool check_no_log(const char *path, GError **error)
 {
     g_autofree char *log = g_strconcat(path, "-wal", NULL);
     struct stat facts;
-    if (lstat(path, &facts) == 0 || errno != ENOENT)
-        return true;
-    if (stat(log, &facts) == 0 && facts.st_size > 0)
-        return error_set(error, ERROR_FAILED, "%s: " DB_DAMAGE_FORMAT, path,
-                         "only its -wal file is there");
-    return create(path, error);
+    return stat(log, &facts) != 0 || facts.st_size == 0 ||
+           error_set(error, ERROR_FAILED, "%s: " DB_DAMAGE_FORMAT, path,
+                     "only its -wal file is there");
+}
+
+bool schema_ensure_file(const char *path, GError **error)
+{
+    return !is_absent(path) || (check_no_log(path, error) && create(path, error));
+}
+
+bool schema_examine_file(const char *path, GError **error)
+{
+    if (is_absent(path))
+        return check_no_log(path, error);
+    g_autoptr(Db) db = db_open_to_examine(path, error);
+    if (!db)
+        return false;
+    refuse_foreign(db, db_number(db, "PRAGMA user_version"));
+    db_look_for_damage(db, false);
+    return db_check(db, error);
 }
 
 bool schema_upgrade(Db *db, GError **error)

@@ -13,3 +13,6 @@ bool schema_check_any_format(Db *db, GError **error);
 
 /* Creates the file if there is none. It fails if the log of an earlier one is there. */
 bool schema_ensure_file(const char *path, GError **error);
+
+/* Fails where a service would refuse to start on it, and changes nothing. */
+bool schema_examine_file(const char *path, GError **error);
