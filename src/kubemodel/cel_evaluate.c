@@ -283,7 +283,7 @@ static CelValue evaluate(Evaluation *evaluation, const CelNode *node)
     if (first.type == CEL_ERROR)
         return first;
     if (node->operands->len == 1)
-        return apply(evaluation, node, first, (CelValue){0});
+        return apply(evaluation, node, first, (CelValue){CEL_ERROR, .text = ""});
     CelValue second = evaluate(evaluation, cel_operand(node, 1));
     return second.type == CEL_ERROR ? second : apply(evaluation, node, first, second);
 }

@@ -115,7 +115,7 @@ TEST(versions_are_ordered_as_semver_says)
                             "1.0.0-ab+x", "1.0.0+z.0", "1.9.0",   "1.10.0",    "2.0.0"};
     for (size_t i = 0; i < G_N_ELEMENTS(rising); i++)
         for (size_t j = 0; j < G_N_ELEMENTS(rising); j++) {
-            CelValue a, b;
+            CelValue a = {0}, b = {0};
             assert_true(cel_version(rising[i], &a) && cel_version(rising[j], &b));
             assert_int_equal(cel_compare(a, b), (i > j) - (i < j));
         }
