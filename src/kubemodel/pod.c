@@ -195,10 +195,10 @@ KubePod *kube_pod_with_claims(const KubePod *written, const PodClaims *claims)
     return pod;
 }
 
-bool kube_pod_is_older(const KubePod *pod, const KubePod *other)
+bool kube_pod_is_older(const KubePod *a, const KubePod *b)
 {
-    return pod->created_at != other->created_at ? pod->created_at < other->created_at
-                                                : strcmp(pod->name, other->name) < 0;
+    return a->created_at != b->created_at ? a->created_at < b->created_at
+                                          : strcmp(a->name, b->name) < 0;
 }
 
 static void clear_pod(void *item)

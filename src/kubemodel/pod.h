@@ -102,7 +102,7 @@ KubePod *kube_pod_with_claims(const KubePod *written, const PodClaims *claims);
 void device_ask_destroy(DeviceAsk *ask);
 
 /* A strict order, since pods are often made in the same second. */
-bool kube_pod_is_older(const KubePod *pod, const KubePod *other);
+bool kube_pod_is_older(const KubePod *a, const KubePod *b);
 
 /* The annotation gpuaas.io/NAME, else the label, else NULL: unchecked text from a user. */
 const char *kube_pod_setting(const KubePod *pod, const char *name);
