@@ -232,6 +232,16 @@ def test_a_wrong_file_or_place_is_refused_and_nothing_is_lost(server):
     assert ledger_files(server.state) == before and not [*server.state.glob("replaced-*")]
 
 
+def test_the_state_follows_the_socket_and_a_stopped_services_ledger_will_do_as_a_backup(server):
+    job = server.start().submit("true", "--hold")
+    assert str(server.state) in server.cli("backup", "copy.db").stderr
+    server.stop()
+    shutil.move(server.state / "ledger.db", server.work / "plain.db")
+    server.cli("restore", "plain.db")
+    assert {path.name for path in server.work.iterdir()} == {"copy.db", "plain.db"}
+    assert server.start().job(job)["state"] == "waiting"
+
+
 def test_a_backup_that_does_not_fit_leaves_the_last_one(server, mounts):
     server.start()
     disk = server.folder / "small"
@@ -242,7 +252,7 @@ def test_a_backup_that_does_not_fit_leaves_the_last_one(server, mounts):
     assert [path.read_text() for path in disk.iterdir()] == ["the last one"]
 
 
-def test_a_clusters_history_and_queue_come_back(site, gpuaas):
+def test_a_clusters_history_and_queue_come_back(site, gpuaas, program):
     cluster = site.start().cluster
     for number in range(10):
         pod = cluster.pod(f"ended-{number}", "vision", 1)
@@ -258,10 +268,10 @@ def test_a_clusters_history_and_queue_come_back(site, gpuaas):
     before = site.service.wait_for(lambda: len(listed()) == 16 and listed(), "all the jobs")
     assert before[running][1] == "running"
     state = site.service.state
-    gpuaas("backup", "--state", state, "copy.db")
+    copy = subprocess.check_output([program, "backup", "--state", state, "-"])
     site.service.stop()
     shutil.rmtree(state)
-    gpuaas("restore", "--state", state, "copy.db")
+    subprocess.run([program, "restore", "--state", state, "-"], input=copy, check=True)
     site.start()
     assert listed() == before
     assert len(site.get("/audit?kind=ledger.restored")["records"]) == 1

@@ -14,7 +14,7 @@ enum {
 #define STATE_OPTION \
     { \
         "state", KEY_STATE, "DIR", 0, \
-            "The service's state folder (default: as for 'gpuaas serve')" \
+            "The service's state folder (default: that of GPUAAS_SOCKET, or as for 'serve')" \
     }
 
 typedef struct {
@@ -41,6 +41,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 
 static char *usual_state(void)
 {
+    const char *socket = g_getenv("GPUAAS_SOCKET");
+    if (socket && *socket)
+        return g_path_get_dirname(socket);
     return geteuid() == 0 ? g_strdup(STATE_DIR_OF_SYSTEM) : state_dir_of_user();
 }
 

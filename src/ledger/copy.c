@@ -32,7 +32,8 @@ Millis ledger_take_restore_duty(Ledger *ledger, const char *duty)
 bool ledger_copy(const char *from, const char *to, const Restoration *restoration,
                  LedgerContents *contents, GError **error)
 {
-    g_autoptr(Db) source = db_open_to_read(from, error);
+    g_autoptr(Db) source =
+        restoration ? db_open_to_examine(from, error) : db_open_to_read(from, error);
     if (!source || !schema_check_any_format(source, error))
         return false;
     /* SQLite would take a relative name that begins with "file:" for a URI. */
