@@ -200,8 +200,11 @@ def test_route_sends_gpu_pods_to_us(plane):
     def scheduler_of(*arguments):
         return offer(plane, kube_api.pod(*arguments, **OTHER))[1].get("spec", {}).get(
             "schedulerName")
-    install(plane, admission={"route": True, "bypass": "deny"})
+    install(plane, admission={"route": True, "bypass": "deny"}, answerTo=["volcano"])
     wait_for(lambda: scheduler_of("p", "vision") == "gpuaas", "the policy to apply")
+    old = kube_api.pod("p", "vision", schedulerName="volcano")
+    wait_for(lambda: offer(plane, old)[1].get("spec", {}).get("schedulerName") == "volcano",
+             "an old name to be kept")
     assert scheduler_of("p", "vision", 0) == scheduler_of("p", "outside") == "default-scheduler"
     wait_for(lambda: refusal(plane, kube_api.pod("p", "vision", nodeName="n1")), "a refusal")
     assert not refusal(plane, kube_api.job("j", "vision", **OTHER))

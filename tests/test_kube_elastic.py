@@ -1,7 +1,12 @@
 """Elastic gangs run with anything between their least and their most pods."""
 
+import contextlib
+import select
+import threading
+
 import pytest
 
+from kube_faults import FaultProxy, forward
 from kube_story import (SLOW, Story, annotation, ask, condition, gang, name_of, node_of, policy,
                         tier_of)
 
@@ -133,6 +138,39 @@ def test_an_extras_success_does_not_lower_the_least(cluster):
         story.waits(pod, "NoIdleGpus")
     story.delete(cluster.api.get("Pod", "other", "speech"))
     assert not split(story, 2, "guests")[1]
+
+
+def test_we_stay_on_the_line_while_a_pending_pod_is_deleted(cluster):
+    """The server marks it and then removes it, unless the caller has hung up. A finalizer and a
+    proxy hold that moment open."""
+    story = Story(cluster, 1)
+    lines, over = [], threading.Event()
+
+    def hold(relay):
+        if relay.command != "DELETE":
+            proxy.spoil("/pods/large", hold)
+            forward(relay)
+            return
+        relay.ask_upstream()[0].close()
+        lines.append(relay.connection)
+        over.wait()
+    with contextlib.closing(FaultProxy(cluster.plane)) as proxy:
+        cluster.plane.kubeconfig(story.scheduler.kubeconfig, {"token": cluster.plane.token()},
+                                 cluster={"server": proxy.url})
+        story.start(policy(vision={}))
+        story.run("first", "vision")
+        large = story.waits(cluster.pod("large", "vision", 8), "NoIdleGpus")
+        story.change(large, {"metadata": {"finalizers": ["example.com/hold"]}})
+        proxy.spoil("/pods/large", hold)
+        try:
+            story.gpuaas("cancel", story.job("large")["id"])
+            story.wait(lambda: lines, "the pod to be marked")
+            story.run("later", "vision")  # so the service has seen the mark
+            assert not select.select(lines, [], [], 0)[0], "it has hung up"
+        finally:
+            over.set()
+            story.change(large, {"metadata": {"finalizers": None}})
+        story.scheduler.stop()
 
 
 def test_cancelling_the_gang_takes_its_extras_too(cluster):

@@ -12,12 +12,13 @@ import kube_owners as owners
 from cluster import CHART, HOME
 from kube_api import template
 from kube_owners import (COSCHEDULING_GROUP, JOB_SET, KAI_GROUP, KUEUE_PRIORITY, LEADER_WORKER_SET,
-                         MPI_JOB, OLD_KUEUE_PRIORITY, OLD_VOLCANO_GROUP, PYTORCH_JOB, RAY_CLUSTER,
-                         RAY_JOB, TRAIN_JOB, VOLCANO_GROUP, VOLCANO_JOB, Kind)
+                         MPI_JOB, OLD_KUEUE_PRIORITY, OLD_MPI_JOB, OLD_VOLCANO_GROUP, PYTORCH_JOB,
+                         RAY_CLUSTER, RAY_JOB, TRAIN_JOB, VOLCANO_GROUP, VOLCANO_JOB, Kind)
 from kube_story import Story, annotation, ask, condition, name_of, node_of, policy
 
 KUEUE = "kueue.x-k8s.io/"
 QUEUE = KUEUE + "queue-name"
+SUSPENDED = {"suspend": True, "shutdownAfterJobFinishes": True}  # KubeRay wants both
 VOLCANO_GROUP_NAME = "scheduling.k8s.io/group-name"
 ALWAYS_DEFINED = [JOB_SET, TRAIN_JOB, LEADER_WORKER_SET, PYTORCH_JOB, MPI_JOB, RAY_CLUSTER, RAY_JOB,
                   VOLCANO_JOB, KAI_GROUP]
@@ -243,12 +244,20 @@ def test_an_owner_that_no_watch_has_shown_is_asked_for(cluster, define):
              for rule in rules]
     try:
         cluster.api.patch("ClusterRole", "gpuaas", None, {"rules": blind})
-        story = Story(cluster, 1, policy(vision={}))
+        story = Story(cluster, 1, policy(vision={}, speech={}))
         job_set = JOB_SET.create(cluster, "train", "vision", {"replicatedJobs": [
             owners.replicated_job(name, 1, 1, 1) for name in "ab"]})
         owners.start_replicated_job(cluster, job_set, "a")
         story.waits(story.pods(1, "vision", "Pending")[0], "GangIncomplete", "1 of 2")
         assert 'cannot list resource "jobsets"' in story.scheduler.log()
+        cluster.namespace("speech")
+        stranger = kube_api.pod("stranger", "speech")
+        anchor = {**owners.references(cluster.api.get("Namespace", "speech"))[0],
+                  "controller": False}  # or the pod would be collected as garbage
+        stranger["metadata"]["ownerReferences"] = [*owners.references(job_set), anchor]
+        assert story.job(name_of(story.runs(cluster.create(stranger))))["team"] == "speech"
+        assert "GangIncomplete" not in {event["reason"] for event in cluster.events(
+            story.pods(1, "speech")[0])}
     finally:
         cluster.api.patch("ClusterRole", "gpuaas", None, {"rules": rules})
 
@@ -519,6 +528,36 @@ def test_a_pytorch_job_is_a_gang_whose_controller_never_sees_a_victim_end(cluste
     assert [sorted(found["pods"]) for found in story.jobs()] == [sorted(map(name_of, second))]
 
 
+def test_a_volcano_job_and_an_old_mpi_job_take_no_victim_for_a_failure(cluster, define):
+    MPI_JOB.undefine(cluster.api)
+    try:
+        OLD_MPI_JOB.define(cluster.api)
+        story = Story(cluster, 1, policy(speech=8, vision={}))
+        mpi = OLD_MPI_JOB.create(cluster, "mpi", "vision", {"mpiReplicaSpecs": {
+            role: {"template": template(2)} for role in ("Launcher", "Worker")}})
+        volcano = VOLCANO_JOB.create(cluster, "volcano", "vision", {
+            "policies": [{"event": "PodEvicted", "action": "TerminateJob"}]})
+
+        def start():
+            return [owners.kubeflow_pod(cluster, mpi, role) for role in ("Launcher", "Worker")]
+        first = start()
+        job_before = run_as_one(story, first)
+        task = story.runs(owners.pod_for(cluster, volcano, "task", template(
+            4, annotations={"volcano.sh/job-version": "0"})))
+        victims, owner = preempt(story, [*first, task])
+        *ranks, task = sorted(victims, key=name_of)
+        assert int(annotation(task, "volcano.sh/job-version")) < 0
+        assert task["metadata"]["ownerReferences"] == owners.references(volcano)
+        for rank in ranks:
+            assert not rank["metadata"].get("ownerReferences")
+            assert not label_of(rank, "training.kubeflow.org/job-name")
+        cluster.kubelet.finish(owner)
+        assert run_as_one(story, start()) == job_before
+    finally:
+        OLD_MPI_JOB.undefine(cluster.api)
+        MPI_JOB.define(cluster.api)
+
+
 def test_only_the_pods_that_will_come_to_us_at_first_are_waited_for(cluster, define):
     kin = {f"{prefix}ReplicaSpecs": Kind("kubeflow.org/v1", name) for prefix, name in (
         ("tf", "TFJob"), ("jax", "JAXJob"), ("xgb", "XGBoostJob"), ("paddle", "PaddleJob"))}
@@ -580,9 +619,10 @@ def test_a_ray_cluster_starts_whole_grows_and_outlasts_a_lost_worker(cluster, de
     assert list(map(name_of, cluster.kubelet.signalled)) == [name_of(lost)]
 
 
-def test_a_preempted_ray_job_is_suspended_and_resumed_with_its_place(cluster, define):
+@pytest.mark.parametrize("shuts_down", [True, False])
+def test_a_preempted_ray_job_is_suspended_and_resumed_with_its_place(cluster, define, shuts_down):
     story = Story(cluster, 1, policy(speech=8, vision={}))
-    job = RAY_JOB.create(cluster, "tune", "vision", {"shutdownAfterJobFinishes": True})
+    job = RAY_JOB.create(cluster, "tune", "vision", {"shutdownAfterJobFinishes": shuts_down})
     by_user = RAY_JOB.create(cluster, "paused", "vision", {"suspend": True})
     suspended = {"status": {"jobDeploymentStatus": "Suspended"}}
     RAY_JOB.change(cluster, by_user, suspended, "/status")
@@ -593,12 +633,41 @@ def test_a_preempted_ray_job_is_suspended_and_resumed_with_its_place(cluster, de
     first = start("tune-abcde")
     job_before = run_as_one(story, first)
     _, owner = preempt(story, first)
-    assert RAY_JOB.fresh(cluster, job)["spec"]["suspend"]
+    assert RAY_JOB.fresh(cluster, job)["spec"] == SUSPENDED
     story.scheduler.kill()
     RAY_JOB.change(cluster, job, suspended, "/status")
     story.restart()
     story.wait(lambda: not RAY_JOB.fresh(cluster, job)["spec"]["suspend"], "it to be resumed")
     assert not RAY_JOB.fresh(cluster, job)["metadata"].get("annotations")
+    assert RAY_JOB.fresh(cluster, job)["spec"]["shutdownAfterJobFinishes"] == shuts_down
     cluster.kubelet.finish(owner)
     assert run_as_one(story, start("tune-fghij")) == job_before
     assert RAY_JOB.fresh(cluster, by_user)["spec"]["suspend"]
+
+
+def test_only_our_own_suspension_of_a_ray_job_is_ended_and_none_is_left(cluster, define, gpuaas):
+    story = Story(cluster, 1, policy(speech=8, vision={}))
+    keeps = {"suspend": False, "shutdownAfterJobFinishes": False}
+    ruled = {**keeps, "deletionStrategy": {"deletionRules": []}}
+    specs = {"by-user": SUSPENDED, "ruled": ruled, "ended": keeps, "ends-meanwhile": keeps,
+             "resumed-by-hand": keeps, "left": keeps}
+    jobs = {name: RAY_JOB.create(cluster, name, "vision", spec) for name, spec in specs.items()}
+    complete = {"status": {"jobDeploymentStatus": "Complete"}}
+    RAY_JOB.change(cluster, jobs["ended"], complete, "/status")
+    heads = [story.runs(owners.ray_pod(cluster, RAY_CLUSTER.create(
+        cluster, name, "vision", {"headGroupSpec": {"template": template(1)}}, owner=job)))
+        for name, job in jobs.items()]
+
+    def is_as_written(name):
+        found = RAY_JOB.fresh(cluster, jobs[name])
+        return found["spec"] == specs[name] and not found["metadata"].get("annotations")
+    preempt(story, heads)
+    assert list(filter(is_as_written, jobs)) == ["by-user", "ruled", "ended"]
+    RAY_JOB.change(cluster, jobs["ends-meanwhile"], complete, "/status")
+    RAY_JOB.change(cluster, jobs["resumed-by-hand"], {"spec": {"suspend": False}})
+    story.wait(lambda: is_as_written("ends-meanwhile") and is_as_written("resumed-by-hand"),
+               "our marks to go")
+    story.scheduler.stop()
+    assert "RayJobs resumed: 1" in gpuaas("leave", "--kubeconfig",
+                                          cluster.plane.folder / "kubeconfig").stdout
+    assert all(map(is_as_written, jobs))

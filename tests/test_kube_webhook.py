@@ -20,7 +20,7 @@ from tunnel import Tunnel
 THEIRS = "default-scheduler"
 MANAGED = {"gpuaas.io/managed": "true"}
 VALUES = {"policy": policy(vision=8), "confine": {"namespaces": ["vision", "outside"]},
-          "admission": {"webhook": {"enabled": True}}}
+          "answerTo": ["volcano"], "admission": {"webhook": {"enabled": True}}}
 DRA = "/apis/resource.k8s.io/v1"
 
 
@@ -74,12 +74,17 @@ def padded(size):
     (padded(500_000), True),
     (padded(1_100_000), False),
     (theirs(0), False),
+    (theirs(0, labels={"gpuaas.io/gang": "false"}), False),
     (theirs(0, limits={kube_api.GPU: 0, "example.com/nic": 1}), False),
     (theirs(nodeName="n0"), False),
     (theirs(namespace="outside"), False),
     (theirs(namespace="beyond"), False)])
 def test_only_unplaced_gpu_pods_of_our_namespaces_that_opted_in_are_routed(site, pod, is_routed):
     assert scheduler_of(site, pod) == ("gpuaas" if is_routed else THEIRS)
+
+
+def test_a_name_that_we_answer_to_is_kept_for_the_way_back(site):
+    assert scheduler_of(site, theirs(schedulerName="volcano")) == "volcano"
 
 
 def test_a_job_that_never_heard_of_us_is_scheduled_by_us(site):

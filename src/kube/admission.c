@@ -69,11 +69,16 @@ static KubePod *read_pod(const json_t *request)
 /* One that is routed from beyond our namespaces would have no scheduler at all. */
 static bool may_route(const Admission *admission, const KubePod *pod)
 {
-    char *const *namespaces = admission->spec.namespaces;
+    const Scope *scope = &admission->spec.scope;
     KubePod routed = *pod;
     routed.scheduler_name = SCHEDULER_NAME;
-    Scope scope = {namespaces};
-    return !pod->node_name && !intake_is_ours(pod, &scope) && intake_is_ours(&routed, &scope);
+    return !pod->node_name && !intake_is_ours(pod, scope) && intake_is_ours(&routed, scope);
+}
+
+static bool names_gang(const KubePod *pod)
+{
+    const char *own = kube_pod_setting(pod, "gang");
+    return own ? !g_str_equal(own, "false") : dialects_find_grouping(pod) != NULL;
 }
 
 /* A gang's pods with no GPU come too: the rest would wait for them for ever. */
@@ -82,7 +87,7 @@ static void decide(Admission *admission, Question *question, const json_t *reque
     g_autoptr(KubePod) pod = read_pod(request);
     if (!pod || !may_route(admission, pod))
         answer(question, false, NULL);
-    else if (pod->gpus || kube_pod_setting(pod, "gang") || dialects_find_grouping(pod))
+    else if (pod->gpus || names_gang(pod))
         answer(question, true, NULL);
     else
         claim_lookup(admission->lookups, pod->namespace,

@@ -2,6 +2,7 @@
  * stays as it is. The API server chooses the namespaces that it is called for. */
 #pragma once
 
+#include "kube/scope.h"
 #include "kubeapi/client.h"
 
 typedef struct Admission Admission;
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     struct event_base *loop;
     KubeClient *client;
-    char *const *namespaces; /* as for intake_is_ours() */
+    Scope scope;
 } AdmissionSpec;
 
 bool admission_check(const AdmissionOptions *options, GError **error);

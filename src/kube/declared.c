@@ -313,6 +313,7 @@ static void read_losses(Reading *reading)
             continue;
         g_autofree char *path = kinds_path(owner->kind, owner->namespace, owner->name);
         reading->found.to_suspend = intern(path);
+        reading->found.suspension = intern(labels_get(owner->digest, FACT_SUSPENDS));
     }
 }
 
@@ -333,13 +334,14 @@ void declared_clear(Declared *declared)
     intern_release(declared->gang);
     intern_release(declared->gang_name);
     intern_release(declared->to_suspend);
+    intern_release(declared->suspension);
     *declared = (Declared){0};
 }
 
 bool declared_equal(const Declared *a, const Declared *b)
 {
     if (a->gang != b->gang || a->gang_total != b->gang_total || a->to_suspend != b->to_suspend ||
-        a->outlasts_losses != b->outlasts_losses ||
+        a->suspension != b->suspension || a->outlasts_losses != b->outlasts_losses ||
         (a->all ? a->all->len : 0) != (b->all ? b->all->len : 0))
         return false;
     EACH_ITEM(const Declaration, each, a->all) {

@@ -19,6 +19,7 @@ typedef struct {
     int64_t gang_total;     /* the pods of all its rounds, if its owner gave the size; else 0 */
     bool outlasts_losses;   /* the rest of its gang go on if it is lost */
     const char *to_suspend; /* the path of an owner that its loss would otherwise fail, or NULL */
+    const char *suspension; /* the merge patch for that */
     bool is_partial;        /* something that speaks for it has yet to be read */
 } Declared;
 

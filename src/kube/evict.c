@@ -90,6 +90,12 @@ static void on_notice_given(Member *member, const KubeReply *reply)
     advance(member, STEP_NOTICE_GIVEN, "give it notice", reply);
 }
 
+static void disown(json_t *metadata, const KubePod *pod)
+{
+    json_object_set_new(metadata, "ownerReferences",
+                        json_pack("[{ss ss}]", "$patch", "delete", "uid", pod->owner.uid));
+}
+
 /* A Job counts only pods that have its finalizer, but matches its podFailurePolicy against all
  * that it owns. */
 static void hide_from_job(json_t *metadata, const Member *member)
@@ -98,20 +104,24 @@ static void hide_from_job(json_t *metadata, const Member *member)
                         json_pack("[s]", JOB_TRACKING));
     if (!member->job_has_failure_policy || !member->pod->owner.uid)
         return;
-    json_object_set_new(metadata, "ownerReferences",
-                        json_pack("[{ss ss}]", "$patch", "delete", "uid", member->pod->owner.uid));
+    disown(metadata, member->pod);
     json_object_set_new(
         metadata, "labels",
         json_pack("{sn sn}", "batch.kubernetes.io/controller-uid", "controller-uid"));
 }
 
-/* The owner reference stays, so that the controller hears when the pod's name is free again. */
+/* Where it can, the owner reference stays, so that the controller hears when the pod's name is free
+ * again. */
 static void hide_from_controller(json_t *metadata, const KubePod *pod)
 {
-    const char *label =
-        RELATIVE_KINDS[kinds_find(pod->owner.api_version, pod->owner.kind)].found_by;
-    if (label)
-        json_object_set_new(metadata, "labels", json_pack("{sn}", label));
+    const Kind *kind = &RELATIVE_KINDS[kinds_find(pod->owner.api_version, pod->owner.kind)];
+    if (kind->found_by)
+        json_object_set_new(metadata, "labels", json_pack("{sn}", kind->found_by));
+    if (kind->outdating.key)
+        json_object_set_new(json_object_get(metadata, "annotations"), kind->outdating.key,
+                            json_string(kind->outdating.value));
+    if (kind->must_disown)
+        disown(metadata, pod);
 }
 
 /* To this version of the pod, so that one which has just finished still counts as finished. */
@@ -160,8 +170,7 @@ static void on_owner_suspended(Member *member, const KubeReply *reply)
 /* nudges.h resumes it. */
 static void suspend_owner(Member *member, KubeClient *client)
 {
-    g_autoptr(json_t) patch = json_pack("{s{s{ss}} s{sb}}", "metadata", "annotations",
-                                        MARK_SUSPENDED, "true", "spec", "suspend", true);
+    g_autoptr(json_t) patch = json_loads(member->declared.suspension, 0, NULL);
     KubeRequest request = {KUBE_MERGE_PATCH, member->declared.to_suspend, patch, KUBE_URGENT, true};
     member_send(member, client, &request, on_owner_suspended);
 }

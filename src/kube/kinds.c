@@ -34,10 +34,12 @@ static void note_if(Digest *digest, const char *key, bool holds)
     note(digest, key, holds ? "true" : NULL);
 }
 
-static void note_held(Digest *digest, bool is_held)
+static void note_held(Digest *digest, bool is_held, const char *release)
 {
-    note(digest, FACT_HELD,
-         is_held ? field_text(digest->object, "metadata.resourceVersion") : NULL);
+    if (!is_held)
+        return;
+    note(digest, FACT_HELD, field_text(digest->object, "metadata.resourceVersion"));
+    note(digest, FACT_RELEASE, release);
 }
 
 static void note_number(Digest *digest, const char *key, int64_t number)
@@ -126,9 +128,11 @@ static void read_job(Digest *digest)
     note_tally(digest, NULL, (Tally){tally.all, tally.all, tally.all});
     note_number(digest, FACT_TOTAL, field_integer(digest->spec, "completions", tally.all));
     /* Once it has been edited, it is suspended because someone wants it so. */
-    note_held(digest, json_is_true(field_at(digest->spec, "suspend")) &&
-                          json_object_get(digest->facts, KUEUE_QUEUE) &&
-                          field_integer(digest->object, "metadata.generation", 0) == 1);
+    note_held(digest,
+              json_is_true(field_at(digest->spec, "suspend")) &&
+                  json_object_get(digest->facts, KUEUE_QUEUE) &&
+                  field_integer(digest->object, "metadata.generation", 0) == 1,
+              "{\"spec\": {\"suspend\": false}}");
 }
 
 /* Its webhook then admits a Job's other pods only when the first has a node. */
@@ -223,15 +227,47 @@ static void read_ray_cluster(Digest *digest)
     note_tally(digest, NULL, tally);
 }
 
-/* KubeRay takes `suspend` for an error in a RayJob that keeps its cluster. */
+#define KEEPS_CLUSTER "keeps-cluster"
+#define RAY_JOB_PATCH(mark, spec) \
+    "{\"metadata\": {\"annotations\": {\"" MARK_SUSPENDED "\": " mark "}}, \"spec\": {" spec "}}"
+
+static bool has_ray_status(const Digest *digest, const char *status)
+{
+    return field_is(digest->object, "status.jobDeploymentStatus", status);
+}
+
+/* KubeRay suspends only a RayJob that shuts its cluster down, so one that keeps it says otherwise
+ * meanwhile. That would contradict a rule of its own for deleting it. */
+static const char *ray_suspension(const json_t *spec)
+{
+    if (json_is_true(field_at(spec, "shutdownAfterJobFinishes")))
+        return RAY_JOB_PATCH("\"true\"", "\"suspend\": true");
+    if (field_at(spec, "deletionStrategy") || field_at(spec, "deletionPolicy"))
+        return NULL;
+    return RAY_JOB_PATCH("\"" KEEPS_CLUSTER "\"",
+                         "\"suspend\": true, \"shutdownAfterJobFinishes\": true");
+}
+
+/* Our mark never goes on a suspension of its user's, nor outlasts our own, or we would end theirs.
+ */
 static void read_ray_job(Digest *digest)
 {
-    note_if(digest, FACT_SUSPENDS,
-            json_is_true(field_at(digest->spec, "shutdownAfterJobFinishes")));
-    bool is_ours = is_annotated(digest->object, MARK_SUSPENDED);
-    note_if(digest, FACT_NAMES_US, is_ours);
-    note_held(digest,
-              is_ours && field_is(digest->object, "status.jobDeploymentStatus", "Suspended"));
+    bool is_suspended = json_is_true(field_at(digest->spec, "suspend"));
+    bool has_ended = has_ray_status(digest, "Complete") || has_ray_status(digest, "Failed");
+    const char *mark = json_string_value(
+        json_object_get(field_at(digest->object, "metadata.annotations"), MARK_SUSPENDED));
+    if (!mark) {
+        note(digest, FACT_SUSPENDS,
+             is_suspended || has_ended ? NULL : ray_suspension(digest->spec));
+        return;
+    }
+    const char *release =
+        g_str_equal(mark, KEEPS_CLUSTER)
+            ? RAY_JOB_PATCH("null", "\"suspend\": false, \"shutdownAfterJobFinishes\": false")
+            : RAY_JOB_PATCH("null", "\"suspend\": false");
+    note_if(digest, FACT_NAMES_US, true);
+    note(digest, FACT_RELEASE, release);
+    note_held(digest, !is_suspended || has_ended || has_ray_status(digest, "Suspended"), release);
 }
 
 static void read_volcano_job(Digest *digest)
@@ -252,7 +288,8 @@ static void read_volcano_group(Digest *digest)
 {
     read_pod_group(digest);
     const char *phase = field_text(digest->object, "status.phase");
-    note_held(digest, !phase || g_str_equal(phase, "Pending"));
+    note_held(digest, !phase || g_str_equal(phase, "Pending"),
+              "{\"status\": {\"phase\": \"Inqueue\"}}");
     note_if(digest, FACT_NAMES_US, scope_has_name(digest->scope, "volcano"));
 }
 
@@ -268,7 +305,7 @@ static void read_priority(Digest *digest)
     }
 
 const Kind RELATIVE_KINDS[KIND_COUNT] = {
-    [KIND_JOB] = {"batch/v1", "Job", "jobs", read_job, "{\"spec\": {\"suspend\": false}}",
+    [KIND_JOB] = {"batch/v1", "Job", "jobs", read_job, .may_be_held = true,
                   .is_gang_on_request = true},
     [KIND_REPLICA_SET] = {"apps/v1", "ReplicaSet", "replicasets"},
     [KIND_DEPLOYMENT] = {"apps/v1", "Deployment", "deployments"},
@@ -287,17 +324,19 @@ const Kind RELATIVE_KINDS[KIND_COUNT] = {
     [KIND_XGBOOST_JOB] = KUBEFLOW_JOB("XGBoostJob", "xgboostjobs"),
     [KIND_PADDLE_JOB] = KUBEFLOW_JOB("PaddleJob", "paddlejobs"),
     [KIND_MPI_JOB] = {"kubeflow.org/v2beta1", "MPIJob", "mpijobs", read_kubeflow_job},
-    [KIND_OLD_MPI_JOB] = {"kubeflow.org/v1", "MPIJob", "mpijobs", read_kubeflow_job},
+    /* It finds its pods by name, and does nothing while one of them is not its own. */
+    [KIND_OLD_MPI_JOB] = {"kubeflow.org/v1", "MPIJob", "mpijobs", read_kubeflow_job,
+                          .found_by = "training.kubeflow.org/job-name", .must_disown = true},
     [KIND_RAY_CLUSTER] = {"ray.io/v1", "RayCluster", "rayclusters", read_ray_cluster,
                           .outlasts_losses = true},
-    [KIND_RAY_JOB] = {"ray.io/v1", "RayJob", "rayjobs", read_ray_job,
-                      "{\"metadata\": {\"annotations\": {\"" MARK_SUSPENDED "\": null}}, "
-                      "\"spec\": {\"suspend\": false}}",
+    [KIND_RAY_JOB] = {"ray.io/v1", "RayJob", "rayjobs", read_ray_job, .may_be_held = true,
                       .vital = {"ray.io/node-type", "head"}, .names_gang = true},
     [KIND_RAY_SERVICE] = {"ray.io/v1", "RayService", "rayservices"},
-    [KIND_VOLCANO_JOB] = {"batch.volcano.sh/v1alpha1", "Job", "jobs", read_volcano_job},
+    /* Its `policies` don't apply to a pod of an earlier version than its own. */
+    [KIND_VOLCANO_JOB] = {"batch.volcano.sh/v1alpha1", "Job", "jobs", read_volcano_job,
+                          .outdating = {"volcano.sh/job-version", "-1"}},
     [KIND_VOLCANO_GROUP] = {"scheduling.volcano.sh/v1beta1", "PodGroup", "podgroups",
-                            read_volcano_group, "{\"status\": {\"phase\": \"Inqueue\"}}"},
+                            read_volcano_group, .may_be_held = true},
     [KIND_COSCHEDULING_GROUP] = {"scheduling.x-k8s.io/v1alpha1", "PodGroup", "podgroups",
                                  read_pod_group},
     [KIND_KAI_GROUP] = {"scheduling.run.ai/v2alpha2", "PodGroup", "podgroups", read_pod_group},

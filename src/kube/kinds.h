@@ -45,8 +45,9 @@ typedef enum {
 #define FACT_PODS "(pods)"         /* that start together, as a Tally; a stage's name may follow */
 #define FACT_TOTAL "(total)"       /* a Job's completions */
 #define FACT_NAMES_US "(names us)" /* in a pod template */
-#define FACT_SUSPENDS "(suspends)" /* it can be suspended, and then starts afresh */
-#define FACT_HELD "(held)"         /* its version, if it makes no pods until its `release` */
+#define FACT_SUSPENDS "(suspends)" /* a merge patch that suspends it, to start afresh */
+#define FACT_HELD "(held)"         /* its version, if FACT_RELEASE is due */
+#define FACT_RELEASE "(release)"   /* a merge patch that lets it make its pods */
 
 /* On an owner that we have suspended, until we resume it. */
 #define MARK_SUSPENDED "gpuaas.io/suspended"
@@ -58,14 +59,18 @@ typedef struct {
     const char *name;
     const char *plural;
     void (*read)(Digest *digest); /* adds facts from the spec; may be NULL */
-    const char *release;          /* a merge patch for FACT_HELD; such kinds are always watched */
+    bool may_be_held;             /* it can have FACT_HELD, so it is always watched */
 
     /* Labels of its pods. */
     const char *name_label;  /* has its name, where owner references don't lead to it */
     const char *part_label;  /* pods that differ in this are different gangs */
     const char *stage_label; /* so are those for whose value there is a FACT_PODS */
-    const char *found_by;    /* without this, its controller doesn't see how a pod ends */
     Label vital;             /* the pod whose loss would fail it, unless it is suspended */
+
+    /* What keeps its controller from acting on how a pod ends. */
+    const char *found_by; /* a label to take off */
+    Label outdating;      /* an annotation to set */
+    bool must_disown;     /* the owner reference goes too */
 
     bool is_gang_on_request; /* otherwise whenever it has FACT_PODS */
     bool names_gang;         /* it outlasts the owner below it, which gives the size */

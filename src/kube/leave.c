@@ -1,12 +1,16 @@
 #include "kube/leave.h"
 
+#include "kube/kinds.h"
 #include "kube/marks.h"
 #include "kube/serve.h"
 #include "kubeapi/blocking.h"
 #include "kubeapi/lease.h"
 #include "kubeapi/path.h"
-#include "kubemodel/scalar.h"
-#include "service/clock.h"
+#include "kubemodel/field.h"
+
+enum {
+    MOST_LAST_RENEWALS = 2, /* by a service that is being stopped */
+};
 
 typedef struct {
     const KubeConfig *config;
@@ -30,27 +34,46 @@ static bool is_done(GError *fault, GError **error)
     return true;
 }
 
-/* Anywhere, since every pod in the cluster is about to be cleaned. */
-static bool check_service_is_stopped(Cluster cluster, GError **error)
+/* When each that has a holder was renewed, by its namespace. Anywhere, since every pod in the
+ * cluster is about to be cleaned. */
+static json_t *read_renewals(Cluster cluster, GError **error)
 {
     g_autoptr(json_t) leases =
         ask(cluster, KUBE_GET,
             "/apis/coordination.k8s.io/v1/leases?fieldSelector=metadata.name%3D" LEASE_NAME, NULL,
             error);
+    json_t *renewals = leases ? json_object() : NULL;
     const json_t *items = json_object_get(leases, "items");
     for (size_t i = 0; i < json_array_size(items); i++) {
-        const json_t *spec = json_object_get(json_array_get(items, i), "spec");
-        const json_t *metadata = json_object_get(json_array_get(items, i), "metadata");
-        const char *holder = json_string_value(json_object_get(spec, "holderIdentity"));
-        Millis renewed_at = kube_time_parse(json_string_value(json_object_get(spec, "renewTime")));
-        if (holder && *holder && renewed_at + KUBE_LEASE_DURATION_S * SECOND_MS > clock_now())
-            return error_set(error, ERROR_FAILED,
-                             "the service still holds its Lease in namespace %s; stop it, and try "
-                             "again in %d seconds",
-                             json_string_value(json_object_get(metadata, "namespace")),
-                             KUBE_LEASE_DURATION_S);
+        const json_t *lease = json_array_get(items, i);
+        if (json_string_length(field_at(lease, "spec.holderIdentity")))
+            json_object_set_new(renewals, field_text(lease, "metadata.namespace"),
+                                json_text(field_text(lease, "spec.renewTime")));
     }
-    return leases;
+    return renewals;
+}
+
+/* A service that has lost its rights can't hand its Lease back. It has surely stopped once we have
+ * seen no renewal for the whole duration, whatever its clock and ours say. */
+static bool await_stop(Cluster cluster, const Leaving *leaving, GError **error)
+{
+    g_autoptr(json_t) renewals = read_renewals(cluster, error);
+    if (json_object_size(renewals))
+        leaving->on_wait(KUBE_LEASE_DURATION_S);
+    int renewed = 0;
+    for (int quiet_s = 0; json_object_size(renewals) && quiet_s < KUBE_LEASE_DURATION_S;) {
+        if (renewed > MOST_LAST_RENEWALS)
+            return error_set(error, ERROR_FAILED,
+                             "the service still holds its Lease in namespace %s; stop it first",
+                             json_object_iter_key(json_object_iter(renewals)));
+        g_usleep(G_USEC_PER_SEC);
+        g_autoptr(json_t) before = renewals;
+        renewals = read_renewals(cluster, error);
+        bool is_quiet = json_equal(before, renewals);
+        quiet_s = is_quiet ? quiet_s + 1 : 0;
+        renewed += !is_quiet;
+    }
+    return renewals != NULL;
 }
 
 static bool change(Cluster cluster, KubeVerb verb, const KubePod *pod, const char *part,
@@ -72,9 +95,10 @@ static bool was_ours(const KubePod *pod)
            (pod->status_message && g_str_has_prefix(pod->status_message, MARK_MESSAGE));
 }
 
-static bool leave_pod(Cluster cluster, const KubePod *pod, Leaving *leaving, GError **error)
+static bool leave_pod(Cluster cluster, const json_t *object, Leaving *leaving, GError **error)
 {
-    if (!was_ours(pod) || pod->deleted_at < NEVER)
+    g_autoptr(KubePod) pod = kube_pod_read(object);
+    if (!pod || !was_ours(pod) || pod->deleted_at < NEVER)
         return true;
     leaving->pending += !pod->node_name && !kube_pod_has_ended(pod);
     /* Its owner no longer follows it, and would wait for it in vain. */
@@ -90,20 +114,40 @@ static bool leave_pod(Cluster cluster, const KubePod *pod, Leaving *leaving, GEr
            (!metadata || change(cluster, KUBE_MERGE_PATCH, pod, "", metadata, error));
 }
 
-static bool leave_pods(Cluster cluster, Leaving *leaving, GError **error)
+/* One that we have suspended would stay so for ever. */
+static bool resume_ray_job(Cluster cluster, const json_t *object, Leaving *leaving, GError **error)
+{
+    Labels *digest = kinds_digest(KIND_RAY_JOB, object, &(Scope){0});
+    const char *release = labels_get(digest, FACT_RELEASE);
+    g_autoptr(json_t) patch = release ? json_loads(release, 0, NULL) : NULL;
+    labels_destroy(digest);
+    if (!patch)
+        return true;
+    g_autofree char *path = kinds_path(KIND_RAY_JOB, field_text(object, "metadata.namespace"),
+                                       field_text(object, "metadata.name"));
+    GError *fault = NULL;
+    g_autoptr(json_t) reply = ask(cluster, KUBE_MERGE_PATCH, path, patch, &fault);
+    leaving->resumed += reply != NULL;
+    return is_done(fault, error);
+}
+
+typedef bool Leave(Cluster cluster, const json_t *object, Leaving *leaving, GError **error);
+
+static bool leave_each(Cluster cluster, const char *collection, Leave *leave, Leaving *leaving,
+                       GError **error)
 {
     g_autofree char *from = g_strdup("");
     while (from) {
-        g_autofree char *path = kube_path("/api/v1/pods?limit=500&continue=%s", from);
-        g_autoptr(json_t) page = ask(cluster, KUBE_GET, path, NULL, error);
+        g_autofree char *query = kube_path("?limit=500&continue=%s", from);
+        g_autofree char *path = g_strconcat(collection, query, NULL);
+        GError *fault = NULL;
+        g_autoptr(json_t) page = ask(cluster, KUBE_GET, path, NULL, &fault);
         if (!page)
-            return false;
+            return is_done(fault, error);
         const json_t *items = json_object_get(page, "items");
-        for (size_t i = 0; i < json_array_size(items); i++) {
-            g_autoptr(KubePod) pod = kube_pod_read(json_array_get(items, i));
-            if (pod && !leave_pod(cluster, pod, leaving, error))
+        for (size_t i = 0; i < json_array_size(items); i++)
+            if (!leave(cluster, json_array_get(items, i), leaving, error))
                 return false;
-        }
         const char *next =
             json_string_value(json_object_get(json_object_get(page, "metadata"), "continue"));
         g_free(from);
@@ -118,6 +162,8 @@ bool kube_leave(const char *kubeconfig, Leaving *leaving, GError **error)
     g_autoptr(KubeCredential) credential =
         config ? kube_credential_fetch(config, true, error) : NULL;
     Cluster cluster = {config, credential};
-    return credential && check_service_is_stopped(cluster, error) &&
-           leave_pods(cluster, leaving, error);
+    g_autofree char *ray_jobs = kinds_path(KIND_RAY_JOB, "", NULL);
+    return credential && await_stop(cluster, leaving, error) &&
+           leave_each(cluster, "/api/v1/pods", leave_pod, leaving, error) &&
+           leave_each(cluster, ray_jobs, resume_ray_job, leaving, error);
 }

@@ -4,8 +4,10 @@
 #include "base/error.h"
 
 typedef struct {
+    void (*on_wait)(int seconds); /* the caller's: a Lease has yet to run out */
     int cleaned;
     int seen_off; /* their preemption had begun, and has been finished */
+    int resumed;  /* RayJobs that we had suspended */
     int pending;  /* they still name us, and need a scheduler */
 } Leaving;
 

@@ -65,8 +65,9 @@ static void on_status_sent(void *context, const KubeReply *reply)
 static void nudge(Nudges *nudges, const Relative *held, char *path)
 {
     Nudge *made = g_new(Nudge, 1);
-    *made = (Nudge){nudges->client, path, json_loads(RELATIVE_KINDS[held->kind].release, 0, NULL),
-                    clock_now() + REST_MS};
+    *made =
+        (Nudge){nudges->client, path, json_loads(labels_get(held->digest, FACT_RELEASE), 0, NULL),
+                clock_now() + REST_MS};
     g_autoptr(json_t) version =
         json_pack("{s{ss*}}", "metadata", "resourceVersion", labels_get(held->digest, FACT_HELD));
     json_object_update_recursive(made->patch, version);

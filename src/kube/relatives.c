@@ -25,7 +25,7 @@ typedef struct {
     KubeCall *call; /* an inquiry that is on its way */
 } Entry;
 
-/* The tables are of Entry, by "namespace/name"; an inquiry after a UID is by that. */
+/* The tables are of Entry, by "namespace/name"; an inquiry after a UID has that too. */
 struct Shelf {
     Relatives *relatives;
     KindId kind;
@@ -52,6 +52,12 @@ struct Relatives {
 static char *key_of(const char *namespace, const char *name)
 {
     return g_strconcat(namespace, "/", name, NULL);
+}
+
+/* Never by the UID alone: a pod may claim that of an owner in another namespace. */
+static char *inquiry_key(const char *key, const char *uid)
+{
+    return g_strjoin("/", key, uid, NULL);
 }
 
 static Entry *entry_create(Shelf *shelf, const char *namespace, const char *name)
@@ -108,10 +114,10 @@ static void on_changed(void *context, json_t *object)
     Entry *entry = entry_create(shelf, namespace ? namespace : "", name);
     entry->digest = kinds_digest(shelf->kind, object, &relatives->scope);
     char *key = key_of(entry->namespace, name);
-    const char *uid = labels_get(entry->digest, FACT_UID);
+    g_autofree char *exact = inquiry_key(key, labels_get(entry->digest, FACT_UID));
     take_over(entry, shelf->watched, key);
     take_over(entry, shelf->inquiries, key);
-    take_over(entry, shelf->inquiries, uid ? uid : key);
+    take_over(entry, shelf->inquiries, exact);
     g_hash_table_insert(shelf->watched, key, entry);
     if (labels_get(entry->digest, FACT_HELD))
         g_hash_table_add(relatives->held, entry);
@@ -213,10 +219,11 @@ Relative relatives_find(Relatives *relatives, KindId kind, const char *namespace
     g_autofree char *key = key_of(namespace, name);
     Entry *entry = g_hash_table_lookup(shelf->watched, key);
     if (!entry || !has_uid(entry, uid)) {
-        entry = g_hash_table_lookup(shelf->inquiries, uid ? uid : key);
+        g_autofree char *exact = inquiry_key(key, uid);
+        entry = g_hash_table_lookup(shelf->inquiries, exact);
         if (!entry) {
             entry = inquire(shelf, namespace, name);
-            g_hash_table_insert(shelf->inquiries, g_strdup(uid ? uid : key), entry);
+            g_hash_table_insert(shelf->inquiries, g_steal_pointer(&exact), entry);
         }
     }
     entry->is_used = true;
@@ -283,7 +290,7 @@ Relatives *relatives_create(struct event_base *loop, KubeClient *client, Scope s
     *relatives =
         (Relatives){loop, client, scope, on_news, context, .held = g_hash_table_new(NULL, NULL)};
     for (KindId kind = 0; kind < KIND_COUNT; kind++)
-        if (RELATIVE_KINDS[kind].release)
+        if (RELATIVE_KINDS[kind].may_be_held)
             open_shelf(relatives, kind);
     return relatives;
 }

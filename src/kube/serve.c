@@ -225,9 +225,10 @@ static bool connect_to_cluster(Instance *instance, GError **error)
                                    &options->front, &options->proxy, options->only_watches, error);
     if (!instance->front || !options->admission.listen)
         return instance->front != NULL;
-    instance->admission =
-        admission_create(&(AdmissionSpec){instance->loop, instance->client, instance->namespaces},
-                         &options->admission, error);
+    instance->admission = admission_create(
+        &(AdmissionSpec){
+            instance->loop, instance->client, {instance->namespaces, instance->old_names}},
+        &options->admission, error);
     return instance->admission != NULL;
 }
 

@@ -15,6 +15,11 @@ spec:
   matchConditions:
     - name: unplaced
       expression: object.spec.?nodeName.orValue('') == ''
+    {{- with .Values.answerTo }}
+    - name: not-ours-already
+      expression: |-
+        !(object.spec.schedulerName in {{ toJson . }})
+    {{- end }}
     - name: asks-for-gpus
       expression: |-
         {{- include "gpuaas.asksForGpus" "object.spec" | nindent 8 }}
