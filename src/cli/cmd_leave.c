@@ -26,6 +26,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
+static void say_waiting(int seconds)
+{
+    command_say("waiting %d seconds for the service's Lease to run out", seconds);
+}
+
 static int run(int argc, char **argv)
 {
     static const struct argp parser = {
@@ -36,12 +41,14 @@ static int run(int argc, char **argv)
                "  gpuaas leave --kubeconfig cluster.kubeconfig"};
     Options options = {0};
     command_parse(&parser, argc, argv, &options);
-    Leaving leaving = {0};
+    Leaving leaving = {say_waiting};
     g_autoptr(GError) error = NULL;
     if (!kube_leave(options.kubeconfig, &leaving, &error))
         return command_fail(error);
     printf("pods cleaned: %d\npreemptions finished: %d\npods still pending: %d\n", leaving.cleaned,
            leaving.seen_off, leaving.pending);
+    if (leaving.resumed)
+        printf("RayJobs resumed: %d\n", leaving.resumed);
     if (leaving.pending)
         command_say("a pod's schedulerName cannot be changed; run a kube-scheduler with a profile "
                     "named gpuaas to take the pending ones, as docs/kubernetes.md shows");
