@@ -20,6 +20,7 @@ SAVINGS = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16, big end first": lambda text: ("\ufeff" + text).encode("utf-16-be"),
     "gzip": lambda text: gzip.compress(text.encode("utf-16")),
+    "in Markdown's fence": lambda text: f"\n```text\n{text}```\n\n",
     "joined gzips with marks": lambda text: b"".join(
         gzip.compress(line.encode("utf-8-sig")) for line in text.splitlines(keepends=True)),
 }
@@ -139,6 +140,7 @@ PAST_A_LIMIT = {
     "open quote": ("nodes", lambda: NODES + '"' + "n,H100,1,1\n" * 10**5, ":4: the row is longer"),
     "nesting": ("policy", lambda: "teams: " + "{a: " * 65 + "}" * 65, "nested more than 64 deep"),
     "values": ("policy", lambda: "[" + "a," * 10**6 + "]", "more than 1000000 values"),
+    "pools": ("policy", lambda: json.dumps({"pools": dict.fromkeys(range(1001))}), "1000 pools"),
     "repeated values": ("policy", lambda: aliases("x", 9), "aliases repeat more than"),
     "repeated text": ("policy", lambda: aliases("x" * MIB, 3), "aliases repeat more than"),
     "another encoding": ("jobs", lambda: JOBS.encode("cp1252"), ":2: byte 0xeb is not valid UTF-8"),

@@ -212,6 +212,27 @@ def test_flavors_are_told_by_their_nodes(convert, gpuaas, tmp_path):
     assert [promise["gpus"] for promise in report["teams"][0]["promises"]] == [2, 3, 8, 8, 1]
 
 
+def test_quotas_of_cards_and_of_their_slices_are_kept_apart(convert, gpuaas, tmp_path):
+    convert(flavor(), *team("big", quota(2, lendingLimit=0), cohortName="c"),
+            *team("small", quota(3, resource="nvidia.com/mig-1g.10gb"), cohortName="c"))
+    (tmp_path / "nodes.csv").write_text("name,model,gpus\nn1,A100,4\nn2,A100-MIG-1g.10gb,7\n")
+    (tmp_path / "jobs.csv").write_text("id,team,submit,duration,gpus\n" + "".join(
+        f"{name}-{job},{name},0,10,1\n" for name in ("big", "small") for job in range(8)))
+    gpuaas("simulate", "--policy=policy.yaml", "--nodes=nodes.csv", "--jobs=jobs.csv",
+           "--events=events")
+    events = map(json.loads, (tmp_path / "events").read_text().splitlines())
+    assert sorted((event["job"][:-2], event["placement"][0]["node"]) for event in events
+                  if event["event"] == "start" and event["time"] == 0) == [
+        *[("big", "n1")] * 2, *[("small", "n2")] * 3]
+
+
+def test_gpus_that_no_flavor_selects_get_a_note(convert):
+    _, notes = convert(flavor(size="l"), node("n1", H100, size="l"), node("n2", "Tesla-T4"),
+                       *team("a", quota(8)))
+    assert [note.split(", so")[0] for note in notes] == [
+        "Node n2: no flavor with a quota selects its Tesla-T4"]
+
+
 def test_priorities_topology_and_order(convert):
     levels = ["topology.kubernetes.io/zone", "example.com/topology-block", "other.io/block"]
     policy, notes = convert(

@@ -182,6 +182,15 @@ def backup(day, folder):
     return folder / "ledger.db"
 
 
+def test_the_time_before_the_nodes_were_read_is_no_part_of_the_period(day, tmp_path):
+    with contextlib.closing(sqlite3.connect(backup(day, tmp_path))) as ledger:
+        ledger.executescript("UPDATE history SET since = since - 36000000 WHERE rowid = "
+                             "(SELECT min(rowid) FROM history WHERE subject = 'policy')")
+    comparison = replay(day, "--state", tmp_path, "--period", "all", "--compare")["comparison"]
+    hours = (comparison["until_s"] - comparison["from_s"]) / 3600
+    assert comparison["scenarios"][0]["capacity_gpu_hours"] == pytest.approx(8 * hours, rel=0.001)
+
+
 def test_the_file_a_backup_and_the_service_say_the_same(day, tmp_path):
     period = ["--from", f"{DAY} 00:30", "--until", f"{DAY} 09:30"]
     copy = backup(day, tmp_path)

@@ -8,6 +8,7 @@ from datetime import datetime, timezone
 
 import pytest
 
+import kube_dra
 from conftest import ROOT
 
 POLICY = "teams: {vision: {}, speech: {}}\n"
@@ -322,9 +323,38 @@ def test_durations_in_a_clocks_form(simulate):
     assert {job: run[1] for job, run in simulate(jobs).jobs.items()} == spans
 
 
-def test_numbers_that_may_be_a_spreadsheets_dates_get_a_warning(simulate):
-    assert "could all be dates" in simulate(own("47514.375", "47515")).stderr
-    assert simulate(own("47514.375", "0")).stderr == ""
+def test_numbers_that_may_be_a_spreadsheets_dates_need_their_unit(simulate):
+    for numbers in (own("47514.375", "47515"), own("20300131")):
+        assert "add --unit submit=s" in simulate(numbers, status=2).stderr
+        assert simulate(numbers, "--unit=submit=s").stderr == ""
+    assert "could all be dates" in simulate(own("43200")).stderr
+    assert simulate(own("47514.375", "0")).stderr == simulate(own("12h")).stderr == ""
+
+
+@pytest.mark.parametrize("jobs", [
+    own(0, 1, 2), sacct(*(sacct_row(job, "gres/gpu=1", "01:00") for job in "012"))],
+    ids=["ours", "sacct"])
+def test_rows_above_the_header_are_not_lost_in_silence(simulate, jobs):
+    header, *rows = jobs.splitlines(keepends=True)
+    for options in ([], ["--fill=user=ana"]):
+        result = simulate("".join(["Jobs, 2030\n", rows[0], header, *rows[1:]]), *options)
+        assert list(result.jobs) == ["1", "2"]
+        assert "jobs:2: this looks like a row, but all above the header on line 3" in result.stderr
+
+
+@pytest.mark.parametrize("step", ["1", "1,1"])
+def test_steps_whose_ids_a_spreadsheet_took_for_numbers(simulate, step):
+    jobs = sacct(sacct_row("1", "gres/gpu=2", "01:00"),
+                 sacct_row(step, "gres/gpu=2", "00:50", submit="09:00:05").replace("|ana|", "||"))
+    result = simulate(as_spreadsheet(jobs))
+    assert list(result.jobs) == ["1"] and counts(result, "skipped") == {"step": (1, 3)}
+
+
+def test_a_job_can_come_when_it_became_eligible(simulate):
+    jobs = sacct(sacct_row("1", "gres/gpu=2", "01:00"),
+                 sacct_row("2", "", "00:00", submit="Unknown", start="None"))
+    result = simulate(jobs.replace("Submit", "Eligible"), "--column=submit=Eligible")
+    assert result.jobs["1"][0] == NINE and counts(result, "skipped") == {"never-started": (1, 3)}
 
 
 @pytest.mark.parametrize("jobs, options, words", [
@@ -344,6 +374,7 @@ def test_numbers_that_may_be_a_spreadsheets_dates_get_a_warning(simulate):
     (own(0), ["--column=user"], "as in --column team=Project"),
     (own(0), ["--unit=gpus=h"], "only times and memory have units"),
     (own(0), ["--other-teams=visoin"], "did you mean 'vision'?"),
+    (own(0), ["--fill=model=" + "a|" * 3000], "models take over 4096 bytes"),
     (own(0).replace("gpus", "cards"), [], "--column gpus=HEADING"),
     (HELIOS.replace("2030-01-31 09:00:00", "47514.375"), [], "jobs:2: the job's submit time"),
     (sacct(sacct_row("1", "cpu=1", "01:00")), [], "AccountingStorageTRES"),
@@ -389,8 +420,9 @@ def padded(text, width):
 
 
 @pytest.mark.parametrize("nodes", [SINFO, SINFO.replace("|", " "), SINFO.replace("|", " |"),
-                                   "Thu Jan 31 09:00:00 2030\n" + padded(SINFO, 60)],
-                         ids=["bars", "spaces", "all-fields", "padded"])
+                                   "Thu Jan 31 09:00:00 2030\n" + padded(SINFO, 60),
+                                   SINFO.replace("|", " |").replace("\n", " \n")],
+                         ids=["bars", "spaces", "all-fields", "padded", "a-space-after-each"])
 def test_nodes_from_sinfo(simulate, nodes):
     result = simulate(SHAPES, nodes=nodes)
     assert places(result) == {"a100": [(f"gpu{n:02}", 8) for n in (8, 9, 10, 12)],
@@ -407,13 +439,15 @@ def test_nodes_from_sinfo(simulate, nodes):
     ("NODELIST|GRES\nn[2-1]|gpu:4\n", "is not a list of"),
     ("NODELIST|GRES\nn[1-2|gpu:4\n", "is not a list of"),
     ("NODELIST|GRES\nn[0-999][0-999]|gpu:4\n", "up to 100000 hosts"),
+    ("NODELIST|GRES\n" + "n[1-1000]|(null)\n" * 1001, ":1002: column 'nodelist': the rows so far"),
     ("NODELIST|GRES\nn|gpu:a:1000,gpu:b:1000\n", "up to 1024 GPUs"),
     ("NAME STATUS ROLES AGE\nn1 Ready <none> 1d\n", "kubectl get nodes -o json"),
     ('{"kind": "List", "items": [{"kind": "Pod", "metadata": {"name": "p"}}]}',
      "other than Kubernetes nodes"),
     ('{"kind": "List",\n"items": [', "this is not JSON"),
     ('{"kind": "List", "items": []}', "has no nodes"),
-])
+    ('[{"kind": "ResourceSlice", "apiVersion": "resource.k8s.io/v1beta1"}]', "resource.k8s.io/v1"),
+], ids=lambda text: text[:40])
 def test_nodes_that_cannot_be_read_are_refused_with_the_cause(simulate, nodes, words):
     assert words in simulate(own(0), nodes=nodes, status=2).stderr
 
@@ -436,5 +470,13 @@ def test_nodes_from_kubectl(simulate, cluster):
     assert places(result) == {"gang": [("a1", 8), ("a3", 8)], "small": [("t", 2)],
                               "slices": [("t", 7)], "cpus": [("plain", 0)]}
     assert "cordoned or not ready count as working; it has 1" in result.stderr
+    for name, devices in (("a1", kube_dra.gpus(8)), ("plain", kube_dra.gpus(3, kube_dra.T4))):
+        cluster.create({"kind": "ResourceSlice", "metadata": {"name": name}, "spec": {
+            "driver": kube_dra.DRIVER, "nodeName": name, "devices": devices,
+            "pool": {"name": name, "generation": 1, "resourceSliceCount": 1}}})
+    result = simulate("id,team,submit,duration,gpus,model\nclaimed,vision,0,1,3,T4\n"
+                      "twice,vision,0,1,9,\n",
+                      nodes=cluster.kubectl("get", "nodes,resourceslices", "-o", "json"))
+    assert places(result) == {"claimed": [("plain", 3)]}
     one = cluster.kubectl("get", "node", "a1", "-o", "json")
     assert places(simulate(own(0), nodes=one)) == {"0": [("a1", 0)]}

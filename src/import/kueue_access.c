@@ -10,7 +10,7 @@ typedef struct {
     const KueueObjects *objects;
     const KueueObject *queue;
     const Selector *selector;
-    json_t *namespaces;
+    json_t *namespaces; /* a set, in order */
 } Access;
 
 static Labels *read_labels(const KueueObject *known, const char *namespace)
@@ -45,19 +45,15 @@ static bool admits(const Access *access, const char *namespace)
 
 static void add_namespace(const Access *access, const char *namespace)
 {
-    for (size_t i = 0; i < json_array_size(access->namespaces); i++)
-        if (g_str_equal(json_string_value(json_array_get(access->namespaces, i)), namespace))
-            return;
-    json_array_append_new(access->namespaces, json_text(namespace));
+    json_object_set_new(access->namespaces, namespace, json_true());
 }
 
 static void add_local_queues(const Access *access, json_t *queues)
 {
-    const GPtrArray *locals = access->objects->of_kind[KUEUE_LOCAL_QUEUE];
-    for (guint i = 0; i < locals->len; i++) {
+    const GPtrArray *locals =
+        g_hash_table_lookup(access->objects->local_queues, access->queue->name);
+    for (guint i = 0; locals && i < locals->len; i++) {
         const KueueObject *local = locals->pdata[i];
-        if (!g_str_equal(value_text_at(local->value, "spec.clusterQueue", ""), access->queue->name))
-            continue;
         if (!admits(access, local->namespace)) {
             notes_add(access->objects->notes, local->title,
                       "its ClusterQueue doesn't admit its namespace, so it is left out");
@@ -100,7 +96,7 @@ void kueue_access_grant(const KueueObjects *objects, const KueueObject *queue, j
                   "with no namespaceSelector it admits nobody, so its team has no namespaces");
         return;
     }
-    g_autoptr(json_t) namespaces = json_array();
+    g_autoptr(json_t) namespaces = json_object();
     g_autoptr(json_t) queues = json_array();
     Access access = {objects, queue, selector, namespaces};
     if (objects->of_kind[KUEUE_LOCAL_QUEUE]->len) {
@@ -111,8 +107,8 @@ void kueue_access_grant(const KueueObjects *objects, const KueueObject *queue, j
                   "the files have no LocalQueue, so the namespaces are those of the selector and "
                   "the team has no 'queues'; import the LocalQueues too");
     }
-    if (json_array_size(namespaces))
-        json_object_set(team, "namespaces", namespaces);
+    if (json_object_size(namespaces))
+        json_object_set_new(team, "namespaces", notes_list_keys(namespaces));
     else
         notes_add(objects->notes, queue->title,
                   "no namespace in the files can use it, so its team has none");

@@ -15,10 +15,17 @@
 static const char MODEL_WORD[] =
     "(?<![a-z0-9])((gb|gh|mi)\\d{3}x?|[abhv]\\d{2,3}g?|l4|l40s?|t4|p100|k80)(?![a-z0-9])";
 
+/* One group of a node's GPUs. */
+typedef struct {
+    const char *node;
+    const char *model;
+    const KueueOffer *holder; /* or NULL */
+} Holding;
+
 typedef struct {
     const KueueObjects *objects;
     const GPtrArray *offers;
-    GPtrArray *nodes;     /* of KubeNode */
+    GArray *holdings;
     GPtrArray *selectors; /* for each offer, or NULL if its flavor is not in the files */
     json_t *pools;
 } Naming;
@@ -58,9 +65,7 @@ static const KueueOffer *find_holder(const Naming *naming, const KubeNode *node,
 
 static char *add_pool(const Naming *naming, const KueueOffer *offer, json_t *models, json_t *nodes)
 {
-    json_t *pool = json_pack("{s[]}", "models");
-    for (void *at = json_object_iter(models); at; at = json_object_iter_next(models, at))
-        json_array_append_new(json_object_get(pool, "models"), json_text(json_object_iter_key(at)));
+    json_t *pool = json_pack("{so}", "models", notes_list_keys(models));
     if (nodes) {
         json_object_set(pool, "nodes", nodes);
         note(naming, offer,
@@ -79,14 +84,11 @@ static char *name_by_nodes(const Naming *naming, const KueueOffer *offer)
     g_autoptr(json_t) nodes = json_array();
     g_autoptr(json_t) models = json_object();
     g_autoptr(json_t) models_elsewhere = json_object();
-    for (guint i = 0; i < naming->nodes->len; i++) {
-        const KubeNode *node = naming->nodes->pdata[i];
-        EACH_ITEM(const KubeGpus, gpus, node->gpus) {
-            bool is_held = find_holder(naming, node, gpus->resource) == offer;
-            json_object_set_new(is_held ? models : models_elsewhere, gpus->model, json_true());
-            if (is_held)
-                json_array_append_new(nodes, json_text(node->name));
-        }
+    EACH_ITEM(const Holding, holding, naming->holdings) {
+        bool is_held = holding->holder == offer;
+        json_object_set_new(is_held ? models : models_elsewhere, holding->model, json_true());
+        if (is_held)
+            json_array_append_new(nodes, json_text(holding->node));
     }
     if (!json_array_size(nodes))
         return NULL;
@@ -207,20 +209,37 @@ static Selector *read_selector(const Naming *naming, const KueueOffer *offer)
     return selector_read_labels(labels);
 }
 
+static void add_holdings(const Naming *naming, const KueueObject *object, const KubeNode *node)
+{
+    EACH_ITEM(const KubeGpus, gpus, node->gpus) {
+        Holding holding = {node->name, gpus->model, find_holder(naming, node, gpus->resource)};
+        g_array_append_val(naming->holdings, holding);
+        if (!holding.holder)
+            notes_add(
+                naming->objects->notes, object->title,
+                "no flavor with a quota selects its %.100s, so Kueue gives out none; here any "
+                "team may borrow them, unless its limit covers them or they are drained",
+                gpus->model);
+    }
+}
+
 void kueue_flavors_name(const KueueObjects *objects, const KueueOptions *options,
                         const GPtrArray *offers, json_t *pools)
 {
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func((GDestroyNotify)kube_node_destroy);
     g_autoptr(GPtrArray) selectors =
         g_ptr_array_new_with_free_func((GDestroyNotify)selector_destroy);
-    Naming naming = {objects, offers, nodes, selectors, pools};
-    const GPtrArray *written = objects->of_kind[KUEUE_NODE];
-    for (guint i = 0; i < written->len; i++) {
-        g_autoptr(json_t) node = value_to_json(((const KueueObject *)written->pdata[i])->value);
-        g_ptr_array_add(nodes, kube_node_read(node));
-    }
+    g_autoptr(GArray) holdings = g_array_new(FALSE, FALSE, sizeof(Holding));
+    Naming naming = {objects, offers, holdings, selectors, pools};
     for (guint i = 0; i < offers->len; i++)
         g_ptr_array_add(selectors, read_selector(&naming, offers->pdata[i]));
+    const GPtrArray *written = objects->of_kind[KUEUE_NODE];
+    for (guint i = 0; i < written->len; i++) {
+        const KueueObject *object = written->pdata[i];
+        g_autoptr(json_t) node = value_to_json(object->value);
+        g_ptr_array_add(nodes, kube_node_read(node));
+        add_holdings(&naming, object, nodes->pdata[i]);
+    }
     for (guint i = 0; i < offers->len; i++) {
         KueueOffer *offer = offers->pdata[i];
         offer->model =

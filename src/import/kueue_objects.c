@@ -4,8 +4,13 @@
 
 #include "import/kueue_fields.h"
 #include "import/notes.h"
+#include "kubemodel/field.h"
 
 #define GROUP "kueue.x-k8s.io/"
+
+enum {
+    LONGEST_NAME = 253
+};
 
 static const char *const KINDS[KUEUE_KIND_COUNT] = {
     [KUEUE_CLUSTER_QUEUE] = "ClusterQueue",
@@ -28,7 +33,8 @@ static void destroy_object(void *element)
 
 bool kueue_is_name(const char *text)
 {
-    return g_regex_match_simple("^[a-z0-9][a-z0-9.-]{0,252}\\z", text, 0, 0);
+    size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789.-");
+    return g_ascii_isalnum(*text) && !text[length] && length <= LONGEST_NAME;
 }
 
 bool kueue_check_name(const Value *name, const char *what, GError **error)
@@ -89,6 +95,8 @@ static bool add_object(KueueObjects *objects, KueueKind kind, const Value *value
     }
     g_ptr_array_add(objects->of_kind[kind], object);
     g_hash_table_insert(objects->by_title, object->title, object);
+    if (kind == KUEUE_LOCAL_QUEUE)
+        bags_add(objects->local_queues, value_text_at(value, "spec.clusterQueue", ""), object);
     if (kind == KUEUE_LOCAL_QUEUE && !namespace)
         notes_add(objects->notes, object->title, "no namespace is given, so 'default' is assumed");
     return !is_kueues(kind) || kueue_fields_check(object, objects->notes, error);
@@ -130,6 +138,7 @@ KueueObjects *kueue_objects_read(const GPtrArray *paths, GError **error)
 {
     g_autoptr(KueueObjects) objects = g_new(KueueObjects, 1);
     *objects = (KueueObjects){.by_title = g_hash_table_new(g_str_hash, g_str_equal),
+                              .local_queues = bags_create(),
                               .documents =
                                   g_ptr_array_new_with_free_func((GDestroyNotify)document_destroy),
                               .notes = json_object()};
@@ -153,6 +162,7 @@ void kueue_objects_destroy(KueueObjects *objects)
     for (KueueKind kind = 0; kind < KUEUE_KIND_COUNT; kind++)
         g_ptr_array_unref(objects->of_kind[kind]);
     g_hash_table_unref(objects->by_title);
+    g_hash_table_unref(objects->local_queues);
     g_ptr_array_unref(objects->documents);
     json_decref(objects->notes);
     g_free(objects);

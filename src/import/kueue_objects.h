@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     GPtrArray *of_kind[KUEUE_KIND_COUNT]; /* in the order of the files */
     GHashTable *by_title;
+    GHashTable *local_queues; /* by their ClusterQueue's name, a GPtrArray */
     GPtrArray *documents;
     json_t *notes; /* see notes.h; each step of the import adds to them */
 } KueueObjects;

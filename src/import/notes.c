@@ -16,16 +16,22 @@ void notes_add(json_t *notes, const char *subject, const char *format, ...)
     json_object_set_new(json_object_get(notes, message), subject, json_true());
 }
 
+json_t *notes_list_keys(json_t *set)
+{
+    json_t *keys = json_array();
+    for (void *at = json_object_iter(set); at; at = json_object_iter_next(set, at))
+        json_array_append_new(keys, json_text(json_object_iter_key(at)));
+    return keys;
+}
+
 json_t *notes_list(const json_t *notes)
 {
     json_t *list = json_array();
     const char *message;
     json_t *subjects;
     json_object_foreach((json_t *)notes, message, subjects) {
-        json_t *objects = json_array();
-        for (void *at = json_object_iter(subjects); at; at = json_object_iter_next(subjects, at))
-            json_array_append_new(objects, json_text(json_object_iter_key(at)));
-        json_array_append_new(list, json_pack("{so ss}", "objects", objects, "message", message));
+        json_array_append_new(
+            list, json_pack("{so ss}", "objects", notes_list_keys(subjects), "message", message));
     }
     return list;
 }

@@ -12,3 +12,6 @@ json_t *notes_list(const json_t *notes);
 
 /* An element of that as one line, which the caller frees. */
 char *notes_line(const json_t *note);
+
+/* The keys of an object that serves as a set, in the order that they were added. */
+json_t *notes_list_keys(json_t *set);

@@ -6,6 +6,7 @@
 #include "input/bytes.h"
 
 #define UTF8_MARK "\xEF\xBB\xBF"
+#define FENCE "```"
 
 bool file_fail(GError **error, const char *path, int line, const char *format, ...)
 {
@@ -56,6 +57,21 @@ static void unify_lines(GString *text)
         g_string_append_c(text, '\n');
 }
 
+/* Text copied from a page or a chat may keep Markdown's fence. Its lines stay, to keep the count.
+ */
+static void remove_fence(GString *text)
+{
+    size_t first = strspn(text->str, " \t\n");
+    if (g_str_has_prefix(text->str + first, FENCE))
+        g_string_erase(text, (gssize)first, (gssize)strcspn(text->str + first, "\n"));
+    size_t end = text->len;
+    while (end && g_ascii_isspace(text->str[end - 1]))
+        end--;
+    size_t length = strlen("\n" FENCE);
+    if (end >= length && strncmp(text->str + end - length, "\n" FENCE, length) == 0)
+        g_string_truncate(text, end - strlen(FENCE));
+}
+
 static bool check_is_text(const char *path, const GString *text, GError **error)
 {
     const char *bad = NULL;
@@ -78,5 +94,6 @@ char *file_read_text(const char *path, size_t most_mib, GError **error)
     unify_lines(text);
     if (!check_is_text(path, text, error))
         return NULL;
+    remove_fence(text);
     return g_string_free(g_steal_pointer(&text), FALSE);
 }

@@ -65,6 +65,35 @@ GStrv header_locate(const char *text, const char *const *names, Header *header)
     return most ? split_headings(header->start, header->delimiter) : NULL;
 }
 
+static size_t count_filled(GStrv cells, bool *has_number)
+{
+    size_t count = 0;
+    for (; *cells; cells++) {
+        count += **cells != '\0';
+        *has_number |= g_ascii_isdigit(**cells);
+    }
+    return count;
+}
+
+void header_warn_of_rows_above(const char *path, const char *text, const Header *header,
+                               GPtrArray *warnings)
+{
+    g_auto(GStrv) headings = split_headings(header->start, header->delimiter);
+    size_t width = count_filled(headings, &(bool){false});
+    for (int line = 1; text < header->start; line++, text = strchr(text, '\n') + 1) {
+        g_auto(GStrv) cells = split_headings(text, header->delimiter);
+        bool has_number = false;
+        size_t filled = count_filled(cells, &has_number);
+        if (has_number && filled > MAX(width / 2, 2) && g_strv_length(cells) >= width) {
+            g_ptr_array_add(
+                warnings, g_strdup_printf("%s:%d: this looks like a row, but all above the header "
+                                          "on line %d is ignored; if it is one, move the header up",
+                                          path, line, header->line));
+            return;
+        }
+    }
+}
+
 static bool assign_cells(const Schema *schema, GStrv headings, Header *header, GError **error)
 {
     for (size_t column = 0; schema->names[column]; column++)
@@ -136,6 +165,7 @@ Header *header_find(const char *path, const char *text, const SheetColumn *colum
         fail_missing(&schema, 1, "header", error);
         return NULL;
     }
+    header_warn_of_rows_above(path, text, header, warnings);
     bool usable = assign_cells(&schema, headings, header, error) &&
                   check_unknown(&schema, headings, header, warnings, error) &&
                   check_required(&schema, header, error);

@@ -27,3 +27,7 @@ char *header_spell(const char *heading);
 /* As sheet_open(), for a text whose header is known. The text and the header must outlive it. */
 Sheet *sheet_create(const char *path, const Header *header, const SheetColumn *columns,
                     size_t column_count, GPtrArray *warnings);
+
+/* Sorting a file, or joining it to one with no header, leaves rows where a title may stand. */
+void header_warn_of_rows_above(const char *path, const char *text, const Header *header,
+                               GPtrArray *warnings);

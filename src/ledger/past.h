@@ -14,7 +14,7 @@ typedef struct {
     int64_t after_change;
 } PastPage;
 
-/* When a service first ran on this ledger; NEVER if none has. */
+/* When a service on this ledger first knew its nodes; NEVER if none has run. */
 Millis past_earliest(Ledger *ledger);
 
 /* Its cost is bounded, whatever the size of the ledger, so it may be empty and not be the last. */

@@ -5,7 +5,8 @@
 #include "policy/setting.h"
 
 enum {
-    MOST_LEVELS = 16
+    MOST_LEVELS = 16,
+    MOST_POOLS = 1000,
 };
 
 bool setting_read_pools(const Setting *setting, GError **error)
@@ -17,6 +18,8 @@ bool setting_read_pools(const Setting *setting, GError **error)
     };
     if (!setting_expect(setting, VALUE_MAP, "a map such as {fast: {models: [H100, H200]}}", error))
         return false;
+    if (setting->value->count > MOST_POOLS)
+        return value_fail(setting->value, error, "a policy can have at most %d pools", MOST_POOLS);
     for (size_t i = 0; i < setting->value->count; i++) {
         const Entry *entry = &setting->value->entries[i];
         if (!setting_check_name(entry->key, "a pool", error))

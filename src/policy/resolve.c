@@ -52,7 +52,7 @@ void resolution_complain(Resolution *resolution, TeamId team, const PolicyAmount
     resolution_add_problem(resolution, amount->line, problem);
 }
 
-/* The pools that an amount is about: all of them for a plain number, NULL for an unknown model. */
+/* The pools that an amount names: all of them for a plain number, NULL for an unknown model. */
 static GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmount *amount)
 {
     if (!amount->model) {
@@ -68,26 +68,39 @@ static GArray *find_pools(Resolution *resolution, TeamId team, const PolicyAmoun
     return keep(resolution, pools);
 }
 
-/* Dedicated nodes are owned besides any guarantee, and are no part of one. Nor are slices of a
- * card, where the name finds whole cards too. */
-static const GArray *find_shared_pools(Resolution *resolution, TeamId team,
-                                       const PolicyAmount *amount)
+/* Slices of a card are not cards, so they are left out where there are whole ones too. */
+static GArray *leave_out_slices(const Catalog *catalog, GArray *pools)
 {
-    const Catalog *catalog = resolution->catalog;
-    GArray *pools = find_pools(resolution, team, amount);
     bool finds_whole = false;
     for (guint i = 0; pools && i < pools->len; i++) {
         PoolId pool = g_array_index(pools, PoolId, i);
         finds_whole |=
             catalog_pool_gpus(catalog, pool) && !model_is_slice(catalog_pool_model(catalog, pool));
     }
-    for (guint i = pools ? pools->len : 0; i-- > 0;) {
-        PoolId pool = g_array_index(pools, PoolId, i);
-        if (catalog_pool_team(catalog, pool) != NO_ID ||
-            (finds_whole && model_is_slice(catalog_pool_model(catalog, pool))))
+    for (guint i = finds_whole ? pools->len : 0; i-- > 0;)
+        if (model_is_slice(catalog_pool_model(catalog, g_array_index(pools, PoolId, i))))
             g_array_remove_index(pools, i);
-    }
     return pools;
+}
+
+/* Dedicated nodes are owned besides any guarantee, and are no part of one. */
+static const GArray *find_shared_pools(Resolution *resolution, TeamId team,
+                                       const PolicyAmount *amount)
+{
+    const Catalog *catalog = resolution->catalog;
+    GArray *pools = leave_out_slices(catalog, find_pools(resolution, team, amount));
+    for (guint i = pools ? pools->len : 0; i-- > 0;)
+        if (catalog_pool_team(catalog, g_array_index(pools, PoolId, i)) != NO_ID)
+            g_array_remove_index(pools, i);
+    return pools;
+}
+
+/* A plain number limits everything, slices too. */
+static const GArray *find_limited_pools(Resolution *resolution, TeamId team,
+                                        const PolicyAmount *amount)
+{
+    GArray *pools = find_pools(resolution, team, amount);
+    return amount->model ? leave_out_slices(resolution->catalog, pools) : pools;
 }
 
 /* Whether the pools have GPUs of several models; if so, `models` has two of them. */
@@ -272,7 +285,7 @@ static const GArray *resolve_guarantees(Resolution *resolution, TeamId team)
     const GArray *lend_limits = catalog_team(resolution->catalog, team)->lend_limit;
     for (guint i = 0; i < lend_limits->len; i++) {
         const PolicyAmount *amount = &g_array_index(lend_limits, PolicyAmount, i);
-        const GArray *pools = find_pools(resolution, team, amount);
+        const GArray *pools = find_limited_pools(resolution, team, amount);
         for (guint j = 0; pools && j < pools->len; j++) {
             Guarantee *in = &g_array_index(guarantees, Guarantee, g_array_index(pools, PoolId, j));
             in->lend_limit_milli = MIN(in->lend_limit_milli, amount->gpu_milli);
@@ -303,7 +316,7 @@ static const GArray *resolve_limits(Resolution *resolution, TeamId team, const G
     GArray *limits = keep(resolution, g_array_new(FALSE, FALSE, sizeof(Limit)));
     for (guint i = 0; i < amounts->len; i++) {
         const PolicyAmount *amount = &g_array_index(amounts, PolicyAmount, i);
-        const GArray *pools = find_pools(resolution, team, amount);
+        const GArray *pools = find_limited_pools(resolution, team, amount);
         if (!pools)
             continue;
         if (amounts == catalog_team(resolution->catalog, team)->limit)

@@ -38,6 +38,8 @@ typedef struct {
     GError *first_stranger;
     int undated_line; /* the first whose submit can't be on the calendar; or 0 */
     bool has_gpus;
+    bool has_users;
+    bool has_submit_unit; /* in some row, or it has a date */
 } Reading;
 
 static void clear_reading(Reading *reading)
@@ -144,6 +146,15 @@ static bool read_topology(const Sheet *sheet, const Policy *policy, Topology *to
     return topology->level != NO_ID || sheet_blame(sheet, column, error);
 }
 
+/* A spreadsheet saves step 123.0 as 123, but leaves it with no user. */
+static bool is_step(const Reading *reading, const Sheet *sheet)
+{
+    const char *id = sheet_text(sheet, ID);
+    return is_slurms(reading) && ((strpbrk(id, ".,") && !strchr(id, '[')) ||
+                                  (reading->has_users && !*sheet_text(sheet, USER) &&
+                                   g_hash_table_contains(reading->id_uses, id)));
+}
+
 /* Dumps of periods that overlap show a run twice, and the later one knows more of it. */
 static bool is_repeat(Reading *reading, const Sheet *sheet, const TraceJob *job)
 {
@@ -189,6 +200,8 @@ static void add_job(Reading *reading, const Sheet *sheet, TraceJob job, const Ro
         job.replicas.each.gpu_milli = job.models->share_milli;
     job.refusal = trace_find_refusal(reading->trace, catalog, &job);
     reading->has_gpus |= job.replicas.each.gpu_milli > 0;
+    reading->has_users |= job.user != NO_ID;
+    reading->has_submit_unit |= !records_lack_unit(reading->records, SUBMIT);
     if (job.submit < CALENDAR_FROM && !reading->undated_line)
         reading->undated_line = sheet_line(sheet);
     trace_add_job(reading->trace, job);
@@ -203,7 +216,7 @@ static bool read_row(Sheet *sheet, void *context, GError **error)
     const Remark *of_times = NULL;
     g_auto(RowShape) shape = {0};
     reading->rows++;
-    if (is_slurms(reading) && strchr(sheet_text(sheet, ID), '.'))
+    if (is_step(reading, sheet))
         return note(reading, &STEP);
     if (records_are_ours(records) && records_have(records, ID) &&
         (!records_need(records, ID, error) || !sheet_check_unique(sheet, ID, error)))
@@ -306,23 +319,36 @@ static bool conclude(Reading *reading, GError **error)
     return check_calendar(reading, error);
 }
 
-/* A spreadsheet counts days from 1900, and some programs write 20300131. */
-static void warn_of_numeric_dates(const Reading *reading, GPtrArray *warnings)
+static bool are_submitted_within(const Trace *trace, int64_t first_second, int64_t last_second)
 {
-    static const Millis RANGES[][2] = {{40000, 55000}, {20100101, 20501231}};
-    JobId count = trace_job_count(reading->trace);
-    for (size_t i = 0; count && i < G_N_ELEMENTS(RANGES); i++) {
-        JobId id = 0;
-        while (id < count && trace_job(reading->trace, id)->submit / SECOND_MS >= RANGES[i][0] &&
-               trace_job(reading->trace, id)->submit / SECOND_MS <= RANGES[i][1])
-            id++;
-        if (id == count)
-            g_ptr_array_add(
-                warnings,
-                g_strdup_printf("%s: submit is read as seconds, though its numbers could all be "
-                                "dates; if they are, write them as in 2030-01-31 09:00:00",
-                                reading->file->path));
+    for (JobId id = 0; id < trace_job_count(trace); id++) {
+        int64_t second = trace_job(trace, id)->submit / SECOND_MS;
+        if (second < first_second || second > last_second)
+            return false;
     }
+    return trace_job_count(trace);
+}
+
+/* A spreadsheet counts days from 1900, and some programs write 20300131. Round seconds around noon
+ * are likely enough in a file written for us, so those pass with a warning. */
+static bool check_numeric_dates(const Reading *reading, GPtrArray *warnings, GError **error)
+{
+    const Trace *trace = reading->trace;
+    bool may_be_days = are_submitted_within(trace, 40000, 55000);
+    if (reading->has_submit_unit ||
+        !(may_be_days || are_submitted_within(trace, 20100101, 20501231)))
+        return true;
+    bool is_likely_seconds = may_be_days && records_are_ours(reading->records);
+    for (JobId id = 0; id < trace_job_count(trace); id++)
+        is_likely_seconds &= trace_job(trace, id)->submit % SECOND_MS == 0;
+    g_autofree char *doubt = g_strdup_printf(
+        "%s: the numbers for submit could all be dates; if they are, write them as in 2030-01-31 "
+        "09:00:00, and if they are seconds, add --unit submit=s",
+        reading->file->path);
+    if (!is_likely_seconds)
+        return error_set(error, ERROR_INPUT, "%s", doubt);
+    g_ptr_array_add(warnings, g_strconcat(doubt, ". They are read as seconds", NULL));
+    return true;
 }
 
 static json_t *describe(const Reading *reading)
@@ -367,10 +393,9 @@ Trace *job_file_read(const JobFile *file, json_t **account, GPtrArray *warnings,
     for (NodeId id = 0; id < cluster_node_count(file->cluster); id++)
         reading.node_gpus = MAX(reading.node_gpus, cluster_node(file->cluster, id)->gpus);
     if (!sheet_read(records_sheet(reading.records), read_row, &reading, error) ||
-        !conclude(&reading, error))
+        !conclude(&reading, error) || !check_numeric_dates(&reading, warnings, error))
         return NULL;
     tally_warn(reading.tally, file->path, warnings);
-    warn_of_numeric_dates(&reading, warnings);
     *account = describe(&reading);
     return g_steal_pointer(&reading.trace);
 }

@@ -7,6 +7,10 @@
 #include "sim/job_fields.h"
 #include "sim/slurm.h"
 
+enum {
+    LONGEST_MODELS = 4096
+};
+
 static const Remark UNEVEN = {
     "uneven", "GPUs that can't be spread evenly over the job's nodes; it has the same total, in "
               "another number of replicas"};
@@ -77,6 +81,11 @@ static bool read_totals(Records *records, Totals *totals, RowShape *shape, GErro
         g_free(shape->models);
         shape->models = g_strdup(sheet_text(sheet, MODEL));
     }
+    if (strlen(shape->models) > LONGEST_MODELS)
+        return sheet_fail(
+            sheet, MODEL, error,
+            "the job's models take over %d bytes; check that this is the right column",
+            LONGEST_MODELS);
     int64_t fewest_nodes = records_are_ours(records) ? 1 : 0;
     return sheet_integer(sheet, TOTAL_GPUS, 0, MOST_REPLICAS, &totals->gpus, error) &&
            sheet_milli(sheet, TOTAL_CPUS, MOST_CPUS, &totals->cpu_milli, error) &&

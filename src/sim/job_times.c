@@ -70,6 +70,11 @@ bool times_read(Records *records, TraceJob *job, const Remark **remark, GError *
     Millis start = NEVER;
     Millis end = NEVER;
     job->duration = NEVER;
+    /* Slurm's Eligible, as a job's submit, is unknown for one that was held to the end. */
+    if (records_have(records, START) && is_blank(records, START) && is_blank(records, SUBMIT)) {
+        *remark = &NEVER_STARTED;
+        return true;
+    }
     if (!records_need(records, SUBMIT, error) ||
         (records_are_ours(records) && !records_need(records, DURATION, error)) ||
         !records_moment(records, SUBMIT, &job->submit, error) ||

@@ -168,7 +168,8 @@ static bool add_remedy(const char *remedy, GError **error)
 }
 
 /* If the text is one of Slurm's tables, moves on to the same as CSV. */
-static bool convert_printed(Records *records, const char **text, int *first_line, GError **error)
+static bool convert_printed(Records *records, const char **text, int *first_line,
+                            GPtrArray *warnings, GError **error)
 {
     const char *at = *text;
     for (int line = *first_line; *at && line <= LINES_SEARCHED; line++, at = strchr(at, '\n') + 1) {
@@ -185,6 +186,10 @@ static bool convert_printed(Records *records, const char **text, int *first_line
                       "these columns have fixed widths, which cut values short");
         if (!csv)
             return add_remedy(layout->remedy, error);
+        if (separator != ' ')
+            header_warn_of_rows_above(records->path, *text,
+                                      &(Header){.start = at, .line = line, .delimiter = separator},
+                                      warnings);
         g_free(records->text);
         *text = records->text = csv;
         *first_line = line;
@@ -323,6 +328,7 @@ static bool find_header(Records *records, const char *text, int first_line, GPtr
         (!records->layout && !hints->columns && !hints->fills && !hints->units && !hints->header))
         return bind_own_fields(records, text, warnings, error);
     records->header->line += first_line - 1;
+    header_warn_of_rows_above(records->path, text, records->header, warnings);
     if (!bind_fields(records, error))
         return false;
     if (!records->layout)
@@ -355,7 +361,7 @@ Records *records_open(const char *path, const char *text, const TableKind *kind,
     if (hints->header)
         text = records->text = add_header(records, text, error);
     int first_line = hints->header ? 0 : 1;
-    if (!text || !convert_printed(records, &text, &first_line, error) ||
+    if (!text || !convert_printed(records, &text, &first_line, warnings, error) ||
         !find_header(records, text, first_line, warnings, error))
         return NULL;
     records->sheet = create_sheet(records, warnings);
@@ -442,13 +448,18 @@ static bool is_plain_number(const Records *records, size_t field)
     return has_cell(records, field);
 }
 
+bool records_lack_unit(const Records *records, size_t field)
+{
+    return !records->units[field] && is_plain_number(records, field) &&
+           !date_orders(sheet_text(records->sheet, field));
+}
+
 static bool check_unit(const Records *records, size_t field, GError **error)
 {
     const Field *about = &records->kind->fields[field];
-    const Unit *unit =
-        records->mapped[field] && !records->units[field] && is_plain_number(records, field)
-            ? unit_suggested(about->measure, records->mapped[field])
-            : NULL;
+    const Unit *unit = records->mapped[field] && records_lack_unit(records, field)
+                           ? unit_suggested(about->measure, records->mapped[field])
+                           : NULL;
     return !unit ||
            sheet_fail(
                records->sheet, field, error,

@@ -86,6 +86,9 @@ bool records_fail_missing(const Records *records, size_t field, const char *what
 /* Fails if the row has nothing for the field. */
 bool records_need(const Records *records, size_t field, GError **error);
 
+/* Whether the cell is a plain number, and neither the layout nor `--unit` gives its unit. */
+bool records_lack_unit(const Records *records, size_t field);
+
 /* As sheet_duration() and sheet_memory(), with the column's unit for a plain number. */
 bool records_span(const Records *records, size_t field, Millis *span, GError **error);
 bool records_memory(const Records *records, size_t field, int64_t most, int64_t *mib,

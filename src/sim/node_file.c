@@ -12,7 +12,8 @@
 #define UNTYPED_MODEL "GPU"
 
 enum {
-    MOST_MIB = 1024
+    MOST_MIB = 1024,
+    MOST_LISTED_HOSTS = 1000000, /* a few bytes can stand for many, and do so on every row */
 };
 
 enum {
@@ -63,6 +64,7 @@ typedef struct {
     Catalog *catalog;
     Tally *tally;
     GHashTable *seen; /* by host: what its first row said of it */
+    size_t listed_hosts;
 } Reading;
 
 static bool read_gpus(const Records *records, GArray *groups, GError **error)
@@ -124,6 +126,11 @@ static bool read_hosts(Reading *reading, Sheet *sheet, NodeEntry entry, GError *
     g_autoptr(GPtrArray) hosts = slurm_expand_hosts(sheet_text(sheet, NAME), error);
     if (!hosts)
         return sheet_blame(sheet, NAME, error);
+    reading->listed_hosts += hosts->len;
+    if (reading->listed_hosts > MOST_LISTED_HOSTS)
+        return sheet_fail(sheet, NAME, error,
+                          "the rows so far list over %d hosts; leave out those that repeat",
+                          MOST_LISTED_HOSTS);
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(GpuGroup));
     for (guint i = 0; i < gres->len; i++) {
         const SlurmGpus *gpus = &g_array_index(gres, SlurmGpus, i);

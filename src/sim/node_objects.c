@@ -2,14 +2,18 @@
 
 #include "input/file.h"
 #include "kubemodel/field.h"
-#include "kubemodel/node.h"
+#include "kubemodel/stock.h"
 #include "sim/node_list.h"
+
+#define KUBECTL_COMMAND "kubectl get nodes,resourceslices -o json"
 
 typedef struct {
     const char *path;
     Cluster *cluster;
     Catalog *catalog;
     GHashTable *names;
+    GPtrArray *slices;
+    Stock *stock;
     int closed_nodes;
     int failed_gpus;
     int64_t gpus;
@@ -24,7 +28,8 @@ static bool add_node(Reading *reading, const KubeNode *node, GError **error)
         domains[level] = label ? labels_get(node->labels, label) : NULL;
     }
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(GpuGroup));
-    EACH_ITEM(const KubeGpus, gpus, node->gpus) {
+    g_autoptr(GArray) offered = stock_gpus(reading->stock, node);
+    EACH_ITEM(const KubeGpus, gpus, offered) {
         g_array_append_vals(groups, &(GpuGroup){gpus->model, gpus->memory_mib, gpus->allocatable},
                             1);
         reading->failed_gpus += (int)(gpus->capacity - gpus->allocatable);
@@ -41,16 +46,37 @@ static bool add_node(Reading *reading, const KubeNode *node, GError **error)
     return node_list_add(reading->cluster, reading->catalog, &entry, error);
 }
 
+static bool is_slice(const json_t *object)
+{
+    return field_is(object, "kind", "ResourceSlice");
+}
+
+static bool add_slice(Reading *reading, const json_t *object, GError **error)
+{
+    if (!field_is(object, "apiVersion", "resource.k8s.io/v1") ||
+        !*field_text(object, "metadata.name"))
+        return error_set(
+            error, ERROR_INPUT,
+            "%s has a ResourceSlice with no name, or that is not of resource.k8s.io/v1",
+            reading->path);
+    Slice *slice = slice_read(object);
+    g_ptr_array_add(reading->slices, slice);
+    GArray *changed = NULL;
+    stock_replace_slice(reading->stock, NULL, slice, &changed);
+    list_destroy(changed);
+    return true;
+}
+
 /* The API server's own list leaves the kind off its items. */
 static bool read_object(Reading *reading, const json_t *object, const json_t *list, GError **error)
 {
     bool is_node = field_is(object, "kind", "Node") || field_is(list, "kind", "NodeList");
     g_autoptr(KubeNode) node = is_node ? kube_node_read(object) : NULL;
     if (!node)
-        return error_set(error, ERROR_INPUT,
-                         "%s has something other than Kubernetes nodes; make it with: kubectl get "
-                         "nodes -o json",
-                         reading->path);
+        return error_set(
+            error, ERROR_INPUT,
+            "%s has something other than Kubernetes nodes; make it with: " KUBECTL_COMMAND,
+            reading->path);
     if (!g_hash_table_add(reading->names, g_strdup(node->name)))
         return error_set(error, ERROR_INPUT, "%s has node %.60s twice; keep one", reading->path,
                          node->name);
@@ -71,10 +97,25 @@ static void warn(const Reading *reading, GPtrArray *warnings)
                         g_strdup_printf("%s: GPUs that are not allocatable are left out; it has %d",
                                         reading->path, reading->failed_gpus));
     if (!reading->gpus)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("%s: no node has a GPU resource; GPUs that only "
-                                        "ResourceSlices show need a nodes file of name,model,gpus",
-                                        reading->path));
+        g_ptr_array_add(warnings, g_strdup_printf("%s: no node has a GPU; if they are given out by "
+                                                  "claims, make the file with: " KUBECTL_COMMAND,
+                                                  reading->path));
+}
+
+static bool read_objects(Reading *reading, const json_t *root, GError **error)
+{
+    const json_t *items = json_is_array(root) ? root : json_object_get(root, "items");
+    if (!items)
+        return read_object(reading, root, NULL, error);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (is_slice(json_array_get(items, i)) &&
+            !add_slice(reading, json_array_get(items, i), error))
+            return false;
+    for (size_t i = 0; i < json_array_size(items); i++)
+        if (!is_slice(json_array_get(items, i)) &&
+            !read_object(reading, json_array_get(items, i), root, error))
+            return false;
+    return true;
 }
 
 bool node_objects_read(const char *path, const char *text, Cluster *cluster, Catalog *catalog,
@@ -85,13 +126,11 @@ bool node_objects_read(const char *path, const char *text, Cluster *cluster, Cat
     if (!root)
         return file_fail(error, path, fault.line, "this is not JSON: %s", fault.text);
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reading reading = {path, cluster, catalog, names};
-    const json_t *items = json_is_array(root) ? root : json_object_get(root, "items");
-    if (!items && !read_object(&reading, root, NULL, error))
-        return false;
-    for (size_t i = 0; i < json_array_size(items); i++)
-        if (!read_object(&reading, json_array_get(items, i), root, error))
-            return false;
-    warn(&reading, warnings);
-    return true;
+    g_autoptr(GPtrArray) slices = g_ptr_array_new_with_free_func((GDestroyNotify)slice_destroy);
+    Reading reading = {path, cluster, catalog, names, slices, stock_create()};
+    bool is_read = read_objects(&reading, root, error);
+    stock_destroy(reading.stock);
+    if (is_read)
+        warn(&reading, warnings);
+    return is_read;
 }

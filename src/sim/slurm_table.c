@@ -17,14 +17,13 @@ typedef struct {
     char separator;
     GStrv headings; /* in lower case */
     guint width;
-    const char *header;
-    bool may_be_cut;
+    const size_t *rooms; /* by column; NULL if nothing can have been cut */
 } Printout;
 
 GStrv slurm_table_split(const char *text, char separator)
 {
     g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
-    GStrv cells = g_strsplit(line, (char[]){separator, '\0'}, -1);
+    GStrv cells = g_strsplit_set(line, (char[]){separator, '\0'}, -1);
     char **kept = cells;
     for (char **cell = cells; *cell; cell++) {
         if (*g_strstrip(*cell) || separator != ' ')
@@ -50,30 +49,23 @@ static int find_free_text(const Printout *printout)
     return last;
 }
 
-/* How wide a column is, if its heading is padded; otherwise SIZE_MAX. */
-static size_t find_room(const Printout *printout, guint column)
+/* The width of each column that could hide a cut, if its heading is padded; otherwise SIZE_MAX. */
+static size_t *find_rooms(const Printout *printout, const char *header)
 {
-    const char *at = printout->header;
-    size_t before = 0;
-    for (guint i = 0; i <= column; i++) {
-        at += i && printout->separator != ' ' ? strcspn(at, "|") + 1 : 0;
-        before = strspn(at, " ");
-        at += before + strlen(printout->headings[i]);
+    size_t *rooms = g_new(size_t, printout->width);
+    for (guint i = 0; i < printout->width; i++) {
+        header += i && printout->separator != ' ' ? strcspn(header, "|") + 1 : 0;
+        size_t before = strspn(header, " ");
+        size_t length = strlen(printout->headings[i]);
+        header += before + length;
+        /* One space between two columns, or alone at the end, is no padding. */
+        size_t after = strspn(header, " ");
+        after -= after && (i + 1 < printout->width || after == 1);
+        size_t padding = after ? after : before - (before && i);
+        bool hides_cut = padding && g_strv_contains(CUT_UNSEEN, printout->headings[i]);
+        rooms[i] = hides_cut ? length + padding : SIZE_MAX;
     }
-    /* One space between two columns is no padding. */
-    size_t after = strspn(at, " ");
-    after -= after && column + 1 < printout->width;
-    size_t padding = after ? after : before - (before && column);
-    return padding ? strlen(printout->headings[column]) + padding : SIZE_MAX;
-}
-
-static bool check_uncut(const Printout *printout, guint column, const char *cell, int line,
-                        GError **error)
-{
-    return !g_strv_contains(CUT_UNSEEN, printout->headings[column]) ||
-           strlen(cell) < find_room(printout, column) ||
-           file_fail(error, printout->path, line,
-                     "'%.60s' fills its column, and may have been cut short", cell);
+    return rooms;
 }
 
 static void append_cell(GString *csv, const char *cell)
@@ -101,8 +93,9 @@ static bool append_row(const Printout *printout, const char *text, int line, GSt
     guint surplus = count - printout->width;
     for (guint i = 0; i < printout->width; i++) {
         const char *cell = cells[i + ((int)i > free_text ? surplus : 0)];
-        if (printout->may_be_cut && !check_uncut(printout, i, cell, line, error))
-            return false;
+        if (printout->rooms && strlen(cell) >= printout->rooms[i])
+            return file_fail(error, printout->path, line,
+                             "'%.60s' fills its column, and may have been cut short", cell);
         append_cell(csv, cell);
     }
     g_string_truncate(csv, csv->len - 1);
@@ -114,7 +107,9 @@ char *slurm_table_to_csv(const char *path, const char *text, int line, char sepa
 {
     g_autofree char *header = g_ascii_strdown(text, (gssize)strcspn(text, "\n"));
     g_auto(GStrv) headings = slurm_table_split(header, separator);
-    Printout printout = {path, separator, headings, g_strv_length(headings), header, may_be_cut};
+    Printout printout = {path, separator, headings, g_strv_length(headings)};
+    g_autofree size_t *rooms = may_be_cut ? find_rooms(&printout, header) : NULL;
+    printout.rooms = rooms;
     g_autoptr(GString) csv = g_string_new(NULL);
     for (; *text; text = strchr(text, '\n') + 1, line++) {
         if (!append_row(&printout, text, line, csv, error))
