@@ -13,7 +13,10 @@ enum {
 
 Millis past_earliest(Ledger *ledger)
 {
-    return history_next_change(ledger, HISTORY_POLICY, -1);
+    /* A service notes its policy first, and reading a large cluster's nodes takes a while. */
+    return MAX(
+        history_next_change(ledger, HISTORY_POLICY, -1),
+        db_number(ledger->db, "SELECT ifnull(min(since), 0) FROM history WHERE subject = 'node'"));
 }
 
 static json_t *moment(Millis at)
