@@ -59,7 +59,6 @@ typedef struct {
     const char *name;
     const char *plural;
     void (*read)(Digest *digest); /* adds facts from the spec; may be NULL */
-    bool may_be_held;             /* it can have FACT_HELD, so it is always watched */
 
     /* Labels of its pods. */
     const char *name_label;  /* has its name, where owner references don't lead to it */
@@ -72,6 +71,7 @@ typedef struct {
     Label outdating;      /* an annotation to set */
     bool must_disown;     /* the owner reference goes too */
 
+    bool may_be_held;        /* it can have FACT_HELD, so it is always watched */
     bool is_gang_on_request; /* otherwise whenever it has FACT_PODS */
     bool names_gang;         /* it outlasts the owner below it, which gives the size */
     bool outlasts_losses;    /* its other pods are of use when one has gone */
