@@ -12,7 +12,7 @@ from cluster import ROOT
 from kube_dra import (ATTRIBUTE, CAPACITY, DRIVER, H100, T4, DraStory, device, devices_in, gpus,
                       model, request, results, wants)
 from kube_faults import FaultProxy, after, forward, lose_reply, reply
-from kube_story import (SLOW, STANDARD, bindings_refused, condition, gang, name_of, node_of,
+from kube_story import (SLOW, STANDARD, ask, bindings_refused, condition, gang, name_of, node_of,
                         policy)
 
 # Sent with spaces and out of order, which no write in JSON would preserve.
@@ -52,6 +52,10 @@ def proxy(story):
 def inventory(story):
     pools = json.loads(story.gpuaas("status", "--json"))["pools"]
     return {pool["model"]: pool["gpus"] for pool in pools if pool["gpus"]}
+
+
+def idle_gpus(story):
+    return sum(pool["free"] for pool in json.loads(story.gpuaas("status", "--json"))["pools"])
 
 
 def test_claims_count_against_a_teams_limit_and_get_different_gpus(story):
@@ -204,6 +208,125 @@ def test_an_owner_takes_back_the_very_gpu_that_it_selects_and_no_other(story):
     assert len(story.kubelet.signalled) == 2
 
 
+def test_of_options_that_differ_in_count_an_owner_reclaims_one_that_it_owns(story):
+    story.node("n0", gpus(8))
+    story.start(policy(speech=2, guests={}, grace=60))
+    for index in range(8):
+        story.runs(story.pod(f"guest{index}", "guests", annotations=SLOW))
+    four_two_or_one = wants([request(4), request(2), request(1)])
+    owner = story.pod("owner", "speech", four_two_or_one, labels=STANDARD)
+    # The GPU that comes free first doesn't tempt it away from the two that it is about to have.
+    victims = story.signalled(2)
+    story.kubelet.finish(victims[0], 143)
+    story.wait(lambda: not results(story.claims(victims[0])[0]), "the first GPU to come free")
+    story.waits(owner, "VictimsStopping")
+    story.kubelet.finish(victims[1], 143)
+    assert len(story.devices(owner)) == 2
+    story.runs(owner, "guaranteed")
+
+    # It owns two, but one of them is in use.
+    story.kubelet.finish(owner)
+    small = story.runs(story.pod("small", "speech"), "guaranteed")
+    story.runs(story.pod("guest8", "guests", annotations=SLOW))
+    second = story.pod("second", "speech", four_two_or_one)
+    story.kubelet.finish(story.signalled(3)[-1], 143)
+    assert len(story.devices(second)) == 1
+
+    third = story.waits(story.pod("third", "speech", four_two_or_one), "GuaranteeInUse")
+    story.kubelet.finish(small)
+    assert len(story.devices(third)) == 1
+    assert len(story.kubelet.signalled) == 3
+
+
+def test_of_options_that_differ_in_count_a_limit_or_a_gang_gets_one_that_fits(story):
+    for name in ("n0", "n1"):
+        story.node(name, gpus(4))
+    story.start(policy(vision={"limit": 3}, speech={}))
+    options = wants([request(4), request(2), request(1)])
+    limited = [story.runs(story.pod(name, "vision", options)) for name in "ab"]
+    assert [len(story.devices(pod)) for pod in limited] == [2, 1]
+    story.waits(story.pod("c", "vision", options), "TeamLimit")
+    story.delete(story.api.get("Pod", "c", "vision"))
+    for pod in limited:
+        story.kubelet.finish(pod)
+    story.wait(lambda: not any(map(results, story.api.list("ResourceClaim", "vision"))),
+               "the devices to be given back")
+    story.runs(story.pod("single", "vision"))
+    pair = {"labels": gang("pair", 2), **story.template("options", "speech", options)}
+    members = [story.cluster.pod(name, "speech", **pair) for name in ("left", "right")]
+    assert [len(story.devices(member)) for member in members] == [2, 2]
+
+
+def test_shared_gpus_stay_charged_and_borrowed_whatever_else_their_heir_has(story):
+    story.node("n0", gpus(3) + gpus(1, T4, first=3))
+    story.start(policy(vision={"guarantee": {"H100": 1}}, speech={"guarantee": {"H100": 2}}))
+    shared = story.claim("shared", "vision", wants(request(2, model("H100"))))
+    payer = story.runs(story.user("payer", shared, labels=STANDARD), "borrowed")
+
+    def sharer(name, word):
+        story.claim(name, "vision", wants(request(1, model(word))))
+        return story.cluster.pod(name, "vision", 0, labels=ask(class_="protected"), resourceClaims=[
+            {"name": each, "resourceClaimName": each} for each in (name, "shared")])
+    story.waits(sharer("cheap", "T4"), "UnsupportedField", "more than one model")
+    pair = gang("pair", 2)
+    story.pod("own", "vision", wants(request(1, model("T4"))), labels=pair)
+    story.waits(story.user("guest", shared, labels=pair), "UnsupportedField", "different GPU")
+    for name in ("own", "guest", "cheap"):
+        story.delete(story.api.get("Pod", name, "vision"))
+    heir = story.runs(sharer("heir", "H100"), "guaranteed")
+    story.kubelet.finish(payer)
+    story.wait(lambda: story.job("heir")["gpus"] == 3, "the charge to move")
+    story.runs(heir, "borrowed")
+    story.runs(story.pod("owner", "speech", wants(request(2))), "guaranteed")
+
+
+def test_the_shapes_that_nvidias_driver_publishes(story):
+    def card(name, memory, **attributes):
+        return device(name, memory, productName="NVIDIA A100-SXM4-40GB", brand="Nvidia",
+                      architecture="Ampere", cudaComputeCapability={"version": "8.0.0"},
+                      driverVersion={"version": "580.82.7"}, uuid=f"GPU-{name}", **attributes,
+                      **{"resource.kubernetes.io/pcieRoot": "pci0000:00"})
+
+    def config(kind, **fields):
+        return [{"requests": ["r0"], "opaque": {"driver": DRIVER, "parameters": {
+            "kind": kind, "apiVersion": "resource.nvidia.com/v1beta1", **fields}}}]
+
+    def instance(profile):
+        return request(where=f"{ATTRIBUTE}.profile == '{profile}'", of="mig.nvidia.com")
+    profiles = {"1g.5gb": "4864Mi", "1g.5gb+me": "4864Mi", "3g.20gb": "19968Mi"}
+    story.node("n0", [card("gpu-0", "40Gi", type="gpu"), card("gpu-vfio-0", None, type="vfio")] + [
+        card(f"gpu-1-mig-{index}", memory, type="mig", profile=profile, parentUUID="GPU-1")
+        for index, (profile, memory) in enumerate(profiles.items())])
+    domains = "compute-domain.nvidia.com"
+    story.cluster.node("n1", 4)
+    story.slice("n1", [device("channel-0", type="channel", id=0),
+                       device("daemon-0", type="daemon", id=0)], driver=domains)
+    for kind in ("mig", "vfio"):
+        story.device_class(f"{kind}.nvidia.com",
+                           f"device.driver == '{DRIVER}' && {ATTRIBUTE}.type == '{kind}'")
+    story.device_class("channel", f"device.driver == '{domains}' && "
+                                  f"device.attributes['{domains}'].type == 'channel'")
+    story.start(policy(vision={}))
+    assert {name for name in inventory(story) if "A100-SXM4-40GB" in name} >= {
+        f"NVIDIA-A100-SXM4-40GB{ending}" for ending in ("", "-MIG-1g.5gb.me", "-MIG-3g.20gb")}
+
+    sliced = story.pod("sliced", "vision", wants(
+        request(where=f"{ATTRIBUTE}.productName.lowerAscii().matches('^.*a100.*$')\n&&\n"
+                      f"{ATTRIBUTE}.cudaComputeCapability.compareTo(semver('8.0.0')) >= 0\n"),
+        config=config("GpuConfig", sharing={"strategy": "TimeSlicing"})))
+    assert story.devices(sliced) == ["n0/gpu-0"]
+    fabric = story.pod("fabric", "vision", wants(request(of="channel")), gpus=4)
+    assert story.devices(fabric) == ["n1/channel-0"] and story.job("fabric")["gpus"] == 4
+    siblings = [{"requests": [], "matchAttribute": f"{DRIVER}/parentUUID"}]
+    story.waits(story.pod("mixed", "vision", wants(instance("1g.5gb"), instance("3g.20gb"),
+                                                   constraints=siblings)),
+                "UnsupportedField", "only one model or MIG profile")
+    story.waits(story.pod("vm", "vision", wants(request(of="vfio.nvidia.com"))),
+                "UnsupportedField", "the type vfio")
+    assert story.devices(story.pod("media", "vision", wants(
+        instance("1g.5gb+me"), constraints=siblings))) == ["n0/gpu-1-mig-1"]
+
+
 def test_an_owner_waits_for_the_device_of_a_victim_that_was_being_bound(story, proxy):
     story.node("n0", gpus(1))
     story.start(policy(speech=1, guests={}))
@@ -276,11 +399,20 @@ def test_what_others_have_allocated_is_left_alone_and_counted(story):
     story.start(policy(vision={"limit": 4}))
     assert story.job("foreign")["gpus"] == 1
     assert story.devices(story.pod("ours", "vision", wants(request(2)))) == ["n0/gpu-2", "n0/gpu-3"]
-    late = story.waits(story.pod("late", "vision"), "Constraints", "too few free devices")
+    late = story.waits(story.pod("late", "vision"), "Taken")
+    assert idle_gpus(story) == 0 and "vision/parked" in story.gpuaas("status", "--json")
     assert story.devices(story.user("heir", parked)) == ["n0/gpu-1"]
     story.waits(late, "TeamLimit")
     story.kubelet.finish(foreign)
     assert story.devices(late) == ["n0/gpu-0"]
+
+    story.kubelet.finish(late)
+    story.wait(lambda: idle_gpus(story) == 1 and not results(story.claims(late)[0]), "its GPU")
+    second = story.allocate(story.claim("second", "vision"), "n0", "gpu-0")
+    story.wait(lambda: idle_gpus(story) == 0, "the GPU to be shown as taken")
+    assert "1 taken" in story.gpuaas("status")
+    story.delete(second)
+    story.wait(lambda: idle_gpus(story) == 1, "the GPU to be shown as idle")
 
 
 def test_gpus_that_a_plugin_offers_too_count_once_and_go_one_way_at_a_time(story):

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from kube_dra import DraStory, gpus
 from kube_story import STANDARD, Story, policy, tier_of
 from standins.dcgm import ENGINE, Endpoint, Prometheus, sample
 
@@ -104,6 +105,19 @@ def test_a_time_sliced_pod_is_idle_when_its_whole_node_is(cluster, begin, promet
         sample(0, UUID="GPU-5", Hostname="partial")])
     idles_for(story, "quiet", 2)
     assert idle_jobs(story) == {"quiet"}
+
+
+def test_gpus_from_claims_are_read_too(cluster, prometheus, tls):
+    story = DraStory(cluster)
+    story.node("n0", gpus(2))
+    story.start(policy(a={}) | {"idle": QUICK}, "--prometheus", prometheus.url, "--prometheus-ca",
+                tls[0], "--prometheus-interval", "0.4s")
+    for name in ("quiet", "loud"):
+        story.runs(story.pod(name, "a"))
+    prometheus.plain.text = of_pod("quiet", 0) + of_pod("loud", 90)
+    idles_for(story, "quiet", 2)
+    assert idle_jobs(story) == {"quiet"} and story.job("loud")["utilisation"] == 90
+    prometheus.plain.text = ""
 
 
 def test_a_notebook_is_demoted_until_it_works_or_readings_stop(begin, prometheus):

@@ -10,6 +10,14 @@ const char *status_nodes_unavailability(const json_t *gpu)
     return client_flag(gpu, "drained") ? "drained" : NULL;
 }
 
+static const char *state_of_unused(const json_t *gpu)
+{
+    const char *unavailability = status_nodes_unavailability(gpu);
+    if (unavailability)
+        return unavailability;
+    return *client_text(gpu, "taken") ? "taken" : "idle";
+}
+
 static void add_to(json_t *totals, const char *key, double amount)
 {
     json_object_set_new(totals, key, json_real(client_number(totals, key) + amount));
@@ -43,8 +51,7 @@ static size_t add_node(Table *table, const json_t *gpus, size_t position)
             add_to(teams, client_text(json_array_get(jobs, i), "team"),
                    client_number(json_array_get(jobs, i), "share"));
         if (!json_array_size(jobs))
-            add_to(unused,
-                   status_nodes_unavailability(gpu) ? status_nodes_unavailability(gpu) : "idle", 1);
+            add_to(unused, state_of_unused(gpu), 1);
     }
     table_add(table, "%s", node);
     add_totals(table, models);

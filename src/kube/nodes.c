@@ -93,9 +93,14 @@ static bool is_resting(const Nodes *nodes, NodeId id)
     return suspect && suspect->rests_until;
 }
 
+/* To the engine, a GPU that we have marked as taken is not idle. */
 static bool is_idle(const Nodes *nodes, NodeId id, guint position)
 {
-    return (guint)id >= inventory_of(nodes)->nodes->len ||
+    const Inventory *inventory = inventory_of(nodes);
+    if ((guint)id >= inventory->nodes->len)
+        return true;
+    return (position < inventory_node(inventory, id)->gpus->len &&
+            inventory_gpu(inventory, id, (int32_t)position)->taken) ||
            engine_gpu_is_idle(scheduler_engine(service_scheduler(nodes->service)), id, position);
 }
 
@@ -122,6 +127,21 @@ static void add_gpus(InventoryNode *node, const KubeGpus *group, const Nodes *no
     }
 }
 
+/* Marks idle GPUs of the group that was added last. Returns whether it has any that are parked. */
+static bool mark_parked(InventoryNode *node, const KubeGpus *group, const Nodes *nodes, NodeId id)
+{
+    const char *claim = NULL;
+    int64_t parked = mirror_count_parked(nodes->mirror, id, group->kind, &claim);
+    for (guint i = node->gpus->len; parked && i-- > node->gpus->len - group->capacity;) {
+        InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, i);
+        if (!gpu->fault && is_idle(nodes, id, i)) {
+            gpu->taken = g_strdup_printf("a ResourceClaim with no pod holds it, such as %s", claim);
+            parked--;
+        }
+    }
+    return claim;
+}
+
 static InventoryNode *read_node(Nodes *nodes, NodeId id)
 {
     const KubeNode *seen = mirror_node(nodes->mirror, id);
@@ -138,6 +158,7 @@ static InventoryNode *read_node(Nodes *nodes, NodeId id)
         const KubeGpus *group = &g_array_index(seen->gpus, KubeGpus, i);
         add_gpus(node, group, nodes, id);
         is_ailing |= group->allocatable < group->capacity;
+        is_ailing |= mark_parked(node, group, nodes, id);
     }
     if (is_ailing)
         g_hash_table_add(nodes->doubtful, GINT_TO_POINTER(id));
@@ -163,10 +184,12 @@ static bool is_news(const InventoryNode *node, const InventoryNode *known)
         node->memory_mib != known->memory_mib || !inventory_node_same_gpus(node, known) ||
         !same_labels(node->labels, known->labels))
         return true;
-    for (guint i = 0; i < node->gpus->len; i++)
-        if (!g_array_index(node->gpus, InventoryGpu, i).fault !=
-            !g_array_index(known->gpus, InventoryGpu, i).fault)
+    for (guint i = 0; i < node->gpus->len; i++) {
+        const InventoryGpu *gpu = &g_array_index(node->gpus, InventoryGpu, i);
+        const InventoryGpu *before = &g_array_index(known->gpus, InventoryGpu, i);
+        if (!gpu->fault != !before->fault || g_strcmp0(gpu->taken, before->taken) != 0)
             return true;
+    }
     return false;
 }
 

@@ -1,5 +1,7 @@
 #include "kube/shape.h"
 
+#include "kubemodel/mirror.h"
+
 /* More than a node can have is refused all the same, without a place being built for each. */
 static PodSet set_of(const Member *member)
 {
@@ -21,22 +23,26 @@ static const char *common_resources(const char *first, const char *second)
     return common->len ? g_intern_string(common->str) : NULL;
 }
 
+/* GPUs that a pod only shares must be of the job's kind too, as their charge may pass to it. */
 bool shape_add_up(Record *seen, const GPtrArray *members, guint count)
 {
     bool agree = true;
+    const char *common = NULL;
     for (guint i = 0; i < count; i++) {
         const KubePod *pod = member_pod_at(members, i);
         seen->gpu_milli += set_of(members->pdata[i]).each.gpu_milli;
         seen->demand.never_preempts |= pod->never_preempts;
-        const char *resource = pod->gpus ? g_intern_string(pod->gpu_resource) : NULL;
+        const char *resource =
+            g_intern_string(pod->gpus ? pod->gpu_resource : mirror_pod_held_kind(pod));
         seen->demand.is_ranked |= pod->ranks_gpus;
-        if (resource && seen->demand.resource && resource != seen->demand.resource) {
-            resource = common_resources(seen->demand.resource, resource);
+        if (resource && common && resource != common) {
+            resource = common_resources(common, resource);
             agree &= resource != NULL;
         }
         if (resource)
-            seen->demand.resource = resource;
+            common = resource;
     }
+    seen->demand.resource = seen->gpu_milli ? common : NULL;
     return agree;
 }
 

@@ -48,7 +48,8 @@ static void note_driver(DeviceAsk *ask, const char *name)
         ask->driver = g_strndup(name, strcspn(name, "/"));
 }
 
-/* A job's GPUs are in one pool. If another scheduler has mixed them, the first kind is charged. */
+/* A job's GPUs are in one pool. That goes for those it shares too, as their charge may pass to it.
+ * If another scheduler has mixed them, the first kind is charged. */
 static void count_devices(Reading *reading, const GArray *ids, bool pays)
 {
     PodClaims *claims = &reading->claims;
@@ -58,14 +59,16 @@ static void count_devices(Reading *reading, const GArray *ids, bool pays)
         if (!device)
             hold(reading, NOT_READY, "the device %s of its claim is in no ResourceSlice", *id);
         reading->shares |= !pays && driver_is_for_gpus(*id);
-        if (!device || !device->kind || !pays)
+        if (!device || !device->kind)
             continue;
-        if (claims->gpus && claims->resource != device->kind) {
+        if (reading->ask->kind && reading->ask->kind != device->kind)
             hold(reading, UNSUPPORTED, "its claims hold GPUs of more than one model");
-            continue;
+        if (!reading->ask->kind)
+            reading->ask->kind = intern(device->kind);
+        if (pays && (!claims->gpus || claims->resource == device->kind)) {
+            claims->resource = device->kind;
+            claims->gpus++;
         }
-        claims->resource = device->kind;
-        claims->gpus++;
     }
 }
 
@@ -159,27 +162,50 @@ static void read_use(Reading *reading, const DeviceClaimUse *use)
 
 /* ---- The whole pod ---- */
 
-/* Returns the kinds that it accepts, as Demand.resource spells them. */
-static char *add_offer(Reading *reading)
+static void clear_count(void *count)
 {
-    PodClaims *claims = &reading->claims;
-    const Offer *offer = offers_find(reading->mirror, reading->resident->pod, reading->ask->specs);
+    intern_release(((PodCount *)count)->resource);
+}
+
+/* Returns NULL if it has none of the kind that the pod is tied to. */
+static const PodCount *add_count(Reading *reading, const Lot *lot)
+{
+    g_autoptr(GString) kinds = g_string_new(lot->gpus ? NULL : reading->claims.resource);
+    EACH_ITEM(const char *, kind, lot->kinds)
+        if (!reading->ask->kind || *kind == reading->ask->kind)
+            g_string_append_printf(kinds, "%s%s", kinds->len ? "|" : "", *kind);
+    if (lot->gpus && !kinds->len)
+        return NULL;
+    PodCount count = {reading->claims.gpus + lot->gpus, kinds->len ? intern(kinds->str) : NULL,
+                      lot->free_nodes};
+    LIST_ADD(reading->ask->counts, count, clear_count);
+    return &g_array_index(reading->ask->counts, PodCount, reading->ask->counts->len - 1);
+}
+
+static void add_offer(Reading *reading)
+{
+    const Resident *resident = reading->resident;
+    const Offer *offer = offers_find(reading->mirror, resident->pod, reading->ask->specs);
     if (offer->problem)
         hold(reading, offer->lacks_devices ? NO_SUCH_DEVICE : UNSUPPORTED, "%s", offer->problem);
-    if (!offer->gpus)
-        return NULL;
-    GString *kinds = g_string_new(NULL);
-    EACH_ITEM(const char *, kind, offer->kinds)
-        if (!claims->gpus || *kind == claims->resource)
-            g_string_append_printf(kinds, "%s%s", kinds->len ? "|" : "", *kind);
-    if (!kinds->len)
+    const Lot *chosen = NULL;
+    const char *resource = NULL;
+    EACH_ITEM(const Lot, lot, offer->lots) {
+        const PodCount *count = add_count(reading, lot);
+        if (count && (!chosen || (resident->has_count && count->gpus == resident->count))) {
+            chosen = lot;
+            resource = count->resource;
+        }
+    }
+    if (!chosen) {
         hold(reading, UNSUPPORTED, "its claims ask for GPUs of more than one model");
-    note_driver(reading->ask, kinds->str);
-    reading->ask->gpus = offer->gpus;
-    claims->gpus += offer->gpus;
-    claims->resource = kinds->str;
-    claims->is_ranked = offer->is_ranked;
-    return g_string_free(kinds, false);
+        return;
+    }
+    note_driver(reading->ask, resource);
+    reading->ask->gpus = chosen->gpus;
+    reading->claims.gpus += chosen->gpus;
+    reading->claims.resource = resource;
+    reading->claims.is_ranked = chosen->is_ranked;
 }
 
 static char *sign(const DeviceAsk *ask, const PodClaims *claims)
@@ -198,8 +224,10 @@ void device_ask_destroy(DeviceAsk *ask)
 {
     g_ptr_array_unref(ask->specs);
     list_destroy(ask->keys);
+    list_destroy(ask->counts);
     list_destroy(ask->ties);
     g_free(ask->driver);
+    intern_release(ask->kind);
     g_free(ask->signature);
     g_free(ask);
 }
@@ -228,7 +256,8 @@ void asks_resolve(Mirror *mirror, Resident *resident, const KubePod *before)
     EACH_ITEM(const DeviceClaimUse, use, old->needs->device_claims)
         read_use(&reading, use);
     keep_charge(&reading, before);
-    g_autofree char *kinds = ask->specs->len && !reading.problem ? add_offer(&reading) : NULL;
+    if (ask->specs->len && !reading.problem)
+        add_offer(&reading);
     if (written->gpus && ask->driver)
         hold(&reading, UNSUPPORTED, "it asks for GPUs both as %s and by a claim; use one way",
              written->gpu_resource);

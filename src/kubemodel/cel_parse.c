@@ -5,8 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
-/* PCRE backtracks where Kubernetes' RE2 doesn't, so it is told when to give up. */
-#define BOUNDED_PATTERN "(*LIMIT_MATCH=20000)"
+/* PCRE backtracks where Kubernetes' RE2 doesn't, so it is told when to give up. It counts anew at
+ * each starting point, so the pattern is anchored and skips ahead by itself. */
+#define BOUNDED_PATTERN "(*LIMIT_MATCH=20000)\\A(?s:.*?)(?:%s\\E)"
 
 enum {
     LONGEST_NAME_SHOWN = 40
@@ -211,8 +212,9 @@ static CelNode *compile_pattern(Parser *parser, CelNode *call)
     CelValue pattern = cel_operand(call, 1)->value;
     if (pattern.type != CEL_STRING)
         return fail(parser, "matches() with a pattern that is not written out is not supported");
-    g_autofree char *bounded = g_strconcat(BOUNDED_PATTERN, pattern.text, NULL);
-    call->regex = g_regex_new(bounded, G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+    g_autoptr(GRegex) plain = g_regex_new(pattern.text, 0, 0, NULL);
+    g_autofree char *bounded = g_strdup_printf(BOUNDED_PATTERN, pattern.text);
+    call->regex = plain ? g_regex_new(bounded, G_REGEX_DOLLAR_ENDONLY, 0, NULL) : NULL;
     return call->regex ? call : fail(parser, "the pattern of matches() can't be read");
 }
 

@@ -95,6 +95,7 @@ static void describe_gpu(Device *device)
     }
     if (!g_strcmp0(text_attribute(device, "type"), "mig") && text_attribute(device, "profile"))
         g_string_append_printf(model, "-MIG-%s", text_attribute(device, "profile"));
+    g_strdelimit(model->str, "+", '.'); /* as in the profile 1g.10gb+me */
     device->model =
         intern(g_strcanon(model->str, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "._", '-'));
     const CelValue *memory = cel_find_fact(device->facts.capacity, driver, "memory");

@@ -91,6 +91,34 @@ GPtrArray *mirror_take_revised_pods(Mirror *mirror)
     return pods;
 }
 
+const char *mirror_pod_held_kind(const KubePod *pod)
+{
+    return pod->devices ? pod->devices->kind : NULL;
+}
+
+const GArray *mirror_pod_counts(const KubePod *pod)
+{
+    const GArray *counts = pod->devices && !pod->problem ? pod->devices->counts : NULL;
+    return counts && counts->len > 1 ? counts : NULL;
+}
+
+const KubePod *mirror_choose_count(Mirror *mirror, const char *uid, int64_t gpus)
+{
+    Resident *resident = mirror_find(mirror, KUBE_POD, uid);
+    const GArray *counts = resident ? mirror_pod_counts(resident->pod) : NULL;
+    bool can = false;
+    EACH_ITEM(const PodCount, count, counts)
+        can |= count->gpus == gpus;
+    if (!can)
+        return NULL;
+    resident->has_count = true;
+    resident->count = gpus;
+    if (resident->pod->gpus == gpus)
+        return NULL;
+    asks_resolve(mirror, resident, resident->pod);
+    return resident->pod;
+}
+
 /* ---- Nodes and slices ---- */
 
 static void count_gpus(const Mirror *mirror, KubeNode *node)
@@ -144,6 +172,18 @@ void dra_hold(Dra *dra, const char *key, const GArray *devices, int change)
         note_use_changed(dra);
 }
 
+static void note_if_parked(Mirror *mirror, const char *key)
+{
+    if (!key || !tenancy_is_parked(mirror, key))
+        return;
+    const DeviceClaim *claim = mirror_find(mirror, KUBE_DEVICE_CLAIM, key);
+    EACH_ITEM(const char *, id, claim->devices) {
+        const Device *device = stock_find(mirror->dra->stock, *id);
+        if (device && device->kind)
+            hosts_note_inventory(mirror, device->node);
+    }
+}
+
 void dra_replace_claim(Mirror *mirror, const char *key, const DeviceClaim *old,
                        const DeviceClaim *claim)
 {
@@ -153,6 +193,7 @@ void dra_replace_claim(Mirror *mirror, const char *key, const DeviceClaim *old,
     dra_hold(dra, key, old ? old->devices : NULL, -1);
     dra_hold(dra, key, claim ? claim->devices : NULL, +1);
     mark_users_stale(dra, key);
+    note_if_parked(mirror, key);
 }
 
 static void note_moved(Dra *dra, const KubePod *pod, bool is_assumed)
@@ -205,6 +246,8 @@ void dra_replace_resident(Mirror *mirror, Resident *old, Resident *resident)
     if (!resident || kube_pod_has_ended(resident->pod)) {
         note_use_changed(mirror->dra);
         mirror_touch(mirror);
+        EACH_ITEM(const DeviceClaimUse, use, (resident ? resident : old)->pod->needs->device_claims)
+            note_if_parked(mirror, use->key);
     }
 }
 

@@ -27,8 +27,10 @@ struct DeviceAsk {
     GPtrArray *specs; /* of ClaimSpec: the claims that are to be allocated for it */
     GArray *keys;     /* a list of theirs; not in the signature */
     int64_t gpus;     /* in those */
+    GArray *counts;   /* a list of PodCount */
     GArray *ties;     /* a list of Tie */
     char *driver;     /* of the GPUs that it uses, whoever is charged for them; or NULL */
+    const char *kind; /* of the GPUs that its claims have already, likewise; interned */
     char *signature;  /* equal for those that the filter can't tell apart */
 };
 
@@ -81,6 +83,8 @@ void dra_hold(Dra *dra, const char *key, const GArray *devices, int change);
 const Resident *tenancy_payer(const Mirror *mirror, const char *key);
 /* Whether the pods that it is reserved for have all gone, so that it is about to be deallocated. */
 bool tenancy_is_ending(const Mirror *mirror, const DeviceClaim *claim);
+/* Whether it keeps its devices though no pod uses it or waits for it. */
+bool tenancy_is_parked(const Mirror *mirror, const char *key);
 /* Only the question's mirror, host and trial are read by these two. */
 Availability tenancy_availability(const Question *question, const char *id);
 GArray *tenancy_allocate(const Question *question, const Applicant *applicants, size_t count);
@@ -91,7 +95,12 @@ typedef struct {
     int64_t gpus;
     GArray *kinds;  /* a list of those that would do, best first */
     bool is_ranked; /* or else one is as good as another */
-    char *problem;  /* or NULL */
+    guint free_nodes;
+} Lot;
+
+typedef struct {
+    GArray *lots;  /* a list of Lot, ordered as by mirror_pod_counts() */
+    char *problem; /* or NULL */
     bool lacks_devices;
 } Offer;
 

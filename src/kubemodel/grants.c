@@ -223,6 +223,25 @@ static DeviceStep step_for_claim(const Mirror *mirror, const Resident *resident,
                                             : protect(claim);
 }
 
+/* A gang's pod may share claims that had no devices yet when it was queued. */
+static bool has_mixed_gpus(const Mirror *mirror, const KubePod *pod)
+{
+    const char *kind = pod->as_written->gpus ? pod->as_written->gpu_resource : NULL;
+    EACH_ITEM(const DeviceClaimUse, use, pod->needs->device_claims) {
+        const DeviceClaim *claim = mirror_find(mirror, KUBE_DEVICE_CLAIM, use->key);
+        const GArray *ids = claim ? claim->devices : NULL;
+        EACH_ITEM(const char *, id, ids) {
+            const Device *device = stock_find(mirror->dra->stock, *id);
+            if (!device || !device->kind)
+                continue;
+            if (kind && kind != device->kind)
+                return true;
+            kind = device->kind;
+        }
+    }
+    return false;
+}
+
 DeviceStep mirror_device_step(Mirror *mirror, const KubePod *pod)
 {
     if (!pod->needs->device_claims)
@@ -235,6 +254,8 @@ DeviceStep mirror_device_step(Mirror *mirror, const KubePod *pod)
         question_neighbours(&(Question){mirror, .host = mirror_host(mirror, resident->node)});
     if (devices_have_rival(neighbours, resident->pod->devices->driver))
         return lost("a pod with a device plugin's GPUs has come to its node");
+    if (has_mixed_gpus(mirror, resident->pod))
+        return lost("its claims hold GPUs of more than one model");
     DeviceStep next = {.is_ready = true};
     EACH_ITEM(const DeviceClaimUse, use, resident->pod->needs->device_claims) {
         DeviceStep step = step_for_claim(mirror, resident, use->key);

@@ -46,6 +46,13 @@ static void flag_host(Mirror *mirror, Host *host, bool *flag)
     *flag = true;
 }
 
+void hosts_note_inventory(Mirror *mirror, const char *name)
+{
+    Host *host = g_hash_table_lookup(mirror->hosts_by_name, name);
+    if (host)
+        flag_host(mirror, host, &host->inventory_changed);
+}
+
 MirrorChanges mirror_take_changes(Mirror *mirror)
 {
     MirrorChanges changes = mirror->changes;
@@ -213,6 +220,8 @@ void hosts_replace_resident(Mirror *mirror, Resident *old, Resident *resident)
     if (resident) {
         resident->job = before->job;
         resident->was_taken_back = before->was_taken_back;
+        resident->has_count = before->has_count;
+        resident->count = before->count;
         resident->assumed = resident->pod->node_name ? NO_ID : before->assumed;
         resident->node = place_of(mirror, resident);
         constraints_watch(mirror->constraints, resident->pod, +1);

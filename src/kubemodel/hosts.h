@@ -15,3 +15,6 @@ void resident_destroy(Resident *resident);
 
 /* `resident` replaces `old`, and inherits what we decided for it; one of them may be NULL. */
 void hosts_replace_resident(Mirror *mirror, Resident *old, Resident *resident);
+
+/* Something other than its Node bears on what the engine is told of it. */
+void hosts_note_inventory(Mirror *mirror, const char *name);

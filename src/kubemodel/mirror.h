@@ -82,6 +82,32 @@ const KubeNode *mirror_node(const Mirror *mirror, NodeId id);
 /* The CPUs and memory of the node's pods that have no job, for engine_set_node_load(). */
 Resources mirror_node_load(const Mirror *mirror, NodeId id);
 
+/* The kind of the GPUs that a pod's claims have already, whoever is charged for them; or NULL. */
+const char *mirror_pod_held_kind(const KubePod *pod);
+
+/* How many of a node's devices of this kind are held by claims that no pod uses or waits for. If
+ * any are, `claim` is set to the key of one. */
+int64_t mirror_count_parked(const Mirror *mirror, NodeId id, const char *kind, const char **claim);
+
+/* ---- Pods whose claims accept more than one number of GPUs ---- */
+
+enum {
+    MOST_POD_COUNTS = 8
+};
+
+typedef struct {
+    int64_t gpus;
+    const char *resource; /* as in Demand */
+    guint free_nodes;     /* those that have the devices free */
+} PodCount;
+
+/* Of PodCount: those that are free, then the rest, each best first. NULL unless the pod waits and
+ * has two or more. It asks for the first, until mirror_choose_count(). */
+const GArray *mirror_pod_counts(const KubePod *pod);
+
+/* Returns its new version; or NULL if it asks for that number already, or can't. */
+const KubePod *mirror_choose_count(Mirror *mirror, const char *uid, int64_t gpus);
+
 /* ---- What we have decided. Each ignores a uid that is unknown. ---- */
 
 /* The engine's job that counts this pod, or NO_ID as at first. */

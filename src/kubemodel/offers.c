@@ -10,6 +10,7 @@ enum {
     MOST_OFFERS_KEPT = 4096,
     RANKED_REQUESTS = 15,
     RANKS = 16,
+    COUNT_BITS = 64,
 };
 
 typedef enum {
@@ -28,11 +29,12 @@ typedef struct {
     Mirror *mirror;
     const KubePod *pod;
     const GPtrArray *specs;
+    bool wavers;
 } Survey;
 
 void offer_destroy(Offer *offer)
 {
-    list_destroy(offer->kinds);
+    list_destroy(offer->lots);
     g_free(offer->problem);
     g_free(offer);
 }
@@ -40,9 +42,23 @@ void offer_destroy(Offer *offer)
 /* ---- Requests that can't be met anywhere ---- */
 
 typedef struct {
-    bool is_suited;
+    GArray *kinds;        /* a list of those of the devices that suit it; "" for any but a GPU */
     const char *obstacle; /* to a device that would suit */
 } Finding;
+
+static void finding_clear(Finding *finding)
+{
+    list_destroy(finding->kinds);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finding, finding_clear)
+
+static bool has_kind(const GArray *kinds, const char *kind)
+{
+    EACH_ITEM(const char *, each, kinds)
+        if (strcmp(*each, kind) == 0)
+            return true;
+    return false;
+}
 
 static bool node_offers(const KubeNode *node, const Device *device)
 {
@@ -68,9 +84,11 @@ static bool examine_devices(const Mirror *mirror, const KubeNode *node, const De
             g_propagate_prefixed_error(error, fault, "for its request %s, ", option->name);
             return false;
         }
-        if (suits && node && !device->unsupported && node_offers(node, device))
-            finding->is_suited = true;
-        else if (suits)
+        const char *kind = device->kind ? device->kind : "";
+        bool is_offered = suits && node && !device->unsupported && node_offers(node, device);
+        if (is_offered && !has_kind(finding->kinds, kind))
+            list_add_text(&finding->kinds, kind);
+        else if (suits && !is_offered)
             finding->obstacle = device->unsupported
                                     ? device->unsupported
                                     : "a device plugin that offers the same GPUs in another form";
@@ -95,14 +113,35 @@ static bool examine_option(const Mirror *mirror, const DeviceOption *option, Fin
     return examine_devices(mirror, NULL, option, finding, error);
 }
 
-static bool examine_request(const Mirror *mirror, const DeviceRequest *request, GError **error)
+/* Narrows `common`, the kinds that suit each request for GPUs so far; NULL before the first. */
+static bool agree_on_kind(GArray **common, const GArray *kinds, const char *request, GError **error)
 {
-    Finding finding = {0};
+    if (has_kind(kinds, ""))
+        return true;
+    GArray *both = NULL;
+    EACH_ITEM(const char *, kind, kinds)
+        if (!*common || has_kind(*common, *kind))
+            list_add_text(&both, *kind);
+    if (!both && *common)
+        return error_set(error, ERROR_INPUT,
+                         "its request %s needs %s and an earlier one %s, but gpuaas gives a pod "
+                         "GPUs of only one model or MIG profile",
+                         request, g_array_index(kinds, const char *, 0),
+                         g_array_index(*common, const char *, 0));
+    list_destroy(*common);
+    *common = both;
+    return true;
+}
+
+static bool examine_request(const Mirror *mirror, const DeviceRequest *request, GArray **common,
+                            GError **error)
+{
+    g_auto(Finding) finding = {0};
     EACH_ITEM(const DeviceOption, option, request->options)
         if (!examine_option(mirror, option, &finding, error))
             return false;
-    if (finding.is_suited)
-        return true;
+    if (finding.kinds)
+        return agree_on_kind(common, finding.kinds, request->name, error);
     if (finding.obstacle)
         return error_set(
             error, ERROR_INPUT,
@@ -114,21 +153,22 @@ static bool examine_request(const Mirror *mirror, const DeviceRequest *request, 
 
 static bool examine(const Survey *survey, GError **error)
 {
+    g_autoptr(GArray) common = NULL;
     for (guint i = 0; i < survey->specs->len; i++)
         EACH_ITEM(const DeviceRequest, request,
                   ((const ClaimSpec *)survey->specs->pdata[i])->requests)
-            if (!examine_request(survey->mirror, request, error))
+            if (!examine_request(survey->mirror, request, &common, error))
                 return false;
     return true;
 }
 
 /* ---- Bids ---- */
 
-static void add_bid(const Question *question, const Applicant *applicant, GArray *bids)
+static bool add_bid(const Question *question, const Applicant *applicant, GArray *bids)
 {
     g_autoptr(GArray) picks = tenancy_allocate(question, applicant, 1);
     if (!picks)
-        return;
+        return false;
     Bid bid = {0};
     int requests = 0;
     for (guint i = 0; i < picks->len; i++) {
@@ -141,6 +181,7 @@ static void add_bid(const Question *question, const Applicant *applicant, GArray
             bid.rank = bid.rank * RANKS + MIN(pick->rank, RANKS - 1);
     }
     g_array_append_val(bids, bid);
+    return true;
 }
 
 static bool is_in_scope(const KubePod *pod, const KubeNode *node, Scope scope)
@@ -163,53 +204,95 @@ static int compare_bids(const void *left, const void *right)
     return g_strcmp0(a->kind, b->kind);
 }
 
-/* Best first. */
+/* A bit for each number of GPUs that some choice of options might come to. */
+static uint64_t list_sums(const GPtrArray *specs)
+{
+    uint64_t sums = 1;
+    for (guint i = 0; i < specs->len; i++)
+        EACH_ITEM(const DeviceRequest, request, ((const ClaimSpec *)specs->pdata[i])->requests) {
+            uint64_t before = sums;
+            EACH_ITEM(const DeviceOption, option, request->options)
+                sums |= option->count == ALL_DEVICES ? UINT64_MAX : before << option->count;
+        }
+    return sums;
+}
+
+/* Best first. With ANY_NUMBER, a node bids for its lesser options too if their counts differ. */
 static GArray *gather_bids(const Survey *survey, Scope scope, int64_t gpus)
 {
     GArray *bids = g_array_new(false, false, sizeof(Bid));
+    uint64_t sums = survey->wavers && gpus == ANY_NUMBER ? list_sums(survey->specs) : 0;
     for (NodeId id = 0; id < (NodeId)survey->mirror->hosts->len; id++) {
         Question question = {survey->mirror, .host = mirror_host(survey->mirror, id),
                              .ever = scope != AMONG_FREE};
         if (!question.host->is_ours || !is_in_scope(survey->pod, question.host->node, scope))
             continue;
         add_bid(&question, &(Applicant){survey->specs, NULL, gpus}, bids);
-        EACH_ITEM(const KubeGpus, group, question.host->node->gpus)
-            if (group->kind)
-                add_bid(&question, &(Applicant){survey->specs, group->kind, gpus}, bids);
+        EACH_ITEM(const KubeGpus, group, question.host->node->gpus) {
+            if (!group->kind ||
+                !add_bid(&question, &(Applicant){survey->specs, group->kind, gpus}, bids))
+                continue;
+            int64_t best = g_array_index(bids, Bid, bids->len - 1).gpus;
+            for (int64_t other = 1; other <= MIN(group->capacity, COUNT_BITS - 1); other++)
+                if (other != best && sums >> other & 1)
+                    add_bid(&question, &(Applicant){survey->specs, group->kind, other}, bids);
+        }
     }
     g_array_sort(bids, compare_bids);
     return bids;
 }
 
-/* ANY_NUMBER if no node can meet the claims. */
-static int64_t choose_count(const Survey *survey, bool wavers)
+static void clear_lot(void *lot)
 {
-    for (Scope scope = wavers ? AMONG_FREE : AMONG_ALL; scope <= AMONG_ALL; scope++) {
-        g_autoptr(GArray) bids = gather_bids(survey, scope, ANY_NUMBER);
-        if (bids->len)
-            return g_array_index(bids, Bid, 0).gpus;
-    }
-    return ANY_NUMBER;
+    list_destroy(((Lot *)lot)->kinds);
 }
 
-static Offer *make_offer(const Survey *survey, bool wavers)
+/* Makes it if need be. NULL if there are too many. */
+static Lot *find_lot(const Survey *survey, Offer *offer, int64_t gpus)
+{
+    EACH_ITEM(Lot, lot, offer->lots)
+        if (lot->gpus == gpus)
+            return lot;
+    if (offer->lots && offer->lots->len == (survey->wavers ? MOST_POD_COUNTS : 1))
+        return NULL;
+    Lot lot = {gpus};
+    g_autoptr(GArray) bids = gather_bids(survey, AMONG_ALL, gpus);
+    EACH_ITEM(const Bid, bid, bids)
+        if (bid->kind && !list_has_text(lot.kinds, bid->kind)) {
+            list_add_text(&lot.kinds, bid->kind);
+            lot.is_ranked |= bid->rank != g_array_index(bids, Bid, 0).rank;
+        }
+    LIST_ADD(offer->lots, lot, clear_lot);
+    return &g_array_index(offer->lots, Lot, offer->lots->len - 1);
+}
+
+static void add_lots(const Survey *survey, Offer *offer, Scope scope)
+{
+    g_autoptr(GArray) bids = gather_bids(survey, scope, ANY_NUMBER);
+    EACH_ITEM(const Bid, bid, bids) {
+        Lot *lot = find_lot(survey, offer, bid->gpus);
+        if (lot && scope == AMONG_FREE)
+            lot->free_nodes++;
+    }
+}
+
+static Offer *make_offer(const Survey *survey)
 {
     Offer *offer = g_new0(Offer, 1);
     g_autoptr(GError) error = NULL;
-    if (examine(survey, &error) && (offer->gpus = choose_count(survey, wavers)) == ANY_NUMBER)
+    bool is_sound = examine(survey, &error);
+    if (is_sound && survey->wavers) {
+        add_lots(survey, offer, AMONG_FREE);
+        add_lots(survey, offer, AMONG_SELECTED);
+    }
+    if (is_sound && !offer->lots)
+        add_lots(survey, offer, AMONG_ALL);
+    if (is_sound && !offer->lots)
         error_set(&error, ERROR_NOT_FOUND,
                   "no node has all the devices that its claims ask for, with GPUs of one model");
-    if (error) {
+    if (error)
         *offer = (Offer){.problem = g_strdup(error->message),
                          .lacks_devices = error_code(error) == ERROR_NOT_FOUND};
-        return offer;
-    }
-    g_autoptr(GArray) bids = gather_bids(survey, AMONG_ALL, offer->gpus);
-    EACH_ITEM(const Bid, bid, bids)
-        if (bid->kind && !list_has_text(offer->kinds, bid->kind)) {
-            list_add_text(&offer->kinds, bid->kind);
-            offer->is_ranked |= bid->rank != g_array_index(bids, Bid, 0).rank;
-        }
     return offer;
 }
 
@@ -232,7 +315,7 @@ const Offer *offers_find(Mirror *mirror, const KubePod *pod, const GPtrArray *sp
         return offer;
     if (g_hash_table_size(offers) >= MOST_OFFERS_KEPT)
         g_hash_table_remove_all(offers);
-    offer = make_offer(&(Survey){mirror, pod, specs}, wavers);
+    offer = make_offer(&(Survey){mirror, pod, specs, wavers});
     g_hash_table_insert(offers, g_strdup(signature->str), offer);
     return offer;
 }

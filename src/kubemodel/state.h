@@ -13,6 +13,8 @@ typedef struct {
     int32_t gpu;         /* see mirror_choose_gpus() */
     bool was_taken_back; /* from where it was assumed, so what it was given there is to be released
                           */
+    bool has_count;
+    int64_t count; /* see mirror_choose_count() */
 } Resident;
 
 /* A node's name, and what is there. Pods may name a node that doesn't exist. */

@@ -72,6 +72,33 @@ bool tenancy_is_ending(const Mirror *mirror, const DeviceClaim *claim)
     return ends_with_its_pods(mirror, claim);
 }
 
+bool tenancy_is_parked(const Mirror *mirror, const char *key)
+{
+    const GPtrArray *users = g_hash_table_lookup(mirror->dra->users, key);
+    for (guint i = 0; users && i < users->len; i++)
+        if (!kube_pod_has_ended(((const Resident *)users->pdata[i])->pod))
+            return false;
+    const DeviceClaim *claim = mirror_find(mirror, KUBE_DEVICE_CLAIM, key);
+    return claim && claim->devices && !tenancy_payer(mirror, key) &&
+           !ends_with_its_pods(mirror, claim);
+}
+
+int64_t mirror_count_parked(const Mirror *mirror, NodeId id, const char *kind, const char **claim)
+{
+    const GPtrArray *devices = stock_on(mirror->dra->stock, mirror_node_name(mirror, id));
+    int64_t count = 0;
+    for (guint i = 0; kind && i < devices->len; i++) {
+        const Device *device = devices->pdata[i];
+        const GPtrArray *keys = g_hash_table_lookup(mirror->dra->holders, device->id);
+        if (device->kind == kind && !device->is_tainted && keys && keys->len == 1 &&
+            tenancy_is_parked(mirror, keys->pdata[0])) {
+            *claim = keys->pdata[0];
+            count++;
+        }
+    }
+    return count;
+}
+
 /* A victim's claim outlasts it for a moment. If its devices counted as taken then, the owner that
  * waits for them would look for another victim. The pods that share a claim leave with its payer.
  */

@@ -86,6 +86,12 @@ TEST(length_and_nesting_are_limited)
     assert_repeated("false||", "", 1400, "true");
     assert_repeated("false||", "", 1500, "longer than 10240 bytes");
     assert_answer(GPU ".name.matches('^(a+)+$')", "takes too long");
+    /* Each starting point alone is within the limit. */
+    assert_answer("'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!'.matches('(a|aa){1,10}$')",
+                  "takes too long");
+    assert_answer("'a'.matches('(*LIMIT_MATCH=999999999)a')", "can't be read");
+    assert_answer("'a'.matches('a)|(b')", "can't be read");
+    assert_answer("'xa.b'.matches(r'y|\\Qa.b')", "true");
 }
 
 /* The sanitizers judge this one. */
