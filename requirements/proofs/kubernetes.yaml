@@ -27,6 +27,7 @@ INV-07:
 INV-08:
   - tests/test_kube_dra.py::test_claims_count_against_a_teams_limit_and_get_different_gpus
   - tests/test_kube_dra.py::test_an_owner_takes_back_the_very_gpu_that_it_selects_and_no_other
+  - tests/test_kube_dra.py::test_of_options_that_differ_in_count_an_owner_reclaims_one_that_it_owns
   - tests/test_kube_dra.py::test_selectors_get_the_answers_that_kube_scheduler_gives
 INV-10:
   - tests/test_kube_pods.py::test_each_vendor_and_a_node_with_no_labels

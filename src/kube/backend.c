@@ -179,6 +179,7 @@ static void act(const BackendSpec *spec, Workload *workload)
     const Record *record = workload_record(workload);
     if (!record || record->unmanaged)
         return;
+    device_counts_note_outcome(workload, spec->service);
     if (record->state == STATE_RUNNING) {
         bind_workload(workload, record, spec->client, spec->mirror);
         feedback_mark(workload, record, spec->client);

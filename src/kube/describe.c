@@ -220,6 +220,7 @@ Record *describe_pending(Workload *workload, const Service *service, Mirror *mir
     if (bad_setting)
         hold(seen, "invalid-setting", "%s", bad_setting->message);
     guint count = workload->core ? 1 : count_wanted(workload, &settings, seen);
+    device_counts_choose(workload, count, seen, service, mirror);
     check_members(workload, count, seen);
     check_refusals(workload, count, seen);
     classes_set_pending(seen, workload, &settings, service);
@@ -299,7 +300,8 @@ Record *describe_placed(Workload *workload, const Service *service, const Mirror
     const PolicyTeam *team = terms_team(policy, seen->team);
     if (team)
         seen->priority = MIN(seen->priority, team->max_priority);
-    seen->demand.tier_is_claimed = !record;
+    /* GPUs that it inherits with a shared claim must fit the guarantee like any others. */
+    seen->demand.tier_is_claimed = !record || seen->gpu_milli > record->gpu_milli;
     seen->exclusive &= !seen->unmanaged;
     if (seen->unmanaged)
         seen->time_limit = NEVER;

@@ -1,6 +1,7 @@
 /* The pods of one job: a single pod or a gang, and those that come to replace them. */
 #pragma once
 
+#include "kube/device_counts.h"
 #include "kube/member.h"
 #include "kube/successes.h"
 #include "kubemodel/mirror.h"
@@ -42,6 +43,8 @@ struct Workload {
     bool stands_in;    /* for a pod of another revision, whose guarantee it has yet to get */
     bool was_moved;    /* we have replaced its pod to that end */
     Millis settles_at; /* when its rollout counts as standing still; 0 until that is asked */
+
+    CountTrials counts;
 
     /* For extras.h. */
     Workload *core;    /* or NULL */
