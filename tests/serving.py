@@ -100,7 +100,8 @@ class Server:
                 "GPUAAS_CONFIG_DIR": str(self.folder / "etc"),
                 "GPUAAS_SOCKET": str(self.socket), "GPUAAS_TEST": str(self.folder)}
 
-    def start(self, rules=None, gpus="4xH100", user=None, env=None, flags=(), **options):
+    def start(self, rules=None, gpus="4xH100", user=None, env=None, flags=(), wait=True,
+              **options):
         """With no `gpus` it asks the driver."""
         arguments = [self.program, "serve", "--state", self.state, *flags]
         arguments += ["--fake-gpus", gpus] if gpus else []
@@ -113,10 +114,19 @@ class Server:
             self.process = subprocess.Popen(arguments, stderr=output, cwd=self.work,
                                             env=self.environment | (env or {}),
                                             **as_user(user), **options)
-        wait_for(lambda: "listening on /" in self.log() or self.process.poll() is not None,
-                 "the service")
-        assert self.process.poll() is None, self.log()
+        if wait:
+            self.wait_for(self.is_listening, "the service")
         return self
+
+    def is_listening(self):
+        return "listening on /" in self.log()
+
+    def wait_for(self, condition, what):
+        """Fails at once if the service ends."""
+        def reached():
+            assert self.process.poll() is None, self.log()
+            return condition()
+        return wait_for(reached, what)
 
     def stop(self):
         """Its exit status also says whether the sanitizers found anything."""

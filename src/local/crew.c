@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "local/ending_file.h"
+#include "local/run_files.h"
 #include "local/supervisor.h"
 #include "local/sweeper.h"
 #include "local/watch.h"
@@ -144,12 +145,24 @@ const GArray *crew_supervisors(const Crew *crew)
     return crew->supervisors;
 }
 
-int crew_take_line(Crew *crew, int32_t replica)
+static void close_taken_line(void *line)
 {
-    Member *member = member_at(crew, replica);
-    int line = member->line;
-    member->line = -1;
-    return line;
+    if (*(int *)line >= 0)
+        close(*(int *)line);
+}
+
+GArray *crew_take_lines(Crew *crew)
+{
+    g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(int));
+    g_array_set_clear_func(lines, close_taken_line);
+    bool any_awaits = false;
+    for (guint i = 0; i < crew->members->len; i++) {
+        Member *member = member_at(crew, i);
+        any_awaits |= member->line >= 0;
+        g_array_append_val(lines, member->line);
+        member->line = -1;
+    }
+    return any_awaits ? g_steal_pointer(&lines) : NULL;
 }
 
 void crew_look(Crew *crew)
@@ -175,6 +188,16 @@ void crew_give_notice(Crew *crew, Millis deadline)
     crew_sweep_after(crew, deadline);
 }
 
+bool crew_lacks_notice(const Crew *crew)
+{
+    for (guint i = 0; i < crew->members->len; i++) {
+        g_autofree char *path = state_dir_ending_path(crew->spec.state, crew->spec.job, (int32_t)i);
+        if (!member_at(crew, i)->is_gone && !run_files_have_deadline(path))
+            return true;
+    }
+    return false;
+}
+
 void crew_extend(Crew *crew, Millis end)
 {
     for (guint i = 0; i < crew->members->len; i++)
@@ -196,6 +219,14 @@ bool crew_is_gone(const Crew *crew)
         if (!member_at(crew, i)->is_gone)
             return false;
     return true;
+}
+
+bool crew_has_begun(const Crew *crew)
+{
+    for (guint i = 0; i < crew->members->len; i++)
+        if (member_at(crew, i)->ending.outcome != OUTCOME_UNSTARTED)
+            return true;
+    return false;
 }
 
 static bool is_success(Ending ending)

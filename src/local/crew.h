@@ -28,20 +28,24 @@ void crew_destroy(Crew *crew);
 void crew_add(Crew *crew, ProcessId supervisor, int line);
 /* ProcessIds, by replica. */
 const GArray *crew_supervisors(const Crew *crew);
-/* The caller closes it. -1 unless the supervisor awaits release. */
-int crew_take_line(Crew *crew, int32_t replica);
+/* By replica, and closed when the array is freed. NULL unless the supervisors await release. */
+GArray *crew_take_lines(Crew *crew);
 
 /* Notices departures now, without waiting for the loop. */
 void crew_look(Crew *crew);
 
 /* Those that await release leave without it. */
 void crew_give_notice(Crew *crew, Millis deadline);
+/* Whether a replica is still there that no notice has reached. */
+bool crew_lacks_notice(const Crew *crew);
 /* Puts the time limit off until `end`. Follow it with crew_sweep_after(). */
 void crew_extend(Crew *crew, Millis end);
 /* Whatever is left shortly after this time is killed. */
 void crew_sweep_after(Crew *crew, Millis time);
 
 bool crew_is_gone(const Crew *crew);
+/* Of a crew that is gone: whether any replica's command was run. */
+bool crew_has_begun(const Crew *crew);
 /* The first replica that has ended in any way but success, or NO_ID. */
 int32_t crew_find_failure(const Crew *crew);
 

@@ -49,6 +49,13 @@ void run_files_write_deadline(const char *ending_path, Millis deadline)
     close(file);
 }
 
+bool run_files_have_deadline(const char *ending_path)
+{
+    g_autofree char *path = run_files_deadline_path(ending_path);
+    struct stat file;
+    return stat(path, &file) == 0 && file.st_size > 0;
+}
+
 Millis run_files_read_deadline(const char *deadline_path)
 {
     g_autofree char *text = NULL;

@@ -19,6 +19,7 @@ char *run_files_deadline_path(const char *ending_path);
 char *run_files_checkpoint_path(const char *ending_path);
 
 void run_files_write_deadline(const char *ending_path, Millis deadline);
+bool run_files_have_deadline(const char *ending_path);
 /* 0 if the file hasn't been touched. */
 Millis run_files_read_checkpoint(const char *ending_path);
 

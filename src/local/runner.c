@@ -123,7 +123,13 @@ static Ending ending_of(const Job *job)
     /* The user writes this ending, and could otherwise shorten what the team is charged. */
     if (record_of(job)->attached)
         ending.at = job->missed_since ? MAX(ending.at, job->missed_since) : clock_now();
-    if (ending.outcome == OUTCOME_UNSTARTED && job->released && !had_notice)
+    if (ending.outcome != OUTCOME_UNSTARTED)
+        return ending;
+    /* A gang of which a part has run must not start again as if it never had. */
+    if (crew_has_begun(job->crew))
+        return had_notice ? (Ending){OUTCOME_STOPPED, NO_EXIT_STATUS, ending.at}
+                          : (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, ending.at};
+    if (job->released && !had_notice)
         return failure_to_start(job, ending.at);
     return ending;
 }
@@ -255,25 +261,23 @@ static void spawn(Job *job, const Record *record)
     crew_give_notice(job->crew, clock_now());
 }
 
-/* If it fails, a supervisor finds its line closed and leaves. */
+/* If it fails, the supervisors find their lines closed and leave. */
 static void release(Job *job, const Record *record)
 {
-    for (int32_t replica = 0; replica < (int32_t)crew_supervisors(job->crew)->len; replica++) {
-        int line = crew_take_line(job->crew, replica);
-        if (line < 0)
-            continue;
-        g_autoptr(GError) error = NULL;
-        g_autofree char *launch =
-            ledger_launch(service_ledger(job->runner->service), record_whole_job(record), &error);
-        g_autoptr(json_t) terms = runner_terms(job->runner, record, replica);
-        if (launch)
-            spawn_release(line, terms, launch, &error);
-        else
-            close(line);
-        job->released = true;
-        if (error)
-            report_start_failure(job, error);
-    }
+    g_autoptr(GArray) lines = crew_take_lines(job->crew);
+    if (!lines)
+        return;
+    g_autoptr(json_t) terms = json_array();
+    for (int32_t replica = 0; replica < (int32_t)lines->len; replica++)
+        json_array_append_new(terms, runner_terms(job->runner, record, replica));
+    g_autoptr(GError) error = NULL;
+    g_autofree char *launch =
+        ledger_launch(service_ledger(job->runner->service), record_whole_job(record), &error);
+    if (launch)
+        spawn_release(lines, terms, launch, &error);
+    job->released = true;
+    if (error)
+        report_start_failure(job, error);
 }
 
 /* ---- Following the records ---- */
@@ -342,6 +346,15 @@ static void on_event(void *runner, const Record *record, const Event *event)
         tell(runner, record, event->message);
 }
 
+/* Notice that the last service decided on but never gave starts now. */
+static void resume_stopping(const Job *job, const Record *record)
+{
+    if (record->state != STATE_STOPPING || !job->crew || !crew_lacks_notice(job->crew))
+        return;
+    Stop stop = {record->reason, NULL, clock_now() + grace_of(job->runner, record)};
+    service_stop(job->runner->service, job->id, stop);
+}
+
 static void catch_up(Runner *runner, const Record *record)
 {
     if (record->reservation)
@@ -360,6 +373,7 @@ static void catch_up(Runner *runner, const Record *record)
         crew_look(job->crew);
     else if (record_has_gpus(record))
         end_unstarted(job);
+    resume_stopping(job, record);
     if (record->attached && process_is_gone(handle.client))
         on_client_gone(job);
 }

@@ -1,5 +1,7 @@
 /* The line is a socket, and the release a descriptor sent over it: a file in memory with the
- * orders, which may be too long for any buffer. */
+ * orders, which may be too long for any buffer. The replicas of a job get the same file, which is
+ * written only when all have it, and read only when the line closes. So wherever the service dies,
+ * all find their orders or none does. */
 #include "local/spawn.h"
 
 #include <errno.h>
@@ -63,9 +65,9 @@ int spawn_supervisor(JobId job, int log, ProcessId *supervisor, GError **error)
     return -1;
 }
 
-/* One byte, with room for one descriptor. */
+/* Which replica it is for, with room for one descriptor. */
 typedef struct {
-    char byte;
+    guint replica;
     struct iovec data;
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
     struct msghdr message;
@@ -74,7 +76,7 @@ typedef struct {
 static void envelope_init(Envelope *envelope)
 {
     *envelope = (Envelope){
-        .data = {&envelope->byte, 1},
+        .data = {&envelope->replica, sizeof envelope->replica},
         .message = {.msg_iov = &envelope->data,
                     .msg_iovlen = 1,
                     .msg_control = envelope->control,
@@ -82,56 +84,71 @@ static void envelope_init(Envelope *envelope)
     };
 }
 
-static bool send_file(int line, int file)
+static bool send_file(int line, int file, guint replica)
 {
     Envelope envelope;
     envelope_init(&envelope);
+    envelope.replica = replica;
     struct cmsghdr *header = (struct cmsghdr *)(void *)envelope.control;
     *header = (struct cmsghdr){CMSG_LEN(sizeof file), SOL_SOCKET, SCM_RIGHTS};
     memcpy(CMSG_DATA(header), &file, sizeof file);
-    return sendmsg(line, &envelope.message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+    return sendmsg(line, &envelope.message, MSG_NOSIGNAL | MSG_DONTWAIT) == sizeof replica;
 }
 
-static int receive_file(int line)
+static int receive_file(int line, guint *replica)
 {
     Envelope envelope;
     envelope_init(&envelope);
     int file = -1;
-    if (recvmsg(line, &envelope.message, MSG_CMSG_CLOEXEC) == 1 && CMSG_FIRSTHDR(&envelope.message))
+    if (recvmsg(line, &envelope.message, MSG_CMSG_CLOEXEC) == sizeof *replica &&
+        CMSG_FIRSTHDR(&envelope.message))
         memcpy(&file, CMSG_DATA(CMSG_FIRSTHDR(&envelope.message)), sizeof file);
+    *replica = envelope.replica;
     return file;
 }
 
-bool spawn_release(int line, const json_t *terms, const char *launch, GError **error)
+bool spawn_release(const GArray *lines, const json_t *terms, const char *launch, GError **error)
 {
     g_autoptr(json_t) orders = json_pack("{sO ss}", "terms", terms, "launch", launch);
     g_autofree char *text = json_dumps(orders, JSON_COMPACT);
     int file = memfd_create("gpuaas-orders", MFD_CLOEXEC);
-    bool sent = file >= 0 && write(file, text, strlen(text)) == (ssize_t)strlen(text) &&
-                send_file(line, file);
+    bool sent = file >= 0;
+    for (guint replica = 0; sent && replica < lines->len; replica++)
+        sent = send_file(g_array_index(lines, int, replica), file, replica);
+    sent = sent && write(file, text, strlen(text)) == (ssize_t)strlen(text);
     if (!sent)
         error_set_errno(error, ERROR_FAILED, "cannot reach the supervisor");
     if (file >= 0)
         close(file);
-    close(line);
     return sent;
+}
+
+/* NULL if there are none, or only a part. */
+static json_t *await_orders(int line, guint *replica)
+{
+    int file = receive_file(line, replica);
+    if (file < 0)
+        return NULL;
+    char byte;
+    while (read(line, &byte, 1) < 0 && errno == EINTR)
+        continue;
+    g_autoptr(GMappedFile) text = g_mapped_file_new_from_fd(file, FALSE, NULL);
+    close(file);
+    return text ? json_loadb(g_mapped_file_get_contents(text), g_mapped_file_get_length(text), 0,
+                             NULL)
+                : NULL;
 }
 
 bool spawn_await_release(Terms **terms, Launch **launch, GError **error)
 {
-    int file = receive_file(STDIN_FILENO);
-    if (file < 0)
+    guint replica = 0;
+    g_autoptr(json_t) orders = await_orders(STDIN_FILENO, &replica);
+    if (!orders)
         return error_set(error, ERROR_FAILED, "the service did not hand over a command to run");
-    g_autoptr(GMappedFile) text = g_mapped_file_new_from_fd(file, FALSE, error);
-    close(file);
-    if (!text)
-        return false;
     close(STDIN_FILENO);
     if (open("/dev/null", O_RDONLY) != STDIN_FILENO)
         return error_set_errno(error, ERROR_FAILED, "cannot open /dev/null");
-    g_autoptr(json_t) orders =
-        json_loadb(g_mapped_file_get_contents(text), g_mapped_file_get_length(text), 0, NULL);
-    *terms = terms_read(json_object_get(orders, "terms"), error);
+    *terms = terms_read(json_array_get(json_object_get(orders, "terms"), replica), error);
     if (*terms)
         *launch = launch_from_text(json_string_value(json_object_get(orders, "launch")), error);
     return *terms && *launch;

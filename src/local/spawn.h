@@ -12,8 +12,9 @@ void spawn_raise_file_limit(void);
 /* Returns the line to release it by, or -1. Its stderr is `log`. */
 int spawn_supervisor(JobId job, int log, ProcessId *supervisor, GError **error);
 
-/* Closes the line, whether or not it succeeds. Never blocks. */
-bool spawn_release(int line, const json_t *terms, const char *launch, GError **error);
+/* `lines` and `terms` are by replica. Once the caller has closed the lines, or has died, all the
+ * replicas begin or none does. Never blocks. */
+bool spawn_release(const GArray *lines, const json_t *terms, const char *launch, GError **error);
 
 /* The supervisor's side: waits on stdin, and then replaces that with /dev/null. */
 bool spawn_await_release(Terms **terms, Launch **launch, GError **error);
