@@ -144,9 +144,10 @@ def test_nothing_is_lost_or_done_twice_however_a_scheduler_is_killed(cluster):
     scheduler.kill()
 
     for dice in kills.lives(quick=12, soak=200):
-        kills.live_and_die(scheduler, lambda: scheduler.start(None, *scheduler.arguments, wait=False),
-                           lambda: "scheduling pods" in scheduler.log(), lambda: load.work(dice),
-                           dice)
+        kills.live_and_die(scheduler,
+                           lambda: scheduler.start(None, *scheduler.arguments, wait=False),
+                           lambda: "scheduling pods" in scheduler.log(),
+                           lambda: load.work(dice), dice)
         load.finish(load.live_pods(), lambda: dice.random() < 0.1)
         time.sleep(dice.choice([0, 0, dice.random() / 3]))
 
