@@ -151,6 +151,7 @@ REL-01:
   - tests/test_kube_restart.py::test_a_restart_changes_nothing_for_running_pods
 REL-02:
   - tests/test_kube_restart.py::test_no_pod_is_lost_or_counted_twice_however_often_it_is_killed
+  - tests/test_kills_kube.py::test_nothing_is_lost_or_done_twice_however_a_scheduler_is_killed
 REL-03:
   - tests/test_kube_workloads.py::test_gpus_are_free_however_a_pod_ends
 REL-04:

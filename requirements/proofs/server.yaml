@@ -119,6 +119,7 @@ REL-01:
   - tests/test_server_restart.py::test_an_upgrade_disturbs_no_job
 REL-02:
   - tests/test_server_restart.py::test_each_job_runs_once_wherever_the_service_is_killed
+  - tests/test_kills_server.py::test_nothing_is_lost_or_done_twice_however_a_server_is_killed
   - tests/test_server_restart.py::test_a_reboot_requeues_the_batch_jobs_that_it_interrupts
 REL-03:
   - tests/test_server_conformance.py::test_gpus_come_free_however_a_job_ends
