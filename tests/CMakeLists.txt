@@ -29,3 +29,5 @@ endforeach()
 
 add_executable(kube_driver kube_driver.c)
 target_link_libraries(kube_driver PRIVATE kubeapi)
+
+add_subdirectory(fuzz)

@@ -1,0 +1,28 @@
+/* What the fuzz targets share. A target gives some bytes to parsers, and aborts if one of them
+ * breaks its promise; the sanitizers watch for the rest. */
+#pragma once
+
+#include "base/json.h"
+#include "policy/catalog.h"
+
+/* Each target defines it. A NUL follows the bytes, so they are also a text up to their first. */
+void fuzz_target(const char *bytes, size_t size);
+
+/* For the drivers. */
+void fuzz_run(const void *bytes, size_t size);
+
+/* A folder that goes when the program ends. */
+const char *fuzz_folder(void);
+
+/* Writes a file there, and returns its path, which is not to be freed. */
+const char *fuzz_file(const char *name, const char *bytes, size_t size);
+
+/* A parser gives a result or an error that says something, and never both. Clears the error, and
+ * returns `succeeded`. */
+bool fuzz_check(bool succeeded, GError **error);
+
+/* An array that frees its strings. */
+GPtrArray *fuzz_strings(void);
+
+/* The teams `vision` and `speech`, the level `rack`, the priority `urgent`, and no hardware. */
+Policy *fuzz_policy(void);
