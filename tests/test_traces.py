@@ -480,3 +480,8 @@ def test_nodes_from_kubectl(simulate, cluster):
     assert places(result) == {"claimed": [("plain", 3)]}
     one = cluster.kubectl("get", "node", "a1", "-o", "json")
     assert places(simulate(own(0), nodes=one)) == {"0": [("a1", 0)]}
+
+
+@pytest.mark.parametrize("option", ["--fill=cpus=1 \udcfe,5", "--header=id,\udcf0"])
+def test_an_option_that_is_not_utf_8_is_refused(simulate, option):
+    assert "this is not UTF-8" in simulate(own(0), option, status=2).stderr

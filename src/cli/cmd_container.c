@@ -33,7 +33,8 @@ static error_t parse_option(int key, char *value G_GNUC_UNUSED, struct argp_stat
     if (!call->run_at || !call->words[call->run_at])
         argp_error(state, "the command must be 'docker run ...' or 'podman run ...'");
     for (char **word = call->words + call->run_at; *word; word++)
-        if (g_regex_match_simple("^(--gpus=all|(--device=)?nvidia.com/gpu=.*)$", *word, 0, 0) ||
+        if (g_regex_match_simple("^(--gpus=all|(--device=)?nvidia.com/gpu=.*)$", *word, G_REGEX_RAW,
+                                 0) ||
             (g_str_equal(*word, "--gpus") && g_strcmp0(word[1], "all") == 0))
             argp_error(state, "leave out '%s': the job's own GPUs are passed for you",
                        g_str_has_prefix(*word, "--gpus") ? "--gpus all" : "--device");
@@ -125,7 +126,7 @@ static bool start_keeper(const Invocation *call, ProcessId client, GError **erro
 static bool is_podman(const Invocation *call)
 {
     for (int i = 0; i < call->run_at; i++)
-        if (g_regex_match_simple("(^|/)podman(-remote)?$", call->words[i], 0, 0))
+        if (g_regex_match_simple("(^|/)podman(-remote)?$", call->words[i], G_REGEX_RAW, 0))
             return true;
     return false;
 }

@@ -6,7 +6,7 @@
 
 static bool check_name(const char *name, GError **error)
 {
-    if (!g_regex_match_simple("^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", name, 0, 0))
+    if (!g_regex_match_simple("^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", name, G_REGEX_RAW, 0))
         return error_set(error, ERROR_INPUT,
                          "--answer-to: '%.60s' is no scheduler's name; give a list such as "
                          "volcano,kai-scheduler",

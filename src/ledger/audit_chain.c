@@ -24,7 +24,7 @@ typedef struct {
 bool audit_link_parse(const char *text, AuditLink *link, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, ":", 2);
-    if (!g_regex_match_simple("^[0-9]+:[0-9a-f]{64}\\z", text, 0, 0) ||
+    if (!g_regex_match_simple("^[0-9]+:[0-9a-f]{64}\\z", text, G_REGEX_RAW, 0) ||
         !quantity_parse_integer(parts[0], 1, UNLIMITED, &link->seq, NULL))
         return error_set(error, ERROR_INPUT,
                          "'%.90s' is not a head as 'gpuaas audit verify' prints it: a number, a "

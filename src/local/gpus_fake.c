@@ -35,7 +35,7 @@ static int64_t memory_mib_of(const char *model)
     g_auto(GStrv) words = g_strsplit_set(model, " -_", -1);
     int64_t mib = 0;
     for (char **word = words; *word; word++)
-        if (g_regex_match_simple("^[0-9]+G(i?B)?$", *word, G_REGEX_CASELESS, 0) &&
+        if (g_regex_match_simple("^[0-9]+G(i?B)?$", *word, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
             quantity_parse_memory(*word, &mib, NULL))
             return mib;
     for (size_t i = 0; i < G_N_ELEMENTS(KNOWN); i++)

@@ -34,7 +34,8 @@ static bool write_to_terminal(const GpuProcess *process, const char *message)
 {
     g_autofree char *link = g_strdup_printf("/proc/%d/fd/2", process->id.pid);
     g_autofree char *path = g_file_read_link(link, NULL);
-    if (!path || !g_regex_match_simple("^/dev/pts/[0-9]+$", path, G_REGEX_DOLLAR_ENDONLY, 0))
+    if (!path ||
+        !g_regex_match_simple("^/dev/pts/[0-9]+$", path, G_REGEX_DOLLAR_ENDONLY | G_REGEX_RAW, 0))
         return false;
     int terminal = open(path, O_WRONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (terminal < 0)

@@ -82,7 +82,7 @@ static bool parse_period(const char *text, GTimeZone *zone, Period *period, GErr
     if (unit == UNIT_NONE) {
         unit = strlen(text) == strlen("2030-01") ? UNIT_MONTH : UNIT_DAY;
         g_autofree char *noon = g_strconcat(text, unit == UNIT_MONTH ? "-01" : "", " 12:00", NULL);
-        if (!g_regex_match_simple("^2[0-9]{3}(-[0-9]{2}){1,2}\\z", text, 0, 0) ||
+        if (!g_regex_match_simple("^2[0-9]{3}(-[0-9]{2}){1,2}\\z", text, G_REGEX_RAW, 0) ||
             !moment_parse(noon, zone, at, &at, NULL))
             return error_set(error, ERROR_INPUT,
                              "period: '%.40s' is not one such as 2030-01, 2030-01-31, day, week, "

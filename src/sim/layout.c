@@ -56,11 +56,21 @@ static size_t find_field(const TableKind *kind, const char *option, const char *
     return NO_CELL;
 }
 
+/* An option may be any bytes, and is read as if it were part of the file. */
+static bool check_encoding(const char *option, const char *value, GError **error)
+{
+    return g_utf8_validate(value, -1, NULL) ||
+           error_set(error, ERROR_INPUT, "%s %.60s: this is not UTF-8; type it again", option,
+                     value);
+}
+
 /* Sets `values` by field. */
 static bool read_settings(const TableKind *kind, const char *option, const GPtrArray *settings,
                           const char **values, GError **error)
 {
     for (guint i = 0; settings && i < settings->len; i++) {
+        if (!check_encoding(option, settings->pdata[i], error))
+            return false;
         size_t field = find_field(kind, option, settings->pdata[i], error);
         if (field == NO_CELL)
             return false;
@@ -104,6 +114,8 @@ static size_t count_of(const char *text, char wanted)
 static char *add_header(const Records *records, const char *text, GError **error)
 {
     const char *header = records->hints->header;
+    if (!check_encoding("--header", header, error))
+        return NULL;
     const char *row = text + strspn(text, "\n");
     for (const char *separator = "|\t;,"; *separator; separator++) {
         size_t count = count_of(row, *separator);

@@ -18,18 +18,21 @@ static const char *take_hints(const char *text, GPtrArray *lines, FileHints *hin
         char *line = g_strndup(text, end - text);
         g_ptr_array_add(lines, line);
         char *value = strchr(line, ' ');
-        if (!value++)
+        if (!value)
             continue;
-        if (g_str_has_prefix(line, "--column "))
+        value++;
+        if (g_str_has_prefix(line, "--header "))
+            hints->header = value;
+        else if (g_str_has_prefix(line, "--other-teams "))
+            hints->other_teams = value;
+        else if (!strchr(value, '=')) /* the command line refuses it */
+            continue;
+        else if (g_str_has_prefix(line, "--column "))
             g_ptr_array_add(hints->columns, value);
         else if (g_str_has_prefix(line, "--fill "))
             g_ptr_array_add(hints->fills, value);
         else if (g_str_has_prefix(line, "--unit "))
             g_ptr_array_add(hints->units, value);
-        else if (g_str_has_prefix(line, "--header "))
-            hints->header = value;
-        else if (g_str_has_prefix(line, "--other-teams "))
-            hints->other_teams = value;
     }
     return text;
 }

@@ -42,7 +42,8 @@ static void try_quantities(const char *text)
     if (kube_quantity_parse(text, 1, &value) || kube_quantity_parse(text, MILLI, &value))
         g_assert(value >= 0 && value <= UNLIMITED);
     for (const char *mark = ".,"; *mark; mark++) {
-        g_autoptr(GString) cell = g_string_new(text);
+        g_autofree char *valid = g_utf8_make_valid(text, -1); /* as every cell is */
+        g_autoptr(GString) cell = g_string_new(valid);
         fuzz_check(number_respell(cell, *mark, *mark == ',', &error), &error);
     }
     CelValue fact;
