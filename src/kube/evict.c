@@ -12,10 +12,14 @@
 enum {
     /* A step that protects the victim is given up in the end, or it could keep an owner out. */
     MOST_TRIES = 6,
+    /* These outlast the Lease, so no step is skipped because the API server was away. */
+    MOST_TRIES_UNHEARD = 9,
     EXACT_TRIES = 3,
     CLOCK_SLACK_MS = 3000,
     EXPIRY_LEAD_MS = 500,
     NOT_FOUND = 404,
+    TOO_MANY_REQUESTS = 429,
+    UNAVAILABLE = 503,
 };
 
 static void warn(const Member *member, const char *what, const KubeReply *reply)
@@ -27,7 +31,9 @@ static void warn(const Member *member, const char *what, const KubeReply *reply)
 static void advance(Member *member, Step step, const char *what, const KubeReply *reply)
 {
     bool is_over = !reply->problem || reply->status == NOT_FOUND;
-    if (!is_over && member_failures(member) + 1 < MOST_TRIES)
+    bool is_unheard = reply->status <= KUBE_NO_ANSWER || reply->status == TOO_MANY_REQUESTS ||
+                      reply->status == UNAVAILABLE;
+    if (!is_over && member_failures(member) + 1 < (is_unheard ? MOST_TRIES_UNHEARD : MOST_TRIES))
         return;
     if (!is_over)
         warn(member, what, reply);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "local/disk_guard.h"
+#include "local/shortage.h"
 #include "service/allowance.h"
 
 enum {
@@ -119,7 +119,7 @@ static bool check_limit(int64_t wanted, int64_t most, const char *what, const ch
 bool intake_check_jobs(const Intake *intake, const Caller *caller, const Record *record,
                        int64_t count, int64_t launch_bytes, GError **error)
 {
-    if (!disk_check_room(intake->state, error))
+    if (!shortage_check(intake->state, error))
         return false;
     const UserLimits *most = &intake->limits;
     Backlog more = backlog_of(record, launch_bytes);
@@ -139,7 +139,7 @@ bool intake_take_change(Intake *intake, const Caller *caller, GError **error)
 {
     if (caller->admin)
         return true;
-    if (!disk_check_room(intake->state, error))
+    if (!shortage_check(intake->state, error))
         return false;
     if (allowance_left(&intake->changes, caller->user) < 1)
         return error_set(error, ERROR_DENIED,

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "local/checkpoints.h"
-#include "local/disk_guard.h"
 #include "local/escapees.h"
 #include "local/gateway.h"
 #include "local/gpus.h"
@@ -15,6 +14,7 @@
 #include "local/policy_file.h"
 #include "local/restored_queue.h"
 #include "local/sessions.h"
+#include "local/shortage.h"
 #include "local/spawn.h"
 #include "service/dependencies.h"
 #include "service/log.h"
@@ -31,7 +31,7 @@ typedef struct {
     GArray *first_gpus;
     Escapees *escapees;
     Local local;
-    DiskGuard *disk_guard;
+    ShortageGuard *shortage_guard;
     LogKeeper *log_keeper;
     Api *api;
     Listening *listening; /* or NULL, and then so is the gateway */
@@ -46,7 +46,7 @@ static void server_clear(Server *server)
     listening_close(server->listening);
     sessions_destroy(server->sessions);
     log_keeper_destroy(server->log_keeper);
-    disk_guard_destroy(server->disk_guard);
+    shortage_guard_destroy(server->shortage_guard);
     intake_destroy(server->local.intake);
     runner_destroy(server->local.runner);
     dependencies_destroy(server->dependencies);
@@ -132,7 +132,7 @@ static void guard_resources(Server *server, UserLimits limits)
 {
     Local *local = &server->local;
     local->intake = intake_create(server->service, local->state, limits);
-    server->disk_guard = disk_guard_create(server->loop, server->service, local->state);
+    server->shortage_guard = shortage_guard_create(server->loop, server->service, local->state);
     server->log_keeper =
         log_keeper_create(server->loop, server->service, local->workers, local->state, limits);
 }

@@ -97,6 +97,17 @@ void scheduler_set_policy(Scheduler *scheduler, Policy *policy, Millis now)
     catalog_destroy(old.catalog);
 }
 
+void scheduler_rewind(Scheduler *scheduler, Millis now)
+{
+    g_autoptr(GArray) borrowing = scheduler_list_borrowing(scheduler, now);
+    spending_destroy(scheduler->spending);
+    engine_destroy(scheduler->engine);
+    for (NodeId id = 0; id < (NodeId)scheduler->inventory->nodes->len; id++)
+        inventory_count_node(scheduler->inventory, id, scheduler->catalog, -1);
+    start_engine(scheduler, now);
+    scheduler_recall_borrowing(scheduler, borrowing, now);
+}
+
 void scheduler_rearrange(Scheduler *scheduler, Millis now)
 {
     arranging_apply(scheduler->catalog, roster_ledger(scheduler->roster), now, scheduler->lapsed);

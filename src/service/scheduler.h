@@ -37,6 +37,8 @@ bool scheduler_has_policy(const Scheduler *scheduler);
 
 /* Takes it over. Teams keep their recent borrowing, by name. */
 void scheduler_set_policy(Scheduler *scheduler, Policy *policy, Millis now);
+/* Makes the engine anew, for a time earlier than it has seen. */
+void scheduler_rewind(Scheduler *scheduler, Millis now);
 /* The ledger's bookings or drains have changed. */
 void scheduler_rearrange(Scheduler *scheduler, Millis now);
 /* Takes over each InventoryNode, as inventory_put_node() does. */

@@ -31,7 +31,7 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
         .warnings = g_tree_new_full(compare_topics, NULL, g_free, g_free),
     };
     service_start_turns(service, loop);
-    service->missed_since = ledger_last_alive(service->ledger);
+    service->latest_turn_at = service->missed_since = ledger_last_alive(service->ledger);
     service->keeper = audit_keeper_create(service->ledger, service->jobs.scheduler, clock_now());
     scheduler_recall_borrowing(service->jobs.scheduler, borrowed, clock_now());
     engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));

@@ -12,6 +12,7 @@ struct Service {
     AuditKeeper *keeper;
     Millis missed_since; /* when the last service stopped; 0 once this one has caught up */
     Millis borrowing_saved_at;
+    Millis latest_turn_at;
     Jobs jobs;
     Estimates *estimates;
     struct event *turn;
@@ -26,5 +27,7 @@ struct Service {
 };
 
 void service_start_turns(Service *service, struct event_base *loop);
+/* The engine's time never goes back, so all that it plans would wait for the clock to catch up. */
+void service_follow_clock(Service *service);
 /* What the last turn has left uncommitted is reported again after the restart. */
 void service_close_books(Service *service);

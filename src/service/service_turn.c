@@ -146,6 +146,7 @@ static void take_turn(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED
 {
     Service *service = context;
     if (!service->failure) {
+        service_follow_clock(service);
         bool is_informed = gather_reports(service);
         if (is_informed) {
             decide(service);
