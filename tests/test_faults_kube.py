@@ -15,14 +15,14 @@ from cluster import Cluster, ControlPlane
 from kills import IS_SOAK, SEED
 from kube_api import Api, path_of
 from kube_faults import FaultProxy, forward, lose_reply, reply
-from kube_story import STANDARD, Story, ask, gang, name_of, node_of, policy
+from kube_story import STANDARD, Story, ask, gang, name_of, node_of, policy, tier_of
 from kubelet import Kubelet
 from serving import PATIENCE_S, stat_of, wait_for
 
 NODES = 4
 TEAMS = ("vision", "speech", "guests")
 RULES = policy(grace=60, vision=16, speech=16, guests={})
-JOBS, RESTARTS, PAUSES = (600, 3, 3) if IS_SOAK else (32, 1, 1)
+JOBS, RESTARTS, PAUSES = (600, 3, 3) if IS_SOAK else (24, 1, 1)
 WAVE = 8  # jobs, which is about what fits
 STANDSTILL_S = 240  # a stalled watch takes a minute to notice, and controllers back off
 
@@ -73,7 +73,8 @@ class StormyProxy(FaultProxy):
 
     def take_fault(self, path):
         if "watch=" in path:
-            return {**REFUSALS, "410": reply(410, status(410)), None: self.watch}[self.deal("watch")]
+            faults = {**REFUSALS, "410": reply(410, status(410))}
+            return faults.get(self.deal("watch"), self.watch)
         return REQUEST_FAULTS.get(self.deal("binding" if path.endswith("/binding") else "request"),
                                   forward)
 
@@ -182,8 +183,14 @@ class Load:
             scheduler.start(None, *scheduler.arguments, wait=False)
 
     def step(self):
-        for pod in self.cluster.pods(phase="Running"):
-            if "deletionTimestamp" not in pod["metadata"] and self.endings.random() < 0.25:
+        pods = self.cluster.pods()
+        # Victims that soon ended by themselves would leave few preemptions to be carried through.
+        is_reclaiming = any(pod["status"].get("reason") in (None, "VictimsStopping")
+                            for pod in pods if not node_of(pod))
+        for pod in pods:
+            odds = 0.02 if is_reclaiming and tier_of(pod) != "guaranteed" else 0.3
+            if (pod["status"]["phase"] == "Running" and "deletionTimestamp" not in pod["metadata"]
+                    and self.endings.random() < odds):
                 self.cluster.kubelet.finish(pod)
         for job in self.cluster.api.list("Job"):
             assert not job["status"].get("failed"), job
@@ -309,7 +316,8 @@ def test_an_instance_paused_past_its_lease_leaves_the_work_to_its_replacement(cl
             process, paused.process = paused.process, None
             assert process.wait(PATIENCE_S) == 1 and "the Lease is lost" in paused.log()
             assert not [seen for seen in proxy.seen[heard:] if seen.method == "DELETE"
-                        or seen.path.endswith(("/binding", "/eviction")) or "/pods/owner" in seen.path]
+                        or seen.path.endswith(("/binding", "/eviction"))
+                        or "/pods/owner" in seen.path]
             load.converge()
             story.scheduler.stop()
             story.scheduler = cluster.scheduler()

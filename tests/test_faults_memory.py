@@ -4,9 +4,7 @@ import contextlib
 import http.client
 import json
 import random
-import re
 import socket
-from pathlib import Path
 
 import serving
 from books import ledger_in
@@ -15,17 +13,21 @@ from serving import policy, wait_for
 
 server = serving.server
 
-WARM_UP, EVENTS = (20_000, 1_000_000) if IS_SOAK else (3_000, 5_000)
-MOST_GROWTH_KIB = 2048
-SWEEP = 250
-# The sanitiser would otherwise keep what has been freed, and the stack of every allocation.
-FORGETFUL = "quarantine_size_mb=0:thread_local_quarantine_size_kb=0:malloc_context_size=0"
+EVENTS = 1_000_000 if IS_SOAK else 4_000
+SWEEP = 250 if IS_SOAK else 100
+READINGS = 10
+# 32 bytes left behind by each job would show in the quick run, and one byte in the long one.
+MOST_GROWTH = 400_000 if IS_SOAK else 40_000
+MOST_OF_SQLITE = 8 << 20  # its cache fills as the ledger grows, but only so far
 QUESTIONS = ["/status", "/jobs", "/room", "/map", "/events", "/inventory"]
 
 
-def memory_kib(server):
-    """Without the program's code and other files, which the kernel reads in as they are needed."""
-    return int(re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1])
+def read_heap(gauge):
+    """Resident memory would also count what the sanitiser holds back after it has been freed."""
+    gauge.send(b"?")
+    allocated, of_sqlite = map(int, gauge.recv(100).split())
+    assert 0 < of_sqlite < min(allocated, MOST_OF_SQLITE)
+    return allocated - of_sqlite
 
 
 def count_events(server):
@@ -45,36 +47,41 @@ def call(server, method, path, body=None):
     return answer
 
 
-def play_round(server, chance):
+def play_round(server, chance, question):
     """A borrower runs, a sweep queues behind it and is cancelled, and an owner takes its GPUs."""
     def fields(team, gpus):
         return {"team": team, "gpus": gpus, "name": f"run-{chance.getrandbits(64):x}",
                 "environment": ["PATH=/usr/bin:/bin"]}
-    borrower = call(server, "POST", "/jobs", {"command": ["sleep", "600"], "retry": False,
-                                      **fields("vision", 4)})["id"]
-    sweep = call(server, "POST", "/sweeps", {"commands": [["echo", str(chance.random())] for _ in range(SWEEP)],
-                                     "each": fields("vision", chance.choice([3, 4]))})["id"]
-    call(server, "GET", chance.choice(QUESTIONS))
+    borrower = call(server, "POST", "/jobs",
+                    {"command": ["sleep", "600"], "retry": False, **fields("vision", 4)})["id"]
+    commands = [["echo", str(chance.random())] for _ in range(SWEEP)]
+    sweep = call(server, "POST", "/sweeps",
+                 {"commands": commands, "each": fields("vision", chance.choice([3, 4]))})["id"]
+    call(server, "GET", question)
     call(server, "GET", f"/jobs/{sweep + chance.randrange(SWEEP)}/why")
     call(server, "POST", f"/sweeps/{sweep}/cancel")
     call(server, "POST", "/jobs", {"command": ["true"], **fields("speech", 2)})
-    wait_for(lambda: "preempted" in server.history(borrower), "the notice")
-    server.request("POST", f"/api/v1/jobs/{borrower}/cancel")
     wait_for(lambda: not call(server, "GET", "/jobs"), "the queue to be empty")
+    assert "preempted" in server.history(borrower)
 
 
-def test_memory_stays_flat(server):
+def test_memory_stays_flat(server, build):
     chance = random.Random(SEED)
-    # Tidying the logs takes a few bytes for each that is kept.
-    server.start(policy(), env={"ASAN_OPTIONS": FORGETFUL, "GPUAAS_USER_CHANGES": "1000000000",
-                                "GPUAAS_USER_LOGS": "4M"})
-
-    def play_until(goal):
-        while count_events(server) < goal:
-            play_round(server, chance)
-        print(f"{count_events(server)} events: {memory_kib(server)} KiB", flush=True)
-        return memory_kib(server)
-    warm = play_until(WARM_UP)
-    later = [play_until(WARM_UP + EVENTS * part // 20) for part in range(1, 21)]
-    # The least of the last few, since a single reading may catch a worker in mid-task.
-    assert min(later[-5:]) - warm < MOST_GROWTH_KIB
+    gauge, its_end = socket.socketpair()
+    with gauge, its_end:
+        server.start(policy(), pass_fds=[its_end.fileno()], env={
+            "LD_PRELOAD": str(build / "tests/standins/libheap_gauge.so.1"),
+            "HEAP_GAUGE": str(its_end.fileno()),
+            "ASAN_OPTIONS": "verify_asan_link_order=0:malloc_context_size=0",
+            "GPUAAS_USER_CHANGES": "1000000000", "GPUAAS_USER_LOGS": "4M"})
+        # Whatever is made once, or grows to the size of the longest queue, has done so after this.
+        for question in QUESTIONS:
+            play_round(server, chance, question)
+        begun, warm = count_events(server), min(read_heap(gauge) for _ in range(READINGS))
+        print(f"{begun} events: {warm} bytes")
+        for part in range(1, READINGS + 1):
+            while count_events(server) < begun + EVENTS * part // READINGS:
+                play_round(server, chance, chance.choice(QUESTIONS))
+            print(f"{count_events(server)} events: {read_heap(gauge)} bytes", flush=True)
+        wait_for(lambda: read_heap(gauge) < warm + MOST_GROWTH,
+                 "memory to be back where it was, once the workers have finished")

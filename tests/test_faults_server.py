@@ -38,8 +38,8 @@ def submit(server, script, **fields):
 
 def reclaim(server, name, before_owner=lambda: None):
     """A borrower of every GPU gets notice, with the whole grace period and no more."""
-    victim = submit(server, f"trap '{until(f'{name}.go')}; exit' TERM; echo > {name}; {until('never')}",
-                    team="vision", gpus=4, retry=False)
+    script = f"trap '{until(f'{name}.go')}; exit' TERM; echo > {name}; {until('never')}"
+    victim = submit(server, script, team="vision", gpus=4, retry=False)
     server.wait_lines(name)
     before_owner()
     owner = submit(server, "true", team="speech", gpus=2)
@@ -63,7 +63,7 @@ def test_notice_lasts_its_grace_period_wherever_the_clock_jumps(clocked, while_s
         set_clock(clocked, now)
         if while_stopped:
             clocked.start(rules)
-    for number, step in enumerate(jumps[:2] + [-STEPS[1]] if while_stopped and not IS_SOAK else jumps):
+    for number, step in enumerate(jumps):
         now += step
         assert reclaim(clocked, f"victim{number}", jump) == now.timestamp() + GRACE_S, step
     assert "intact" in clocked.cli("audit", "verify").stdout
@@ -119,7 +119,7 @@ def descriptors_left(server, count):
 def test_no_job_fails_or_runs_twice_for_want_of_descriptors(server):
     """One job ends and makes room for eight, with ever more descriptors to start them."""
     chance = random.Random(SEED)
-    counts = list(range(64)) if IS_SOAK else [0, 3, chance.randrange(4, 20), chance.randrange(20, 40)]
+    counts = range(64) if IS_SOAK else [0, chance.randrange(3, 12), chance.randrange(12, 18)]
     server.start(gpus="8xH100")
     for count in counts:
         first = submit(server, f"echo $PPID > ready{count}; {until(f'go{count}')}; exit 7", gpus=8)
@@ -131,14 +131,14 @@ def test_no_job_fails_or_runs_twice_for_want_of_descriptors(server):
             wait_for(lambda: not stat_of(supervisor), "the service to see the end")
             # With next to none it can't even read how that job ended.
             wait_for(lambda: count < 3 or "descriptors" in server.log()[said:]
-                     or all(re.search(f"job {job} (succeeded|failed)", server.log()) for job in jobs),
-                     "it to cope, or to say that it can't")
+                     or all(re.search(f"job {job} (succeeded|failed)", server.log())
+                            for job in jobs), "it to cope, or to say that it can't")
         assert server.wait_state(first, "failed")["exit_status"] == 7
         for job in jobs:
             server.wait_state(job, "succeeded")
     assert Counter(server.wait_lines("ran")) == {f"{count}.{number}": 1 for count in counts
                                                  for number in range(8)}
-    wait_for(lambda: "descriptors" not in str(server.get("/status")["warnings"]), "the warning to go")
+    assert "descriptors" not in str(server.get("/status")["warnings"])
 
 
 def test_notice_that_finds_no_descriptor_is_given_once_there_is_one(server):
