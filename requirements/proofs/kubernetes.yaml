@@ -156,6 +156,7 @@ REL-03:
   - tests/test_kube_workloads.py::test_gpus_are_free_however_a_pod_ends
 REL-04:
   - tests/test_kube_restart.py::test_a_second_instance_does_nothing_until_the_first_has_stopped
+  - tests/test_faults_kube.py::test_an_instance_paused_past_its_lease_leaves_the_work_to_its_replacement
 REL-05:
   - tests/test_backup.py::test_a_clusters_history_and_queue_come_back
 USE-01:

@@ -13,7 +13,8 @@
 #include "service/log.h"
 
 enum {
-    SWEEP_DELAY_MS = 2000 /* past a deadline, for the supervisor to keep it itself */
+    SWEEP_DELAY_MS = 2000, /* past a deadline, for the supervisor to keep it itself */
+    NOTICE_AGAIN_MS = 500,
 };
 
 typedef struct {
@@ -31,6 +32,8 @@ struct Crew {
     CrewSpec spec;
     GPtrArray *members;
     GArray *supervisors;
+    struct event *notice_again; /* since a signal takes descriptors, which may have run out */
+    Millis deadline;
 };
 
 static Member *member_at(const Crew *crew, guint replica)
@@ -60,11 +63,19 @@ static void member_destroy(void *member)
     g_free(member);
 }
 
+static void on_notice_again(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
+                            void *context)
+{
+    Crew *crew = context;
+    crew_give_notice(crew, crew->deadline);
+}
+
 Crew *crew_create(CrewSpec spec)
 {
     Crew *crew = g_new(Crew, 1);
     *crew = (Crew){spec, g_ptr_array_new_with_free_func(member_destroy),
-                   g_array_new(FALSE, FALSE, sizeof(ProcessId))};
+                   g_array_new(FALSE, FALSE, sizeof(ProcessId)),
+                   evtimer_new(spec.loop, on_notice_again, crew), NEVER};
     return crew;
 }
 
@@ -72,6 +83,7 @@ void crew_destroy(Crew *crew)
 {
     if (!crew)
         return;
+    event_free(crew->notice_again);
     g_ptr_array_unref(crew->members);
     g_array_unref(crew->supervisors);
     g_free(crew);
@@ -181,10 +193,14 @@ void crew_give_notice(Crew *crew, Millis deadline)
     for (guint i = 0; i < crew->members->len; i++) {
         ProcessId supervisor = g_array_index(crew->supervisors, ProcessId, i);
         close_line(member_at(crew, i));
-        if (!supervisor_give_notice(supervisor, deadline - clock_now()) && errno != ESRCH)
+        if (supervisor_give_notice(supervisor, deadline - clock_now()) || errno == ESRCH)
+            continue;
+        if (deadline != crew->deadline)
             log_line("warning: cannot give job %" PRId64 " notice: %s", crew->spec.job,
                      g_strerror(errno));
+        clock_set_timer(crew->notice_again, clock_now() + NOTICE_AGAIN_MS);
     }
+    crew->deadline = deadline;
     crew_sweep_after(crew, deadline);
 }
 

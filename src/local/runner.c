@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "local/crew.h"
-#include "local/disk_guard.h"
 #include "local/ending_file.h"
 #include "local/handle.h"
 #include "local/job_log.h"
 #include "local/run_files.h"
+#include "local/shortage.h"
 #include "local/spawn.h"
 #include "local/watch.h"
 #include "service/clock.h"
@@ -38,6 +38,7 @@ typedef struct {
     bool released;       /* by this very service */
     Millis missed_since; /* if its run was over when the service started; else 0 */
     bool is_failing;     /* a replica has failed, and the others have had notice */
+    bool met_shortage;   /* when it could not be started */
 } Job;
 
 static void clear_run(Job *job)
@@ -46,6 +47,7 @@ static void clear_run(Job *job)
     g_clear_pointer(&job->crew, crew_destroy);
     job->released = false;
     job->is_failing = false;
+    job->met_shortage = false;
 }
 
 static void job_destroy(void *item)
@@ -93,10 +95,10 @@ static void save_supervisors(const Job *job)
 
 /* ---- The end of a run ---- */
 
-/* It has failed, and would only fail again; unless a full disk was the cause. */
+/* It has failed, and would only fail again; unless a shortage was the cause. */
 static Ending failure_to_start(const Job *job, Millis at)
 {
-    if (!disk_check_room(job->runner->state, NULL))
+    if (job->met_shortage || !shortage_check(job->runner->state, NULL))
         return (Ending){OUTCOME_UNSTARTED, NO_EXIT_STATUS, at};
     return (Ending){OUTCOME_EXITED, EXIT_CANNOT_EXECUTE, at};
 }
@@ -215,8 +217,9 @@ json_t *runner_terms(const Runner *runner, const Record *record, int32_t replica
                        grace_of(runner, record), enforcer_denies_devices(runner->enforcer));
 }
 
-static void report_start_failure(const Job *job, const GError *error)
+static void report_start_failure(Job *job, const GError *error)
 {
+    job->met_shortage |= !shortage_check(job->runner->state, NULL);
     g_autofree char *message =
         g_strdup_printf("job %" PRId64 " cannot be started: %s", job->id, error->message);
     log_line("warning: %s", message);
