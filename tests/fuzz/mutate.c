@@ -12,7 +12,7 @@ static const char VALUES[] = "null true false 0 -1 1.5 9223372036854775807 \"\" 
                              "[null] [[]] [{}] [\"\"] {\"\":null} \"\\u0000\"";
 static const char MARKS[] =
     "\n \r \t \" ' \\ , ; | : - . / % %s%n * &a *a <<: ~ [ ] { } ( ) = # ! "
-    "NaN Inf never \xC3\xA9 \xE2\x80\xAE \xEF\xBB\xBF \xF0\x9F\x98\x80 \xFF";
+    "NaN Inf never \xC3\xA9 \xE2\x80\xA8 \xEF\xBB\xBF \xF0\x9F\x98\x80 \xFF";
 
 typedef struct {
     size_t start;

@@ -7,6 +7,7 @@
 #include "input/file.h"
 
 /* In place of GLib's, so that no shell ever sees these inputs: it finds every command whole. */
+// NOLINTNEXTLINE(readability-function-size): the parameters are GLib's
 gboolean g_spawn_sync(G_GNUC_UNUSED const char *directory, G_GNUC_UNUSED char **arguments,
                       G_GNUC_UNUSED char **environment, G_GNUC_UNUSED GSpawnFlags flags,
                       G_GNUC_UNUSED GSpawnChildSetupFunc setup, G_GNUC_UNUSED void *context,
