@@ -11,6 +11,7 @@ from kube_story import Story, annotation, ask, condition, name_of, node_of, poli
 from kubelet import EXIT_CODE, STOP_DELAY
 
 NODES = 2
+FIRST_VICTIM = "work0"  # never cancelled, so that its Job must survive a preemption
 NOTICE = "gpuaas.io/notice"
 Work = collections.namedtuple("Work", "item size")
 
@@ -20,7 +21,8 @@ def work_of(pod):
 
 
 def is_leaving(pod):
-    return "deletionTimestamp" in pod["metadata"]
+    """The load leaves these alone, or it could finish a preemption that was left half done."""
+    return "deletionTimestamp" in pod["metadata"] or annotation(pod, NOTICE)
 
 
 class Load:
@@ -69,7 +71,8 @@ class Load:
                 self.cluster.kubelet.finish(pod)
 
     def work(self, dice):
-        pods = self.live_pods()
+        pods = [pod for pod in self.live_pods()
+                if not is_leaving(pod) and work_of(pod) != FIRST_VICTIM]
         for _ in range(dice.randint(1, 3)):
             if pods and (len(set(map(work_of, pods))) > kills.MOST_LIVE_JOBS
                          or dice.random() < 0.1):
@@ -84,7 +87,7 @@ class Load:
         pods = self.live_pods()
         jobs = json.loads(self.story.gpuaas("jobs", "--json"))
         bound = [pod for pod in pods if node_of(pod)]
-        return (not any(annotation(pod, NOTICE) or is_leaving(pod) for pod in pods)
+        return (not any(map(is_leaving, pods))
                 and all(job["state"] != "stopping" for job in jobs)
                 and {annotation(pod, "gpuaas.io/job") for pod in bound}
                 == {str(job["id"]) for job in jobs if job["state"] == "running"}
@@ -140,7 +143,7 @@ def test_nothing_is_lost_or_done_twice_however_a_scheduler_is_killed(cluster):
     load.submit("guests", 8, NODES, stop_s=1)
     story.pods(NODES, "guests")
     load.submit("vision", 4)
-    scheduler.wait_log("is preempted")
+    story.wait(lambda: kubelet.signalled or any(map(is_leaving, cluster.pods("guests"))), "notice")
     scheduler.kill()
 
     for dice in kills.lives(quick=12, soak=200):

@@ -50,7 +50,7 @@ class Load:
         team, class_ = kills.draw_terms(dice)
         gpus, replicas = dice.choice([(0.5, 1), (1, 1), (1, 1), (2, 1), (4, 1), (1, 2), (2, 2),
                                       (1, 4), (1, "2-3")])
-        self.submit(dice.choice([0, dice.random(), 3 * dice.random(), 10 * dice.random()]),
+        self.submit(dice.choice([0, dice.random(), 3 * dice.random(), UNTIL_TOLD_S]),
                     dice.choice([0, dice.random() / 2]),
                     dice.choice([0, 0, 3]) if replicas == 1 else 0, team=team, gpus=gpus,
                     replicas=replicas, retry=dice.random() < 0.8, priority=dice.choice([0, 0, 5]),
@@ -64,7 +64,9 @@ class Load:
 
     def work(self, dice):
         with contextlib.suppress(ConnectionError, http.client.HTTPException):
-            live = [job["id"] for job in self.server.get("/jobs") if job["core"] is None]
+            # To cancel a victim could finish a preemption that the service had left half done.
+            live = [job["id"] for job in self.server.get("/jobs")
+                    if job["core"] is None and job["state"] != "stopping"]
             for _ in range(dice.randint(1, 4)):
                 if dice.random() * kills.MOST_LIVE_JOBS < len(live) - kills.MOST_LIVE_JOBS / 2:
                     self.cancel(live.pop(dice.randrange(len(live))))
@@ -108,12 +110,12 @@ def check_job(load, ledger, job, entries):
 
 def check_witnesses(load, ledger):
     journal = load.journal()
-    assert not [entry for entry in journal if entry.what == "clashed"], "a GPU was given out twice"
     extras = {job: core for job in ledger.steps
               if (core := ledger.steps[job][0]["details"]["core"])}
     jobs = {name: job for job, name in ledger.names.items() if job not in extras}
     assert len(jobs) + len(extras) == len(ledger.steps), "a submission became two jobs"
     assert not load.accepted.items() - jobs.items(), "an accepted job was lost"
+    assert not [entry for entry in journal if entry.what == "clashed"], "a GPU was given out twice"
     entries = collections.defaultdict(list)
     for entry in journal:
         assert jobs.get(entry.name) == entry.job, f"the ledger knows nothing of {entry}"
@@ -137,6 +139,8 @@ def test_nothing_is_lost_or_done_twice_however_a_server_is_killed(server):
     server.start(POLICY, f"{GPUS}xH100")
     load.submit(UNTIL_TOLD_S, 0.5, team="guests", gpus=GPUS // 2, replicas=2)
     server.wait_lines("journal", 2)
+    server.kill()
+    server.start(POLICY, f"{GPUS}xH100")
     load.submit(0, team="vision", gpus=2)
     server.kill()
 
