@@ -47,6 +47,10 @@ def serve(server, *arguments, **options):
         server.process = server.spawn("serve", "--state", server.state, *arguments, stderr=output,
                                       **options)
     wait_for(lambda: "listening on /" in server.log(), "the service")
+    if "NVML_STANDIN_GPUS" in options.get("env", {}):
+        wait_for(lambda: any(gpu["utilisation"] is not None
+                             for gpu in server.get("/status")["gpus"]),
+                 "the driver's first report, before which nothing is decided")
 
 
 def let_a_second_pass(server):

@@ -85,6 +85,17 @@ def test_notice_reaches_a_child_that_left_the_session(server):
     assert (server.work / "noticed").exists()
 
 
+def test_notice_reaches_children_that_are_forked_as_it_is_sent(server):
+    server.start(policy(grace="10m"))
+    for attempt in range(3):
+        job = borrow_all(server, f"""
+            echo > ready{attempt}
+            for i in $(seq 1000); do sleep 600 & sleep 0.001; done; wait""")
+        server.wait_lines(f"ready{attempt}")
+        server.cli("cancel", job)
+        server.wait_state(job, "cancelled")
+
+
 def test_gpus_are_taken_until_what_a_job_left_behind_is_gone(server):
     server.start(policy(grace="10m"))
     job = borrow_all(server, f"""

@@ -23,7 +23,7 @@ JobId trial_job(const Trial *trial);
 PoolId trial_pool(const Trial *trial);
 
 /* The position of the node's first GPU in this pool, or NO_ID. */
-int32_t trial_first_gpu(const Trial *trial, NodeId node, PoolId pool);
+int32_t trial_first_gpu(const Trial *trial, NodeId id, PoolId pool);
 
 /* Whether this job, which may be any id, will be gone before the replica starts. */
 bool trial_is_leaving(const Trial *trial, JobId job);

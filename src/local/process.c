@@ -12,6 +12,7 @@
 enum {
     STAT_STATE = 0,
     STAT_PARENT = 1,
+    STAT_GROUP = 2,
     STAT_THREADS = 17,
     STAT_START = 19,
 };
@@ -57,6 +58,7 @@ bool process_look_up(pid_t pid, ProcessFacts *facts)
     *facts = (ProcessFacts){
         .id = {pid, g_ascii_strtoull(fields[STAT_START], NULL, 10), boot},
         .parent = (pid_t)g_ascii_strtoll(fields[STAT_PARENT], NULL, 10),
+        .group = (pid_t)g_ascii_strtoll(fields[STAT_GROUP], NULL, 10),
         /* A process shows as a zombie once its first thread has ended. */
         .alive = !strchr("ZX", *fields[STAT_STATE]) ||
                  g_ascii_strtoll(fields[STAT_THREADS], NULL, 10) > 1,

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     ProcessId id;
     pid_t parent;
+    pid_t group;
     bool alive; /* not a zombie */
     bool suspended;
 } ProcessFacts;

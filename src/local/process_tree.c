@@ -72,7 +72,7 @@ void process_tree_gather(GArray *family)
             g_array_remove_index(family, i);
 }
 
-static bool signal_tree(ProcessId root, uid_t uid, const char *mark, int signal)
+static bool signal_tree(ProcessId root, uid_t uid, const char *mark, pid_t group, int signal)
 {
     g_autoptr(GArray) others = list_processes();
     if (!others)
@@ -85,10 +85,14 @@ static bool signal_tree(ProcessId root, uid_t uid, const char *mark, int signal)
     }
     add_descendants(others, tree);
     bool any_alive = false;
+    bool group_has_it = false;
     for (guint i = 0; i < tree->len; i++) {
         const ProcessFacts *member = &g_array_index(tree, ProcessFacts, i);
         if (member->alive && !process_same(member->id, root)) {
-            process_signal(member->id, signal, 0);
+            if (!group || member->group != group)
+                process_signal(member->id, signal, 0);
+            else if (!group_has_it)
+                group_has_it = killpg(group, signal) == 0;
             any_alive = true;
         }
     }
@@ -97,10 +101,15 @@ static bool signal_tree(ProcessId root, uid_t uid, const char *mark, int signal)
 
 bool process_tree_signal(ProcessId root, int signal)
 {
-    return signal_tree(root, 0, NULL, signal);
+    return signal_tree(root, 0, NULL, 0, signal);
+}
+
+void process_tree_signal_with_group(ProcessId root, pid_t group, int signal)
+{
+    signal_tree(root, 0, NULL, group, signal);
 }
 
 bool process_tree_kill_marked(ProcessId root, uid_t uid, const char *mark)
 {
-    return signal_tree(root, uid, mark, SIGKILL);
+    return signal_tree(root, uid, mark, 0, SIGKILL);
 }

@@ -92,7 +92,9 @@ static void stop(Supervisor *run, Outcome cause, Millis time_left)
         return;
     run->stopping = true;
     run->ending.outcome = cause;
-    process_tree_signal(run->self, cause == OUTCOME_EXITED ? SIGTERM : run->terms->notice_signal);
+    /* An attached command shares its group with the caller. */
+    process_tree_signal_with_group(run->self, run->launch ? run->main_pid : 0,
+                                   cause == OUTCOME_EXITED ? SIGTERM : run->terms->notice_signal);
     process_tree_signal(run->self, SIGCONT);
 }
 
