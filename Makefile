@@ -7,6 +7,8 @@
 # make test      every test and linter, with JUnit XML under build/results/
 # make requirements  our column, the PRD and the comparison, from the last make test
 # make test-real-node   preemption with a real kubelet; needs root and cgroup v1
+# make soak      the long versions of the fault tests
+# make fuzz      ten minutes of libFuzzer for each family of parsers
 # make lint      only the linters
 # make format    formats the C sources
 # make clean     removes build/
@@ -30,7 +32,7 @@ MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
 .PHONY: test-real-node all demo test test-unit test-program lint format clean strict strict-configured
-.PHONY: deb install uninstall requirements test-requirements results-complete
+.PHONY: soak fuzz deb install uninstall requirements test-requirements results-complete
 
 # The demo's packages come with the build's, so that there is only one installation.
 all:
@@ -81,6 +83,13 @@ test-real-node: strict
 	@scripts/install-packages node
 	@scripts/kubernetes-tools --install --node >/dev/null
 	$(PYTHON) -m pytest tests/with_real_node.py
+
+soak: strict
+	@scripts/kubernetes-tools --install >/dev/null
+	GPUAAS_SOAK=1 $(PYTHON) -m pytest -s tests/test_kills_*.py tests/test_faults_*.py
+
+fuzz:
+	@scripts/fuzz
 
 lint: strict-configured
 	@MAKEFLAGS= scripts/lint $(STRICT) $(JOBS)
