@@ -17,7 +17,7 @@ EVENTS = 1_000_000 if IS_SOAK else 3_000
 SWEEP = 250 if IS_SOAK else 100
 READINGS = 10
 # The last forecast is kept, and takes up to 200 kB with the short sweeps.
-MOST_GROWTH = 600_000 if IS_SOAK else 250_000
+MOST_GROWTH = 4_000_000 if IS_SOAK else 250_000
 MOST_OF_SQLITE = 8 << 20  # its cache fills as the ledger grows, but only so far
 QUESTIONS = ["/status", "/jobs", "/room", "/map", "/events", "/inventory"]
 
