@@ -304,12 +304,11 @@ def test_one_users_tabs_leave_room_for_all_else(server):
         assert {stream.take(1)[0]["job"] for stream in streams[:16]} == {job}
         assert ana.call("/events?after=0&wait=true")["events"][0]["job"] == job
 
-    def has_room():
-        with contextlib.closing(ana.connect()) as connection:
-            connection.request("GET", "/api/v1/events/stream", headers=ana.headers)
-            return connection.getresponse().status == 200
-    wait_for(has_room, "closed streams to be forgotten")
-    with contextlib.closing(ana.stream(headers={"Last-Event-ID": "0"})) as stream:
+    def reopen():
+        """The stream itself, since a mere probe could take the only place that is free yet."""
+        with contextlib.suppress(AssertionError):
+            return ana.stream(headers={"Last-Event-ID": "0"})
+    with contextlib.closing(wait_for(reopen, "closed streams to be forgotten")) as stream:
         assert stream.take(1)[0]["job"] == job
 
 
