@@ -75,6 +75,7 @@ target_link_libraries(gpuaas PRIVATE import replay whatif local kube requirement
 target_compile_definitions(gpuaas PRIVATE GPUAAS_VERSION="${PROJECT_VERSION}")
 file(CREATE_LINK gpuaas ${CMAKE_BINARY_DIR}/kubectl-gpuaas SYMBOLIC)
 
+add_subdirectory(bench)
 if(GPUAAS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -7,6 +7,7 @@
 # make test      every test and linter, with JUnit XML under build/results/
 # make requirements  our column, the PRD and the comparison, from the last make test
 # make test-real-node   preemption with a real kubelet; needs root and cgroup v1
+# make bench     the benchmarks, or those in BENCH="NAME..."; Slurm's needs root
 # make soak      the long versions of the fault tests
 # make fuzz      ten minutes of libFuzzer for each family of parsers
 # make lint      only the linters
@@ -32,7 +33,7 @@ MAKEFLAGS += --no-print-directory
 # The tools run their own jobs in parallel, and apt can run only once at a time.
 .NOTPARALLEL:
 .PHONY: test-real-node all demo test test-unit test-program lint format clean strict strict-configured
-.PHONY: soak fuzz deb install uninstall requirements test-requirements results-complete
+.PHONY: bench soak fuzz deb install uninstall requirements test-requirements results-complete
 
 # The demo's packages come with the build's, so that there is only one installation.
 all:
@@ -83,6 +84,12 @@ test-real-node: strict
 	@scripts/install-packages node
 	@scripts/kubernetes-tools --install --node >/dev/null
 	$(PYTHON) -m pytest tests/with_real_node.py
+
+bench: all
+	@scripts/install-packages bench
+	@scripts/kubernetes-tools --install >/dev/null || true
+	@MAKEFLAGS=-s cmake --build build --parallel $(JOBS) --target benchmarks
+	$(PYTHON) -m bench $(BENCH)
 
 soak: strict
 	@scripts/kubernetes-tools --install >/dev/null

@@ -1,0 +1,12 @@
+# Each NAME.c becomes bench/NAME, built by the target `benchmarks` and with the tests.
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE sim local kube)
+  add_dependencies(benchmarks ${name})
+  if(NOT GPUAAS_TESTS)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endforeach()
