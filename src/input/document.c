@@ -75,8 +75,7 @@ static bool fail_syntax(const Builder *builder, GError **error)
             : g_strdup("");
     return file_fail(error, path, (int)parser->problem_mark.line + 1,
                      "not valid YAML: %s%s; check the spaces (plain spaces, not tabs or no-break "
-                     "ones), brackets "
-                     "and quotes",
+                     "ones), brackets and quotes",
                      problem, context);
 }
 

@@ -57,8 +57,7 @@ static void unify_lines(GString *text)
         g_string_append_c(text, '\n');
 }
 
-/* Text copied from a page or a chat may keep Markdown's fence. Its lines stay, to keep the count.
- */
+/* Text copied from a page or a chat may keep Markdown's fence. Its lines still count. */
 static void remove_fence(GString *text)
 {
     size_t first = strspn(text->str, " \t\n");

@@ -1,6 +1,5 @@
 /* Kubernetes objects, as a JSON array. They go into a mirror, which says where each pod may go
- * and then loses
- * everything again. Those of other kinds are read as pods' owners. */
+ * and then loses everything again. Those of other kinds are read as pods' owners. */
 #include <string.h>
 
 #include "fuzz/fuzz.h"
