@@ -30,8 +30,11 @@ const char *fuzz_folder(void)
 {
     static char *folder;
     if (!folder) {
-        folder = g_dir_make_tmp("gpuaas-fuzz-XXXXXX", NULL);
+        /* Not g_dir_make_tmp(), after which GLib would keep to the old TMPDIR. */
+        const char *parent = g_getenv("TMPDIR");
+        folder = g_mkdtemp(g_build_filename(parent ? parent : "/tmp", "gpuaas-fuzz-XXXXXX", NULL));
         g_assert(folder);
+        g_setenv("TMPDIR", folder, true);
         atexit(remove_folder);
     }
     return folder;

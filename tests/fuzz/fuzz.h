@@ -8,10 +8,16 @@
 /* Each target defines it. A NUL follows the bytes, so they are also a text up to their first. */
 void fuzz_target(const char *bytes, size_t size);
 
+/* Declares fake_NAME(), to which the linker sends our calls of that function, and real_NAME(). It
+ * must start a line, where CMakeLists.txt finds it. */
+#define STAND_IN_FOR(name) \
+    __typeof__(name) fake_##name __asm__("__wrap_" #name); \
+    __typeof__(name) real_##name __asm__("__real_" #name)
+
 /* For the drivers. */
 void fuzz_run(const void *bytes, size_t size);
 
-/* A folder that goes when the program ends. */
+/* A folder that goes when the program ends. The product's temporary files are made there too. */
 const char *fuzz_folder(void);
 
 /* Writes a file there, and returns its path, which is not to be freed. */

@@ -6,13 +6,14 @@
 #include "fuzz/fuzz.h"
 #include "input/file.h"
 
-/* In place of GLib's, so that no shell ever sees these inputs: it finds every command whole. */
+/* No shell ever sees these inputs: this finds every command whole. */
+STAND_IN_FOR(g_spawn_sync);
 // NOLINTNEXTLINE(readability-function-size): the parameters are GLib's
-gboolean g_spawn_sync(G_GNUC_UNUSED const char *directory, G_GNUC_UNUSED char **arguments,
-                      G_GNUC_UNUSED char **environment, G_GNUC_UNUSED GSpawnFlags flags,
-                      G_GNUC_UNUSED GSpawnChildSetupFunc setup, G_GNUC_UNUSED void *context,
-                      G_GNUC_UNUSED char **output, G_GNUC_UNUSED char **complaint, int *status,
-                      G_GNUC_UNUSED GError **error)
+gboolean fake_g_spawn_sync(G_GNUC_UNUSED const char *directory, G_GNUC_UNUSED char **arguments,
+                           G_GNUC_UNUSED char **environment, G_GNUC_UNUSED GSpawnFlags flags,
+                           G_GNUC_UNUSED GSpawnChildSetupFunc setup, G_GNUC_UNUSED void *context,
+                           G_GNUC_UNUSED char **output, G_GNUC_UNUSED char **complaint, int *status,
+                           G_GNUC_UNUSED GError **error)
 {
     *status = 0;
     return TRUE;

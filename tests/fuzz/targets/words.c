@@ -1,17 +1,24 @@
 /* Each line goes to every parser of a single value: quantities, durations, dates, periods, Slurm's
- * lists, label selectors and the like. */
+ * lists, label selectors, the values of flags and the like. */
+#include <errno.h>
 #include <string.h>
+#include <sys/socket.h>
 
 #include "base/date.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "fuzz/fuzz.h"
 #include "input/number.h"
+#include "kube/dcgm_source.h"
+#include "kube/intake.h"
 #include "kube/scope.h"
+#include "kubeauth/proxy.h"
 #include "kubemodel/cel_value.h"
 #include "kubemodel/scalar.h"
 #include "kubemodel/selector.h"
 #include "ledger/audit_chain.h"
+#include "replay/teams.h"
+#include "service/listening.h"
 #include "service/moment.h"
 #include "service/notice_signal.h"
 #include "service/usage_period.h"
@@ -120,6 +127,40 @@ static void try_options(const char *text)
     g_free(text_suggest(text, (const char *const[]){"vision", "speech", NULL}));
 }
 
+STAND_IN_FOR(socket);
+int fake_socket(G_GNUC_UNUSED int domain, G_GNUC_UNUSED int type, G_GNUC_UNUSED int protocol)
+{
+    errno = EPERM;
+    return -1;
+}
+
+static void try_service_flags(const char *text)
+{
+    GError *error = NULL;
+    fuzz_check(tcp_listen("--listen", text, &(TcpListener){0}, &error), &error);
+    const ListenOptions each[] = {
+        {.host_names = text}, {.dashboard_url = text}, {.session_life = text}};
+    for (size_t i = 0; i < G_N_ELEMENTS(each); i++)
+        fuzz_check(listening_check(&each[i], true, &error), &error);
+    ProxyOptions proxy = {.ca_path = "unread", .name = "proxy", .user_header = text};
+    fuzz_check(proxy_check(&proxy, &error), &error);
+    g_auto(GStrv) namespaces = intake_split_namespaces(text, &error);
+    if (fuzz_check(namespaces, &error))
+        scope_has_namespace(&(Scope){namespaces}, "ml-prod");
+    DcgmSource source;
+    fuzz_check(dcgm_source_init(&source, &(DcgmOptions){.url = text}, &error), &error);
+    dcgm_source_clear(&source);
+}
+
+static void try_move(const char *text)
+{
+    GError *error = NULL;
+    g_autoptr(GPtrArray) moves = g_ptr_array_new();
+    g_ptr_array_add(moves, (char *)text);
+    g_autoptr(Recorded) recorded = recorded_create();
+    fuzz_check(teams_check_moves(moves, recorded, &error), &error);
+}
+
 void fuzz_target(const char *bytes, G_GNUC_UNUSED size_t size)
 {
     static GTimeZone *zone;
@@ -131,5 +172,7 @@ void fuzz_target(const char *bytes, G_GNUC_UNUSED size_t size)
         try_times(*line, zone);
         try_slurm(*line);
         try_options(*line);
+        try_service_flags(*line);
+        try_move(*line);
     }
 }
