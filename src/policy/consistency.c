@@ -1,5 +1,5 @@
 /* Without the hardware, "h100" and "H100-SXM" may or may not be the same GPUs. So amounts are
- * compared here in total and where the model is spelt alike; resolve.c compares the rest,
+ * compared here in total and where the model is spelt alike; resolving it compares the rest,
  * percentages among them. */
 #include "policy/consistency.h"
 

@@ -6,31 +6,16 @@ enum {
     MOST_PRICE = 1000000000
 };
 
-static bool add_price(const Setting *setting, const char *model, const Value *number,
-                      GError **error)
+static bool parse_price(const char *text, PolicyAmount *price, GError **error)
 {
-    PolicyAmount price = {.line = number->line};
-    if (!value_expect(number, VALUE_TEXT, setting->key,
-                      "the price of a GPU-hour, or one for each model as in {H100: 2.5}", error))
-        return false;
-    if (!quantity_parse_milli(number->text, MOST_PRICE, &price.gpu_milli, error))
-        return value_blame(number, setting->key, error);
-    price.model = g_strdup(model);
-    g_array_append_val(*(GArray **)setting->field, price);
-    return true;
+    return quantity_parse_milli(text, MOST_PRICE, &price->gpu_milli, error);
 }
 
 static bool read_price_list(const Setting *setting, GError **error)
 {
-    if (setting->value->kind != VALUE_MAP)
-        return add_price(setting, NULL, setting->value, error);
-    for (size_t i = 0; i < setting->value->count; i++) {
-        const Entry *price = &setting->value->entries[i];
-        if (!setting_check_name(price->key, "a model", error) ||
-            !add_price(setting, price->key->text, price->value, error))
-            return false;
-    }
-    return true;
+    return setting_read_per_model(
+        setting, "the price of a GPU-hour, or one for each model as in {H100: 2.5}", parse_price,
+        error);
 }
 
 static bool read_currency(const Setting *setting, GError **error)

@@ -132,3 +132,31 @@ bool setting_read_names(const Setting *setting, GError **error)
     }
     return true;
 }
+
+static bool add_amount(const Setting *setting, const char *model, const Value *number,
+                       const char *example, AmountParser parse, GError **error)
+{
+    PolicyAmount amount = {.line = number->line};
+    if (!value_expect(number, VALUE_TEXT, setting->key, example, error))
+        return false;
+    if (!parse(number->text, &amount, error))
+        return value_blame(number, setting->key, error);
+    amount.model = g_strdup(model);
+    g_array_append_val(*(GArray **)setting->field, amount);
+    return true;
+}
+
+bool setting_read_per_model(const Setting *setting, const char *example, AmountParser parse,
+                            GError **error)
+{
+    const Value *value = setting->value;
+    if (value->kind != VALUE_MAP)
+        return add_amount(setting, NULL, value, example, parse, error);
+    for (size_t i = 0; i < value->count; i++) {
+        const Entry *entry = &value->entries[i];
+        if (!setting_check_name(entry->key, "a model", error) ||
+            !add_amount(setting, entry->key->text, entry->value, example, parse, error))
+            return false;
+    }
+    return true;
+}

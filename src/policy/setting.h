@@ -48,6 +48,16 @@ bool setting_require(const Setting *section, const char *const *keys, const char
 /* A list of names, or one by itself, into a GStrv. */
 bool setting_read_names(const Setting *setting, GError **error);
 
+/* A number, or one for each model, into a GArray of PolicyAmount. */
+typedef bool (*AmountParser)(const char *text, PolicyAmount *amount, GError **error);
+bool setting_read_per_model(const Setting *setting, const char *example, AmountParser parse,
+                            GError **error);
+
+/* In read_teams.c. The last is setting_read_per_model() for numbers of GPUs. */
+bool setting_read_teams(const Setting *setting, GError **error);
+bool setting_read_each_user(const Setting *setting, GError **error);
+bool setting_read_gpus(const Setting *setting, GError **error);
+
 /* The sections that are about hardware, in read_hardware.c. */
 bool setting_read_pools(const Setting *setting, GError **error);
 bool setting_read_drains(const Setting *setting, GError **error);
