@@ -159,12 +159,6 @@ static void add_drains(const Cluster *cluster, const Catalog *era, Period span)
     }
 }
 
-static void add_moments(GArray *moments, const GArray *values)
-{
-    for (guint i = 0; i < values->len; i++)
-        g_array_append_val(moments, g_array_index(values, RecordedValue, i).from);
-}
-
 static void add_comings_and_goings(GArray *moments, const Cluster *cluster)
 {
     for (NodeId id = 0; id < cluster_node_count(cluster); id++) {
@@ -183,7 +177,7 @@ static bool add_reign(const Building *building, const Policy *policy, Period rei
     const Recorded *recorded = building->recorded;
     g_autoptr(GArray) moments = g_array_new(FALSE, FALSE, sizeof(Millis));
     g_array_append_val(moments, reign.from);
-    add_moments(moments, recorded->pauses);
+    recorded_add_moments(moments, recorded->pauses);
     if (has_percentages(policy))
         add_comings_and_goings(moments, building->cluster);
     g_array_sort(moments, millis_compare);

@@ -107,12 +107,6 @@ static GArray *find_domains(const json_t *labels, Catalog *catalog)
     return domains;
 }
 
-static void add_moments(GArray *moments, const GArray *values)
-{
-    for (guint i = 0; values && i < values->len; i++)
-        g_array_append_val(moments, g_array_index(values, RecordedValue, i).from);
-}
-
 static bool lists(const json_t *indexes, int64_t index)
 {
     for (size_t i = 0; i < json_array_size(indexes); i++)
@@ -138,8 +132,8 @@ static GArray *list_moments(const Building *building, const char *name, const GA
 {
     GArray *moments = g_array_new(FALSE, FALSE, sizeof(Millis));
     g_array_append_val(moments, building->recorded->period.from);
-    add_moments(moments, g_tree_lookup(building->recorded->nodes, name));
-    add_moments(moments, g_tree_lookup(building->recorded->taken, name));
+    recorded_add_moments(moments, g_tree_lookup(building->recorded->nodes, name));
+    recorded_add_moments(moments, g_tree_lookup(building->recorded->taken, name));
     for (guint i = 0; i < visits->len; i++)
         g_array_append_val(moments, g_array_index(visits, Visit, i).at);
     g_array_sort(moments, millis_compare);

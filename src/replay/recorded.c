@@ -207,6 +207,12 @@ json_t *recorded_value_at(const GArray *values, Millis at)
     return low ? g_array_index(values, RecordedValue, low - 1).value : NULL;
 }
 
+void recorded_add_moments(GArray *moments, const GArray *values)
+{
+    for (guint i = 0; values && i < values->len; i++)
+        g_array_append_val(moments, g_array_index(values, RecordedValue, i).from);
+}
+
 Policy *recorded_parse_policy(const json_t *value, GError **error)
 {
     const char *path = json_string_value(json_object_get(value, "path"));

@@ -77,6 +77,9 @@ bool recorded_add_page(Recorded *recorded, json_t *page, GError **error);
 /* NULL before the first, or if `values` is NULL. */
 json_t *recorded_value_at(const GArray *values, Millis at);
 
+/* Appends the moment of each of `values`, which may be NULL, to an array of Millis. */
+void recorded_add_moments(GArray *moments, const GArray *values);
+
 /* From a value of `policies`. */
 Policy *recorded_parse_policy(const json_t *value, GError **error);
 
