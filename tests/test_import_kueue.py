@@ -306,3 +306,10 @@ def test_bad_objects_are_explained(convert, objects, words):
 def test_a_model_for_an_unknown_flavor_is_refused(convert):
     assert "did you mean 'spot'?" in convert(*team("a", quota(1, "spot")), status=2,
                                              options=("--model", "spto=T4"))
+
+
+def test_the_output_never_replaces_a_file_that_is_imported(gpuaas, tmp_path):
+    (tmp_path / "kueue.yaml").write_text(EXAMPLE.read_text())
+    assert "would overwrite" in gpuaas("import", "kueue", "kueue.yaml", "--output", "./kueue.yaml",
+                                       status=2).stderr
+    assert (tmp_path / "kueue.yaml").read_text() == EXAMPLE.read_text()

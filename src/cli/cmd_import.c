@@ -44,6 +44,16 @@ static void parse_model(struct argp_state *state, char *value, GHashTable *model
     g_hash_table_insert(models, value, model);
 }
 
+static void check_files(const Arguments *arguments, const struct argp_state *state)
+{
+    const GPtrArray *paths = arguments->kueue.paths;
+    if (!paths->len)
+        argp_error(state, "use it as: gpuaas import kueue FILE..., where - is standard input");
+    for (guint i = 0; i < paths->len; i++)
+        if (output_is_same_file(arguments->output, paths->pdata[i]))
+            argp_error(state, "--output would overwrite a file that is imported; name another");
+}
+
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     Arguments *arguments = state->input;
@@ -67,8 +77,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
             argp_error(state, "only kueue can be imported; use it as: gpuaas import kueue FILE...");
         return 0;
     case ARGP_KEY_END:
-        if (!arguments->kueue.paths->len)
-            argp_error(state, "use it as: gpuaas import kueue FILE..., where - is standard input");
+        check_files(arguments, state);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;

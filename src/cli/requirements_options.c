@@ -1,10 +1,10 @@
 /* One table of options, of which each subcommand takes some. */
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/guess.h"
 #include "cli/requirements.h"
+#include "export/output.h"
 
 enum {
     FROM = 256,
@@ -96,13 +96,8 @@ static bool choose_format(Parsing *parsing, GError **error)
 
 static bool check_output_is_no_input(const RequirementsOptions *options, GError **error)
 {
-    struct stat output;
-    struct stat input;
-    if (!options->output || stat(options->output, &output) != 0 || !S_ISREG(output.st_mode))
-        return true;
     for (guint i = 0; i < options->arguments->len; i++)
-        if (stat(options->arguments->pdata[i], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
+        if (output_is_same_file(options->output, options->arguments->pdata[i]))
             return error_set(error, ERROR_INPUT, "--output would overwrite %s; name another file",
                              (const char *)options->arguments->pdata[i]);
     return true;

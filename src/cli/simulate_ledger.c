@@ -1,10 +1,10 @@
 #include "cli/simulate_ledger.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/quantity.h"
 #include "cli/client.h"
+#include "export/output.h"
 #include "ledger/history.h"
 #include "service/clock.h"
 #include "service/history_route.h"
@@ -83,14 +83,12 @@ static char *find_ledger(const char *state)
 bool simulate_ledger_owns_file(const LedgerOptions *options, const char *path)
 {
     static const char *const ENDINGS[] = {"", "-wal", "-shm"};
-    struct stat written;
-    if (!options->state || !path || stat(path, &written) != 0)
+    if (!options->state)
         return false;
     g_autofree char *ledger = find_ledger(options->state);
     for (size_t i = 0; i < G_N_ELEMENTS(ENDINGS); i++) {
         g_autofree char *part = g_strconcat(ledger, ENDINGS[i], NULL);
-        struct stat own;
-        if (stat(part, &own) == 0 && own.st_dev == written.st_dev && own.st_ino == written.st_ino)
+        if (output_is_same_file(path, part))
             return true;
     }
     return false;

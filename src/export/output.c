@@ -22,3 +22,11 @@ bool output_write(const char *path, const GString *content, GError **error)
     return (file && fclose(file) == 0 && written) ||
            error_set_errno(error, ERROR_FAILED, "cannot write %s", path);
 }
+
+bool output_is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
