@@ -29,8 +29,7 @@ enum {
 
 typedef struct {
     const struct argp_option *options;
-    const char
-        *usage; /* of the one argument that it may have, which is the field `node`; or NULL */
+    const char *usage; /* of its one argument, which is the field `node`; or NULL */
     const char *help;
     const char *path;
     void (*print)(const json_t *answer);

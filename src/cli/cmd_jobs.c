@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/estimate_text.h"
 #include "cli/idle_note.h"
+#include "cli/job_state.h"
 #include "cli/session.h"
 #include "cli/table.h"
 
@@ -76,7 +77,7 @@ static Extras count_extras(const json_t *jobs, size_t core)
         if (*client_text(extra, "tier")) {
             extras.running++;
             extras.gpus += client_number(extra, "gpus");
-        } else if (!extras.next && g_str_equal(client_text(extra, "state"), "waiting")) {
+        } else if (!extras.next && job_is_waiting(extra)) {
             extras.next = extra;
         }
     }

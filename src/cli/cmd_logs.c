@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/job_options.h"
+#include "cli/job_state.h"
 #include "cli/job_watch.h"
 #include "local/bytes.h"
 
@@ -107,7 +108,7 @@ static bool follow(Log *log, GError **error)
         int64_t before = log->offset;
         if (!fetch(log, error))
             return false;
-        if (job_watch_has_ended(log->job) || fflush(stdout) != 0)
+        if (job_has_ended(log->job) || fflush(stdout) != 0)
             return true;
         pause_ms = log->offset > before ? SHORTEST_PAUSE_MS : MIN(2 * pause_ms, LONGEST_PAUSE_MS);
         /* With no events asked for, it hears only that the reader has gone. */

@@ -116,7 +116,7 @@ static int run(int argc, char **argv)
         "the same of the one in force. 'diff NEW' asks the "
         "service what NEW would do to the promises and the jobs, and changes nothing; with two "
         "files it compares the promises, and needs no service. 'reload' has a server read its "
-        "policy file again. Those two are for admins.\v"
+        "policy file again. 'diff NEW' and 'reload' are for admins.\v"
         "Examples:\n"
         "  gpuaas policy check examples/policy.yaml --nodes examples/nodes.csv\n"
         "  gpuaas policy show\n"

@@ -3,6 +3,7 @@
 
 #include "cli/requirements.h"
 #include "cli/requirements_terminal.h"
+#include "cli/result.h"
 #include "requirements/report.h"
 
 static bool add_report(GString *out, const Comparison *comparison,
@@ -23,7 +24,7 @@ static bool add_report(GString *out, const Comparison *comparison,
         return report_add_xlsx(out, comparison, error);
     case FORMAT_JSON:
         json = report_json(comparison);
-        requirements_add_json(out, json);
+        result_add_json(out, json);
         return true;
     default:
         /* One row or one column is no matrix, and leaves room for the notes. */
@@ -47,7 +48,7 @@ static int compare(const RequirementsOptions *options)
     if (!filter_apply(comparison, options->filters, &error) ||
         !add_report(out, comparison, options, &error))
         return command_fail(error);
-    return requirements_write(options->output, out);
+    return result_write(options->output, out);
 }
 
 const Subcommand requirements_compare = {

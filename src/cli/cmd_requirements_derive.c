@@ -4,6 +4,7 @@
  * given, a row that would change through one is neither written nor held against the column. */
 #include "cli/print.h"
 #include "cli/requirements.h"
+#include "cli/result.h"
 #include "requirements/conformance.h"
 #include "requirements/technology_file.h"
 
@@ -110,7 +111,7 @@ static int settle(const Derivation *derivation)
     if (options->check)
         return check_saved(path, out, skipped);
     if (!skipped)
-        return requirements_write(path, out);
+        return result_write(path, out);
     command_say("%s is left as it was, since skipped tests would decide the rows marked SKIPPED "
                 "HERE; run the tests where they aren't skipped, or add --count-skips",
                 path);

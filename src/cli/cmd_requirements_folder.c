@@ -3,6 +3,7 @@
 
 #include "cli/print.h"
 #include "cli/requirements.h"
+#include "cli/result.h"
 #include "requirements/folder.h"
 #include "requirements/prd.h"
 #include "requirements/proofs.h"
@@ -86,8 +87,7 @@ static int prd(const RequirementsOptions *options)
         comparison_read_technologies(comparison, options->from, options->arguments, problems);
         prd_add(out, options->from, comparison, problems);
     }
-    return requirements_say_problems(problems) ? requirements_write(options->output, out)
-                                               : EXIT_USAGE;
+    return requirements_say_problems(problems) ? result_write(options->output, out) : EXIT_USAGE;
 }
 
 const Subcommand requirements_prd = {"prd",

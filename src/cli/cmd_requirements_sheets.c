@@ -3,6 +3,7 @@
 
 #include "cli/requirements.h"
 #include "cli/requirements_terminal.h"
+#include "cli/result.h"
 #include "export/csv.h"
 #include "export/markup.h"
 #include "export/xlsx.h"
@@ -44,7 +45,7 @@ static int sheet(const RequirementsOptions *options)
     g_autoptr(GString) out = g_string_new(NULL);
     if (!add_workbook(out, options->format, blank, help, &error))
         return command_fail(error);
-    return requirements_write_new(options->output, out, options->force);
+    return result_write_new(options->output, out, options->force);
 }
 
 const Subcommand requirements_sheet = {
@@ -76,7 +77,7 @@ static int save(const Technology *technology, const Contract *contract,
     g_mkdir_with_parents(parent, 0777); /* if it fails, so does the writing, which says why */
     g_autoptr(GString) out = g_string_new(NULL);
     technology_file_add(out, technology, contract);
-    int status = requirements_write_new(path, out, options->force);
+    int status = result_write_new(path, out, options->force);
     if (status == EXIT_DONE)
         command_say("saved %s as %s", technology->name, path);
     return status;
@@ -118,7 +119,7 @@ static bool add_review(GString *out, Format format, const Review *review, GError
         terminal_add_review(out, review);
     } else if (format == FORMAT_JSON) {
         g_autoptr(json_t) json = review_json(review);
-        requirements_add_json(out, json);
+        result_add_json(out, json);
     } else if (format == FORMAT_MARKDOWN) {
         markdown_add_grid(g_string_append(out, "# Open points\n\n"), points);
         markdown_add_grid(g_string_append(out, "## Reviewers\n\n"), reviewers);
@@ -140,7 +141,7 @@ static int reviews(const RequirementsOptions *options)
     g_autoptr(GString) out = g_string_new(NULL);
     if (!add_review(out, options->format, review, &error))
         return command_fail(error);
-    return requirements_write(options->output, out);
+    return result_write(options->output, out);
 }
 
 const Subcommand requirements_reviews = {

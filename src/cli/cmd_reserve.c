@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/client.h"
 #include "cli/follower.h"
+#include "cli/job_state.h"
 #include "cli/session.h"
 #include "cli/signals.h"
 
@@ -140,7 +141,7 @@ static int await(Follower *follower, const Signals *signals, const Options *opti
 {
     g_autoptr(GError) error = NULL;
     struct signalfd_siginfo got;
-    while (!options->no_wait && follower_is(follower, "waiting")) {
+    while (!options->no_wait && job_is_waiting(follower->job)) {
         if (!follower_wait(follower, signals ? signals->fd : -1, &error))
             return command_fail(error);
         if (signals && read(signals->fd, &got, sizeof got) == sizeof got) {
@@ -174,8 +175,7 @@ static int show(const Options *options)
         error_set(&error, ERROR_INPUT, "job %" PRId64 " is not a reservation", id);
     if (error)
         return command_fail(error);
-    return g_str_equal(client_text(job, "state"), "waiting") ? follow(job, NULL, options)
-                                                             : report(job, options->job.json);
+    return job_is_waiting(job) ? follow(job, NULL, options) : report(job, options->job.json);
 }
 
 static int reserve(const Options *options)

@@ -1,12 +1,13 @@
 /* gpuaas wait: returns when jobs have ended, with their result. */
 #include <inttypes.h>
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "base/quantity.h"
 #include "cli/client.h"
 #include "cli/job_selection.h"
+#include "cli/job_state.h"
 #include "cli/job_watch.h"
+#include "cli/timer.h"
 
 enum {
     KEY_TIMEOUT = 0x100,
@@ -27,30 +28,14 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-/* A descriptor that is readable from then on. */
-static int start_timer(Millis timeout, GError **error)
-{
-    /* All zeros would mean never. */
-    struct itimerspec when = {.it_value = {timeout / SECOND_MS, timeout % SECOND_MS * 1000000 + 1}};
-    int timer = timerfd_create(CLOCK_BOOTTIME, TFD_CLOEXEC);
-    if (timer < 0 || timerfd_settime(timer, 0, &when, NULL) != 0)
-        error_set_errno(error, ERROR_FAILED, "cannot set a timer");
-    return timer;
-}
-
-static bool has_succeeded(const json_t *job)
-{
-    return g_str_equal(client_text(job, "state"), "succeeded");
-}
-
 /* Brings the array up to date, and returns how many of its jobs were seen to end in a row. */
 static size_t await_all(json_t *jobs, int timer, GError **error)
 {
     size_t done = 0;
     while (done < json_array_size(jobs)) {
         const json_t *job = json_array_get(jobs, done);
-        if (job_watch_has_ended(job)) {
-            if (!has_succeeded(job))
+        if (job_has_ended(job)) {
+            if (!job_is(job, "succeeded"))
                 job_say_state(job);
             done++;
             continue;
@@ -68,7 +53,7 @@ static int exit_status_of(const json_t *jobs)
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
         int status = (int)client_integer(job, "exit_status");
-        if (!has_succeeded(job))
+        if (!job_is(job, "succeeded"))
             return status ? status : EXIT_FAILED;
     }
     return EXIT_DONE;
@@ -87,7 +72,7 @@ static int run(int argc, char **argv)
     g_auto(JobSelection) selection = {0};
     job_selection_parse(&selection, argc, argv, &parser, &timeout);
     g_autoptr(GError) error = NULL;
-    int timer = timeout < NEVER ? start_timer(timeout, &error) : -1;
+    int timer = timeout < NEVER ? timer_start(timeout, &error) : -1;
     g_autoptr(json_t) jobs = error ? NULL : job_selection_fetch(&selection, &error);
     size_t done = jobs ? await_all(jobs, timer, &error) : 0;
     if (timer >= 0)

@@ -1,9 +1,9 @@
 /* The running service: whether it answers, and what it warns of. */
-#include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "cli/client.h"
 #include "cli/doctor.h"
+#include "cli/timer.h"
 #include "service/state_dir.h"
 
 enum {
@@ -12,8 +12,7 @@ enum {
 
 void doctor_ask_service(Doctor *doctor)
 {
-    int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-    timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = PATIENCE_S}, NULL);
+    int timer = timer_start(PATIENCE_S * SECOND_MS, NULL);
     g_autofree char *socket = g_build_filename(doctor->state_path, STATE_DIR_SOCKET, NULL);
     g_setenv("GPUAAS_SOCKET", socket, TRUE);
     doctor->status = client_get_unless("/status", timer, &doctor->silence);

@@ -7,6 +7,7 @@
 
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/job_state.h"
 #include "cli/why_text.h"
 
 enum {
@@ -15,16 +16,6 @@ enum {
     FIRST_PAUSE_US = 4 * G_USEC_PER_SEC,
     LONGEST_PAUSE_US = 600 * G_USEC_PER_SEC,
 };
-
-bool follower_is(const Follower *follower, const char *state)
-{
-    return g_str_equal(client_text(follower->job, "state"), state);
-}
-
-bool follower_has_ended(const Follower *follower)
-{
-    return client_number(follower->job, "ended_at") > 0;
-}
 
 static size_t event_count(const json_t *job)
 {
@@ -69,13 +60,13 @@ static bool says_the_same(const json_t *why, const json_t *told)
 static void explain_wait(Follower *follower, int interrupt)
 {
     int64_t now_us = g_get_monotonic_time();
-    if (!follower_is(follower, "waiting") || now_us < follower->asks_at_us)
+    if (!job_is_waiting(follower->job) || now_us < follower->asks_at_us)
         return;
     follower->asks_at_us = now_us + follower->pause_us;
     follower->pause_us = MIN(2 * follower->pause_us, LONGEST_PAUSE_US);
     g_autofree char *path = client_job_path(follower->id, "/why");
     g_autoptr(json_t) why = client_get_unless(path, interrupt, NULL);
-    if (!g_str_equal(client_text(why, "state"), "waiting") || says_the_same(why, follower->told))
+    if (!job_is_waiting(why) || says_the_same(why, follower->told))
         return;
     g_autoptr(GPtrArray) lines = why_text(why);
     for (guint i = 0; i < lines->len; i++)
@@ -108,7 +99,7 @@ bool follower_withdraw(const Follower *follower)
 static void wait_for_service(Follower *follower, int interrupt)
 {
     /* One failure proves nothing: a request also times out while we are suspended. */
-    if (++follower->failures == 2 && follower_is(follower, "waiting"))
+    if (++follower->failures == 2 && job_is_waiting(follower->job))
         command_say("the service is down; job %" PRId64 " keeps its place until it is back",
                     follower->id);
     poll(&(struct pollfd){interrupt, POLLIN}, 1, RECONNECT_MS);
@@ -125,12 +116,8 @@ bool follower_wait(Follower *follower, int interrupt, GError **error)
         wait_for_service(follower, interrupt);
         return true;
     }
-    /* A service with a new ledger may have given the id to another job. */
-    if (failure || (job && !json_equal(json_object_get(job, "submitted_at"),
-                                       json_object_get(follower->job, "submitted_at"))))
-        return error_set(error, ERROR_FAILED,
-                         "the service has lost its ledger, and job %" PRId64 " with it",
-                         follower->id);
+    if ((job || failure) && !job_check_same(follower->job, job, error))
+        return false;
     if (job) {
         follower->failures = 0;
         take_news(follower, job);

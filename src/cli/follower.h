@@ -25,6 +25,3 @@ bool follower_wait(Follower *follower, int interrupt, GError **error);
 
 /* Cancels the job, and says so. False if the service couldn't be told. */
 bool follower_withdraw(const Follower *follower);
-
-bool follower_is(const Follower *follower, const char *state);
-bool follower_has_ended(const Follower *follower);

@@ -9,6 +9,7 @@
 #include "cli/client.h"
 #include "cli/command.h"
 #include "cli/follower.h"
+#include "cli/job_state.h"
 #include "cli/signals.h"
 #include "local/supervisor.h"
 #include "local/terminal.h"
@@ -32,36 +33,36 @@ typedef struct {
     size_t starts_used;
     Ending ending;    /* of the last attempt */
     int fatal_signal; /* that ended its command, or 0 */
-} Session;
+} Foreground;
 
 static bool has_terminal(void)
 {
     return terminal_foreground() >= 0;
 }
 
-static bool catch_signals(Session *session, GError **error)
+static bool catch_signals(Foreground *self, GError **error)
 {
     sigset_t wanted = supervisor_passed_signals();
     signal(SIGCHLD, SIG_DFL);
     sigaddset(&wanted, SIGCHLD);
     sigaddset(&wanted, SIGTTIN);
-    return signals_catch(&session->signals, wanted, error);
+    return signals_catch(&self->signals, wanted, error);
 }
 
-static void note_signal(Session *session, int number)
+static void note_signal(Foreground *self, int number)
 {
-    session->signal = number;
-    session->interrupted |= number == SIGINT;
-    session->signal_is_late = follower_is(&session->follower, "stopping");
-    if (number == SIGHUP && session->had_terminal)
-        session->hung_up_at_us = g_get_monotonic_time();
+    self->signal = number;
+    self->interrupted |= number == SIGINT;
+    self->signal_is_late = job_is(self->follower.job, "stopping");
+    if (number == SIGHUP && self->had_terminal)
+        self->hung_up_at_us = g_get_monotonic_time();
 }
 
 /* The user's shell sees only us, so we are suspended when the command is, and not otherwise. */
-static void take_signals(Session *session, Attempt *attempt)
+static void take_signals(Foreground *self, Attempt *attempt)
 {
     struct signalfd_siginfo got;
-    while (read(session->signals.fd, &got, sizeof got) == sizeof got) {
+    while (read(self->signals.fd, &got, sizeof got) == sizeof got) {
         int number = (int)got.ssi_signo;
         bool suspends = number == SIGTSTP || number == SIGTTIN;
         if (number == SIGCHLD)
@@ -69,7 +70,7 @@ static void take_signals(Session *session, Attempt *attempt)
         if (suspends && !attempt)
             signals_yield_to(number);
         else if (!suspends && number != SIGCONT)
-            note_signal(session, number);
+            note_signal(self, number);
         if (attempt)
             attempt_pass_signal(attempt, &got);
     }
@@ -79,67 +80,65 @@ static void take_signals(Session *session, Attempt *attempt)
 }
 
 /* A command that outlasts its terminal would hold its GPUs unseen. */
-static void mind_hang_up(Session *session)
+static void mind_hang_up(Foreground *self)
 {
-    if (session->hung_up_at_us &&
-        g_get_monotonic_time() - session->hung_up_at_us >= HANG_UP_PATIENCE_US &&
-        (has_terminal() || follower_withdraw(&session->follower)))
-        session->hung_up_at_us = 0;
+    if (self->hung_up_at_us &&
+        g_get_monotonic_time() - self->hung_up_at_us >= HANG_UP_PATIENCE_US &&
+        (has_terminal() || follower_withdraw(&self->follower)))
+        self->hung_up_at_us = 0;
 }
 
-static bool make_attempt(Session *session, GError **error)
+static bool make_attempt(Foreground *self, GError **error)
 {
-    Follower *follower = &session->follower;
+    Follower *follower = &self->follower;
     size_t starts = follower->starts;
     Attempt *attempt =
-        attempt_start(follower->id, session->command, &session->signals.original_mask, error);
+        attempt_start(follower->id, self->command, &self->signals.original_mask, error);
     if (!attempt)
         return false;
-    while (!attempt_is_over(attempt, &session->ending, &session->fatal_signal)) {
-        if (follower_has_ended(follower) || !follower_wait(follower, session->signals.fd, NULL))
-            poll(&(struct pollfd){session->signals.fd, POLLIN}, 1, -1);
-        take_signals(session, attempt);
-        mind_hang_up(session);
+    while (!attempt_is_over(attempt, &self->ending, &self->fatal_signal)) {
+        if (job_has_ended(follower->job) || !follower_wait(follower, self->signals.fd, NULL))
+            poll(&(struct pollfd){self->signals.fd, POLLIN}, 1, -1);
+        take_signals(self, attempt);
+        mind_hang_up(self);
     }
     attempt_destroy(attempt);
-    if (session->ending.outcome == OUTCOME_UNSTARTED) {
-        poll(&(struct pollfd){session->signals.fd, POLLIN}, 1, RETRY_PAUSE_MS);
+    if (self->ending.outcome == OUTCOME_UNSTARTED) {
+        poll(&(struct pollfd){self->signals.fd, POLLIN}, 1, RETRY_PAUSE_MS);
         return true;
     }
-    session->starts_used = starts;
-    if (!session->signal_is_late)
-        session->signal = 0; /* it was for the command */
+    self->starts_used = starts;
+    if (!self->signal_is_late)
+        self->signal = 0; /* it was for the command */
     return true;
 }
 
-static bool expects_another_turn(const Session *session)
+static bool expects_another_turn(const Foreground *self)
 {
-    return session->ending.outcome == OUTCOME_UNSTARTED ||
-           (session->ending.outcome == OUTCOME_STOPPED &&
-            client_flag(session->follower.job, "retry"));
+    return self->ending.outcome == OUTCOME_UNSTARTED ||
+           (self->ending.outcome == OUTCOME_STOPPED && client_flag(self->follower.job, "retry"));
 }
 
 /* After the last attempt this waits until the service has recorded the end, unless it is down. */
-static bool follow(Session *session, GError **error)
+static bool follow(Foreground *self, GError **error)
 {
-    Follower *follower = &session->follower;
-    for (take_signals(session, NULL); !session->signal; take_signals(session, NULL)) {
-        bool expects = expects_another_turn(session);
-        if (follower_has_ended(follower))
+    Follower *follower = &self->follower;
+    for (take_signals(self, NULL); !self->signal; take_signals(self, NULL)) {
+        bool expects = expects_another_turn(self);
+        if (job_has_ended(follower->job))
             return true;
-        if (expects && follower_is(follower, "running") &&
-            follower->starts > session->starts_used) {
-            if (!make_attempt(session, error))
+        if (expects && job_is(follower->job, "running") && follower->starts > self->starts_used) {
+            if (!make_attempt(self, error))
                 return false;
-            if (session->ending.outcome == OUTCOME_LOST)
+            if (self->ending.outcome == OUTCOME_LOST)
                 return error_set(error, ERROR_FAILED,
                                  "the supervisor of job %" PRId64 " is gone, so the job is ended",
                                  follower->id);
-            if (follower_has_ended(follower) || session->signal)
+            if (job_has_ended(follower->job) || self->signal)
                 continue;
         }
-        expects = expects_another_turn(session);
-        if (!follower_wait(follower, session->signals.fd, expects ? error : NULL))
+        expects = expects_another_turn(self);
+        if (!follower_wait(follower, self->signals.fd, expects ? error : NULL))
             return !expects;
         if (!expects && follower->failures > 1)
             return true;
@@ -154,22 +153,22 @@ static void tell_fatal_signal(int number)
         command_say("the command was ended by signal %d (%s)", number, g_strsignal(number));
 }
 
-static int conclude(Session *session)
+static int conclude(Foreground *self)
 {
-    const Ending *ending = &session->ending;
-    if (session->signal && expects_another_turn(session)) {
+    const Ending *ending = &self->ending;
+    if (self->signal && expects_another_turn(self)) {
         /* If this fails, the service still sees that we are gone. */
-        follower_withdraw(&session->follower);
-        session->fatal_signal = session->signal;
-        return EXIT_BY_SIGNAL + session->signal;
+        follower_withdraw(&self->follower);
+        self->fatal_signal = self->signal;
+        return EXIT_BY_SIGNAL + self->signal;
     }
     if (ending->outcome == OUTCOME_EXITED) {
-        tell_fatal_signal(session->fatal_signal);
+        tell_fatal_signal(self->fatal_signal);
         return ending->exit_status;
     }
     if (ending->outcome == OUTCOME_TIME_LIMIT)
         return EXIT_TIME_LIMIT;
-    bool cancelled = g_str_equal(client_text(session->follower.job, "reason"), "cancelled");
+    bool cancelled = g_str_equal(client_text(self->follower.job, "reason"), "cancelled");
     return ending->outcome == OUTCOME_STOPPED && !cancelled ? EXIT_PREEMPTED : EXIT_FAILED;
 }
 
@@ -177,15 +176,15 @@ int foreground_run(const json_t *request, char **command)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) job = client_submit(request, &error);
-    Session session = {
+    Foreground self = {
         .command = command, .had_terminal = has_terminal(), .ending.outcome = OUTCOME_UNSTARTED};
-    if (!job || !catch_signals(&session, &error))
+    if (!job || !catch_signals(&self, &error))
         return command_fail(error);
-    follower_init(&session.follower, job);
-    int status = follow(&session, &error) ? conclude(&session) : command_fail(error);
-    follower_clear(&session.follower);
+    follower_init(&self.follower, job);
+    int status = follow(&self, &error) ? conclude(&self) : command_fail(error);
+    follower_clear(&self.follower);
     /* A shell leaves its loop or script on Ctrl-C only if the command died of the signal. */
-    if (session.interrupted && session.fatal_signal == SIGINT && status == EXIT_BY_SIGNAL + SIGINT)
+    if (self.interrupted && self.fatal_signal == SIGINT && status == EXIT_BY_SIGNAL + SIGINT)
         signals_yield_to(SIGINT);
     return status;
 }

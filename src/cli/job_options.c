@@ -38,8 +38,7 @@ static const struct argp_option REQUEST_OPTIONS[] = {
      "Wait for this much main memory, and use no more: 32G (default: any)"},
     {"class", KEY_CLASS, "standard|protected|opportunistic", 0,
      "standard (the default of run and submit) borrows if it must, protected never borrows, "
-     "opportunistic only "
-     "borrows"},
+     "opportunistic only borrows"},
     {"priority", KEY_PRIORITY, "P", 0, "Within the team: a number, or a name from the policy"},
     {"name", KEY_NAME, "NAME", 0, "A label that everyone sees"},
     {"time-limit", KEY_TIME_LIMIT, "TIME", 0, "End the job after running this long: 90s, 1h30m"},
@@ -72,16 +71,22 @@ static const struct argp_option JSON_OPTIONS[] = {
     {0},
 };
 
-static error_t parse_request_option(int key, char *value, struct argp_state *state)
+error_t job_options_set_field(json_t *request, const struct argp_option *options, int key,
+                              const char *value)
 {
-    for (const struct argp_option *option = REQUEST_OPTIONS; option->name; option++) {
+    for (const struct argp_option *option = options; option->name; option++) {
         if (option->key == key) {
             g_autofree char *field = g_strdelimit(g_strdup(option->name), "-", '_');
-            json_object_set_new(state->input, field, value ? json_text(value) : json_true());
+            json_object_set_new(request, field, value ? json_text(value) : json_true());
             return 0;
         }
     }
     return ARGP_ERR_UNKNOWN;
+}
+
+static error_t parse_request_option(int key, char *value, struct argp_state *state)
+{
+    return job_options_set_field(state->input, REQUEST_OPTIONS, key, value);
 }
 
 const struct argp JOB_REQUEST_PARSER = {REQUEST_OPTIONS, parse_request_option};

@@ -17,6 +17,11 @@ typedef struct {
 /* The options that every kind of job has. Its input is the request. */
 extern const struct argp JOB_REQUEST_PARSER;
 
+/* Sends the option of this key as the field of its name, as time_limit for --time-limit. Returns
+ * what an argp parser would. */
+error_t job_options_set_field(json_t *request, const struct argp_option *options, int key,
+                              const char *value);
+
 /* `attached` adds the options of `run`. The caller releases the request. */
 JobOptions job_options_parse(int argc, char **argv, bool attached, const char *help);
 

@@ -19,7 +19,7 @@ static const struct argp_option OPTIONS[] = {
 typedef struct {
     JobSelection *selection;
     void *own_input;
-} Inputs;
+} ParserInputs;
 
 static JobId parse_id(const char *text, const struct argp_state *state)
 {
@@ -39,7 +39,7 @@ static void check_complete(const JobSelection *selection, const struct argp_stat
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-    const Inputs *inputs = state->input;
+    const ParserInputs *inputs = state->input;
     JobSelection *selection = inputs->selection;
     switch (key) {
     case ARGP_KEY_INIT:
@@ -71,7 +71,7 @@ void job_selection_parse(JobSelection *selection, int argc, char **argv, const s
     selection->sweep = NO_ID;
     const struct argp_child children[] = {{own}, {0}};
     const struct argp parser = {OPTIONS, parse_option, "ID...", .children = children};
-    client_parse(&parser, argc, argv, &(Inputs){selection, own_input});
+    client_parse(&parser, argc, argv, &(ParserInputs){selection, own_input});
 }
 
 void job_selection_clear(JobSelection *selection)
@@ -141,18 +141,4 @@ int job_selection_act(const JobSelection *selection, const JobAction *action)
 void job_selection_print_json(const JobSelection *selection, const json_t *jobs)
 {
     command_print_json(selection->ids->len == 1 ? json_array_get(jobs, 0) : jobs);
-}
-
-bool job_is_waiting(const json_t *job)
-{
-    return g_str_equal(client_text(job, "state"), "waiting");
-}
-
-void job_say_state(const json_t *job)
-{
-    if (job_is_waiting(job))
-        command_say("job %" PRId64 " waits: %s", client_integer(job, "id"),
-                    client_text(job, "message"));
-    else
-        command_say("%s", client_text(job, "message"));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/job_state.h"
 #include "engine/types.h"
 
 typedef struct {
@@ -32,7 +33,3 @@ int job_selection_act(const JobSelection *selection, const JobAction *action);
 
 /* An object if one id was given, and otherwise the array. */
 void job_selection_print_json(const JobSelection *selection, const json_t *jobs);
-
-/* One line on stderr: why it waits, or the last that happened to it. */
-void job_say_state(const json_t *job);
-bool job_is_waiting(const json_t *job);

@@ -1,10 +1,10 @@
 #include "cli/job_watch.h"
 
-#include <inttypes.h>
 #include <poll.h>
 
 #include "cli/client.h"
 #include "cli/command.h"
+#include "cli/job_state.h"
 
 enum {
     RECONNECT_MS = 250,
@@ -36,16 +36,5 @@ json_t *job_watch_refresh(const json_t *job, bool await, int interrupt, GError *
     size_t seen = await ? json_array_size(json_object_get(job, "events")) : 0;
     g_autofree char *query = g_strdup_printf("?events_seen=%zu", seen);
     g_autoptr(json_t) now = job_watch_get(job, query, interrupt, error);
-    /* A service with a new ledger may have given the id to another job. */
-    if (!now ||
-        json_equal(json_object_get(now, "submitted_at"), json_object_get(job, "submitted_at")))
-        return g_steal_pointer(&now);
-    error_set(error, ERROR_FAILED, "the service has lost its ledger, and job %" PRId64 " with it",
-              client_integer(job, "id"));
-    return NULL;
-}
-
-bool job_watch_has_ended(const json_t *job)
-{
-    return client_number(job, "ended_at") > 0;
+    return now && job_check_same(job, now, error) ? g_steal_pointer(&now) : NULL;
 }

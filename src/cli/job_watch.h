@@ -10,5 +10,3 @@ json_t *job_watch_get(const json_t *job, const char *rest, int interrupt, GError
 
 /* The same job as it is now; with `await`, once it has changed or after a while. */
 json_t *job_watch_refresh(const json_t *job, bool await, int interrupt, GError **error);
-
-bool job_watch_has_ended(const json_t *job);

@@ -4,7 +4,8 @@
 #include <unistd.h>
 
 #include "base/guess.h"
-#include "cli/requirements.h"
+#include "cli/command.h"
+#include "cli/result.h"
 #include "cli/table.h"
 #include "export/csv.h"
 #include "export/xlsx.h"
@@ -108,14 +109,14 @@ int report_write_grid(const Report *report, const Grid *grid)
         csv_add_grid(content, grid);
     else if (!xlsx_add_grids(content, (const Grid *[]){grid, NULL}, &error))
         return command_fail(error);
-    return requirements_write(report->path, content);
+    return result_write(report->path, content);
 }
 
 int report_write_json(const Report *report, const json_t *value)
 {
     g_autoptr(GString) content = g_string_new(NULL);
-    requirements_add_json(content, value);
-    return requirements_write(report->path, content);
+    result_add_json(content, value);
+    return result_write(report->path, content);
 }
 
 void report_add_cell(Grid *grid, const char *format, ...)

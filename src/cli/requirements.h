@@ -57,15 +57,6 @@ extern const Subcommand requirements_derive;
 /* Parses the arguments, and runs the subcommand. In requirements_options.c. */
 int subcommand_run(const Subcommand *subcommand, int argc, char **argv);
 
-/* The rest is in requirements_output.c. */
-
-/* Says the errors; if there are none, it warns of the rest and returns true. */
+/* Says the errors; if there are none, it warns of the rest and returns true. In
+ * requirements_problems.c. */
 bool requirements_say_problems(const Problems *problems);
-
-/* Writes to `path`, or to stdout if it is NULL, and returns the exit status. */
-int requirements_write(const char *path, const GString *content);
-
-/* The same, but only --force replaces a file: it may hold somebody's work. */
-int requirements_write_new(const char *path, const GString *content, bool force);
-
-void requirements_add_json(GString *out, const json_t *value);

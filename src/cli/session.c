@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/client.h"
+#include "cli/job_state.h"
 #include "cli/print.h"
 
 enum {
@@ -61,8 +62,7 @@ JobId session_choose(bool shells_too, GError **error)
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
         if (!client_flag(job, shells_too ? "interactive" : "reservation") ||
-            !g_str_equal(client_text(job, "user"), g_get_user_name()) ||
-            g_str_equal(client_text(job, "state"), "stopping"))
+            !g_str_equal(client_text(job, "user"), g_get_user_name()) || job_is(job, "stopping"))
             continue;
         id = client_integer(job, "id");
         g_string_append_printf(ids, "%s%" PRId64, count++ ? ", " : "", id);

@@ -73,7 +73,6 @@ char *folder_read_text(const char *folder, const char *name, GError **error)
     return file ? g_strdup(file->bytes) : NULL;
 }
 
-/* document_read() takes a path, so the text gets one, in memory. */
 static Document *read_built_in(const char *name, GError **error)
 {
     g_autofree char *text = folder_read_text(NULL, name, error);

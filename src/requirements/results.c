@@ -12,8 +12,8 @@ enum {
 };
 
 struct Results {
-    GHashTable
-        *outcomes; /* by "tests.test_a::test_b[c]", "PROGRAM::CASE", or the part before "::" */
+    /* By "tests.test_a::test_b[c]", "PROGRAM::CASE", or the part before "::". */
+    GHashTable *outcomes;
 };
 
 typedef struct TestCase TestCase;
