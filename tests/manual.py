@@ -21,6 +21,16 @@ def links(path):
         yield (path.parent / file).resolve() if file else path, anchor
 
 
+def pages(root):
+    """With the README first."""
+    return [root / "README.md", root / "deploy/README.md", *sorted(root.glob("docs/*.md"))]
+
+
+def broken_links(root):
+    return [f"{page.name}: {file}#{anchor}" for page in pages(root) for file, anchor in links(page)
+            if not file.exists() or (anchor and anchor not in anchors(file))]
+
+
 def anchors(path):
     """As GitHub makes them from headings."""
     headings = re.findall(r"^#+ (.*)", prose(path), re.M)

@@ -11,12 +11,11 @@ import installed
 import mounts as mounting
 import serving
 from installed import Machine
-from manual import ROOT, anchors, links, shell_blocks
+from manual import ROOT, broken_links, links, pages, shell_blocks
 from serving import ANA, as_user, needs_root, wait_for
 
 server, mounts, package = serving.server, mounting.mounts, installed.package
 
-PAGES = [ROOT / "README.md", ROOT / "deploy/README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The test is root already, and has no GPUs. For that, the guide gives two commands an option.
 SUDO = """sudo() {
     case "$1 $2" in "gpuaas init" | "gpuaas doctor") "$@" --fake-gpus 8xH100 ;; *) "$@" ;; esac
@@ -25,13 +24,11 @@ SUDO = """sudo() {
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    broken = [f"{page.name}: {file}#{anchor}" for page in PAGES for file, anchor in links(page)
-              if not file.exists() or (anchor and anchor not in anchors(file))]
-    assert not broken
+    assert not broken_links(ROOT)
 
 
 def test_the_readme_leads_to_every_page():
-    readme, *others = PAGES
+    readme, *others = pages(ROOT)
     assert set(others) <= {file for file, _ in links(readme)}
 
 

@@ -6,12 +6,14 @@ import installed
 import mounts as mounting
 import serving
 from installed import ROOT, Machine
+from manual import broken_links
 from serving import ANA, needs_root, until
 
 server, mounts, package = serving.server, mounting.mounts, installed.package
 
 POLICY, STATE = Path("/etc/gpuaas/policy.yaml"), Path("/var/lib/gpuaas")
-EXAMPLES = "/usr/share/doc/gpuaas/examples"
+DOCS = Path("/usr/share/doc/gpuaas")
+EXAMPLES = DOCS / "examples"
 
 
 @needs_root
@@ -24,6 +26,7 @@ def test_it_runs_jobs_with_the_checkout_gone_and_its_removal_keeps_the_records(
     depends = machine.run("dpkg-query --show --showformat '${Depends}' gpuaas")
     assert "libsqlite3-0 (>= " in depends and "tzdata" in depends and "node" not in depends
     assert machine.run("dpkg --verify gpuaas") == ""
+    assert not broken_links(DOCS)
 
     machine.run("gpuaas init --no-teams --fake-gpus 8xH100")
     machine.serve()
