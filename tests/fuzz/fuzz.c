@@ -5,9 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* GLib itself would end with SIGTRAP, at which libFuzzer keeps no input. */
+static void abort_at_warning(const char *domain, GLogLevelFlags level, const char *message,
+                             void *context)
+{
+    g_log_default_handler(domain, level, message, context);
+    if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
+        abort();
+}
+
 void fuzz_run(const void *bytes, size_t size)
 {
-    g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+    g_log_set_default_handler(abort_at_warning, NULL);
     /* With no room to spare, so that reading past the end is caught. */
     g_autofree char *copy = g_malloc0(size + 1);
     if (size)
