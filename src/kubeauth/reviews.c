@@ -126,6 +126,10 @@ static char *hash_question(const char *path, const json_t *body)
 void reviews_ask(Reviews *reviews, const char *path, json_t *body, ReviewDigest *digest,
                  ReviewDone *done, void *context)
 {
+    if (!path) {
+        done(context, NULL, NULL);
+        return;
+    }
     forget_old(reviews);
     g_autofree char *key = hash_question(path, body);
     Review *review = g_hash_table_lookup(reviews->by_key, key);

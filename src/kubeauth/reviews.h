@@ -17,6 +17,7 @@ Reviews *reviews_create(KubeClient *client);
 /* Ends the open questions with a problem. */
 void reviews_destroy(Reviews *reviews);
 
-/* POSTs `body` to `path`, or with no body GETs it. Calls `done` once, now or later. */
+/* POSTs `body` to `path`, or with no body GETs it. Calls `done` once, now or later. Nothing is
+ * found at NULL, which kube_path() gives for a name that no object can have. */
 void reviews_ask(Reviews *reviews, const char *path, json_t *body, ReviewDigest *digest,
                  ReviewDone *done, void *context);
