@@ -8,6 +8,7 @@
 #include "cli/doctor.h"
 #include "local/policy_file.h"
 #include "policy/catalog.h"
+#include "policy/parents.h"
 
 #define EDIT "edit it, and run 'gpuaas policy reload'"
 
@@ -30,23 +31,16 @@ static void check_names(Doctor *doctor, const PolicyTeam *team, char **names, bo
                         are_groups ? "group" : "user", *names);
 }
 
-static bool is_parent(const Policy *policy, TeamId id)
-{
-    for (TeamId other = 0; other < (TeamId)policy->teams->len; other++)
-        if (policy_team(policy, other)->parent == id)
-            return true;
-    return false;
-}
-
 static void check_members(Doctor *doctor, const Policy *policy)
 {
+    g_autofree bool *is_parent = parents_find(policy);
     for (TeamId id = 0; id < (TeamId)policy->teams->len; id++) {
         const PolicyTeam *team = policy_team(policy, id);
         check_names(doctor, team, team->users, false);
         check_names(doctor, team, team->leads, false);
         check_names(doctor, team, team->groups, true);
         if (doctor->owner == 0 && !*team->users && !*team->groups && !team->is_personal &&
-            !team->min_priority && !is_parent(policy, id))
+            !team->min_priority && !is_parent[id])
             doctor_warn(doctor, g_strdup("give it 'users' or 'groups'"),
                         "team %s has no members, so only root can use it", team->name);
     }

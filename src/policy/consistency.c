@@ -4,6 +4,7 @@
 #include "policy/consistency.h"
 
 #include "input/file.h"
+#include "policy/parents.h"
 #include "policy/queues.h"
 #include "policy/terms.h"
 #include "policy/words.h"
@@ -134,8 +135,9 @@ bool consistency_check(const Policy *policy, GError **error)
             !check_limits(policy, team, error) || !check_defaults(policy, team, error))
             return false;
     }
+    g_autofree bool *is_parent = parents_find(policy);
     for (TeamId id = 0; id < count; id++)
-        if (!check_children(policy, id, error))
+        if (is_parent[id] && !check_children(policy, id, error))
             return false;
     return queues_check(policy, error);
 }

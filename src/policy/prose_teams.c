@@ -1,4 +1,5 @@
 /* What each team is promised, on what terms, and who is in it. */
+#include "policy/parents.h"
 #include "policy/prose.h"
 #include "policy/words.h"
 
@@ -65,14 +66,6 @@ static json_t *list_promises(const Catalog *catalog, Engine *engine, TeamId id)
     return promises;
 }
 
-static bool has_children(const Catalog *catalog, TeamId id)
-{
-    for (TeamId other = 0; other < (TeamId)catalog_team_count(catalog); other++)
-        if (catalog_team(catalog, other)->parent == id)
-            return true;
-    return false;
-}
-
 static void add_terms_of_jobs(json_t *lines, const PolicyTeam *team)
 {
     add_names(lines, "classes", team->classes);
@@ -97,12 +90,12 @@ static void add_own_idle(json_t *lines, const Policy *policy, const PolicyTeam *
         prose_add(lines, "has its own rule for idle GPUs. %s", own);
 }
 
-static json_t *list_terms(const Catalog *catalog, TeamId id)
+static json_t *list_terms(const Catalog *catalog, TeamId id, bool is_parent)
 {
     const PolicyTeam *team = catalog_team(catalog, id);
     json_t *lines = json_array();
     g_autofree char *guarantee = describe_amounts(team->guarantee);
-    if (*guarantee && has_children(catalog, id))
+    if (*guarantee && is_parent)
         prose_add(lines, "owns %s together with its children", guarantee);
     if (team->parent != NO_ID)
         prose_add(lines, "is part of %s", catalog_team(catalog, team->parent)->name);
@@ -137,6 +130,7 @@ static json_t *list_people(const PolicyTeam *team)
 json_t *prose_teams(const Catalog *catalog, Engine *engine)
 {
     json_t *teams = json_array();
+    g_autofree bool *is_parent = parents_find(catalog_policy(catalog));
     for (TeamId id = 0; id < (TeamId)catalog_team_count(catalog); id++) {
         const PolicyTeam *team = catalog_team(catalog, id);
         bool is_pattern = id == catalog_policy(catalog)->each_user;
@@ -146,7 +140,7 @@ json_t *prose_teams(const Catalog *catalog, Engine *engine)
         json_array_append_new(
             teams, json_pack("{so so so so}", "name", json_text(is_pattern ? NULL : team->name),
                              "promises", list_promises(catalog, engine, id), "terms",
-                             list_terms(catalog, id), "people", list_people(team)));
+                             list_terms(catalog, id, is_parent[id]), "people", list_people(team)));
     }
     return teams;
 }
