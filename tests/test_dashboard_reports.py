@@ -227,7 +227,7 @@ def test_the_policy_is_told_in_words_and_follows_a_reload(server, browser):
     browser.wait_text(f"12 GPUs\n{LARGEST}")
     for words in ("Stops borrowing after 2000 GPU-hours a week.", "leads: lee",
                   "has 2m to save its work", "A borrowed GPU-hour costs 1 EUR.",
-                  "zone (topology.kubernetes.io/zone), rack (gpuaas.io/rack)"):
+                  "zone (topology.kubernetes.io/zone), rack (gpuaas.io/rack) or nvlink"):
         assert words in browser.text()
     assert RAJ not in browser.text()
     browser.check_looks("policy")

@@ -51,9 +51,11 @@ static json_t *list_hardware(const Catalog *catalog, Engine *engine)
                  *nodes ? nodes : "any node");
     }
     g_autoptr(GString) levels = g_string_new(NULL);
-    for (int32_t i = 0; i < (int32_t)policy->levels->len; i++)
-        g_string_append_printf(levels, "%s%s (%s)", i ? ", " : "", policy_level(policy, i)->name,
-                               policy_level(policy, i)->label);
+    for (int32_t i = 0; i < (int32_t)policy->levels->len; i++) {
+        const PolicyLevel *level = policy_level(policy, i);
+        const char *joint = i + 1 < (int32_t)policy->levels->len ? ", " : " or ";
+        g_string_append_printf(levels, "%s%s (%s)", i ? joint : "", level->name, level->label);
+    }
     add_rule(rules, "topology", "A gang can ask to stay within one %s.", levels->str);
     return rules;
 }
