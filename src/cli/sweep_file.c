@@ -47,8 +47,7 @@ static bool check_syntax(const char *command, const char *path, int line, GError
     g_autofree char *complaint = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
-    /* Leaving descriptors alone lets GLib do without fork(), which is slow a thousand times over.
-     */
+    /* Leaving descriptors alone spares GLib a fork(), which is slow a thousand times over. */
     if (!g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL, NULL,
                       NULL, &complaint, &status, &failure))
         return file_fail(error, path, line, "%s", failure->message);

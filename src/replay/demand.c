@@ -95,8 +95,7 @@ static Millis mean_loss(const RecordedJob *job)
     return job->has_checkpoints && notices ? job->lost_ms / notices : 0;
 }
 
-/* 0 if it is not known to save. One that has stopped saving gets no credit for early checkpoints.
- */
+/* 0 if it is not known to save. One that stopped saving gets no credit for early checkpoints. */
 static Millis checkpoint_interval(const RecordedJob *job, Period period)
 {
     if (job->checkpoint_count <= 0)

@@ -1,6 +1,5 @@
 /* pytest reports each case. CTest reports each program, whose cases are in cmocka's output. A
- * program that failed vouches for none of them: it may have crashed before one, or leaked in one.
- */
+ * program that failed vouches for none of them: it may have crashed before one, or leaked. */
 #include "requirements/results.h"
 
 #include <string.h>

@@ -116,7 +116,6 @@ typedef struct {
 Study *study_create(const Scenario *scenarios, char *const *labels, size_t count,
                     const Stretch *period, Millis until);
 void study_destroy(Study *study);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_destroy)
 
 /* Once each scenario's run has been recorded: plays the teams alone, and fills in the standings. */
 void study_conclude(Study *study);
