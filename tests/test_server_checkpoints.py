@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -101,6 +102,23 @@ def test_the_job_that_has_just_saved_is_the_victim(server, report, restart):
     assert victims == [older if report else younger["id"]]
     saved_at = server.job(older)["saved_at"]
     assert before - 0.1 < saved_at <= after if report else saved_at is None
+
+
+def test_a_file_that_a_killed_service_left_half_made_is_no_checkpoint(server):
+    server.start(gpus="1xH100")
+    server.submit(until("done"))
+    client = server.spawn("run", "true")
+    server.wait_state(2, "waiting")
+    client.send_signal(signal.SIGSTOP)
+    server.touch("done")
+    started_at = server.wait_state(2, "running")["started_at"]
+    server.kill()
+    wait_for(lambda: time.time() > started_at + 0.05, "file times to pass the start")
+    (server.state / "runs/2.checkpoint").touch()
+    server.start(gpus="1xH100")
+    client.send_signal(signal.SIGCONT)
+    assert server.wait_state(2, "succeeded")["saved_at"] is None
+    assert "checkpoint.reported" not in server.cli("audit", "--all").stdout
 
 
 @needs_root

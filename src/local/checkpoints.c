@@ -1,5 +1,6 @@
 #include "local/checkpoints.h"
 
+#include "local/handle.h"
 #include "local/run_files.h"
 #include "service/batch_changes.h"
 #include "service/clock.h"
@@ -63,10 +64,17 @@ static bool report_marks(void *context)
     return true;
 }
 
+/* Until a run's supervisors are on record, its files may be half made, and look touched. */
+static bool has_begun(const Record *record)
+{
+    g_autoptr(GArray) supervisors = handle_supervisors(record->handle);
+    return supervisors->len > 0;
+}
+
 static void on_change(void *context, const Record *record)
 {
     const Checkpoints *checkpoints = context;
-    if (record_has_gpus(record))
+    if (record_has_gpus(record) && has_begun(record))
         g_hash_table_add(checkpoints->running, GSIZE_TO_POINTER(record->id));
     else
         g_hash_table_remove(checkpoints->running, GSIZE_TO_POINTER(record->id));
