@@ -84,6 +84,8 @@ def test_each_help_has_an_example_whose_options_are_accepted(program, pages):
 def test_help_can_be_asked_for_in_other_ways(program, pages):
     for words in ["run", "-h"], ["help", "run"], ["help", "run", "true"]:
         assert call(program, *words).stdout == pages["run", ]
+    for words in [words for words in pages if len(words) == 2]:
+        assert call(program, "help", *words).stdout == pages[words]
     assert "Example: gpuaas run" in call(program, "-h").stdout
     version, = {call(program, word).stdout for word in ("--version", "-V", "version")}
     assert re.fullmatch(r"gpuaas \d\S+\n", version)

@@ -115,16 +115,26 @@ static bool wants_help_of_unlisted(const Command *command, const char *word)
            (g_strcmp0(word, "--help") == 0 || g_strcmp0(word, "-h") == 0);
 }
 
-/* "gpuaas help run x" becomes "gpuaas run --help", so that nothing is run. Returns the new argc. */
+static bool offers_verb(const Syntax *syntax, char **words G_GNUC_UNUSED, void *verb)
+{
+    return syntax_has_verb(syntax, verb);
+}
+
+/* "gpuaas help audit verify" becomes "gpuaas audit verify --help". Other words are dropped, since
+ * after "run" they would be run. Returns the new argc. */
 static int rephrase_help(int argc, char **argv)
 {
     static char help[] = "--help";
     if (argc < 3 || !g_str_equal(argv[1], "help"))
         return argc;
-    argv[1] = argv[2];
-    argv[2] = help;
-    argv[3] = NULL;
-    return 3;
+    const Command *command = command_find(argv[2]);
+    bool has_verb = argc > 3 && command && command->summary &&
+                    command_inspect(command, (char *[]){NULL}, offers_verb, argv[3]);
+    int words = has_verb ? 2 : 1;
+    memmove(argv + 1, argv + 2, (size_t)words * sizeof *argv);
+    argv[words + 1] = help;
+    argv[words + 2] = NULL;
+    return words + 2;
 }
 
 static void put_command_first(int argc, char **argv)

@@ -17,7 +17,7 @@ static struct argp_option *new_entry(Syntax *syntax, const char *name, const cha
     return entry;
 }
 
-static bool is_verb(const Syntax *syntax, const char *word)
+bool syntax_has_verb(const Syntax *syntax, const char *word)
 {
     for (guint i = 0; i < syntax->verbs->len; i++)
         if (g_ascii_strcasecmp(((struct argp_option *)syntax->verbs->pdata[i])->name, word) == 0)
@@ -37,7 +37,7 @@ static void add_usage(Syntax *syntax, const char *line)
     g_auto(GStrv) names = g_strsplit(first, "|", -1);
     syntax->takes_any_word |= names[1] != NULL; /* a value, which the command judges */
     for (char **name = names; *name; name++)
-        if (!is_verb(syntax, *name))
+        if (!syntax_has_verb(syntax, *name))
             g_ptr_array_add(syntax->verbs, new_entry(syntax, own(syntax, g_strdup(*name)), NULL));
 }
 
@@ -183,7 +183,7 @@ char *syntax_find_misspelling(const Syntax *syntax, char *const *words, int coun
     const char *verb = reading.first_argument;
     bool needs_verb = verb && !syntax->takes_any_word && !syntax->takes_command;
     const char *meant =
-        needs_verb && !is_verb(syntax, verb) ? find_nearest(syntax->verbs, verb) : NULL;
+        needs_verb && !syntax_has_verb(syntax, verb) ? find_nearest(syntax->verbs, verb) : NULL;
     if (meant)
         return g_strdup_printf("unknown command '%.60s'; did you mean '%s %s'?", verb, syntax->name,
                                meant);

@@ -27,6 +27,8 @@ Syntax syntax_of(const char *name, const struct argp *parser);
 void syntax_clear(Syntax *syntax);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Syntax, syntax_clear)
 
+bool syntax_has_verb(const Syntax *syntax, const char *word);
+
 /* The option's letter, or 0. */
 char syntax_letter(const struct argp_option *option);
 
