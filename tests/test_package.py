@@ -25,6 +25,7 @@ def test_it_runs_jobs_with_the_checkout_gone_and_its_removal_keeps_the_records(
     assert machine.dpkg(f"--install {package}") == ["--system daemon-reload"]
     depends = machine.run("dpkg-query --show --showformat '${Depends}' gpuaas")
     assert "libsqlite3-0 (>= " in depends and "tzdata" in depends and "node" not in depends
+    assert "libcurl4 (>= " in depends
     assert machine.run("dpkg --verify gpuaas") == ""
     assert not broken_links(DOCS)
 

@@ -1,8 +1,7 @@
 #include "cli/transfer.h"
 
 enum {
-    TIMEOUT_S = 60,
-    POLL_MS = 1000,
+    POLL_MS = 1000
 };
 
 static size_t collect(char *bytes, size_t size, size_t count, void *answer)
@@ -34,7 +33,7 @@ void transfer_run(Transfer *transfer, CURL *handle)
         headers = curl_slist_append(headers, transfer->header);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT, (long)TIMEOUT_S);
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT, (long)TRANSFER_TIMEOUT_S);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, g_string_truncate(transfer->answer, 0));
     if (transfer->body)
