@@ -10,9 +10,9 @@
 typedef struct Cgroup Cgroup;
 
 typedef struct {
-    int64_t cpu_milli;    /* 0: no limit */
-    int64_t memory_mib;   /* 0: no limit */
-    const GArray *denied; /* of dev_t; or NULL */
+    int64_t cpu_milli;  /* 0: no limit */
+    int64_t memory_mib; /* 0: no limit */
+    GArray *denied;     /* of dev_t; or NULL */
 } CgroupLimits;
 
 char *cgroup_name(JobId job, ProcessId supervisor);

@@ -161,17 +161,14 @@ static GArray *list_denied(const Enforcer *enforcer, const GArray *gpus, GError 
     return device_files_of_others(enforcer->devices, uuids, error);
 }
 
-bool enforcer_confine(const Enforcer *enforcer, const Record *record, int32_t replica,
-                      ProcessId supervisor, GError **error)
+bool enforcer_plan(const Enforcer *enforcer, const Record *record, int32_t replica,
+                   ProcessId supervisor, Confinement *plan, GError **error)
 {
     const GArray *gpus = g_array_index(record->replicas, RecordReplica, replica).gpus;
-    g_autoptr(GArray) denied = enforcer->devices ? list_denied(enforcer, gpus, error) : NULL;
+    GArray *denied = enforcer->devices ? list_denied(enforcer, gpus, error) : NULL;
     if (enforcer->devices && !denied)
         return false;
-    g_autoptr(Cgroup) cgroup = cgroup_find(enforcer->home, record->id, supervisor);
-    CgroupLimits limits = {record->cpu_milli, record->memory_mib, denied};
-    if (cgroup_create(cgroup, limits, error) && cgroup_enter(cgroup, supervisor, error))
-        return true;
-    cgroup_remove(cgroup);
-    return false;
+    confinement_add(plan, cgroup_find(enforcer->home, record->id, supervisor),
+                    (CgroupLimits){record->cpu_milli, record->memory_mib, denied}, supervisor);
+    return true;
 }

@@ -1,7 +1,7 @@
 /* Holds jobs to what they were given, as far as this machine allows. */
 #pragma once
 
-#include "local/cgroup.h"
+#include "local/confinement.h"
 #include "service/advisory.h"
 
 typedef struct Enforcer Enforcer;
@@ -33,7 +33,6 @@ bool enforcer_fences(const Enforcer *enforcer, pid_t pid);
 /* Whether a job can open only its own GPUs. */
 bool enforcer_denies_devices(const Enforcer *enforcer);
 
-/* Makes the replica's cgroup, and puts in it the supervisor, which has not yet begun the command.
- * If this fails, the command must not begin. */
-bool enforcer_confine(const Enforcer *enforcer, const Record *record, int32_t replica,
-                      ProcessId supervisor, GError **error);
+/* Adds the replica's cgroup and its supervisor, which has not yet begun the command. */
+bool enforcer_plan(const Enforcer *enforcer, const Record *record, int32_t replica,
+                   ProcessId supervisor, Confinement *plan, GError **error);

@@ -22,6 +22,7 @@ struct Runner {
     struct event_base *loop;
     Service *service;
     Workers *workers;
+    Workers *confiners;
     const StateDir *state;
     const Enforcer *enforcer;
     GHashTable *jobs; /* JobId -> Job */
@@ -35,15 +36,17 @@ typedef struct {
     /* Of the present run. */
     struct event *adoption_timer;
     Crew *crew;
-    bool released;       /* by this very service */
-    Millis missed_since; /* if its run was over when the service started; else 0 */
-    bool is_failing;     /* a replica has failed, and the others have had notice */
-    bool met_shortage;   /* when it could not be started */
+    Confinement *confinement; /* until its supervisors are in their cgroups */
+    bool released;            /* by this very service */
+    Millis missed_since;      /* if its run was over when the service started; else 0 */
+    bool is_failing;          /* a replica has failed, and the others have had notice */
+    bool met_shortage;        /* when it could not be started */
 } Job;
 
 static void clear_run(Job *job)
 {
     g_clear_pointer(&job->adoption_timer, event_free);
+    g_clear_pointer(&job->confinement, confinement_destroy);
     g_clear_pointer(&job->crew, crew_destroy);
     job->released = false;
     job->is_failing = false;
@@ -193,8 +196,10 @@ bool runner_adopt(Runner *runner, const Record *record, ProcessId supervisor, GE
 {
     g_autofree char *path = state_dir_ending_path(runner->state, record->id, 0);
     uid_t uid = handle_from_text(record->handle).uid;
+    g_autoptr(Confinement) confinement = confinement_create();
     if (!ending_file_create(path, uid, error) || !run_files_create(path, uid, error) ||
-        !enforcer_confine(runner->enforcer, record, 0, supervisor, error))
+        !enforcer_plan(runner->enforcer, record, 0, supervisor, confinement, error) ||
+        !confinement_apply(confinement, error))
         return false;
     Job *job = find_or_add_job(runner, record->id);
     add_supervisor(job, supervisor, -1);
@@ -242,18 +247,13 @@ static bool spawn_replica(Job *job, const Record *record, int32_t replica, GErro
     if (line < 0)
         return false;
     add_supervisor(job, supervisor, line);
-    return enforcer_confine(job->runner->enforcer, record, replica, supervisor, error);
+    return enforcer_plan(job->runner->enforcer, record, replica, supervisor, job->confinement,
+                         error);
 }
 
-static void spawn(Job *job, const Record *record)
+static void abandon_start(Job *job, const GError *error)
 {
-    g_autoptr(GError) error = NULL;
-    for (int32_t replica = 0; replica < record_process_count(record) && !error; replica++)
-        spawn_replica(job, record, replica, &error);
-    if (!error) {
-        save_supervisors(job);
-        return;
-    }
+    g_clear_pointer(&job->confinement, confinement_destroy);
     report_start_failure(job, error);
     if (!job->crew) {
         end_run(job, failure_to_start(job, clock_now()));
@@ -262,6 +262,34 @@ static void spawn(Job *job, const Record *record)
     /* Those that were spawned leave unstarted, and that counts as a failure. */
     job->released = job->is_failing = true;
     crew_give_notice(job->crew, clock_now());
+}
+
+/* Saving the supervisors leads to their release, once it is durable. Those of a job that has been
+ * stopped meanwhile are leaving. */
+static void on_confined(void *context, const GError *error)
+{
+    Job *job = context;
+    const Record *record = record_of(job);
+    if (!record || record->state != STATE_RUNNING || job->is_failing)
+        return;
+    if (error) {
+        abandon_start(job, error);
+        return;
+    }
+    g_clear_pointer(&job->confinement, confinement_destroy);
+    save_supervisors(job);
+}
+
+static void spawn(Job *job, const Record *record)
+{
+    g_autoptr(GError) error = NULL;
+    job->confinement = confinement_create();
+    for (int32_t replica = 0; replica < record_process_count(record) && !error; replica++)
+        spawn_replica(job, record, replica, &error);
+    if (error)
+        abandon_start(job, error);
+    else
+        confinement_start(job->confinement, job->runner->confiners, on_confined, job);
 }
 
 /* If it fails, the supervisors find their lines closed and leave. */
@@ -287,6 +315,8 @@ static void release(Job *job, const Record *record)
 
 static void keep_running(Job *job, const Record *record)
 {
+    if (job->confinement)
+        return;
     if (job->crew) {
         release(job, record);
         if (record->interactive && record->time_limit < NEVER)
@@ -382,12 +412,18 @@ static void catch_up(Runner *runner, const Record *record)
 }
 
 Runner *runner_create(struct event_base *loop, Service *service, Workers *workers,
-                      const StateDir *state, const Enforcer *enforcer)
+                      Workers *confiners, const StateDir *state, const Enforcer *enforcer)
 {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){
-        loop,  service,  workers,
-        state, enforcer, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_destroy)};
+        .loop = loop,
+        .service = service,
+        .workers = workers,
+        .confiners = confiners,
+        .state = state,
+        .enforcer = enforcer,
+        .jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_destroy),
+    };
     service_observe(service, (ServiceObserver){on_event, on_change, runner});
     g_autoptr(GPtrArray) records = roster_list(service_roster(service));
     for (guint i = 0; i < records->len; i++)

@@ -13,9 +13,10 @@
 
 typedef struct Runner Runner;
 
-/* Reports at once what has ended while the service was down, before anything is decided. */
+/* Reports at once what has ended while the service was down, before anything is decided.
+ * `confiners` do nothing else, so that no look-up that hangs keeps a job from starting. */
 Runner *runner_create(struct event_base *loop, Service *service, Workers *workers,
-                      const StateDir *state, const Enforcer *enforcer);
+                      Workers *confiners, const StateDir *state, const Enforcer *enforcer);
 /* Leaves the jobs running. */
 void runner_destroy(Runner *runner);
 

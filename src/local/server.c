@@ -30,6 +30,7 @@ typedef struct {
     Dependencies *dependencies;
     GArray *first_gpus;
     Escapees *escapees;
+    Workers *confiners;
     Local local;
     ShortageGuard *shortage_guard;
     LogKeeper *log_keeper;
@@ -41,6 +42,7 @@ typedef struct {
 static void server_clear(Server *server)
 {
     workers_destroy(server->local.workers);
+    workers_destroy(server->confiners);
     gateway_destroy(server->gateway);
     api_destroy(server->api);
     listening_close(server->listening);
@@ -185,8 +187,8 @@ bool server_run(const ServerOptions *options, GError **error)
     g_auto(Server) server = {.loop = event_base_new()};
     server.policy_file = policy_file_create(server.loop, options->policy_path);
     server.local.workers = workers_create(server.loop, error);
-    if (!server.local.workers || !server_check_kernel(error) ||
-        !open_service(&server, options, error))
+    server.confiners = server.local.workers ? workers_create(server.loop, error) : NULL;
+    if (!server.confiners || !server_check_kernel(error) || !open_service(&server, options, error))
         return false;
     ApiBackend backend = local_routes_backend(&server.local);
     if (!open_network(&server, &options->network, &backend, error))
@@ -202,8 +204,9 @@ bool server_run(const ServerOptions *options, GError **error)
     if (listener < 0)
         return false;
     server.checkpoints = checkpoints_create(server.service, server.local.state);
-    server.local.runner = runner_create(server.loop, server.service, server.local.workers,
-                                        server.local.state, server.local.enforcer);
+    server.local.runner =
+        runner_create(server.loop, server.service, server.local.workers, server.confiners,
+                      server.local.state, server.local.enforcer);
     restored_queue_review(server.service, server.local.state);
     server.dependencies = dependencies_create(server.service);
     guard_resources(&server, limits);
