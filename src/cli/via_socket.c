@@ -21,10 +21,10 @@ enum {
 static GStrv list_sockets(void)
 {
     const char *chosen = g_getenv("GPUAAS_SOCKET");
-    g_autofree char *own_folder = state_dir_of_user();
-    g_autofree char *own = g_build_filename(own_folder, STATE_DIR_SOCKET, NULL);
     if (chosen && *chosen)
         return g_strdupv((char *[]){(char *)chosen, NULL});
+    g_autofree char *own_folder = state_dir_of_user();
+    g_autofree char *own = g_build_filename(own_folder, STATE_DIR_SOCKET, NULL);
     return g_strdupv((char *[]){STATE_DIR_OF_SYSTEM "/" STATE_DIR_SOCKET,
                                 "/run/gpuaas/" STATE_DIR_SOCKET, own, NULL});
 }

@@ -3,21 +3,32 @@
 #include <fcntl.h>
 #include <linux/nsfs.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "local/terms.h"
+
+enum {
+    LONGEST_LINK = 64
+};
+
+/* By the link's text, which is cheaper than following it: every process is asked after every run. */
+static bool is_other_namespace(const char *path)
+{
+    static char *ours;
+    if (g_once_init_enter(&ours)) {
+        char *link = g_file_read_link("/proc/self/ns/pid", NULL);
+        g_once_init_leave(&ours, link ? link : "");
+    }
+    char theirs[LONGEST_LINK] = "";
+    return *ours && readlink(path, theirs, sizeof theirs - 1) > 0 && !g_str_equal(theirs, ours);
+}
 
 /* Who owns its pid namespace. False if that is ours, or not for us to see. */
 static bool find_maker(pid_t pid, uid_t *maker)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/ns/pid", pid);
-    struct stat ours;
-    struct stat theirs;
-    if (stat(path, &theirs) != 0 || stat("/proc/self/ns/pid", &ours) != 0 ||
-        theirs.st_ino == ours.st_ino)
+    if (!is_other_namespace(path))
         return false;
     int pids = open(path, O_RDONLY | O_CLOEXEC);
     if (pids < 0)
@@ -38,15 +49,8 @@ bool container_find_owner(pid_t pid, uid_t *uid)
 
 static ProcessId read_mark(pid_t pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
-    g_autofree char *variables = NULL;
-    gsize length = 0;
-    if (!g_file_get_contents(path, &variables, &length, NULL))
-        return (ProcessId){0};
-    for (const char *at = variables; at < variables + length; at += strlen(at) + 1)
-        if (g_str_has_prefix(at, TERMS_RUN_VARIABLE "="))
-            return process_from_text(at + strlen(TERMS_RUN_VARIABLE "="));
-    return (ProcessId){0};
+    g_autofree char *mark = process_read_variable(pid, TERMS_RUN_VARIABLE);
+    return process_from_text(mark);
 }
 
 /* With --pid=host a container has no namespace to tell it by. */

@@ -77,6 +77,19 @@ bool process_real_uid(pid_t pid, uid_t *uid)
     return line != NULL;
 }
 
+char *process_read_variable(pid_t pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
+    g_autofree char *variables = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &variables, &length, NULL))
+        return NULL;
+    for (const char *at = variables; at < variables + length; at += strlen(at) + 1)
+        if (g_str_has_prefix(at, name) && at[strlen(name)] == '=')
+            return g_strdup(at + strlen(name) + 1);
+    return NULL;
+}
+
 bool process_is_of_earlier_boot(ProcessId process)
 {
     uint32_t boot = 0;

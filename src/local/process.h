@@ -29,6 +29,9 @@ int process_open(ProcessId process);
 /* `value` arrives as with sigqueue(). */
 bool process_signal(ProcessId process, int signal, int value);
 
+/* From the environment that it began with; or NULL. May block. The caller frees it. */
+char *process_read_variable(pid_t pid, const char *name);
+
 bool process_is_of_earlier_boot(ProcessId process);
 bool process_same(ProcessId a, ProcessId b);
 /* False too if that can't be told just now. */

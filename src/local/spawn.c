@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -25,14 +26,34 @@ void spawn_raise_file_limit(void)
     }
 }
 
-static void detach(void *context G_GNUC_UNUSED)
+/* Not by fork(), whose cost grows with the service's memory. Returns 0 or an errno. */
+static int start_detached(JobId job, int line, int log, pid_t *pid)
 {
     sigset_t all;
+    memset(&all, 0xff, sizeof all); /* sigfillset() omits glibc's own, which would be ignored */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
     sigfillset(&all);
-    sigprocmask(SIG_SETMASK, &all, NULL);
-    setsid();
-    if (inherited_file_limit.rlim_max)
-        setrlimit(RLIMIT_NOFILE, &inherited_file_limit);
+    posix_spawnattr_setsigmask(&attributes, &all);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    bool is_planned =
+        posix_spawn_file_actions_adddup2(&files, line, STDIN_FILENO) == 0 &&
+        posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO) == 0 &&
+        posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
+        posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1) == 0 &&
+        posix_spawn_file_actions_addchdir_np(&files, "/") == 0;
+    g_autofree char *id = g_strdup_printf("%" PRId64, job);
+    /* This very program, even if an upgrade has replaced its file. */
+    int cause = is_planned ? posix_spawn(pid, "/proc/self/exe", &files, &attributes,
+                                         (char *[]){"gpuaas", "supervise", id, NULL}, environ)
+                           : ENOMEM;
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
 }
 
 int spawn_supervisor(JobId job, int log, ProcessId *supervisor, GError **error)
@@ -42,21 +63,18 @@ int spawn_supervisor(JobId job, int log, ProcessId *supervisor, GError **error)
         error_set_errno(error, ERROR_FAILED, "cannot create a socket");
         return -1;
     }
-    g_autofree char *id = g_strdup_printf("%" PRId64, job);
-    /* This very program, even if an upgrade has replaced its file. */
-    char *arguments[] = {"/proc/self/exe", "gpuaas", "supervise", id, NULL};
-    GSpawnFlags flags =
-        G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL;
-    GPid pid = 0;
-    bool spawned = g_spawn_async_with_fds("/", arguments, NULL, flags, detach, NULL, &pid, line[1],
-                                          -1, log, error);
+    pid_t pid = 0;
+    int cause = start_detached(job, line[1], log, &pid);
     close(line[1]);
     ProcessFacts facts;
-    if (spawned && process_look_up(pid, &facts)) {
+    if (cause) {
+        error_set(error, ERROR_FAILED, "cannot start the supervisor: %s", g_strerror(cause));
+    } else if (process_look_up(pid, &facts)) {
+        if (inherited_file_limit.rlim_max)
+            prlimit(pid, RLIMIT_NOFILE, &inherited_file_limit, NULL);
         *supervisor = facts.id;
         return line[0];
-    }
-    if (spawned) {
+    } else {
         error_set_errno(error, ERROR_FAILED, "cannot identify the supervisor");
         kill(pid, SIGKILL);
         waitpid(pid, NULL, 0);
