@@ -30,11 +30,11 @@ struct LogKeeper {
     Millis due;
     Millis rested_at;
     bool in_round;
-
-    /* The worker's, during a round. Any job after the last is live. */
-    GHashTable *live; /* of JobId */
-    JobId last_job;
     Millis began_at;
+
+    GMutex lock;      /* for these, which the worker reads */
+    GHashTable *live; /* a set of JobIds */
+    JobId last_job;   /* any after it is live too */
 };
 
 static int by_owner_then_age(const void *first, const void *second)
@@ -65,9 +65,11 @@ static GArray *list_logs(const StateDir *state)
     return logs;
 }
 
-static bool is_live(const LogKeeper *keeper, const Log *log)
+static bool is_live(LogKeeper *keeper, const Log *log)
 {
-    return log->job > keeper->last_job || g_hash_table_contains(keeper->live, &log->job);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+    return log->job > keeper->last_job ||
+           g_hash_table_contains(keeper->live, GSIZE_TO_POINTER(log->job));
 }
 
 /* Both return the bytes that they have freed. */
@@ -88,7 +90,7 @@ static int64_t trim_log(const LogKeeper *keeper, const Log *log)
     return is_trimmed ? MAX(log->bytes - TRIMMED_BYTES, 0) : 0;
 }
 
-static void tidy_for_owner(const LogKeeper *keeper, const Log *first, const Log *end)
+static void tidy_for_owner(LogKeeper *keeper, const Log *first, const Log *end)
 {
     int64_t excess = -keeper->limits.log_bytes;
     for (const Log *log = first; log < end; log++)
@@ -104,7 +106,7 @@ static void tidy_for_owner(const LogKeeper *keeper, const Log *first, const Log 
 
 static void tidy(void *context)
 {
-    const LogKeeper *keeper = context;
+    LogKeeper *keeper = context;
     g_autoptr(GArray) logs = list_logs(keeper->state);
     for (guint first = 0, end = 0; first < logs->len; first = end) {
         const Log *all = &g_array_index(logs, Log, 0);
@@ -134,21 +136,30 @@ static void end_round(void *context)
 static void begin_round(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED, void *context)
 {
     LogKeeper *keeper = context;
-    g_autoptr(GPtrArray) records = roster_list(service_roster(keeper->service));
-    g_hash_table_remove_all(keeper->live);
-    for (guint i = 0; i < records->len; i++) {
-        JobId job = record_whole_job(records->pdata[i]);
-        g_hash_table_add(keeper->live, g_memdup2(&job, sizeof job));
-    }
-    keeper->last_job = ledger_last_id(service_ledger(keeper->service));
     keeper->began_at = clock_now();
     keeper->due = NEVER;
     keeper->in_round = true;
     workers_run(keeper->workers, tidy, end_round, keeper);
 }
 
+/* A job shares its log with its extras. */
+static void note_job(LogKeeper *keeper, const Record *record)
+{
+    JobId job = record_whole_job(record);
+    g_autoptr(GPtrArray) extras = service_job(keeper->service, job)
+                                      ? NULL
+                                      : roster_list_extras(service_roster(keeper->service), job);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&keeper->lock);
+    keeper->last_job = MAX(keeper->last_job, job);
+    if (!extras || extras->len)
+        g_hash_table_add(keeper->live, GSIZE_TO_POINTER(job));
+    else
+        g_hash_table_remove(keeper->live, GSIZE_TO_POINTER(job));
+}
+
 static void on_change(void *keeper, const Record *record)
 {
+    note_job(keeper, record);
     if (record_has_ended(record))
         plan_round(keeper, 0);
 }
@@ -163,8 +174,13 @@ LogKeeper *log_keeper_create(struct event_base *loop, Service *service, Workers 
         .state = state,
         .limits = limits,
         .timer = evtimer_new(loop, begin_round, keeper),
-        .live = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+        .live = g_hash_table_new(NULL, NULL),
+        .last_job = ledger_last_id(service_ledger(service)),
     };
+    g_mutex_init(&keeper->lock);
+    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    for (guint i = 0; i < records->len; i++)
+        note_job(keeper, records->pdata[i]);
     service_observe(service, (ServiceObserver){.on_change = on_change, .context = keeper});
     plan_round(keeper, 0);
     return keeper;
@@ -176,5 +192,6 @@ void log_keeper_destroy(LogKeeper *keeper)
         return;
     event_free(keeper->timer);
     g_hash_table_unref(keeper->live);
+    g_mutex_clear(&keeper->lock);
     g_free(keeper);
 }
