@@ -8,7 +8,7 @@
 
 #include "cli/command.h"
 #include "local/policy_file.h"
-#include "local/starter.h"
+#include "local/starter_policy.h"
 #include "local/unix_groups.h"
 
 enum {
@@ -76,7 +76,7 @@ static GStrv take_groups(const char *list, GError **error)
         if (!getgrnam(*group))
             error_set(error, ERROR_INPUT, "there is no Unix group '%s'; 'getent group' lists them",
                       *group);
-        else if (!starter_can_name(*group))
+        else if (!starter_policy_can_name(*group))
             error_set(error, ERROR_INPUT, "a team cannot be named '%s'; leave it out", *group);
         else if (g_strv_contains((const char **)group + 1, *group))
             error_set(error, ERROR_INPUT, "--groups has '%s' twice", *group);
@@ -90,7 +90,7 @@ static GStrv find_groups(void)
     size_t kept = 0;
     for (char **at = groups; *at; at++) {
         g_autofree char *group = g_steal_pointer(at);
-        if (starter_can_name(group))
+        if (starter_policy_can_name(group))
             groups[kept++] = g_steal_pointer(&group);
         else
             command_say("leaving out the group '%s', as a team cannot have that name", group);
@@ -167,7 +167,7 @@ static bool init(const Options *options, GError **error)
         return false;
     g_autoptr(GArray) gpus =
         options->fake_gpus ? gpus_fake(options->fake_gpus, error) : gpus_discover(error);
-    g_autofree char *text = gpus ? starter_write(gpus, groups, error) : NULL;
+    g_autofree char *text = gpus ? starter_policy_write(gpus, groups, error) : NULL;
     if (!text || (!prints && !save(path, text, options->force, error)))
         return false;
     if (prints)

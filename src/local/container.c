@@ -12,7 +12,8 @@ enum {
     LONGEST_LINK = 64
 };
 
-/* By the link's text, which is cheaper than following it: every process is asked after every run. */
+/* By the link's text, which is cheaper than following it: every process is asked after every run.
+ */
 static bool is_other_namespace(const char *path)
 {
     static char *ours;
@@ -47,12 +48,6 @@ bool container_find_owner(pid_t pid, uid_t *uid)
     return (find_maker(pid, uid) && *uid != 0) || process_real_uid(pid, uid);
 }
 
-static ProcessId read_mark(pid_t pid)
-{
-    g_autofree char *mark = process_read_variable(pid, TERMS_RUN_VARIABLE);
-    return process_from_text(mark);
-}
-
 /* With --pid=host a container has no namespace to tell it by. */
 static bool is_roots(pid_t pid)
 {
@@ -66,7 +61,7 @@ ProcessId container_find_run(pid_t pid)
     ProcessId run = {0};
     for (ProcessFacts facts; !run.pid && pid > 1 && is_roots(pid) && process_look_up(pid, &facts);
          pid = facts.parent)
-        run = read_mark(pid);
+        run = terms_read_mark(pid);
     return run;
 }
 
@@ -78,7 +73,7 @@ void container_kill_run(ProcessId supervisor)
         uid_t maker = 0;
         ProcessFacts facts;
         if (pid && find_maker(pid, &maker) && process_look_up(pid, &facts) &&
-            process_same(read_mark(pid), supervisor))
+            process_same(terms_read_mark(pid), supervisor))
             process_signal(facts.id, SIGKILL, 0);
     }
 }

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "input/file.h"
-#include "local/changes.h"
 #include "local/notify.h"
+#include "local/policy_changes.h"
 #include "service/log.h"
 
 enum {
@@ -75,7 +75,7 @@ static json_t *report(const PolicyFile *file, const char *text)
 {
     g_autoptr(Document) before = document_parse(file->path, file->text ? file->text : "{}", NULL);
     g_autoptr(Document) after = document_parse(file->path, text, NULL);
-    g_autoptr(GPtrArray) changes = changes_between(before, after);
+    g_autoptr(GPtrArray) changes = policy_changes_between(before, after);
     g_autoptr(GPtrArray) problems = scheduler_problems(service_scheduler(file->service));
     log_line("reloaded %s%s", file->path, changes->len ? "" : ": no setting has changed");
     json_t *changed = log_each("changed", changes);

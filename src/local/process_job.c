@@ -50,13 +50,3 @@ JobId process_job_find(const Service *service, pid_t pid)
     }
     return nearest;
 }
-
-char *process_job_cgroup(const Record *record, int32_t replica)
-{
-    g_autoptr(GArray) supervisors = handle_supervisors(record->handle);
-    if ((guint)replica >= supervisors->len)
-        return NULL;
-    ProcessId supervisor = g_array_index(supervisors, ProcessId, replica);
-    g_autofree char *name = cgroup_name(record->id, supervisor);
-    return cgroup_path_of(supervisor.pid, name);
-}

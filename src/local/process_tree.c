@@ -2,7 +2,8 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <string.h>
+
+#include "local/terms.h"
 
 /* Every process that we may see, or NULL if the list could be incomplete. */
 static GArray *list_processes(void)
@@ -23,19 +24,11 @@ static GArray *list_processes(void)
     return g_steal_pointer(&all);
 }
 
-static bool has_mark(pid_t pid, uid_t uid, const char *mark)
+static bool has_mark(pid_t pid, uid_t uid, ProcessId root)
 {
     uid_t owner = 0;
-    g_autofree char *path = g_strdup_printf("/proc/%d/environ", pid);
-    g_autofree char *variables = NULL;
-    gsize length = 0;
-    if (!process_real_uid(pid, &owner) || owner != uid ||
-        !g_file_get_contents(path, &variables, &length, NULL))
-        return false;
-    for (const char *at = variables; at < variables + length; at += strlen(at) + 1)
-        if (g_str_equal(at, mark))
-            return true;
-    return false;
+    return process_real_uid(pid, &owner) && owner == uid &&
+           process_same(terms_read_mark(pid), root);
 }
 
 static void move_entry(GArray *from, guint index, GArray *to)
@@ -72,7 +65,8 @@ void process_tree_gather(GArray *family)
             g_array_remove_index(family, i);
 }
 
-static bool signal_tree(ProcessId root, uid_t uid, const char *mark, pid_t group, int signal)
+/* `marked` is the user whose marked processes count too, or NULL. */
+static bool signal_tree(ProcessId root, const uid_t *marked, pid_t group, int signal)
 {
     g_autoptr(GArray) others = list_processes();
     if (!others)
@@ -80,7 +74,7 @@ static bool signal_tree(ProcessId root, uid_t uid, const char *mark, pid_t group
     g_autoptr(GArray) tree = g_array_new(FALSE, FALSE, sizeof(ProcessFacts));
     for (guint i = others->len; i-- > 0;) {
         ProcessId id = g_array_index(others, ProcessFacts, i).id;
-        if (process_same(id, root) || (mark && has_mark(id.pid, uid, mark)))
+        if (process_same(id, root) || (marked && has_mark(id.pid, *marked, root)))
             move_entry(others, i, tree);
     }
     add_descendants(others, tree);
@@ -101,15 +95,15 @@ static bool signal_tree(ProcessId root, uid_t uid, const char *mark, pid_t group
 
 bool process_tree_signal(ProcessId root, int signal)
 {
-    return signal_tree(root, 0, NULL, 0, signal);
+    return signal_tree(root, NULL, 0, signal);
 }
 
 void process_tree_signal_with_group(ProcessId root, pid_t group, int signal)
 {
-    signal_tree(root, 0, NULL, group, signal);
+    signal_tree(root, NULL, group, signal);
 }
 
-bool process_tree_kill_marked(ProcessId root, uid_t uid, const char *mark)
+bool process_tree_kill_marked(ProcessId root, uid_t uid)
 {
-    return signal_tree(root, uid, mark, 0, SIGKILL);
+    return signal_tree(root, &uid, 0, SIGKILL);
 }

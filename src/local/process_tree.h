@@ -15,6 +15,6 @@ void process_tree_signal_with_group(ProcessId root, pid_t group, int signal);
  * it. For processes with no subreaper, whose children are orphaned when they die. */
 void process_tree_gather(GArray *family);
 
-/* Kills the descendants, and also the user's processes that have `mark` in their environment, with
+/* Kills the descendants, and also the user's processes that have the root's mark (terms.h), with
  * their descendants: these are what is left if the root is gone. May block. */
-bool process_tree_kill_marked(ProcessId root, uid_t uid, const char *mark);
+bool process_tree_kill_marked(ProcessId root, uid_t uid);

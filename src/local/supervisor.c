@@ -77,7 +77,8 @@ bool supervisor_extend(ProcessId supervisor, Millis time_left)
                           (int)CLAMP(time_left / SECOND_MS, 0, INT_MAX));
 }
 
-int supervisor_exit_status(int wait_status)
+/* As a shell gives it: 128 + N after signal N. */
+static int exit_status_of(int wait_status)
 {
     return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
@@ -120,7 +121,7 @@ static bool reap(Supervisor *run)
             tell_client(run, status);
         if (pid == run->main_pid && (WIFEXITED(status) || WIFSIGNALED(status))) {
             run->main_pid = 0;
-            run->ending.exit_status = supervisor_exit_status(status);
+            run->ending.exit_status = exit_status_of(status);
         }
     }
     if (pid == 0 && !run->main_pid && !run->stopping)

@@ -35,6 +35,3 @@ bool supervisor_give_notice(ProcessId supervisor, Millis time_left);
 
 /* Puts its time limit off until then, unless it has come. */
 bool supervisor_extend(ProcessId supervisor, Millis time_left);
-
-/* As a shell gives it: 128 + N after signal N. */
-int supervisor_exit_status(int wait_status);

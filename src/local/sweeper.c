@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "local/process_tree.h"
-#include "local/terms.h"
 #include "service/clock.h"
 
 enum {
@@ -37,9 +36,8 @@ static void sweep(void *context)
 {
     Sweeper *sweeper = context;
     bool supervisor_gone = process_is_gone(sweeper->supervisor);
-    g_autofree char *mark = terms_mark(sweeper->supervisor);
     bool had_members = cgroup_kill(sweeper->cgroup);
-    if (process_tree_kill_marked(sweeper->supervisor, sweeper->uid, mark) || had_members)
+    if (process_tree_kill_marked(sweeper->supervisor, sweeper->uid) || had_members)
         return;
     sweeper->is_empty = supervisor_gone;
     /* The supervisor goes last, since without it the tree falls apart. */

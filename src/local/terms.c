@@ -9,9 +9,10 @@
 #include "policy/words.h"
 #include "service/clock.h"
 
-char *terms_mark(ProcessId supervisor)
+ProcessId terms_read_mark(pid_t pid)
 {
-    return g_strconcat(TERMS_RUN_VARIABLE "=", process_to_text(supervisor).text, NULL);
+    g_autofree char *mark = process_read_variable(pid, TERMS_RUN_VARIABLE);
+    return process_from_text(mark);
 }
 
 /* CUDA doesn't count the GPUs that it may not open, and takes MIG instances only by UUID. */
@@ -37,9 +38,8 @@ static json_t *write_variables(const Record *record, int32_t replica, ProcessId 
         g_string_append_printf(indexes, "%s%s", i ? "," : "", name);
         g_string_append_printf(uuids, "%s%s", i ? "," : "", gpu->uuid);
     }
-    g_autofree char *mark = terms_mark(supervisor);
     return json_pack(
-        "[o s o o o o o o o o o s]", json_sprintf("CUDA_VISIBLE_DEVICES=%s", indexes->str),
+        "[o s o o o o o o o o o o]", json_sprintf("CUDA_VISIBLE_DEVICES=%s", indexes->str),
         "CUDA_DEVICE_ORDER=PCI_BUS_ID", json_sprintf("GPUAAS_GPU_UUIDS=%s", uuids->str),
         json_sprintf("GPUAAS_GPUS=%s", quantity_milli(gpus->len * record_share_milli(record)).text),
         json_sprintf("GPUAAS_FAKE_GPUS=%d", record->fake_gpus),
@@ -48,7 +48,8 @@ static json_t *write_variables(const Record *record, int32_t replica, ProcessId 
         json_sprintf("GPUAAS_MIN_REPLICAS=%d", record->range.least),
         json_sprintf("GPUAAS_MAX_REPLICAS=%d", record->range.most),
         json_sprintf("GPUAAS_TIER=%s", words_tier(record->tier)),
-        json_sprintf("GPUAAS_RESTART_COUNT=%d", record->restarts), mark);
+        json_sprintf("GPUAAS_RESTART_COUNT=%d", record->restarts),
+        json_sprintf(TERMS_RUN_VARIABLE "=%s", process_to_text(supervisor).text));
 }
 
 static void add_variable(json_t *variables, const char *name, const char *value)

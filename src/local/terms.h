@@ -23,5 +23,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terms, terms_destroy)
 
 #define TERMS_RUN_VARIABLE "GPUAAS_RUN_ID"
 
-/* The variable by which a run's processes can be found even when its supervisor is gone. */
-char *terms_mark(ProcessId supervisor);
+/* The supervisor that a process's environment names, by which a run's processes can be found even
+ * when that is gone; or no process. May block. */
+ProcessId terms_read_mark(pid_t pid);

@@ -1,4 +1,4 @@
-#include "local/starter.h"
+#include "local/starter_policy.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -84,7 +84,7 @@ static void append_team(GString *out, const char *group, const char *guarantee)
         g_string_append_printf(out, "    guarantee: %s\n", guarantee);
 }
 
-bool starter_can_name(const char *group)
+bool starter_policy_can_name(const char *group)
 {
     if (!g_utf8_validate(group, -1, NULL))
         return false;
@@ -155,7 +155,7 @@ static bool check(const char *text, const GArray *gpus, GError **error)
     return !problems->len || error_set(error, ERROR_FAILED, "%s", (char *)problems->pdata[0]);
 }
 
-char *starter_write(const GArray *gpus, char *const *groups, GError **error)
+char *starter_policy_write(const GArray *gpus, char *const *groups, GError **error)
 {
     g_autoptr(Catalog) hardware = apply_to_usable(policy_default(), gpus);
     if (!catalog_pool_count(hardware)) {

@@ -1,4 +1,4 @@
-#include "local/changes.h"
+#include "local/policy_changes.h"
 
 /* NOLINTBEGIN(misc-no-recursion): a document's depth is limited */
 
@@ -63,7 +63,7 @@ static void compare(GPtrArray *changes, const char *path, const Value *before, c
 
 /* NOLINTEND(misc-no-recursion) */
 
-GPtrArray *changes_between(const Document *before, const Document *after)
+GPtrArray *policy_changes_between(const Document *before, const Document *after)
 {
     GPtrArray *changes = g_ptr_array_new_with_free_func(g_free);
     compare(changes, "", document_root(before), document_root(after));

@@ -4,4 +4,4 @@
 #include "input/document.h"
 
 /* Lines such as "teams.vision.guarantee: 4 -> 2". The array frees its strings. */
-GPtrArray *changes_between(const Document *before, const Document *after);
+GPtrArray *policy_changes_between(const Document *before, const Document *after);
