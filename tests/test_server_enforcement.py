@@ -264,6 +264,26 @@ def test_a_job_that_cannot_be_confined_does_not_begin(machine, verb):
     assert not (service.work / "began").exists() and machine.left() == []
 
 
+def test_no_replica_begins_if_the_cgroups_cannot_be_made(machine):
+    service = machine.start()
+    for home in machine.left("gpuaas-*"):
+        home.rmdir()
+    job = service.submit("touch began", "--replicas", 2, user=ANA)
+    assert service.wait_state(job, "failed")["exit_status"] == 126
+    assert "cannot create the cgroup" in service.job_log(job)
+    assert not (service.work / "began").exists()
+
+
+def test_jobs_that_are_cancelled_while_they_start_leave_no_cgroup(machine):
+    service = machine.start()
+    for _ in range(10):
+        job = service.request("POST", "/api/v1/jobs", {"command": ["sleep", "600"], "gpus": 0})[1]
+        service.request("POST", f"/api/v1/jobs/{job['id']}/cancel")
+        service.wait_state(job["id"], "cancelled")
+    wait_for(lambda: not machine.left(), "the cgroups to go")
+    assert "cannot be started" not in service.log()
+
+
 def test_the_fence_refuses_gpus_to_whoever_skips_the_queue(machine):
     logins = machine.parents[machine.hierarchy] / "user.slice"
     session = logins / "session.scope"
