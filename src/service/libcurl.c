@@ -72,6 +72,7 @@ CURLcode curl_easy_setopt(CURL *curl, CURLoption option, ...)
     __auto_type set = REAL(curl_easy_setopt);
     va_list value;
     va_start(value, option);
+    /* NOLINTNEXTLINE(bugprone-branch-clone): curl_off_t is long only on 64 bits */
     CURLcode result = SET_OPTION(set, curl, option, value);
     va_end(value);
     return result;
@@ -111,6 +112,7 @@ CURLMcode curl_multi_setopt(CURLM *multi_handle, CURLMoption option, ...)
     __auto_type set = REAL(curl_multi_setopt);
     va_list value;
     va_start(value, option);
+    /* NOLINTNEXTLINE(bugprone-branch-clone): curl_off_t is long only on 64 bits */
     CURLMcode result = SET_OPTION(set, multi_handle, option, value);
     va_end(value);
     return result;
