@@ -59,7 +59,7 @@ class Load:
     def cancel(self, job):
         self.cancels.setdefault(job, False)
         code, answer = self.server.request("POST", f"/api/v1/jobs/{job}/cancel")
-        assert code in (200, 409), answer
+        assert code == 200 or "has already" in answer["message"], answer
         self.cancels[job] |= code == 200
 
     def work(self, dice):
