@@ -49,6 +49,13 @@ static const char *holder_in(const json_t *spec)
     return holder ? holder : "";
 }
 
+/* The API's numbers have 32 bits, and one more must fit too. */
+static json_int_t number_in(const json_t *spec, const char *key)
+{
+    json_int_t number = json_integer_value(json_object_get(spec, key));
+    return CLAMP(number, 0, INT32_MAX - 1);
+}
+
 static void lose(KubeLease *lease, const char *why)
 {
     lease->standing = LOST;
@@ -135,7 +142,7 @@ static void write_ours(KubeLease *lease, json_t *object)
                            "kind", "Lease", "metadata", "name", json_text(lease->name), "spec");
     json_t *spec = json_object_get(body, "spec");
     if (lease->standing == WAITING || !object) {
-        json_int_t transitions = json_integer_value(json_object_get(spec, "leaseTransitions"));
+        json_int_t transitions = number_in(spec, "leaseTransitions");
         json_object_set_new(spec, "leaseTransitions", json_integer(transitions + (object != NULL)));
         json_object_set_new(spec, "acquireTime", micro_time_now());
     }
@@ -154,7 +161,7 @@ static void observe_rival(KubeLease *lease, json_t *spec)
         log_line("waiting for the Lease %s, which %s holds", lease->name, holder_in(spec));
     json_decref(lease->rival);
     lease->rival = json_incref(spec);
-    json_int_t duration_s = json_integer_value(json_object_get(spec, "leaseDurationSeconds"));
+    json_int_t duration_s = number_in(spec, "leaseDurationSeconds");
     lease->rival_until =
         timing_now() + (duration_s > 0 ? duration_s * SECOND_MS : lease->duration_ms);
 }
