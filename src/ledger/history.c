@@ -16,10 +16,38 @@ static json_t *find(Ledger *ledger, HistoryKey key, Millis at, Millis *since)
     return value ? value : json_null();
 }
 
+static bool counts_gpus(const json_t *object, const char *key, int64_t per_gpu)
+{
+    const int64_t more_than_any_cluster = 100000000;
+    json_int_t count = json_integer_value(json_object_get(object, key));
+    return count >= 0 && count < more_than_any_cluster * per_gpu;
+}
+
+/* Reports multiply these by time. */
+static bool is_sound_ownership(json_t *models)
+{
+    bool is_sound = true;
+    const char *model;
+    json_t *owners;
+    json_object_foreach(models, model, owners) {
+        is_sound &= counts_gpus(owners, "unowned", 1);
+        const char *team;
+        json_t *holding;
+        json_object_foreach(json_object_get(owners, "teams"), team, holding)
+            is_sound &=
+                counts_gpus(holding, "owned", 1) && counts_gpus(holding, "lends_milli", MILLI);
+    }
+    return is_sound;
+}
+
 json_t *history_at(Ledger *ledger, HistoryKey key, Millis at)
 {
     Millis since = 0;
-    return find(ledger, key, at, &since);
+    g_autoptr(json_t) value = find(ledger, key, at, &since);
+    if (!g_str_equal(key.subject, HISTORY_OWNERSHIP.subject) || is_sound_ownership(value))
+        return g_steal_pointer(&value);
+    db_fail(ledger->db, "its history is damaged; restore the file from a backup");
+    return json_null();
 }
 
 bool history_note(Ledger *ledger, HistoryKey key, const json_t *value, Millis *at)
