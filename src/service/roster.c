@@ -1,5 +1,7 @@
 #include "service/roster.h"
 
+#include <inttypes.h>
+
 #include "ledger/spans.h"
 #include "service/audit_jobs.h"
 #include "service/clock.h"
@@ -84,10 +86,25 @@ static void insert(Roster *roster, Record *record)
     note_change(roster, record);
 }
 
+/* A pod's place is learned again from the cluster; that of a process only the ledger knows. */
+static bool check_places(const GPtrArray *live, GError **error)
+{
+    for (guint i = 0; i < live->len; i++) {
+        const Record *record = live->pdata[i];
+        if (!record->namespace && record_has_gpus(record) &&
+            (int64_t)record->replicas->len != record_process_count(record))
+            return error_set(error, ERROR_FAILED,
+                             "the ledger does not say where job %" PRId64
+                             " runs; restore the file from a backup",
+                             record->id);
+    }
+    return true;
+}
+
 Roster *roster_load(Ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) live = ledger_jobs(ledger, false, 0, UNLIMITED, error);
-    if (!live)
+    if (!live || !check_places(live, error))
         return NULL;
     Roster *roster = g_new(Roster, 1);
     *roster = (Roster){
