@@ -17,6 +17,11 @@ static JobId keeper_id(size_t index)
     return NO_ID - 1 - (JobId)index;
 }
 
+Job *bookings_keeper(const Engine *engine, size_t index)
+{
+    return job_find(engine, keeper_id(index));
+}
+
 static const Booked *booked_for(const Engine *engine, const Job *keeper)
 {
     return booked_at(engine, (size_t)(NO_ID - 1 - keeper->spec.id));
@@ -187,7 +192,7 @@ Aside *bookings_step_aside(Engine *engine, Team *team)
             aside = g_new(Aside, 1);
             *aside = (Aside){g_new0(int64_t, engine->pools->len), g_ptr_array_new()};
         }
-        Job *keeper = job_find(engine, keeper_id(i));
+        Job *keeper = bookings_keeper(engine, i);
         if (keeper && keeper->counted)
             lift(engine, keeper, aside->pinned);
     }
@@ -294,7 +299,7 @@ void bookings_step_back(Engine *engine, Team *team, Aside *aside)
             continue;
         int64_t milli = wanted_milli(engine, booked);
         if (jobs_changed || milli != booked->kept_for_milli ||
-            !put_back(engine, job_find(engine, keeper_id(i))))
+            !put_back(engine, bookings_keeper(engine, i)))
             remove_keeper(engine, i);
         booked->kept_for_milli = milli;
     }
@@ -308,6 +313,6 @@ void bookings_step_back(Engine *engine, Team *team, Aside *aside)
 void bookings_keep_free(Engine *engine)
 {
     for (size_t i = engine->bookings->len; i-- > 0;)
-        if (is_kept(engine, booked_at(engine, i)) && !job_find(engine, keeper_id(i)))
+        if (is_kept(engine, booked_at(engine, i)) && !bookings_keeper(engine, i))
             add_keeper(engine, i);
 }

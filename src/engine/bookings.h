@@ -18,6 +18,9 @@ int64_t bookings_not_begun_gpus(const Engine *engine, const Account *account);
 /* What the bookings that have begun would give it with every GPU healthy. */
 int64_t bookings_due_gpus(const Engine *engine, const Account *account);
 
+/* Of the booking at this index; or NULL. */
+Job *bookings_keeper(const Engine *engine, size_t index);
+
 typedef struct Aside Aside;
 
 /* Lifts the team's keepers, so that its jobs may take their place. NULL if nothing is kept. */

@@ -1,5 +1,6 @@
 /* engine_copy(). The same policy and nodes give the same banks and cells, so only what history
  * has decided is carried over: the cells' homes, the jobs, and what has been tried. */
+#include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/homes.h"
 #include "engine/job.h"
@@ -75,10 +76,8 @@ static void copy_place(Engine *copy, Job *twin, const Job *job)
         space_take_all(copy, twin, NOW, 1);
 }
 
-static void copy_job(void *id G_GNUC_UNUSED, void *original, void *engine)
+static Job *copy_job(Engine *copy, const Job *job)
 {
-    Engine *copy = engine;
-    const Job *job = original;
     Job *twin = job_create(copy, &job->spec);
     job_create_replicas(twin);
     members_find(copy, twin);
@@ -88,6 +87,52 @@ static void copy_job(void *id G_GNUC_UNUSED, void *original, void *engine)
     if (job->phase != PHASE_QUEUED)
         copy_place(copy, twin, job);
     lifecycle_enter(copy, twin, job->phase);
+    return twin;
+}
+
+/* Returns the twin of the last. */
+static Job *copy_first_jobs(Engine *copy, GTree *jobs, size_t most)
+{
+    Job *twin = NULL;
+    for (GTreeNode *at = g_tree_node_first(jobs); at && most--; at = g_tree_node_next(at))
+        twin = copy_job(copy, g_tree_node_key(at));
+    return twin;
+}
+
+/* A line keeps an equal part of `most`, or its part by length if that is more; and at least two, so
+ * that its head can go. */
+static void copy_lines(Engine *copy, const Engine *from, size_t most)
+{
+    size_t job_count = g_hash_table_size(from->jobs);
+    size_t line_count = 0;
+    EACH(Team, team, from->teams)
+        line_count += (size_t)g_tree_nnodes(team->heads);
+    most = MIN(most, job_count);
+    EACH(Team, team, from->teams) {
+        Job *head;
+        EACH_JOB(head, team->heads) {
+            size_t length = (size_t)g_tree_nnodes(head->line->jobs);
+            size_t kept = MAX(MAX(most / MAX(line_count, 1), length * most / job_count), 2);
+            Job *last = copy_first_jobs(copy, head->line->jobs, kept);
+            if (kept < length) {
+                last->left_out_behind += (int64_t)(length - kept);
+                last->team->is_abridged = true;
+            }
+        }
+    }
+}
+
+static void copy_jobs_outside_lines(Engine *copy, const Engine *from)
+{
+    copy_first_jobs(copy, from->stopping, SIZE_MAX);
+    EACH(Team, team, from->teams)
+        for (Tier tier = 0; tier < TIER_COUNT; tier++)
+            copy_first_jobs(copy, team->placed[tier], SIZE_MAX);
+    for (size_t i = 0; i < from->bookings->len; i++) {
+        const Job *keeper = bookings_keeper(from, i);
+        if (keeper && keeper->phase == PHASE_QUEUED)
+            copy_job(copy, keeper);
+    }
 }
 
 static void copy_progress(Engine *copy, const Team *team)
@@ -103,6 +148,7 @@ static void copy_progress(Engine *copy, const Team *team)
     twin->borrowers_tried = team->borrowers_tried;
     twin->starving_served_at = team->starving_served_at;
     twin->has_jobs_outside_cells = team->has_jobs_outside_cells;
+    twin->is_abridged |= team->is_abridged;
     EACH(Pool, pool, copy->pools)
         account_of(twin, pool)->blocker = account_of(team, pool)->blocker;
     Job *head;
@@ -113,11 +159,12 @@ static void copy_progress(Engine *copy, const Team *team)
     }
 }
 
-Engine *engine_copy(Engine *engine)
+Engine *engine_copy_front(Engine *engine, size_t most)
 {
     layout_refresh(engine);
     Engine *copy = copy_cluster(engine);
-    g_hash_table_foreach(engine->jobs, copy_job, copy);
+    copy_jobs_outside_lines(copy, engine);
+    copy_lines(copy, engine, most);
     EACH(Team, team, engine->teams)
         copy_progress(copy, team);
     EACH(Pool, pool, engine->pools)
@@ -134,4 +181,9 @@ Engine *engine_copy(Engine *engine)
     copy_array(copy->untold, engine->untold);
     copy_array(copy->decisions, engine->decisions);
     return copy;
+}
+
+Engine *engine_copy(Engine *engine)
+{
+    return engine_copy_front(engine, SIZE_MAX);
 }

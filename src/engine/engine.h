@@ -22,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_destroy)
 /* An independent engine that, given the same events, makes the same decisions. */
 Engine *engine_copy(Engine *engine);
 
+/* The same at a cost that doesn't grow with the queue: if far more than `most` jobs wait, it has
+ * only the front of each line. It decides the same until the last of some front starts. */
+Engine *engine_copy_front(Engine *engine, size_t most);
+
 /* ---- The cluster ---- */
 
 /* Replaces the rules and teams, and stops no job. Teams and pools keep their ids; more may be

@@ -340,7 +340,7 @@ Millis engine_latest_start(Engine *engine, JobId id, Millis now)
     layout_refresh(engine);
     Job *job = job_find(engine, id);
     g_assert(job && job->phase <= PHASE_CLAIMING);
-    if (!job->gpu_milli || !keeps_its_turn(engine, job))
+    if (!job->gpu_milli || job->team->is_abridged || !keeps_its_turn(engine, job))
         return NEVER;
     g_autoptr(GPtrArray) ahead = list_ahead(engine, job);
     Millis latest = NEVER;

@@ -14,7 +14,8 @@ GArray *engine_list_jobs(const Engine *engine)
     g_hash_table_iter_init(&iterator, engine->jobs);
     for (void *item; g_hash_table_iter_next(&iterator, NULL, &item);) {
         const Job *job = item;
-        JobOutline outline = {&job->spec, JOB_WAITING, job->started_at, job->reason.until};
+        JobOutline outline = {&job->spec, JOB_WAITING, job->started_at, job->reason.until,
+                              job->left_out_behind > 0};
         if (job->phase == PHASE_RUNNING || job->phase == PHASE_STOPPING)
             outline.state = job->phase == PHASE_RUNNING ? JOB_RUNNING : JOB_STOPPING;
         if (!job_is_keeper(job))

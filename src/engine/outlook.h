@@ -17,6 +17,7 @@ typedef struct {
     JobState state;
     Millis started_at; /* unless it waits */
     Millis deadline;   /* if it is stopping */
+    bool ends_front;   /* as in engine_copy_front() */
 } JobOutline;
 
 /* Every job, by id. The caller frees the array. */

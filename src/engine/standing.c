@@ -11,7 +11,8 @@ static int64_t count_ahead(GTree *jobs, const Job *job)
     int64_t count = 0;
     Job *other;
     EACH_JOB(other, jobs)
-        count += other->team == job->team && !job_is_keeper(other) && job_compare(other, job) < 0;
+        if (other->team == job->team && !job_is_keeper(other) && job_compare(other, job) < 0)
+            count += 1 + other->left_out_behind;
     return count;
 }
 
@@ -24,6 +25,20 @@ int64_t engine_place_in_line(const Engine *engine, JobId id)
     EACH_JOB(head, job->team->heads)
         place += count_ahead(head->line->jobs, job);
     return place;
+}
+
+GArray *engine_waiting_groups(const Engine *engine)
+{
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof(WaitingGroup));
+    Job *job;
+    EACH_JOB(job, engine->claims)
+        if (!job_is_keeper(job))
+            g_array_append_vals(groups, &(WaitingGroup){job->spec.id, 1}, 1);
+    EACH(Team, team, engine->teams)
+        EACH_JOB(job, team->heads)
+            g_array_append_vals(groups,
+                                &(WaitingGroup){job->spec.id, g_tree_nnodes(job->line->jobs)}, 1);
+    return groups;
 }
 
 static Reason renew_limit(const Engine *engine, const Job *job, Reason reason)

@@ -7,6 +7,15 @@
 /* Of a waiting job, among its team's; 1 is first. */
 int64_t engine_place_in_line(const Engine *engine, JobId id);
 
+/* Waiting jobs of one team that ask for the same. */
+typedef struct {
+    JobId first;
+    int64_t count;
+} WaitingGroup;
+
+/* Each waiting job is in one. */
+GArray *engine_waiting_groups(const Engine *engine);
+
 /* A waiting job's reason has the numbers of its last try. This gives them as they are now. */
 Reason engine_renew_reason(Engine *engine, JobId id, Reason reason);
 

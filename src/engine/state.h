@@ -206,6 +206,7 @@ struct Team {
     Round borrowers_tried;
     Millis starving_served_at; /* when a job of it last started ahead of the fair order */
     bool has_jobs_outside_cells;
+    bool is_abridged; /* in a copy that lacks some of its waiting jobs */
 };
 
 /* ---- Jobs ---- */
@@ -265,7 +266,8 @@ struct Job {
         unproven_in_pass; /* its guarantee is only its own word, until this pass has judged it */
     bool costly;
     int notices;
-    Millis lost_ms; /* to all of them */
+    Millis lost_ms;          /* to all of them */
+    int64_t left_out_behind; /* in its line, by engine_copy_front() */
 
     /* While claiming. */
     bool firm;       /* its victims have had notice */

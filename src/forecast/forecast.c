@@ -2,13 +2,19 @@
 
 #include "forecast/future.h"
 
+enum {
+    /* The copy is made while the scheduler waits, and a future reaches no further than this. */
+    MOST_WAITING_JOBS = 4000
+};
+
 struct Forecast {
     Engine *engine; /* stays in the present; each future copies it */
     Millis now;
     JobId newcomer;      /* or NO_ID */
     GArray *subjects;    /* by id */
     GHashTable *surveys; /* constraint -> Surveyed */
-    int abandoned;       /* atomic */
+    bool is_abridged;
+    int abandoned; /* atomic */
 };
 
 typedef struct {
@@ -63,8 +69,8 @@ Forecast *forecast_create(const Present *present, const JobSpec *newcomer)
 {
     Forecast *forecast = g_new(Forecast, 1);
     *forecast =
-        (Forecast){engine_copy(present->engine), present->now, newcomer ? newcomer->id : NO_ID,
-                   g_array_new(FALSE, FALSE, sizeof(Subject)),
+        (Forecast){engine_copy_front(present->engine, MOST_WAITING_JOBS), present->now,
+                   newcomer ? newcomer->id : NO_ID, g_array_new(FALSE, FALSE, sizeof(Subject)),
                    g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     if (newcomer)
         engine_submit(forecast->engine, newcomer, present->now);
@@ -77,6 +83,7 @@ Forecast *forecast_create(const Present *present, const JobSpec *newcomer)
         if (outline.state == JOB_WAITING)
             subject.depends_on_peers = freeze_constraints(forecast, present, outline.spec);
         g_array_append_val(forecast->subjects, subject);
+        forecast->is_abridged |= outline.ends_front;
     }
     if (present->survey)
         engine_set_node_filter(forecast->engine, frozen_filter, forecast->surveys);
@@ -151,6 +158,11 @@ void forecast_run(Forecast *forecast, const Durations *durations, JobId only)
 void forecast_abandon(Forecast *forecast)
 {
     g_atomic_int_set(&forecast->abandoned, 1);
+}
+
+bool forecast_is_abridged(const Forecast *forecast)
+{
+    return forecast->is_abridged;
 }
 
 const Estimate *forecast_estimate(const Forecast *forecast, JobId id)

@@ -40,5 +40,8 @@ void forecast_run(Forecast *forecast, const Durations *durations, JobId only);
 /* From any thread: makes a run end soon, with estimates that are of no use. */
 void forecast_abandon(Forecast *forecast);
 
-/* NULL unless the job was waiting, and the run was for it. */
+/* Whether the queue was so long that it knows only the front of some lines. */
+bool forecast_is_abridged(const Forecast *forecast);
+
+/* NULL unless the job was waiting, within such a front, and the run was for it. */
 const Estimate *forecast_estimate(const Forecast *forecast, JobId id);

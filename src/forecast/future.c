@@ -99,6 +99,8 @@ static bool follow(Future *future, const Decision *decision)
         return false;
     begin_run(future, actor, future->now);
     Subject *subject = actor->subject;
+    if (subject->outline.ends_front)
+        future->doubt = DOUBT_TOO_FAR;
     bool settles =
         subject->is_asked && !actor->has_started && subject->start_count++ == FUTURE_COUNT / 2;
     actor->has_started = true;
@@ -139,8 +141,10 @@ static size_t step(Future *future)
         leave(future, next);
     size_t settled = 0;
     Decisions decisions = engine_schedule(future->engine, future->now);
-    for (size_t i = 0; i < decisions.count; i++)
+    for (size_t i = 0; i < decisions.count && !future->doubt; i++)
         settled += follow(future, &decisions.items[i]);
+    if (future->doubt)
+        return settled;
     next = next_to_leave(future);
     Millis timer = engine_next_timer(future->engine);
     future->now = MIN(timer, next ? next->due : NEVER);
