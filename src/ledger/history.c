@@ -1,6 +1,7 @@
 #include "ledger/history.h"
 
 #include "ledger/state.h"
+#include "ledger/usage_totals.h"
 
 static json_t *find(Ledger *ledger, HistoryKey key, Millis at, Millis *since)
 {
@@ -57,6 +58,7 @@ bool history_note(Ledger *ledger, HistoryKey key, const json_t *value, Millis *a
     if (json_equal(last, value))
         return false;
     *at = MAX(*at, since + 1);
+    usage_totals_drop_from(ledger, *at);
     g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
     ledger_change(ledger, "INSERT INTO history (subject, name, since, value) VALUES (?, ?, ?, ?)",
                   DB_VALUES(db_text(key.subject), db_text(key.name), db_int(*at), db_text(text)));

@@ -6,6 +6,7 @@
 #include "ledger/demands.h"
 #include "ledger/schema.h"
 #include "ledger/state.h"
+#include "ledger/usage_totals.h"
 #include "policy/words.h"
 
 /* write_record() and read_record() follow this order. */
@@ -25,6 +26,7 @@ static Ledger *load(Db *db, GError **error)
     g_autoptr(Ledger) ledger = g_new(Ledger, 1);
     *ledger = (Ledger){.db = db, .last_id = last_id, .paused = paused};
     audit_state_load(&ledger->audit, ledger->db);
+    usage_totals_load(ledger);
     return db_check(ledger->db, error) ? g_steal_pointer(&ledger) : NULL;
 }
 

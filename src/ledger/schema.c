@@ -9,8 +9,8 @@ enum {
     APPLICATION_ID = 0x47505553
 }; /* "GPUS" */
 
-/* Entry N leads from version N to N + 1. Add to the end, and never change one that is released.
- * Times are milliseconds since 1970. */
+/* Entry N leads from format N to N + 1, in one transaction. Add to the end, and never change one
+ * that is released: see tests/fixtures/README.md. Times are milliseconds since 1970. */
 static const char *const MIGRATIONS[] = {
     "CREATE TABLE jobs ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
@@ -61,6 +61,14 @@ static const char *const MIGRATIONS[] = {
     "CREATE INDEX spans_by_scale ON spans (scale, until) WHERE scale NOT NULL;"
     "CREATE UNIQUE INDEX open_spans ON spans (job) WHERE until IS NULL;"
     "CREATE INDEX spans_by_end ON spans (until) WHERE until NOT NULL;"
+    /* As in usage_totals.h. */
+    "CREATE TABLE usage_totals ("
+    "  since INTEGER NOT NULL, until INTEGER NOT NULL,"
+    "  team TEXT, user TEXT, namespace TEXT, model TEXT, owned INTEGER NOT NULL,"
+    "  used INTEGER NOT NULL, guaranteed INTEGER NOT NULL, borrowed INTEGER NOT NULL,"
+    "  lent INTEGER NOT NULL, idle INTEGER NOT NULL, lost INTEGER NOT NULL,"
+    "  estimated INTEGER NOT NULL);"
+    "CREATE INDEX usage_totals_by_end ON usage_totals (until);"
     /* Bookings and drains that were made by command. */
     "CREATE TABLE arrangements ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, user TEXT NOT NULL,"

@@ -4,6 +4,7 @@
 
 #include "base/quantity.h"
 #include "ledger/state.h"
+#include "ledger/usage_totals.h"
 #include "policy/words.h"
 
 /* begin() and read_span() follow this order. */
@@ -80,6 +81,7 @@ static void begin(Ledger *ledger, const Record *record, Millis at)
                   db_int(span.gpu_milli), db_text(words_tier(span.tier)), db_int(at),
                   db_text(span.namespace)));
     audit_span(ledger, &span);
+    usage_totals_drop_from(ledger, at);
     ledger->span_revision++;
 }
 
@@ -94,6 +96,7 @@ void spans_end(Ledger *ledger, JobId job, Millis at, bool is_estimated)
         span.lost_ms = length ? span.lost_ms : 0;
         span.is_estimated = is_estimated;
         audit_span(ledger, &span);
+        usage_totals_drop_from(ledger, is_estimated ? span.from : span.until);
     }
     if (length)
         ledger_change(
@@ -143,14 +146,6 @@ static void visit_rows(DbRows rows, SpanVisitor visit, void *context)
         Span span = read_span(&rows);
         visit(context, &span);
     }
-}
-
-void spans_each(Ledger *ledger, Millis since, SpanVisitor visit, void *context)
-{
-    visit_rows(db_query(ledger->db,
-                        "SELECT " SPAN_COLUMNS " FROM spans WHERE until > ? UNION ALL " OPEN_SPANS,
-                        DB_VALUES(db_int(since))),
-               visit, context);
 }
 
 void spans_each_within(Ledger *ledger, Millis from, Millis until, SpanVisitor visit, void *context)

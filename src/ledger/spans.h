@@ -31,9 +31,8 @@ typedef struct {
 } Span;
 
 typedef void (*SpanVisitor)(void *context, const Span *span);
-/* Those that last beyond `since`, in no order. A failure shows in the next commit. */
-void spans_each(Ledger *ledger, Millis since, SpanVisitor visit, void *context);
-/* Those that overlap this time, at a cost that doesn't grow with those before or after it. */
+/* Those that overlap this time, in no order, at a cost that doesn't grow with those before or after
+ * it. A failure shows in the next commit. */
 void spans_each_within(Ledger *ledger, Millis from, Millis until, SpanVisitor visit, void *context);
 /* No span began before it. */
 Millis spans_earliest(Ledger *ledger);

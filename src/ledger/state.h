@@ -11,6 +11,7 @@ struct Ledger {
     bool paused;
     bool writing;
     int64_t span_revision;
+    Millis totals_end;
     AuditState audit;
 };
 

@@ -4,6 +4,7 @@
 #include "ledger/spans.h"
 #include "ledger/state.h"
 #include "ledger/usage_lending.h"
+#include "ledger/usage_totals.h"
 #include "policy/model.h"
 
 enum {
@@ -18,7 +19,7 @@ typedef struct {
     int64_t idle;
 } Rates;
 
-/* A stretch in which neither ownership nor prices change. */
+/* A stretch in which prices don't change; nor does ownership, if it is counted from the spans. */
 typedef struct {
     Millis from;
     Millis until;
@@ -115,40 +116,51 @@ Millis usage_earliest(Ledger *ledger)
     return MIN(owned, used);
 }
 
+static void count_capacity(Window *window, const char *model, json_t *owners)
+{
+    int64_t gpus = json_integer_value(json_object_get(owners, "unowned"));
+    const char *team;
+    json_t *holding;
+    json_object_foreach(json_object_get(owners, "teams"), team, holding)
+        gpus += json_integer_value(json_object_get(holding, "owned"));
+    UsageShare all = {.model = model};
+    all.amounts[USAGE_OWNED] = gpus * MILLI * (window->until - window->from);
+    price_and_visit(window, &all);
+}
+
+static void count_from_spans(Ledger *ledger, Window *window)
+{
+    g_autoptr(json_t) ownership = history_at(ledger, HISTORY_OWNERSHIP, window->from);
+    window->lendings =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lending_destroy);
+    const char *model;
+    json_t *owners;
+    json_object_foreach(ownership, model, owners)
+        g_hash_table_insert(window->lendings, (char *)model, lending_create(owners));
+    spans_each_within(ledger, window->from, window->until, count_span, window);
+    json_object_foreach(ownership, model, owners) {
+        lending_count(g_hash_table_lookup(window->lendings, model), window->from, window->until,
+                      (UsageShare){.model = model}, price_and_visit, window);
+        count_capacity(window, model, owners);
+    }
+    g_hash_table_unref(window->lendings);
+}
+
 bool usage_count(Ledger *ledger, Millis *from, Millis until, UsageVisitor visit, void *context,
                  GError **error)
 {
-    g_autoptr(json_t) ownership = history_at(ledger, HISTORY_OWNERSHIP, *from);
     g_autoptr(json_t) prices = history_at(ledger, HISTORY_PRICES, *from);
     g_autoptr(GHashTable) rates = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GHashTable) lendings =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)lending_destroy);
-    Window window = {*from,  end_of_window(ledger, *from, until), prices, rates, lendings, visit,
-                     context};
-    const char *model;
-    json_t *owners;
-    json_object_foreach(ownership, model, owners)
-        g_hash_table_insert(lendings, (char *)model, lending_create(owners));
-    spans_each_within(ledger, window.from, window.until, count_span, &window);
-    json_object_foreach(ownership, model, owners)
-        lending_count(g_hash_table_lookup(lendings, model), window.from, window.until,
-                      (UsageShare){.model = model}, price_and_visit, &window);
+    Window window = {*from, .prices = prices, .rates = rates, .visit = visit, .context = context};
+    Period summed = usage_totals_find(ledger, *from);
+    if (summed.from == *from && summed.until <= until) {
+        window.until = summed.until;
+        usage_totals_each(ledger, summed, price_and_visit, &window);
+    } else {
+        Millis next_edge = summed.from > *from ? summed.from : summed.until;
+        window.until = end_of_window(ledger, *from, MIN(until, next_edge));
+        count_from_spans(ledger, &window);
+    }
     *from = window.until;
     return db_check(ledger->db, error);
-}
-
-void usage_count_capacity(Ledger *ledger, Millis from, Millis until, CapacityVisitor visit,
-                          void *context)
-{
-    g_autoptr(json_t) ownership = history_at(ledger, HISTORY_OWNERSHIP, from);
-    const char *model;
-    json_t *owners;
-    json_object_foreach(ownership, model, owners) {
-        int64_t gpus = json_integer_value(json_object_get(owners, "unowned"));
-        const char *team;
-        json_t *holding;
-        json_object_foreach(json_object_get(owners, "teams"), team, holding)
-            gpus += json_integer_value(json_object_get(holding, "owned"));
-        visit(context, model, gpus * MILLI * (until - from));
-    }
 }

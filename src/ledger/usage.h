@@ -16,8 +16,8 @@ typedef enum {
     USAGE_FIGURE_COUNT,
 } UsageFigure;
 
-/* A job's part, or with no user a team's own: what it owned, lent and left idle. It borrows its
- * strings. */
+/* A job's part; or with no user a team's own: what it owned, lent and left idle; or with no team,
+ * as `owned`, all that there was of a model. It borrows its strings. */
 typedef struct {
     const char *team;
     const char *user;
@@ -33,13 +33,6 @@ typedef void (*UsageVisitor)(void *context, const UsageShare *share);
 
 /* There is nothing to count before it. */
 Millis usage_earliest(Ledger *ledger);
-
-/* What there was of one model, owned or not, in the unit of a share's amounts. */
-typedef void (*CapacityVisitor)(void *context, const char *model, int64_t amount);
-
-/* For a stretch that one usage_count() has covered. */
-void usage_count_capacity(Ledger *ledger, Millis from, Millis until, CapacityVisitor visit,
-                          void *context);
 
 /* Counts from *from towards `until` for a bounded amount of work, and moves *from that far. */
 bool usage_count(Ledger *ledger, Millis *from, Millis until, UsageVisitor visit, void *context,

@@ -13,6 +13,7 @@ struct Service {
     Millis missed_since; /* when the last service stopped; 0 once this one has caught up */
     Millis borrowing_saved_at;
     Millis latest_turn_at;
+    int64_t adds_up_at_us; /* on the monotonic clock */
     Jobs jobs;
     Estimates *estimates;
     struct event *turn;

@@ -3,12 +3,14 @@
 #include "service/clock.h"
 #include "service/log.h"
 #include "service/service_state.h"
+#include "service/usage_keeper.h"
 
 enum {
     /* The engine's timers are on the wall clock, which can be set. */
     LONGEST_SLEEP_MS = 60000,
     LAST_REPLIES_US = 200000,
     SAVES_PER_HALF_LIFE = 100,
+    REST_PER_ADDING_UP = 10,
 };
 
 typedef struct {
@@ -79,6 +81,19 @@ static void finish_turn(const Service *service)
     }
 }
 
+/* Returns when there may be more to add up; but any turn will do for the next hour's. */
+static Millis add_up_usage(Service *service, Millis now)
+{
+    int64_t began_us = g_get_monotonic_time();
+    if (began_us >= service->adds_up_at_us) {
+        if (!usage_keeper_add_up(service->ledger, service_policy(service)->timezone, now))
+            return NEVER;
+        int64_t ended_us = g_get_monotonic_time();
+        service->adds_up_at_us = ended_us + (ended_us - began_us) * REST_PER_ADDING_UP;
+    }
+    return now + 1 + (service->adds_up_at_us - began_us) / 1000;
+}
+
 static void decide(Service *service)
 {
     Engine *engine = scheduler_engine(service->jobs.scheduler);
@@ -95,7 +110,8 @@ static void decide(Service *service)
     Millis news_due = spending_announce(spending, now);
     due = MIN(MIN(due, news_due), engine_next_timer(engine));
     Millis review_at = audit_keeper_review(service->keeper, now);
-    due = MIN(due, review_at);
+    Millis add_up_at = add_up_usage(service, now);
+    due = MIN(due, MIN(review_at, add_up_at));
     clock_set_timer(service->turn, MIN(due, now + LONGEST_SLEEP_MS));
 }
 

@@ -3,6 +3,7 @@
 #include "ledger/audit.h"
 #include "ledger/bookmarks.h"
 #include "ledger/spans.h"
+#include "ledger/usage.h"
 #include "policy/words.h"
 #include "service/clock.h"
 #include "service/log.h"
@@ -32,20 +33,35 @@ struct Spending {
     GHashTable *announced;  /* the bookmarks that have been read, by TeamId */
 };
 
-static void recall(void *context, const Span *span)
+/* A time within which no budget's period begins. */
+typedef struct {
+    const Spending *spending;
+    Millis until;
+} Part;
+
+/* So all of its use may as well have been in its last millisecond. */
+static void recall(void *context, const UsageShare *share)
 {
-    Spending *spending = context;
-    TeamId team = catalog_find_team(spending->catalog, span->team, NULL);
+    const Part *part = context;
+    TeamId team =
+        share->user ? catalog_find_team(part->spending->catalog, share->team, NULL) : NO_ID;
     if (team != NO_ID)
-        budgets_recall(spending->budgets, team, span->gpu_milli, span->from, span->until);
+        budgets_recall(part->spending->budgets, team, share->amounts[USAGE_USED], part->until - 1,
+                       part->until);
 }
 
 static void count(Spending *spending, Millis now)
 {
     spending->budgets = budgets_create(spending->catalog, now);
     spending->counted_revision = spans_revision(spending->ledger);
-    if (budgets_earliest(spending->budgets) < NEVER)
-        spans_each(spending->ledger, budgets_earliest(spending->budgets), recall, spending);
+    GTimeZone *zone = catalog_policy(spending->catalog)->timezone;
+    Millis week = budget_period(zone, false, now).from;
+    Millis month = budget_period(zone, true, now).from;
+    for (Millis from = budgets_earliest(spending->budgets); from < now;) {
+        Part part = {spending, from < MAX(week, month) ? MAX(week, month) : now};
+        if (!usage_count(spending->ledger, &from, part.until, recall, &part, NULL))
+            return;
+    }
 }
 
 /* A job may turn out to have ended earlier than was known, which gives hours back. */

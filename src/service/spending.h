@@ -1,4 +1,4 @@
-/* The teams' budgets, counted from the ledger's spans. Between counts they run on at the engine's
+/* The teams' budgets, counted from the ledger's usage. Between counts they run on at the engine's
  * present use, so that a team is restrained on time. */
 #pragma once
 

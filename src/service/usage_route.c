@@ -46,6 +46,7 @@ typedef struct {
     const Question *question;
     const char *period;
     json_t *draft;
+    int64_t capacity;
 } Slice;
 
 static const char *const GROUPINGS[] = {"team", "user", "model", "hour",
@@ -122,9 +123,11 @@ static bool is_asked_for(const Question *question, const UsageShare *share)
 /* Until it is known what the caller may see, the rows keep all that decides it. */
 static void add_share(void *context, const UsageShare *share)
 {
-    const Slice *slice = context;
+    Slice *slice = context;
     const Question *question = slice->question;
-    if (!is_asked_for(question, share))
+    if (!share->team && (!question->model || model_match(question->model, share->model)))
+        slice->capacity += share->amounts[USAGE_OWNED];
+    if (!share->team || !is_asked_for(question, share))
         return;
     UsageKey key = {slice->period, share->team, .model = question->by_model ? share->model : NULL};
     if (question->by_user || question->user) {
@@ -139,16 +142,6 @@ static void add_share(void *context, const UsageShare *share)
                         share->model ? share->model : "unknown", json_true());
 }
 
-static void add_capacity(void *context, const char *model, int64_t amount)
-{
-    const Slice *slice = context;
-    const json_t *periods = json_object_get(slice->draft, "periods");
-    json_t *capacity =
-        json_object_get(json_array_get(periods, json_array_size(periods) - 1), "capacity");
-    if (!slice->question->model || model_match(slice->question->model, model))
-        json_real_set(capacity, json_real_value(capacity) + (double)amount / USAGE_PER_GPU_HOUR);
-}
-
 /* The last of the periods is made to be the slice's, and to reach that far. */
 static void extend_periods(const Slice *slice, Millis from, Millis until)
 {
@@ -160,6 +153,9 @@ static void extend_periods(const Slice *slice, Millis from, Millis until)
         json_array_append_new(periods, last);
     }
     json_object_set_new(last, "until", json_seconds(until));
+    json_t *capacity = json_object_get(last, "capacity");
+    json_real_set(capacity,
+                  json_real_value(capacity) + (double)slice->capacity / USAGE_PER_GPU_HOUR);
 }
 
 /* Counting may begin before there was anything, which would draw an empty bar. */
@@ -187,7 +183,6 @@ static bool count_window(const Call *call, const Question *question, GError **er
     if (!usage_count(service_ledger(call->service), &reached, until, add_share, &slice, error))
         return false;
     extend_periods(&slice, from, reached);
-    usage_count_capacity(service_ledger(call->service), from, reached, add_capacity, &slice);
     drop_empty_start(call->draft);
     json_object_set_new(call->draft, "reached", json_integer(reached));
     if (json_object_size(json_object_get(call->draft, "currencies")) > 1)

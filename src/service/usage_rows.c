@@ -18,14 +18,26 @@ enum {
     AT_AMOUNTS,
 };
 
+static void append_escaped(GString *name, const char *part)
+{
+    const char *end = part;
+    while (g_ascii_isprint(*end) && *end != '\\' && *end != '"')
+        end++;
+    g_autofree char *rest = *end ? g_strescape(end, NULL) : NULL;
+    g_string_append(g_string_append_len(name, part, end - part), rest ? rest : "");
+}
+
 static json_t *find_row(json_t *rows, const UsageKey *key)
 {
     const char *parts[KEY_PARTS] = {key->period, key->team, key->user, key->model, key->namespace};
     /* Escaped text has no control character, so this sorts by part and is never ambiguous. */
     g_autoptr(GString) name = g_string_new(NULL);
     for (size_t i = 0; i < KEY_PARTS; i++) {
-        g_autofree char *escaped = parts[i] ? g_strescape(parts[i], NULL) : NULL;
-        g_string_append(g_string_append(name, escaped ? escaped : "\2"), "\1");
+        if (parts[i])
+            append_escaped(name, parts[i]);
+        else
+            g_string_append_c(name, '\2');
+        g_string_append_c(name, '\1');
     }
     json_t *row = json_object_get(rows, name->str);
     if (row)
