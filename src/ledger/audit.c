@@ -1,49 +1,67 @@
 #include "ledger/audit.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "ledger/state.h"
+
+enum {
+    USUAL_RECORD_BYTES = 1000
+};
 
 typedef struct {
     AuditListener call;
     void *context;
 } Listener;
 
-/* Its length comes first, so that no text can pass for two fields. */
-static void hash_text(GChecksum *sum, const char *text)
-{
-    char length[24] = "-";
-    if (text)
-        g_snprintf(length, sizeof length, "%zu:", strlen(text));
-    g_checksum_update(sum, (const guchar *)length, -1);
-    g_checksum_update(sum, (const guchar *)(text ? text : ""), -1);
-}
-
-static void hash_number(GChecksum *sum, int64_t number)
+/* Every record takes 16 of these, for which printf is slow. */
+static void append_digits(GString *text, int64_t number)
 {
     char digits[24];
-    g_snprintf(digits, sizeof digits, "%" PRId64, number);
-    hash_text(sum, digits);
+    char *first = digits + sizeof digits;
+    for (int64_t rest = number; rest || first == digits + sizeof digits; rest /= 10)
+        *--first = (char)('0' + ABS(rest % 10));
+    if (number < 0)
+        *--first = '-';
+    g_string_append_len(text, first, digits + sizeof digits - first);
+}
+
+/* Its length comes first, so that no text can pass for two fields. */
+static void add_text(GString *fields, const char *text)
+{
+    if (!text) {
+        g_string_append_c(fields, '-');
+        return;
+    }
+    append_digits(fields, (int64_t)strlen(text));
+    g_string_append(g_string_append_c(fields, ':'), text);
+}
+
+static void add_number(GString *fields, int64_t number)
+{
+    g_autoptr(GString) digits = g_string_new(NULL);
+    append_digits(digits, number);
+    add_text(fields, digits->str);
 }
 
 AuditHash audit_hash(const char *previous, const AuditRecord *record)
 {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    hash_text(sum, previous);
-    hash_number(sum, record->seq);
-    hash_number(sum, record->at);
-    hash_text(sum, record->kind);
-    hash_text(sum, record->actor);
-    hash_text(sum, record->team);
-    hash_text(sum, record->user);
-    hash_number(sum, record->job);
-    hash_text(sum, record->reason);
-    hash_number(sum, record->policy);
-    hash_text(sum, record->message);
-    hash_text(sum, record->details);
+    g_autoptr(GString) fields = g_string_sized_new(USUAL_RECORD_BYTES);
+    add_text(fields, previous);
+    add_number(fields, record->seq);
+    add_number(fields, record->at);
+    add_text(fields, record->kind);
+    add_text(fields, record->actor);
+    add_text(fields, record->team);
+    add_text(fields, record->user);
+    add_number(fields, record->job);
+    add_text(fields, record->reason);
+    add_number(fields, record->policy);
+    add_text(fields, record->message);
+    add_text(fields, record->details);
+    g_autofree char *sum =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, fields->str, (gssize)fields->len);
     AuditHash hash;
-    g_strlcpy(hash.text, g_checksum_get_string(sum), sizeof hash.text);
+    g_strlcpy(hash.text, sum, sizeof hash.text);
     return hash;
 }
 
@@ -125,11 +143,6 @@ void audit_set_actor(Ledger *ledger, const char *actor)
 int64_t audit_next_policy_version(Ledger *ledger)
 {
     return ++ledger->audit.policy;
-}
-
-int64_t audit_policy_version(const Ledger *ledger)
-{
-    return ledger->audit.policy;
 }
 
 int64_t audit_last(const Ledger *ledger)

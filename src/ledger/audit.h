@@ -42,7 +42,6 @@ void audit_set_actor(Ledger *ledger, const char *actor);
 
 /* For the records from now on. Versions count from 1. */
 int64_t audit_next_policy_version(Ledger *ledger);
-int64_t audit_policy_version(const Ledger *ledger);
 
 /* The number of the last durable record, and of the oldest one that is kept; 0 if there is none. */
 int64_t audit_last(const Ledger *ledger);

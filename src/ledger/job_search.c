@@ -2,14 +2,10 @@
 
 #include "ledger/state.h"
 
-#define OUTLINES "SELECT id, name, namespace, team, user, command, state FROM jobs WHERE id < ? "
+#define OUTLINES "SELECT id, name, namespace, team, user, command, state FROM jobs WHERE "
 
-bool ledger_each_outline(Ledger *ledger, bool ended_too, JobId before, int64_t most,
-                         OutlineVisitor visit, void *context, GError **error)
+static bool visit_rows(DbRows rows, OutlineVisitor visit, void *context, GError **error)
 {
-    const char *sql = ended_too ? OUTLINES "ORDER BY id DESC LIMIT ?"
-                                : OUTLINES "AND ended_at IS NULL ORDER BY id DESC LIMIT ?";
-    DbRows rows = db_query(ledger->db, sql, DB_VALUES(db_int(before), db_int(most)));
     while (db_step(&rows)) {
         Record outline = {.id = db_take_int(&rows)};
         outline.name = (char *)db_take_text(&rows);
@@ -20,7 +16,24 @@ bool ledger_each_outline(Ledger *ledger, bool ended_too, JobId before, int64_t m
         if (record_parse_state(db_take_text(&rows), &outline.state))
             visit(context, &outline);
         else
-            db_fail(ledger->db, "a job has an unknown state; restore the file from a backup");
+            db_fail(rows.db, "a job has an unknown state; restore the file from a backup");
     }
-    return db_check(ledger->db, error);
+    return db_check(rows.db, error);
+}
+
+bool ledger_each_outline(Ledger *ledger, bool ended_too, JobId before, int64_t most,
+                         OutlineVisitor visit, void *context, GError **error)
+{
+    const char *sql = ended_too ? OUTLINES "id < ? ORDER BY id DESC LIMIT ?"
+                                : OUTLINES "id < ? AND ended_at IS NULL ORDER BY id DESC LIMIT ?";
+    return visit_rows(db_query(ledger->db, sql, DB_VALUES(db_int(before), db_int(most))), visit,
+                      context, error);
+}
+
+bool ledger_each_outline_after(Ledger *ledger, JobId after, int64_t most, OutlineVisitor visit,
+                               void *context, GError **error)
+{
+    return visit_rows(db_query(ledger->db, OUTLINES "id > ? ORDER BY id LIMIT ?",
+                               DB_VALUES(db_int(after), db_int(most))),
+                      visit, context, error);
 }

@@ -10,3 +10,6 @@ typedef void (*OutlineVisitor)(void *context, const Record *outline);
 /* Visits up to `most` jobs with ids below `before`, newest first. */
 bool ledger_each_outline(Ledger *ledger, bool ended_too, JobId before, int64_t most,
                          OutlineVisitor visit, void *context, GError **error);
+/* The same of all jobs with ids above `after`, oldest first. */
+bool ledger_each_outline_after(Ledger *ledger, JobId after, int64_t most, OutlineVisitor visit,
+                               void *context, GError **error);

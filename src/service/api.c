@@ -9,6 +9,7 @@
 #include "service/clock.h"
 #include "service/dashboard.h"
 #include "service/estimates.h"
+#include "service/request.h"
 #include "service/routes.h"
 #include "service/sign_in.h"
 
@@ -446,6 +447,15 @@ bool api_read_number(const Call *call, const char *name, int64_t *value, GError 
 {
     g_autofree char *text = http_parameter(call->request, name);
     if (!text || quantity_parse_integer(text, 0, UNLIMITED, value, error))
+        return true;
+    g_prefix_error(error, "%s: ", name);
+    return false;
+}
+
+bool api_read_flag(const Call *call, const char *name, bool *flag, GError **error)
+{
+    g_autofree char *text = http_parameter(call->request, name);
+    if (!text || request_read_flag(text, flag, error))
         return true;
     g_prefix_error(error, "%s: ", name);
     return false;

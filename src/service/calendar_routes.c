@@ -8,16 +8,13 @@
 #include "service/calendar_view.h"
 #include "service/clock.h"
 #include "service/log.h"
-#include "service/request.h"
 
 static json_t *list_kind(const Call *call, ArrangementKind kind, GError **error)
 {
-    g_autofree char *text = http_parameter(call->request, "past");
     bool is_past = false;
-    if (!text || request_read_flag(text, &is_past, error))
-        return calendar_view(call->service, kind, is_past);
-    g_prefix_error(error, "past: ");
-    return NULL;
+    return api_read_flag(call, "past", &is_past, error)
+               ? calendar_view(call->service, kind, is_past)
+               : NULL;
 }
 
 json_t *calendar_list_bookings(void *context G_GNUC_UNUSED, Call *call, GError **error)

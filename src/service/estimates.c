@@ -19,6 +19,7 @@ typedef struct {
     char *newcomer;     /* as estimate_inputs_key(), or NULL if it is for the real jobs */
     int64_t changes;    /* as they stood when it was begun */
     Millis begun;
+    Millis made_at; /* on the wall clock */
 } Result;
 
 typedef struct {
@@ -36,6 +37,7 @@ struct Estimates {
     Result running;
     Result of_jobs;
     Result of_newcomer;
+    bool is_slow; /* the last forecast took longer than anybody waits */
     Millis rest;
     Millis rests_until;  /* NEVER from a forecast's beginning until its askers have seen it */
     Millis ask_again_at; /* if the last answer was false, otherwise NEVER */
@@ -93,6 +95,7 @@ static void finish_forecast(void *context)
 {
     Estimates *estimates = context;
     Result *slot = estimates->running.newcomer ? &estimates->of_newcomer : &estimates->of_jobs;
+    estimates->is_slow = ticks() - estimates->running.begun > PATIENCE_MS;
     result_clear(slot);
     *slot = estimates->running;
     estimates->running = (Result){0};
@@ -106,8 +109,9 @@ static void finish_forecast(void *context)
 static void begin_forecast(Estimates *estimates, const Record *newcomer, const char *key)
 {
     Millis begun = ticks();
+    Millis made_at = clock_now();
     estimates->running = (Result){estimate_inputs_copy(estimates->service, newcomer), g_strdup(key),
-                                  estimates->changes, begun};
+                                  estimates->changes, begun, made_at};
     estimates->rest = LEAST_REST_MS + REST_PER_COPYING * (ticks() - begun);
     estimates->rests_until = NEVER;
     workers_run(estimates->workers, run_forecast, finish_forecast, estimates);
@@ -178,6 +182,18 @@ static bool is_fresh(const Estimates *estimates, const Result *result)
            (result->changes == estimates->changes && ticks() - result->begun < FRESH_MS);
 }
 
+static bool is_abridged(const Result *result)
+{
+    return result->forecast && forecast_is_abridged(result->forecast);
+}
+
+/* With so long a queue, one that is a little older is as good. */
+static bool is_worth_waiting_for(const Estimates *estimates)
+{
+    const Result *latest = estimates->running.forecast ? &estimates->running : &estimates->of_jobs;
+    return !estimates->is_slow && !is_abridged(latest);
+}
+
 /* `key` is NULL for a real job. Returns whether the estimate is as good as a new one would be. */
 static bool look_up(const Estimates *estimates, const Record *record, const char *key,
                     Estimate *estimate)
@@ -192,6 +208,9 @@ static bool look_up(const Estimates *estimates, const Record *record, const char
         result->forecast && !g_strcmp0(key, result->newcomer)
             ? forecast_estimate(result->forecast, key ? NEWCOMER_ID : record->id)
             : NULL;
+    Estimate too_far = {result->made_at, NEVER, NEVER, DOUBT_TOO_FAR};
+    if (!found && !key && is_abridged(result) && record->queued_at < result->made_at)
+        found = &too_far;
     bool has_run_since = found && record->started_at < NEVER && record->started_at > found->made_at;
     if (!found || has_run_since || ticks() - result->begun > STALE_MS) {
         *estimate = unknown(DOUBT_BUSY);
@@ -221,6 +240,8 @@ bool estimates_ask(const Service *service, const Record *record, Estimate *estim
     Millis now = ticks();
     if (estimates->rests_until <= now)
         begin_forecast(estimates, key ? record : NULL, key);
+    if (!key && !is_worth_waiting_for(estimates))
+        return true;
     Millis again_at = estimates->rests_until == NEVER ? now + 1 : estimates->rests_until;
     if (estimates->running.forecast)
         again_at = estimates->running.begun + PATIENCE_MS;

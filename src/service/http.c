@@ -271,9 +271,11 @@ json_t *http_body(HttpRequest *request, GError **error)
     return NULL;
 }
 
-static int append_json(const char *text, size_t length, void *buffer)
+/* It comes a few bytes at a time, which an evbuffer is slow to take. */
+static int append_json(const char *piece, size_t length, void *text)
 {
-    return evbuffer_add(buffer, text, length);
+    g_string_append_len(text, piece, (gssize)length);
+    return 0;
 }
 
 void http_set_header(HttpRequest *request, const char *name, const char *value)
@@ -318,9 +320,10 @@ static void send_reply(HttpRequest *request, int status, const char *type)
 
 void http_reply(HttpRequest *request, int status, const json_t *body)
 {
-    struct evbuffer *output = evhttp_request_get_output_buffer(request);
-    json_dump_callback(body, append_json, output, JSON_OUTPUT_FLAGS | JSON_COMPACT);
-    evbuffer_add(output, "\n", 1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_dump_callback(body, append_json, text, JSON_OUTPUT_FLAGS | JSON_COMPACT);
+    g_string_append_c(text, '\n');
+    evbuffer_add(evhttp_request_get_output_buffer(request), text->str, text->len);
     send_reply(request, status, "application/json");
 }
 

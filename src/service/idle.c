@@ -183,7 +183,7 @@ static void on_timer(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSED,
     for (guint i = 0; i < records->len; i++) {
         Record *record = records->pdata[i];
         /* The reason of a stop must stay the record's last. */
-        if (record->state != STATE_STOPPING)
+        if (record->state != STATE_STOPPING && record->idleness.stage != IDLE_UNNOTICED)
             follow_policy(idle, record);
         if (record->state == STATE_RUNNING) {
             forget_stale(idle, record, clock_now());
@@ -236,7 +236,7 @@ void idle_take_round(Idle *idle, Reading (*gauge)(void *context, const Record *r
                      void *context)
 {
     Millis now = clock_now();
-    g_autoptr(GPtrArray) records = roster_list(service_roster(idle->service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(idle->service));
     /* An elastic job is judged as a whole. */
     g_autoptr(GHashTable) readings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < records->len; i++) {
@@ -258,7 +258,7 @@ void idle_take_round(Idle *idle, Reading (*gauge)(void *context, const Record *r
 
 void idle_miss_round(Idle *idle, const char *cause)
 {
-    g_autoptr(GPtrArray) records = roster_list(service_roster(idle->service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(idle->service));
     for (guint i = 0; i < records->len; i++) {
         IdleState *idleness = &((Record *)records->pdata[i])->idleness;
         idleness->is_counting = false;

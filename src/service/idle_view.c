@@ -30,27 +30,21 @@ void idle_view_add_job(json_t *view, const Service *service, const Record *recor
                         live ? idleness_view(service_policy(service), live) : json_null());
 }
 
-static void add_to_gpu(json_t *gpu, const Inventory *inventory)
+void idle_view_add_gpu(json_t *view, const InventoryGpu *gpu)
 {
-    const char *uuid = json_string_value(json_object_get(gpu, "uuid"));
-    NodeId node = inventory_find_node(inventory, json_string_value(json_object_get(gpu, "node")));
-    int32_t position = uuid && node != NO_ID ? inventory_find_gpu(inventory, node, uuid) : NO_ID;
-    json_object_set_new(
-        gpu, "utilisation",
-        position == NO_ID
-            ? json_null()
-            : utilisation_view(inventory_gpu(inventory, node, position)->utilisation));
+    json_object_set_new(view, "utilisation",
+                        gpu->uuid ? utilisation_view(gpu->utilisation) : json_null());
 }
 
 /* By team, in thousandths. */
 static json_t *count_idle_gpus(const Service *service)
 {
     json_t *totals = json_object();
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
         const Record *whole = service_job(service, record_whole_job(record));
-        if (!record_has_gpus(record) || !whole || whole->idleness.stage == IDLE_UNNOTICED)
+        if (!whole || whole->idleness.stage == IDLE_UNNOTICED)
             continue;
         json_int_t so_far = json_integer_value(json_object_get(totals, record->team));
         json_object_set_new(totals, record->team, json_integer(so_far + record_held_milli(record)));
@@ -62,8 +56,6 @@ void idle_view_add_status(json_t *status, const Service *service)
 {
     size_t i;
     json_t *item;
-    json_array_foreach(json_object_get(status, "gpus"), i, item)
-        add_to_gpu(item, scheduler_inventory(service_scheduler(service)));
     g_autoptr(json_t) totals = count_idle_gpus(service);
     json_array_foreach(json_object_get(status, "teams"), i, item) {
         const json_t *milli =

@@ -6,5 +6,8 @@
 /* `utilisation` and `idle`. The record may be the ledger's copy. */
 void idle_view_add_job(json_t *view, const Service *service, const Record *record);
 
-/* `utilisation` for each of its GPUs, and `idle_gpus` for each of its teams. */
+/* `utilisation` */
+void idle_view_add_gpu(json_t *view, const InventoryGpu *gpu);
+
+/* `idle_gpus` for each of its teams. */
 void idle_view_add_status(json_t *status, const Service *service);

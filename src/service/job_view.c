@@ -115,6 +115,21 @@ json_t *job_view(const Service *service, const Caller *caller, const Record *rec
     return view;
 }
 
+bool job_view_add_to_page(Call *call, JobId id, GError **error)
+{
+    const Record *live = service_job(call->service, id);
+    g_autoptr(Record) ended = live ? NULL : ledger_job(service_ledger(call->service), id, error);
+    const Record *record = live ? live : ended;
+    if (!record || !job_view_is_ready(call->service, &call->caller, record))
+        return false;
+    g_autoptr(json_t) view = job_view(call->service, &call->caller, record);
+    if (access_is_in_doubt(&call->caller))
+        return false;
+    json_array_append(call->draft, view);
+    call->job = id;
+    return true;
+}
+
 typedef struct {
     const Caller *caller;
     json_t *events;

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/guess.h"
 #include "base/text.h"
@@ -35,10 +36,10 @@ static const char *take_level(const char **line)
 static void write_json(json_t *fields, const char *line)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *time = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%fZ");
+    g_autofree char *moment = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%fZ");
     const char *level = take_level(&line);
     g_autoptr(json_t) entry =
-        json_pack("{ss ss so}", "time", time, "level", level, "message", json_text(line));
+        json_pack("{ss ss so}", "time", moment, "level", level, "message", json_text(line));
     json_object_update_missing(entry, fields);
     g_autofree char *text = json_dumps(entry, JSON_OUTPUT_FLAGS | JSON_COMPACT | JSON_ENSURE_ASCII);
     fprintf(stderr, "%s\n", text);
@@ -47,8 +48,11 @@ static void write_json(json_t *fields, const char *line)
 static void write_text(const char *line)
 {
     g_autofree char *printable = text_printable(line);
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *date = g_date_time_format(now, "%Y-%m-%d %H:%M:%S");
+    /* GLib would look at /etc/localtime for every line. */
+    struct tm now = {0};
+    localtime_r(&(time_t){g_get_real_time() / G_USEC_PER_SEC}, &now);
+    char date[32] = "";
+    strftime(date, sizeof date, "%Y-%m-%d %H:%M:%S", &now);
     fprintf(stderr, "%s %s\n", date, printable);
 }
 

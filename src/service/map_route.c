@@ -69,11 +69,11 @@ static void release_json(void *value)
 static GHashTable *find_holders(const Call *call, const Inventory *inventory)
 {
     GHashTable *holders = g_hash_table_new_full(NULL, NULL, NULL, release_json);
-    g_autoptr(GPtrArray) records = roster_list(service_roster(call->service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(call->service));
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
-        g_autoptr(json_t) holder = record_has_gpus(record) ? holder_view(call, record) : NULL;
-        for (guint j = 0; holder && j < record->replicas->len; j++)
+        g_autoptr(json_t) holder = holder_view(call, record);
+        for (guint j = 0; j < record->replicas->len; j++)
             add_holder(holders, inventory, &g_array_index(record->replicas, RecordReplica, j),
                        holder);
     }

@@ -26,6 +26,8 @@ struct Roster {
     Ledger *ledger;
     GTree *records; /* by id; with the ended ones until their effects are done */
     GTree *extras;  /* those of them that have had a core */
+    GTree *placed;  /* those of them that have GPUs */
+    WaitingTally *waiting;
     Batch batch;
 };
 
@@ -77,6 +79,11 @@ static void note_change(Roster *roster, Record *record)
 {
     if (record->core != NO_ID)
         g_tree_insert(roster->extras, &record->id, record);
+    if (record_has_gpus(record))
+        g_tree_insert(roster->placed, &record->id, record);
+    else
+        g_tree_remove(roster->placed, &record->id);
+    waiting_tally_follow(roster->waiting, record);
     batch_add(&roster->batch, record);
 }
 
@@ -111,6 +118,8 @@ Roster *roster_load(Ledger *ledger, GError **error)
         .ledger = ledger,
         .records = g_tree_new_full(compare_ids, NULL, NULL, (GDestroyNotify)record_destroy),
         .extras = g_tree_new_full(compare_ids, NULL, NULL, NULL),
+        .placed = g_tree_new_full(compare_ids, NULL, NULL, NULL),
+        .waiting = waiting_tally_create(),
         .batch = batch_create(),
     };
     g_ptr_array_set_free_func(live, NULL);
@@ -124,6 +133,8 @@ void roster_destroy(Roster *roster)
     if (!roster)
         return;
     batch_clear(&roster->batch);
+    waiting_tally_destroy(roster->waiting);
+    g_tree_destroy(roster->placed);
     g_tree_destroy(roster->extras);
     g_tree_destroy(roster->records);
     g_free(roster);
@@ -140,13 +151,33 @@ Record *roster_find(const Roster *roster, JobId id)
     return record && !record_has_ended(record) ? record : NULL;
 }
 
-GPtrArray *roster_list(const Roster *roster)
+static GPtrArray *list_from(GTreeNode *at, guint most)
 {
     GPtrArray *records = g_ptr_array_new();
-    for (GTreeNode *at = g_tree_node_first(roster->records); at; at = g_tree_node_next(at))
+    for (; at && records->len < most; at = g_tree_node_next(at))
         if (!record_has_ended(g_tree_node_value(at)))
             g_ptr_array_add(records, g_tree_node_value(at));
     return records;
+}
+
+GPtrArray *roster_list(const Roster *roster)
+{
+    return list_from(g_tree_node_first(roster->records), G_MAXUINT);
+}
+
+GPtrArray *roster_list_after(const Roster *roster, JobId after, guint most)
+{
+    return list_from(g_tree_upper_bound(roster->records, &after), most);
+}
+
+GPtrArray *roster_list_placed(const Roster *roster)
+{
+    return list_from(g_tree_node_first(roster->placed), G_MAXUINT);
+}
+
+TeamWaiting roster_waiting(const Roster *roster, const char *team)
+{
+    return waiting_tally_of_team(roster->waiting, team);
 }
 
 GPtrArray *roster_list_extras(const Roster *roster, JobId core)
@@ -194,6 +225,7 @@ void roster_change(Roster *roster, Record *record, RecordState state, const Even
     g_assert(NEXT_STATES[record->state] & BIT(state));
     if (state != record->state)
         enter_state(record, state, event->at);
+    note_change(roster, record);
     ledger_add_event(roster->ledger, record->id, event);
     batch_add_event(&roster->batch, record, *event);
     replace_text(&record->reason, event->reason);

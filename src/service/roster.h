@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ledger/ledger.h"
+#include "service/waiting_tally.h"
 
 typedef struct Roster Roster;
 
@@ -16,7 +17,12 @@ Ledger *roster_ledger(const Roster *roster);
 Record *roster_find(const Roster *roster, JobId id);
 /* By id. The caller frees the array, and not the records. */
 GPtrArray *roster_list(const Roster *roster);
+GPtrArray *roster_list_after(const Roster *roster, JobId after, guint most);
+/* Those that run or are stopping, at a cost that doesn't grow with the queue. */
+GPtrArray *roster_list_placed(const Roster *roster);
 GPtrArray *roster_list_extras(const Roster *roster, JobId core);
+
+TeamWaiting roster_waiting(const Roster *roster, const char *team);
 
 /* Takes the record over and gives it its id. Follow it with roster_change(). */
 void roster_add(Roster *roster, Record *record, const char *launch);

@@ -10,12 +10,12 @@
 #include "service/history_route.h"
 #include "service/inventory_route.h"
 #include "service/job_view.h"
+#include "service/list_route.h"
 #include "service/log.h"
 #include "service/map_route.h"
 #include "service/metrics.h"
 #include "service/policy_diff.h"
 #include "service/policy_route.h"
-#include "service/request.h"
 #include "service/room_route.h"
 #include "service/search_route.h"
 #include "service/sign_in.h"
@@ -24,10 +24,6 @@
 #include "service/usage_route.h"
 #include "service/why.h"
 
-enum {
-    JOBS_PER_PAGE = 500
-};
-
 /* Like every answer it follows a turn, which shows that the loop and the ledger work. */
 json_t *routes_show_health(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED,
                            GError **error G_GNUC_UNUSED)
@@ -35,61 +31,15 @@ json_t *routes_show_health(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED
     return json_pack("{ss}", "status", "ok");
 }
 
-static bool read_flag(const Call *call, const char *name, bool *flag, GError **error)
-{
-    g_autofree char *text = http_parameter(call->request, name);
-    if (!text || request_read_flag(text, flag, error))
-        return true;
-    g_prefix_error(error, "%s: ", name);
-    return false;
-}
-
 static json_t *show_status(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     bool with_gpus = true;
-    if (!read_flag(call, "gpus", &with_gpus, error))
+    if (!api_read_flag(call, "gpus", &with_gpus, error))
         return NULL;
     json_t *status = with_gpus ? status_view(call->service, &call->caller)
                                : status_view_in_brief(call->service, &call->caller);
     json_object_set_new(status, "backend", json_string(call->backend));
     return status;
-}
-
-static bool start_listing(void *context G_GNUC_UNUSED, Call *call, GError **error)
-{
-    call->draft = json_array();
-    call->job = 0;
-    return api_read_number(call, "after", &call->job, error);
-}
-
-static bool knows_which_are_seen(const Caller *caller, const GPtrArray *records)
-{
-    for (guint i = 0; i < records->len; i++)
-        access_sees(caller, records->pdata[i]);
-    return !access_is_in_doubt(caller);
-}
-
-/* Reads one stretch of the ledger in a turn, from the call's job on, until the page is full. So a
- * caller who sees few jobs of many gets whole pages, and doesn't hold up the scheduler. */
-static json_t *list_jobs(void *context G_GNUC_UNUSED, Call *call, GError **error)
-{
-    bool ended_too = false;
-    if (!read_flag(call, "all", &ended_too, error))
-        return NULL;
-    g_autoptr(GPtrArray) records =
-        ledger_jobs(service_ledger(call->service), ended_too, call->job, JOBS_PER_PAGE, error);
-    if (!records || !knows_which_are_seen(&call->caller, records))
-        return NULL;
-    for (guint i = 0; i < records->len && json_array_size(call->draft) < JOBS_PER_PAGE; i++) {
-        const Record *record = records->pdata[i];
-        if (!job_view_is_ready(call->service, &call->caller, record))
-            return NULL;
-        call->job = record->id;
-        if (access_sees(&call->caller, record))
-            json_array_append_new(call->draft, job_view(call->service, &call->caller, record));
-    }
-    bool is_done = records->len < JOBS_PER_PAGE || json_array_size(call->draft) == JOBS_PER_PAGE;
-    return is_done ? json_incref(call->draft) : NULL;
 }
 
 Record *routes_find_job(const Call *call, GError **error)
@@ -235,7 +185,7 @@ const Route ROUTES_FOR_USERS[] = {
     {"POST", SIGN_IN_PATH "/end", NULL, sign_in_routes_end},
     {"GET", "/api/v1/status", NULL, show_status},
     {"GET", "/api/v1/room", NULL, room_route_show},
-    {"GET", "/api/v1/jobs", start_listing, list_jobs},
+    {"GET", "/api/v1/jobs", list_route_begin, list_route_continue},
     {"GET", "/api/v1/jobs/search", search_route_begin, search_route_continue},
     {"GET", "/api/v1/jobs/{id}", await_news, show_job_with_estimate},
     {"GET", "/api/v1/jobs/{id}/why", NULL, why_show},

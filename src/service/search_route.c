@@ -116,20 +116,6 @@ bool search_route_begin(void *context G_GNUC_UNUSED, Call *call, GError **error)
     return api_read_number(call, "before", &call->job, error);
 }
 
-/* False, with no error, if it has to wait for the job's estimate or the caller's rights. */
-static bool add_job(Call *call, JobId id, GError **error)
-{
-    g_autoptr(Record) record = ledger_job(service_ledger(call->service), id, error);
-    if (!record || !job_view_is_ready(call->service, &call->caller, record))
-        return false;
-    g_autoptr(json_t) view = job_view(call->service, &call->caller, record);
-    if (access_is_in_doubt(&call->caller))
-        return false;
-    json_array_append(call->draft, view);
-    call->job = id;
-    return true;
-}
-
 static json_t *page_view(const Call *call, bool has_more)
 {
     const json_t *last = json_array_get(call->draft, json_array_size(call->draft) - 1);
@@ -148,7 +134,7 @@ json_t *search_route_continue(void *context G_GNUC_UNUSED, Call *call, GError **
     for (guint i = 0; i < search.matches->len; i++) {
         if ((int64_t)json_array_size(call->draft) == search.limit)
             return page_view(call, true);
-        if (!add_job(call, g_array_index(search.matches, JobId, i), error))
+        if (!job_view_add_to_page(call, g_array_index(search.matches, JobId, i), error))
             return NULL;
     }
     call->job = search.last_read;

@@ -118,6 +118,7 @@ static json_t *gpus_view(const Scheduler *scheduler, const Caller *caller, const
                                 drains_cover(drains, i, clock_now()), "jobs",
                                 jobs ? json_incref(jobs) : json_array(), "taken",
                                 json_text(gpu->taken), "strangers", strangers_view(gpu, caller)));
+            idle_view_add_gpu(json_array_get(gpus, json_array_size(gpus) - 1), gpu);
         }
     }
     return gpus;
@@ -131,37 +132,38 @@ typedef struct {
     int64_t waiting_milli;
 } Use;
 
-/* From the records, because the engine already counts a victim's GPUs as its claimant's. */
 typedef struct {
-    int64_t jobs;
-    GHashTable *waiting_jobs; /* a set, so that an elastic job counts once with its extras */
-    int64_t waiting_milli;
+    int64_t placed_jobs;
+    TeamWaiting waiting;
     Use *pools; /* by PoolId */
 } Tally;
 
-static void tally_wait(Tally *tally, Engine *engine, const Record *record)
+/* From the record, because the engine already counts a victim's GPUs as its claimant's. */
+static void tally_placed(Tally *tally, Engine *engine, const Record *record)
 {
-    g_hash_table_add(tally->waiting_jobs, GSIZE_TO_POINTER(record_whole_job(record)));
-    tally->waiting_milli += record->gpu_milli;
-    g_autoptr(GArray) pools =
-        engine_has_job(engine, record->id) ? engine_usable_pools(engine, record->id) : NULL;
-    if (pools && pools->len == 1)
-        tally->pools[g_array_index(pools, PoolId, 0)].waiting_milli += record->gpu_milli;
-}
-
-static void tally_job(Tally *tally, Engine *engine, const Record *record)
-{
-    tally->jobs++;
-    if (record->state == STATE_WAITING) {
-        tally_wait(tally, engine, record);
-        return;
-    }
+    tally->placed_jobs++;
     PoolId pool = engine_has_job(engine, record->id) ? engine_job(engine, record->id).pool : NO_ID;
     if (pool == NO_ID)
         return;
     tally->pools[pool].used_milli += record_held_milli(record);
     if (record->tier == TIER_BORROWED)
         tally->pools[pool].borrowed_milli += record_held_milli(record);
+}
+
+/* A job counts for a pool if no other will do. */
+static void tally_waits_by_pool(const Service *service, Tally *tallies)
+{
+    const Scheduler *scheduler = service_scheduler(service);
+    g_autoptr(GArray) groups = engine_waiting_groups(scheduler_engine(scheduler));
+    for (guint i = 0; i < groups->len; i++) {
+        WaitingGroup group = g_array_index(groups, WaitingGroup, i);
+        const Record *first = service_job(service, group.first);
+        TeamId team = catalog_find_team(scheduler_catalog(scheduler), first->team, NULL);
+        g_autoptr(GArray) pools = engine_usable_pools(scheduler_engine(scheduler), group.first);
+        if (pools->len == 1)
+            tallies[team].pools[g_array_index(pools, PoolId, 0)].waiting_milli +=
+                group.count * first->gpu_milli;
+    }
 }
 
 /* `tallies` are by TeamId. */
@@ -209,7 +211,7 @@ static json_t *budget_view(const Scheduler *scheduler, TeamId team)
 static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *tally)
 {
     const Catalog *catalog = scheduler_catalog(scheduler);
-    Use total = {.waiting_milli = tally->waiting_milli};
+    Use total = {.waiting_milli = tally->waiting.gpu_milli};
     int64_t booked_gpus = 0;
     json_t *pools = json_array();
     for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++) {
@@ -224,35 +226,38 @@ static json_t *team_view(const Scheduler *scheduler, TeamId team, const Tally *t
         total.lent_milli += use.lent_milli;
     }
     json_t *view = use_view("name", catalog_team(catalog, team)->name, total);
-    json_object_set_new(view, "waiting_jobs", json_integer(g_hash_table_size(tally->waiting_jobs)));
+    json_object_set_new(view, "waiting_jobs", json_integer(tally->waiting.jobs));
     json_object_set_new(view, "booked", json_integer(booked_gpus));
     json_object_set_new(view, "budget", budget_view(scheduler, team));
     json_object_set_new(view, "pools", pools);
     return view;
 }
 
-static json_t *teams_view(const Scheduler *scheduler, const GPtrArray *records)
+static json_t *teams_view(const Service *service, const GPtrArray *placed)
 {
+    const Scheduler *scheduler = service_scheduler(service);
     const Catalog *catalog = scheduler_catalog(scheduler);
     TeamId team_count = (TeamId)catalog_team_count(catalog);
     g_autofree Tally *tallies = g_new0(Tally, team_count);
     for (TeamId team = 0; team < team_count; team++)
-        tallies[team] = (Tally){.waiting_jobs = g_hash_table_new(NULL, NULL),
-                                .pools = g_new0(Use, catalog_pool_count(catalog))};
-    for (guint i = 0; i < records->len; i++) {
-        const Record *record = records->pdata[i];
+        tallies[team] = (Tally){
+            .waiting = roster_waiting(service_roster(service), catalog_team(catalog, team)->name),
+            .pools = g_new0(Use, catalog_pool_count(catalog))};
+    for (guint i = 0; i < placed->len; i++) {
+        const Record *record = placed->pdata[i];
         TeamId team = catalog_find_team(catalog, record->team, NULL);
-        /* Pods that are held out of the queue may be of a team that the catalog lacks. */
+        /* Pods that the engine hasn't been told of may be of a team that the catalog lacks. */
         if (team != NO_ID)
-            tally_job(&tallies[team], scheduler_engine(scheduler), record);
+            tally_placed(&tallies[team], scheduler_engine(scheduler), record);
     }
+    tally_waits_by_pool(service, tallies);
     for (PoolId pool = 0; pool < (PoolId)catalog_pool_count(catalog); pool++)
         tally_loans(scheduler, pool, tallies);
     json_t *teams = json_array();
     for (TeamId team = 0; team < team_count; team++) {
-        if (tallies[team].jobs || access_team_is_declared(catalog_team(catalog, team)))
+        if (tallies[team].placed_jobs || tallies[team].waiting.jobs ||
+            access_team_is_declared(catalog_team(catalog, team)))
             json_array_append_new(teams, team_view(scheduler, team, &tallies[team]));
-        g_hash_table_unref(tallies[team].waiting_jobs);
         g_free(tallies[team].pools);
     }
     return teams;
@@ -277,12 +282,12 @@ static json_t *build_view(const Service *service, const Caller *caller, bool wit
 {
     const Scheduler *scheduler = service_scheduler(service);
     const Inventory *inventory = scheduler_inventory(scheduler);
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     json_t *status =
         json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
                   "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
                   with_gpus ? gpus_view(scheduler, caller, records) : json_array(), "teams",
-                  teams_view(scheduler, records), "warnings", warnings_view(service));
+                  teams_view(service, records), "warnings", warnings_view(service));
     json_object_set_new(status, "pools", pools_view(scheduler));
     json_object_set_new(status, "watch_only", json_boolean(inventory->is_only_watched));
     g_autofree char *advisory = advisory_describe(inventory->advisory, NULL);

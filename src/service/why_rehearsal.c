@@ -7,6 +7,8 @@
 
 enum {
     MOST_TRIES = 40,
+    /* Only the heads of lines could start in one pass. */
+    MOST_WAITING_JOBS = 1000,
     /* A user's rehearsals earn this part of the time that passes, and can save up so much. */
     ONE_PART_IN = 10,
     MOST_SAVED_US = 250000,
@@ -85,7 +87,8 @@ static void make_way(Rehearsal *rehearsal)
 {
     bool is_first = !rehearsal->copy;
     if (is_first)
-        rehearsal->copy = engine_copy(scheduler_engine(rehearsal->scheduler));
+        rehearsal->copy =
+            engine_copy_front(scheduler_engine(rehearsal->scheduler), MOST_WAITING_JOBS);
     if (engine_has_job(rehearsal->copy, rehearsal->id))
         engine_remove(rehearsal->copy, rehearsal->id, rehearsal->now);
     /* What the real job's going sets off would happen too. */
