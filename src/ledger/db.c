@@ -28,8 +28,6 @@ static void fail_as_damaged(Db *db, const char *sign)
     g_autofree char *cause =
         g_strdup_printf(DB_DAMAGE_FORMAT, past_heading ? past_heading + 1 : sign);
     db_fail(db, cause);
-    /* Otherwise closing would write the log into it. */
-    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
 
 static void expect(Db *db, int result, int expected)
@@ -45,7 +43,7 @@ static Db *connect_to(const char *path, const char *address, int flags, GError *
     g_autoptr(Db) db = g_new0(Db, 1);
     db->path = g_strdup(path);
     db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    expect(db, sqlite3_open_v2(address, &db->sqlite, flags, NULL), SQLITE_OK);
+    expect(db, sqlite3_open_v2(address, &db->sqlite, flags | SQLITE_OPEN_NOMUTEX, NULL), SQLITE_OK);
     if (!db_check(db, error))
         return NULL;
     sqlite3_busy_timeout(db->sqlite, BUSY_TIMEOUT_MS);
@@ -139,8 +137,12 @@ void db_look_for_damage(Db *db, bool thoroughly)
 
 void db_fail(Db *db, const char *cause)
 {
-    if (!db->failure)
-        db->failure = g_strdup(cause);
+    if (db->failure)
+        return;
+    db->failure = g_strdup(cause);
+    /* A file that is damaged, or not ours to change, must not get its log written into it. */
+    if (db->sqlite)
+        sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 }
 
 DbValue db_int(int64_t number)

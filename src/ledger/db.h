@@ -1,5 +1,5 @@
 /* SQLite with typed values and cached statements. The first failure sticks: whatever follows does
- * nothing, so callers check once, with db_check(). */
+ * nothing, so callers check once, with db_check(). A Db is for one thread at a time. */
 #pragma once
 
 #include <stdint.h>
