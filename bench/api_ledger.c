@@ -109,19 +109,17 @@ static void add_waiting_job(const Site *site, const Jobs *jobs)
     transition_submit(jobs, job, launch);
 }
 
-static void check(const GError *error)
+G_NORETURN static void fail(const GError *error)
 {
-    if (error) {
-        fprintf(stderr, "api_ledger: %s\n", error->message);
-        exit(1);
-    }
+    fprintf(stderr, "api_ledger: %s\n", error->message);
+    exit(1);
 }
 
 static void commit(Ledger *ledger)
 {
     GError *error = NULL;
-    ledger_commit(ledger, &error);
-    check(error);
+    if (!ledger_commit(ledger, &error))
+        fail(error);
 }
 
 static void add_history(const Site *site, const Scheduler *scheduler, int64_t job_count)
@@ -153,7 +151,8 @@ int main(int argc, char **argv)
     Policy *policy = ledger ? policy_read(argv[2], &error) : NULL;
     g_autoptr(GArray) gpus = policy ? gpus_fake(argv[3], &error) : NULL;
     Roster *roster = gpus ? roster_load(ledger, &error) : NULL;
-    check(error);
+    if (!roster)
+        fail(error);
     /* Only while filling: the service sets its own. */
     db_script(ledger->db, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
 

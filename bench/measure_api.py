@@ -136,7 +136,7 @@ def serve_and_ask(folder: Path) -> Iterator[Figure]:
             client.ask("/status")
             yield Figure("start-up", "s", time.monotonic() - began)
             # Every GPU is given out at once, which is not how scheduling goes on.
-            time.sleep(3)
+            time.sleep(5)
             since_ms = time.time() * 1000
             done = threading.Event()
             with ThreadPoolExecutor() as threads:
