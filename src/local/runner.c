@@ -27,13 +27,16 @@ static Job *find_or_add_job(Runner *runner, JobId id)
     return job;
 }
 
-/* A run that is already over keeps its own result, so that is looked at first. */
+/* A run that is already over keeps its own result, even while it is being swept up. The client is
+ * then watched anew at the next change, in case that puts the job back in the queue. */
 static void on_client_gone(void *context)
 {
     Job *job = context;
     if (job->crew)
         crew_look(job->crew);
-    if (record_of(job))
+    if (job->crew && process_is_gone(runner_supervisor(job->runner, job->id, 0)))
+        g_clear_pointer(&job->client, watch_destroy);
+    else if (record_of(job))
         service_cancel(job->runner->service, job->id, "because its 'gpuaas run' is gone");
 }
 
