@@ -9,6 +9,7 @@
 #include "engine/queue.h"
 #include "engine/resources.h"
 #include "engine/team.h"
+#include "engine/space.h"
 #include "engine/usage.h"
 
 static void pool_destroy(void *data)
@@ -214,10 +215,7 @@ void engine_set_node_load(Engine *engine, NodeId id, int64_t cpu_milli, int64_t 
 {
     Node *node = node_at(engine, id);
     Resources load = {0, cpu_milli, memory_mib};
-    for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++) {
-        node->used_cpu_milli[horizon] += cpu_milli - node->load.cpu_milli;
-        node->used_memory_mib[horizon] += memory_mib - node->load.memory_mib;
-    }
+    space_add_load(engine, node, resources_minus(load, node->load));
     engine->round += !resources_fit(node->load, load);
     if (node->used_cpu_milli[SOON] > node->size.cpu_milli ||
         node->used_memory_mib[SOON] > node->size.memory_mib)

@@ -7,7 +7,7 @@
 #include "engine/job.h"
 #include "engine/restraint.h"
 #include "engine/room.h"
-#include "engine/space.h"
+#include "engine/sieve.h"
 #include "engine/usage.h"
 
 static Reason ownership_in(const Engine *engine, const Job *job, const Pool *pool)
@@ -180,7 +180,8 @@ Reason explain_no_room(const Engine *engine, const Job *job, const Pool *pool, c
     Trial trial = {engine, job, .starts_now = true, .pool = pool};
     Reason reason = job_reason(job, REASON_FRAGMENTED, pool);
     if (set->each.gpu_milli) {
-        for (const Bank *bank = NULL; (bank = space_next_idle_bank(pool, bank));)
+        const BankSet *with_gpus = sieve_banks(pool, VIEW_NOW, set->each.gpu_milli);
+        for (const Bank *bank = NULL; (bank = sieve_next(pool, with_gpus, bank));)
             note_obstacle(&trial, bank->node, bank, set, &reason);
         return reason;
     }

@@ -7,12 +7,13 @@
 #include "engine/lifecycle.h"
 #include "engine/resettle.h"
 #include "engine/resources.h"
+#include "engine/sieve.h"
 #include "engine/space.h"
 
 void layout_free(Pool *pool)
 {
     g_free(pool->banks);
-    g_free(pool->idle_banks);
+    g_free(pool->sieve);
     g_free(pool->cells.items);
     g_free(pool->promised_cells.items);
     *pool = (Pool){.id = pool->id,
@@ -76,15 +77,27 @@ static void add_bank(Engine *engine, Pool *pool, Node *node)
         pool->drained_gpus += card->drained;
         pool->taken_gpus += card->spec.taken;
         if (works && !card->drained) {
-            space_add_card(engine, bank, card);
+            card->bank = bank;
             usable++;
         }
     }
+    if (usable)
+        space_add_bank(engine, bank);
     bank->size = resources_share(node->size, usable);
     pool->bank_count += bank->installed_gpus > 0;
     pool->gpus += bank->installed_gpus;
     pool->healthy_gpus += usable;
     pool->widest_gpus = MAX(pool->widest_gpus, bank->installed_gpus);
+}
+
+static void find_alike_banks(Pool *pool)
+{
+    for (size_t next = pool->bank_count; next > 0; next--) {
+        Bank *bank = &pool->banks[next - 1];
+        bool is_like_next =
+            next < pool->bank_count && !resources_compare(bank->node->size, bank[1].node->size);
+        bank->alike_until = is_like_next ? bank[1].alike_until : next;
+    }
 }
 
 static void tell_shortfall(Engine *engine, Pool *pool)
@@ -110,10 +123,12 @@ void layout_refresh(Engine *engine)
         pool->stale = false;
         pool->changes_at = NEVER;
         pool->bank_count = 0;
-        pool->banks = g_new(Bank, engine->nodes->len + 1);
-        pool->idle_banks = g_new0(uint64_t, engine->nodes->len / 64 + 1);
+        pool->most_banks = engine->nodes->len + 1;
+        pool->banks = g_new(Bank, pool->most_banks);
+        pool->sieve = sieve_create(pool->most_banks);
         EACH(Node, node, engine->nodes)
             add_bank(engine, pool, node);
+        find_alike_banks(pool);
         allot_cells(engine, pool);
         tell_shortfall(engine, pool);
         resettle_pool(engine, pool);

@@ -11,7 +11,7 @@
 #include <math.h>
 
 #include "engine/job.h"
-#include "engine/space.h"
+#include "engine/sieve.h"
 
 enum {
     STEPS = 100,        /* fractions are told apart to a hundredth of a GPU */
@@ -196,7 +196,10 @@ static void price_scarcity(Engine *engine)
     int64_t wide_jobs[WIDEST + 1] = {0};
     EACH(Pool, pool, engine->pools) {
         idle_milli += (double)pool->idle_milli[SOON];
-        for (const Bank *bank = NULL; (bank = space_next_idle_bank(pool, bank));) {
+        if (pool->stale)
+            continue;
+        const BankSet *roomy = sieve_banks(pool, VIEW_SOON, 2 * (int64_t)MILLI);
+        for (const Bank *bank = NULL; (bank = sieve_next(pool, roomy, bank));) {
             Stock stock = mix_stock(mix, bank->node, bank);
             for (int64_t width = 2; width <= MIN(stock.whole_cards, WIDEST); width++)
                 wide_jobs[width] += wide_jobs_in(mix, &stock, width);

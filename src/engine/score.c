@@ -65,9 +65,20 @@ static bool has_rival(const Job *job, const Bank *bank)
     return false;
 }
 
-/* A cell that hosts borrowers is filled last, so that it may empty and set their node free. */
-static void score_owner(const Plan *plan, const Bank *bank, const Cell *cell, Score *score)
+/* A guaranteed fraction fills the cards that its cell has before it takes another. */
+static bool has_shared_card(const Bank *bank, const Cell *cell, Resources need)
 {
+    for (size_t i = 0; cell && i < bank->node->card_count; i++)
+        if (bank->node->cards[i].cell == cell &&
+            bank->node->cards[i].free_milli[SOON] >= need.gpu_milli)
+            return true;
+    return false;
+}
+
+/* A cell that hosts borrowers is filled last, so that it may empty and set their node free. */
+static void score_owner(const Plan *plan, const Bank *bank, const Cell *cell, Resources need, Score *score)
+{
+    score->parts[SCORE_NEW_CARD] = need.gpu_milli % MILLI && !has_shared_card(bank, cell, need);
     int64_t at_risk = work_at_risk(plan, bank, cell);
     bool is_shared = at_risk && cell->replica_count;
     score->parts[SCORE_CELL_LEFT] =
@@ -99,22 +110,11 @@ static double worth_after(const Mix *mix, Stock stock, Resources need, int64_t c
     return mix_worth(mix, &stock);
 }
 
-/* A guaranteed fraction fills the cards that its cell has before it takes another. */
-static bool has_shared_card(const Bank *bank, const Cell *cell, Resources need)
-{
-    for (size_t i = 0; cell && i < bank->node->card_count; i++)
-        if (bank->node->cards[i].cell == cell &&
-            bank->node->cards[i].free_milli[SOON] >= need.gpu_milli)
-            return true;
-    return false;
-}
-
 /* Returns the worth that the best card leaves. */
 static double choose_card(const Mix *mix, Stock stock, Resources need, const Bank *bank,
                           const Cell *cell, Score *score)
 {
     bool shares = has_shared_card(bank, cell, need);
-    score->parts[SCORE_NEW_CARD] = cell && !shares;
     double most = 0;
     const Card *best = NULL;
     for (size_t i = 0; i < bank->node->card_count; i++) {
@@ -134,33 +134,48 @@ static double choose_card(const Mix *mix, Stock stock, Resources need, const Ban
     return most;
 }
 
-Score score_spot(const Plan *plan, Resources need, const Node *node, const Bank *bank,
-                 const Cell *cell)
+Score score_untied_cell(Resources need, const Cell *cell)
+{
+    return (Score){{[SCORE_NEW_CARD] = need.gpu_milli % MILLI != 0,
+                    [SCORE_CELL_LEFT] = 1 + cell->size.gpu_milli}, NO_ID};
+}
+
+Score score_neighbours(const Plan *plan, Resources need, const Bank *bank, const Cell *cell)
+{
+    Score score = {.card = NO_ID};
+    if (cell)
+        score_owner(plan, bank, cell, need, &score);
+    else if (bank)
+        score_borrower(plan->job, bank, need, &score);
+    return score;
+}
+
+void score_room(const Plan *plan, Resources need, const Node *node, const Bank *bank,
+                const Cell *cell, Score *score)
 {
     const Mix *mix = plan->engine->mix;
     Stock stock = mix_stock(mix, node, bank);
-    Score score = {.card = NO_ID};
     double lost = mix_worth(mix, &stock) - (bank && need.gpu_milli % MILLI
-                                                ? choose_card(mix, stock, need, bank, cell, &score)
+                                                ? choose_card(mix, stock, need, bank, cell, score)
                                                 : worth_after(mix, stock, need, MILLI));
     if (bank) {
         lost += (double)need.gpu_milli * bank->pool->taste.scarcity;
-        if (cell)
-            score_owner(plan, bank, cell, &score);
-        else
-            score_borrower(plan->job, bank, need, &score);
-        score.parts[SCORE_NODE_LEFT] = bank->idle_milli[SOON];
+        score->parts[SCORE_NODE_LEFT] = bank->idle_milli[SOON];
     } else {
-        score.parts[SCORE_NODE_LEFT] = node->size.gpu_milli ? 1 + llround(stock.cards_milli) : 0;
+        score->parts[SCORE_NODE_LEFT] = node->size.gpu_milli ? 1 + llround(stock.cards_milli) : 0;
     }
-    score.parts[SCORE_WORTH_LOST] = llround(lost * WORTH_STEPS);
-    return score;
+    score->parts[SCORE_WORTH_LOST] = llround(lost * WORTH_STEPS);
+}
+
+int score_compare_until(const Score *a, const Score *b, ScorePart end)
+{
+    int order = 0;
+    for (ScorePart part = 0; !order && part < end; part++)
+        order = ORDER(a->parts[part], b->parts[part]);
+    return order;
 }
 
 int score_compare(const Score *a, const Score *b)
 {
-    int order = 0;
-    for (ScorePart part = 0; !order && part < SCORE_PART_COUNT; part++)
-        order = ORDER(a->parts[part], b->parts[part]);
-    return order;
+    return score_compare_until(a, b, SCORE_PART_COUNT);
 }

@@ -18,7 +18,14 @@ typedef struct {
     int32_t card; /* the one that a fraction should take, or NO_ID */
 } Score;
 
-/* `bank` and `cell` may be NULL. */
-Score score_spot(const Plan *plan, Resources need, const Node *node, const Bank *bank,
-                 const Cell *cell);
+/* A score is made in two steps, since the first often decides and the second is dear. This one has
+ * the parts before SCORE_WORTH_LOST. `bank` and `cell` may be NULL. */
+Score score_neighbours(const Plan *plan, Resources need, const Bank *bank, const Cell *cell);
+void score_room(const Plan *plan, Resources need, const Node *node, const Bank *bank,
+                const Cell *cell, Score *score);
+
+/* The parts before SCORE_CONFLICT, which are the same wherever the cell goes. */
+Score score_untied_cell(Resources need, const Cell *cell);
+
 int score_compare(const Score *a, const Score *b);
+int score_compare_until(const Score *a, const Score *b, ScorePart end);

@@ -1,23 +1,25 @@
 #include "engine/space.h"
 
+#include "engine/sieve.h"
 #include "engine/resources.h"
-
-enum {
-    WORD_BITS = 64
-};
 
 static void add_idle(Trail *trail, Bank *bank, Horizon horizon, int64_t milli)
 {
-    Pool *pool = bank->pool;
     TRAIL_ADD(trail, bank->idle_milli[horizon], milli);
-    TRAIL_ADD(trail, pool->idle_milli[horizon], milli);
+    TRAIL_ADD(trail, bank->pool->idle_milli[horizon], milli);
+}
 
-    size_t index = (size_t)(bank - pool->banks);
-    uint64_t *word = &pool->idle_banks[index / WORD_BITS];
-    uint64_t bit = (uint64_t)1 << index % WORD_BITS;
-    bool has_idle = bank->idle_milli[NOW] || bank->idle_milli[SOON];
-    if (has_idle != !!(*word & bit))
-        TRAIL_SET(trail, *word, *word ^ bit);
+static void update_sieves(Trail *trail, const Node *node, Horizon horizon)
+{
+    Bank *bank = NULL;
+    for (size_t i = 0; i < node->card_count; i++) {
+        if (!node->cards[i].bank || node->cards[i].bank == bank)
+            continue;
+        bank = node->cards[i].bank;
+        sieve_update(trail, bank, horizon == NOW ? VIEW_NOW : VIEW_SOON);
+        if (horizon == SOON)
+            sieve_update(trail, bank, VIEW_WITHOUT_OPPORTUNISTIC);
+    }
 }
 
 void space_take(Engine *engine, const Replica *replica, Horizon horizon, int sign)
@@ -37,6 +39,7 @@ void space_take(Engine *engine, const Replica *replica, Horizon horizon, int sig
         if (card->bank)
             add_idle(trail, card->bank, horizon, MAX(card->free_milli[horizon], 0) - idle_before);
     }
+    update_sieves(trail, node, horizon);
 }
 
 void space_take_all(Engine *engine, const Job *job, Horizon horizon, int sign)
@@ -65,21 +68,33 @@ bool space_is_overdrawn(const Job *job, Horizon horizon)
     return false;
 }
 
-void space_add_card(Engine *engine, Bank *bank, Card *card)
+void space_mark_opportunistic(Engine *engine, const Job *job, int sign)
 {
-    card->bank = bank;
-    for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++)
-        add_idle(&engine->trail, bank, horizon, MAX(card->free_milli[horizon], 0));
+    for (size_t i = 0; i < job->replica_count; i++) {
+        const Replica *replica = &job->replicas[i];
+        for (size_t card = 0; card < replica->card_count; card++)
+            TRAIL_ADD(&engine->trail, replica->node->cards[replica->cards[card]].opportunistic_milli,
+                      sign * resources_per_card(replica->set->each));
+        update_sieves(&engine->trail, replica->node, SOON);
+    }
 }
 
-Bank *space_next_idle_bank(const Pool *pool, const Bank *after)
+void space_add_bank(Engine *engine, Bank *bank)
 {
-    size_t index = after ? (size_t)(after - pool->banks) + 1 : 0;
-    while (index < pool->bank_count) {
-        uint64_t rest = pool->idle_banks[index / WORD_BITS] >> index % WORD_BITS;
-        if (rest)
-            return &pool->banks[index + __builtin_ctzll(rest)];
-        index += WORD_BITS - index % WORD_BITS;
+    const Node *node = bank->node;
+    for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++) {
+        for (size_t i = 0; i < node->card_count; i++)
+            if (node->cards[i].bank == bank)
+                add_idle(&engine->trail, bank, horizon, MAX(node->cards[i].free_milli[horizon], 0));
+        update_sieves(&engine->trail, node, horizon);
     }
-    return NULL;
+}
+
+void space_add_load(Engine *engine, Node *node, Resources load)
+{
+    for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++) {
+        node->used_cpu_milli[horizon] += load.cpu_milli;
+        node->used_memory_mib[horizon] += load.memory_mib;
+    }
+    update_sieves(&engine->trail, node, SOON);
 }

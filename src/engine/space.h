@@ -10,8 +10,11 @@ void space_take_all(Engine *engine, const Job *job, Horizon horizon, int sign);
 /* Whether more is taken than there is, of something that the job uses. */
 bool space_is_overdrawn(const Job *job, Horizon horizon);
 
-/* Makes a card usable, as part of a bank. */
-void space_add_card(Engine *engine, Bank *bank, Card *card);
+/* Notes (+1) that an opportunistic job could be made to free its place, or forgets it (-1). */
+void space_mark_opportunistic(Engine *engine, const Job *job, int sign);
 
-/* The next bank that has anything idle; the first if `after` is NULL. */
-Bank *space_next_idle_bank(const Pool *pool, const Bank *after);
+/* Counts what is free in a new bank, whose usable cards name it. */
+void space_add_bank(Engine *engine, Bank *bank);
+
+/* CPUs and memory that are taken, or freed if negative, at both horizons and by no job. */
+void space_add_load(Engine *engine, Node *node, Resources load);

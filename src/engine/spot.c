@@ -9,6 +9,7 @@
 #include "engine/resources.h"
 #include "engine/score.h"
 #include "engine/space.h"
+#include "engine/sieve.h"
 #include "engine/topology.h"
 
 enum {
@@ -23,6 +24,7 @@ typedef struct {
     bool runs_into_drain;
     Score score;
     GPtrArray *victims;
+    size_t cell_index; /* of the cell being tried: of equal spots, the lowest wins */
 } Spot;
 
 typedef struct {
@@ -30,7 +32,9 @@ typedef struct {
     const PodSet *set;
     bool with_victims;
     size_t sharers;
+    size_t cell_index;
     Spot best;
+    const Bank *vacant; /* one that is no better than the best, so that its like are neither */
     /* Banks that the cell being tried can't move to. Others in the same state are no different. */
     const Bank *refused[REFUSALS_REMEMBERED];
     size_t refused_count;
@@ -90,7 +94,23 @@ static bool is_better(const Spot *spot, const Spot *best)
 {
     int order = best->node ? cost_compare(&spot->cost, &best->cost) : -1;
     order = order ? order : ORDER(spot->runs_into_drain, best->runs_into_drain);
-    return (order ? order : score_compare(&spot->score, &best->score)) < 0;
+    order = order ? order : score_compare(&spot->score, &best->score);
+    return (order ? order : ORDER(spot->cell_index, best->cell_index)) < 0;
+}
+
+/* Whether a spot is sure to lose, going by the parts of its score that come before `known`. */
+static bool is_outscored(const Search *search, const Score *score, ScorePart known)
+{
+    const Spot *best = &search->best;
+    return best->node && !search->with_victims && !best->runs_into_drain &&
+           score_compare_until(score, &best->score, known) > 0;
+}
+
+static void note_if_vacant(Search *search, const Spot *spot)
+{
+    if (spot->bank && sieve_is_vacant(spot->bank) && !search->with_victims &&
+        !spot->runs_into_drain && !spot->score.parts[SCORE_CONFLICT])
+        search->vacant = spot->bank;
 }
 
 static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
@@ -101,7 +121,12 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
         return;
     if (!topology_contains(node, plan->level, plan->domain) || !alone_suits(need, node, bank, cell))
         return;
-    Spot spot = {node, bank, cell, {plan->ready_at}};
+    Spot spot = {node, bank, cell, {plan->ready_at}, .cell_index = search->cell_index};
+    if (!search->with_victims) {
+        spot.score = score_neighbours(plan, need, bank, cell);
+        if (is_outscored(search, &spot.score, SCORE_WORTH_LOST))
+            return;
+    }
     Room room;
     room_at(&room, plan, &spot);
     g_autoptr(GPtrArray) victims = NULL;
@@ -113,12 +138,16 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
             return;
     }
     spot.runs_into_drain = !avoid_drains(&room, plan, node, need);
-    spot.score = score_spot(plan, need, node, bank, cell);
+    if (search->with_victims)
+        spot.score = score_neighbours(plan, need, bank, cell);
+    score_room(plan, need, node, bank, cell, &spot.score);
     /* What victims have is not part of the stock, so its worth would mislead. */
     if (victims)
         spot.score.parts[SCORE_WORTH_LOST] = 0;
-    if (!is_better(&spot, &search->best))
+    if (!is_better(&spot, &search->best)) {
+        note_if_vacant(search, &spot);
         return;
+    }
     Trial trial = {plan->engine, plan->job, plan->means == MEANS_FREE, victims, plan->pool};
     if (!filter_allows(&trial, node, search->set) || (cell && !can_move(search, cell, bank)))
         return;
@@ -127,13 +156,17 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
     search->best.victims = g_steal_pointer(&victims);
 }
 
-static Bank *next_bank(const Search *search, Bank *after)
+/* NULL stands for all of the pool's. */
+static const BankSet *banks_with_room(const Search *search)
 {
-    const Pool *pool = search->plan->pool;
-    if (!search->with_victims && search->set->each.gpu_milli)
-        return space_next_idle_bank(pool, after);
-    Bank *next = after ? after + 1 : pool->banks;
-    return next == pool->banks + pool->bank_count ? NULL : next;
+    int64_t gpu_milli = search->set->each.gpu_milli;
+    return gpu_milli && !search->with_victims ? sieve_banks(search->plan->pool, VIEW_SOON, gpu_milli)
+                                              : NULL;
+}
+
+static Bank *next_bank(const Search *search, const BankSet *banks, const Bank *after)
+{
+    return sieve_next_unlike(search->plan->pool, banks, after, search->vacant);
 }
 
 /* Of the untied cells like this one, the one at home in the bank if there is such a one. */
@@ -147,27 +180,56 @@ static Cell *nearest_alike(Cell *cell, const Bank *bank)
     return at_home ? at_home : cell;
 }
 
+static void search_untied(Search *search, Cell *cell)
+{
+    Score at_best = score_untied_cell(search->set->each, cell);
+    if (is_outscored(search, &at_best, SCORE_CONFLICT))
+        return;
+    search->refused_count = 0;
+    search->vacant = NULL;
+    const BankSet *banks = banks_with_room(search);
+    for (Bank *bank = NULL; (bank = next_bank(search, banks, bank));)
+        if (resources_fit(cell->size, resources_minus(bank->size, bank->tied)))
+            consider(search, bank->node, bank, nearest_alike(cell, bank));
+}
+
+/* The cells that are likely to win go first, which may save searching the pool for the others. */
 static void search_cells(Search *search)
 {
-    const Account *account = account_of(search->plan->job->team, search->plan->pool);
+    Cells cells = account_of(search->plan->job->team, search->plan->pool)->cells;
     Resources need = search->set->each;
     /* A fraction may find room on a card that the cell has already. */
     need.gpu_milli -= need.gpu_milli % MILLI;
-    const Cell *tried = NULL;
-    for (size_t i = 0; i < account->cells.count; i++) {
-        Cell *cell = &account->cells.items[i];
-        if (!resources_fit(need, cells_spare(cell)))
-            continue;
-        if (cell->replica_count) {
+    for (search->cell_index = 0; search->cell_index < cells.count; search->cell_index++) {
+        Cell *cell = &cells.items[search->cell_index];
+        if (cell->replica_count && resources_fit(need, cells_spare(cell)))
             consider(search, cell->home->node, cell->home, cell);
-        } else if (!tried || resources_compare(cell->size, tried->size)) {
-            tried = cell;
-            search->refused_count = 0;
-            for (Bank *bank = NULL; (bank = next_bank(search, bank));)
-                if (resources_fit(cell->size, resources_minus(bank->size, bank->tied)))
-                    consider(search, bank->node, bank, nearest_alike(cell, bank));
-        }
     }
+    Cell *first_of_size = NULL;
+    for (size_t i = cells.count; i-- > 0;) {
+        Cell *cell = &cells.items[i];
+        if (!cell->replica_count) {
+            first_of_size = cell;
+            search->cell_index = i;
+        }
+        if (!first_of_size || (i && !resources_compare(cell->size, cell[-1].size)))
+            continue;
+        if (resources_fit(need, cell->size))
+            search_untied(search, first_of_size);
+        first_of_size = NULL;
+    }
+    search->cell_index = cells.count;
+}
+
+static void search_to_borrow(Search *search)
+{
+    const Plan *plan = search->plan;
+    g_autofree BankSet *clearable =
+        search->with_victims ? victims_banks(plan, search->set->each.gpu_milli) : NULL;
+    const BankSet *banks = search->with_victims ? clearable : banks_with_room(search);
+    search->vacant = NULL;
+    for (Bank *bank = NULL; (bank = next_bank(search, banks, bank));)
+        consider(search, bank->node, bank, NULL);
 }
 
 static void search_everywhere(Search *search)
@@ -183,8 +245,7 @@ static void search_everywhere(Search *search)
                 !(guaranteed && node->size.gpu_milli))
                 consider(search, node, NULL, NULL);
     } else if (!guaranteed) {
-        for (Bank *bank = NULL; (bank = next_bank(search, bank));)
-            consider(search, bank->node, bank, NULL);
+        search_to_borrow(search);
     }
 }
 
@@ -195,9 +256,11 @@ static void pick_cards(const Plan *plan, const Spot *spot, Resources need, int32
     avoid_drains(&room, plan, spot->node, need);
     closeness_narrow(&room, spot->node, need);
     /* Scored again, now that the victims are lifted. */
-    int32_t best = score_spot(plan, need, spot->node, spot->bank, spot->cell).card;
-    if (best != NO_ID && room.free_milli[best] >= need.gpu_milli)
-        cards[0] = best;
+    Score score = {.card = NO_ID};
+    if (need.gpu_milli % MILLI)
+        score_room(plan, need, spot->node, spot->bank, spot->cell, &score);
+    if (score.card != NO_ID && room.free_milli[score.card] >= need.gpu_milli)
+        cards[0] = score.card;
     else
         room_take(&room, need, cards);
 }
@@ -208,7 +271,7 @@ static void occupy(Plan *plan, Replica *replica, const Spot *spot)
     for (size_t i = 0; spot->victims && i < spot->victims->len; i++)
         victims_lift(plan, g_ptr_array_index(spot->victims, i));
     plan->worth_lost += spot->score.parts[SCORE_WORTH_LOST];
-    int32_t cards[MOST_GPUS_PER_NODE] = {0};
+    int32_t cards[MOST_GPUS_PER_NODE];
     pick_cards(plan, spot, replica->set->each, cards);
     Job *job = plan->job;
     TRAIL_SET(&engine->trail, job->placing_order[job->placed_count], replica - job->replicas);

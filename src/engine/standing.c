@@ -3,7 +3,7 @@
 #include "engine/elastic.h"
 #include "engine/job.h"
 #include "engine/layout.h"
-#include "engine/space.h"
+#include "engine/sieve.h"
 #include "engine/usage.h"
 
 static int64_t count_ahead(GTree *jobs, const Job *job)
@@ -121,8 +121,9 @@ Idleness engine_idleness(Engine *engine, PoolId pool)
     layout_refresh(engine);
     const Pool *found = pool_at(engine, pool);
     Idleness idle = {.milli = found->idle_milli[NOW]};
-    for (const Bank *bank = NULL; (bank = space_next_idle_bank(found, bank));) {
-        idle.node_count += bank->idle_milli[NOW] > 0;
+    const BankSet *with_any = sieve_banks(found, VIEW_NOW, 1);
+    for (const Bank *bank = NULL; (bank = sieve_next(found, with_any, bank));) {
+        idle.node_count++;
         idle.most_milli = MAX(idle.most_milli, bank->idle_milli[NOW]);
     }
     return idle;

@@ -31,6 +31,14 @@ typedef enum {
     HORIZON_COUNT
 } Horizon;
 
+/* What counts as free, to a sieve. */
+typedef enum {
+    VIEW_NOW,
+    VIEW_SOON,
+    VIEW_WITHOUT_OPPORTUNISTIC, /* soon, if those jobs left too */
+    VIEW_COUNT
+} View;
+
 #define TIER_COUNT 2
 
 /* Counts the changes that could let a waiting job in. What failed in this round fails again. */
@@ -44,6 +52,7 @@ typedef struct {
     GpuSpec spec;
     Bank *bank;                        /* NULL unless new work may go here */
     int64_t free_milli[HORIZON_COUNT]; /* trail */
+    int64_t opportunistic_milli; /* trail: of the jobs of that class that are charged */
     bool drained;
     Cell *cell;               /* trail: whose guaranteed work is on it */
     int64_t guaranteed_milli; /* trail */
@@ -77,6 +86,8 @@ struct Bank {
     Resources tied;                    /* trail: those of them that are tied */
     Cell *cells;                       /* trail: a list through Cell.next */
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
+    int grades[VIEW_COUNT]; /* trail: see sieve.c */
+    size_t alike_until; /* the index of the next bank whose node has another size */
 };
 
 /* A piece of a team's private cluster: a whole node, or a remainder. */
@@ -106,7 +117,8 @@ struct Pool {
     bool stale; /* has no banks or cells until layout_refresh() */
     Bank *banks;
     size_t bank_count;
-    uint64_t *idle_banks; /* trail: a bit for each bank with something idle at either horizon */
+    size_t most_banks; /* that there is space for */
+    uint64_t *sieve; /* trail: see sieve.h */
     Cells cells;
     Cells promised_cells; /* as they would be with every GPU healthy; these have no homes */
     int64_t gpus;

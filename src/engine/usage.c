@@ -33,6 +33,8 @@ int64_t usage_withheld_from(const Account *account, Occasion occasion)
 
 void usage_charge(Engine *engine, const Job *job, int sign)
 {
+    if (job->spec.class == CLASS_OPPORTUNISTIC)
+        space_mark_opportunistic(engine, job, sign);
     if (!job->pool)
         return;
     Trail *trail = &engine->trail;

@@ -87,6 +87,36 @@ GPtrArray *victims_list_all(const Plan *plan)
     return all;
 }
 
+static void add_banks_under(const Plan *plan, const Team *team, BankSet *banks)
+{
+    Job *job;
+    EACH_JOB(job, team->placed[TIER_BORROWED]) {
+        if (job->spec.class == CLASS_OPPORTUNISTIC || !may_displace(plan, job))
+            continue;
+        for (const Replica *at = job->replicas; at != job->replicas + job->replica_count; at++)
+            for (size_t i = 0; i < at->card_count; i++) {
+                const Bank *bank = at->node->cards[at->cards[i]].bank;
+                if (bank && bank->pool == plan->pool)
+                    sieve_add(banks, bank);
+            }
+    }
+}
+
+BankSet *victims_banks(const Plan *plan, int64_t gpu_milli)
+{
+    if (plan->means == MEANS_HOLD)
+        return NULL;
+    BankSet *banks =
+        sieve_copy(plan->pool, sieve_banks(plan->pool, VIEW_WITHOUT_OPPORTUNISTIC, gpu_milli));
+    if (plan->reach != NO_REACH)
+        add_banks_under(plan, plan->job->team, banks);
+    if (plan->means == MEANS_REBALANCE)
+        EACH(Team, team, plan->engine->teams)
+            if (team->own.standard_milli && share_excess(plan->job, plan->pool, team, NULL) > 0)
+                add_banks_under(plan, team, banks);
+    return banks;
+}
+
 /* ---- At what cost ---- */
 
 int cost_compare(const Cost *a, const Cost *b)

@@ -3,6 +3,7 @@
 
 #include "engine/plan.h"
 #include "engine/room.h"
+#include "engine/sieve.h"
 #include "engine/usage.h"
 
 /* In order of importance: a cost is lower if the first part that differs is. */
@@ -42,6 +43,10 @@ typedef struct {
 /* Finds the cheapest jobs whose leaving makes `need` fit in the room, which is left as it was.
  * Returns them, or NULL. Nothing is lifted. */
 GPtrArray *victims_choose(const Plan *plan, const Shortage *shortage, Room *room, Cost *cost);
+
+/* For a borrower: the banks where displacing jobs could free so much for a replica. The caller
+ * frees the set. NULL if that could be any. */
+BankSet *victims_banks(const Plan *plan, int64_t gpu_milli);
 
 /* Every job that the plan may displace. The caller frees the array. */
 GPtrArray *victims_list_all(const Plan *plan);

@@ -1,0 +1,31 @@
+/* Which banks of a pool could have the GPUs for a replica, so that a search looks at no others.
+ * A sieve lets through every bank that has them, and few that haven't. It changes on the trail. */
+#pragma once
+
+#include "engine/state.h"
+
+/* A bit for each bank of a pool. */
+typedef uint64_t BankSet;
+
+/* For a pool that has no banks yet. */
+BankSet *sieve_create(size_t most_banks);
+
+/* To be called when what is free on the bank's cards, in this view, has changed. */
+void sieve_update(Trail *trail, Bank *bank, View view);
+
+/* The banks that could have this much for one replica. */
+const BankSet *sieve_banks(const Pool *pool, View view, int64_t gpu_milli);
+
+/* The caller frees the copy. */
+BankSet *sieve_copy(const Pool *pool, const BankSet *set);
+void sieve_add(BankSet *set, const Bank *bank);
+
+/* The next bank of the set, or of the pool if that is NULL; the first if `after` is NULL. */
+Bank *sieve_next(const Pool *pool, const BankSet *set, const Bank *after);
+
+/* Whether nothing will be on the bank or its node. */
+bool sieve_is_vacant(const Bank *bank);
+
+/* The same, but passes over the vacant banks that are like `vacant`, which may be NULL. */
+Bank *sieve_next_unlike(const Pool *pool, const BankSet *set, const Bank *after,
+                        const Bank *vacant);
