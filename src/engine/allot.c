@@ -7,6 +7,7 @@
 #include "engine/deal.h"
 #include "engine/homes.h"
 #include "engine/resources.h"
+#include "engine/team.h"
 #include "engine/usage.h"
 
 typedef struct {
@@ -173,6 +174,6 @@ void allot_cells(Engine *engine, Pool *pool)
     EACH(Team, team, engine->teams) {
         usage_update_withheld(engine, account_of(team, pool), AT_PRESENT);
         usage_update_withheld(engine, account_of(team, pool), WHEN_IDLE);
-        team->changed = true;
+        team_set_changed(engine, team);
     }
 }

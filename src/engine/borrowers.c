@@ -1,5 +1,7 @@
 #include "engine/borrowers.h"
 
+#include <string.h>
+
 #include "engine/admit.h"
 #include "engine/alone.h"
 #include "engine/cells.h"
@@ -8,19 +10,12 @@
 #include "engine/explain.h"
 #include "engine/job.h"
 #include "engine/members.h"
-#include "engine/plan.h"
 #include "engine/priority.h"
 #include "engine/queue.h"
+#include "engine/holds.h"
+#include "engine/rebalance.h"
+#include "engine/request.h"
 #include "engine/share.h"
-
-/* If it hasn't, the engine will look again when it has. */
-static bool has_waited(Engine *engine, const Job *job, Millis span)
-{
-    Millis due = job->queued_at + span;
-    if (due > engine->now && span < NEVER)
-        engine->retry_at = MIN(engine->retry_at, due);
-    return due <= engine->now;
-}
 
 /* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. Any
  * other from a pool where the job could never run says the least. */
@@ -68,30 +63,10 @@ static bool displace_own_team(Engine *engine, Job *job)
     return false;
 }
 
-static bool rebalance(Engine *engine, Job *job)
-{
-    if (!job->gpu_milli || !has_waited(engine, job, engine->rules.rebalance_after))
-        return false;
-    engine->rebalancing_waits = true;
-    EACH(Team, other, engine->teams)
-        if (other != job->team && other->own.standard_milli &&
-            share_excess(job, NULL, other, NULL) > 0)
-            return choice_try(engine, job, TIER_BORROWED, MEANS_REBALANCE, NULL);
-    return false;
-}
-
-static bool could_be_guaranteed(const Engine *engine, const Job *job)
-{
-    for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
-        if (cells_could_hold(engine, account_of(job->team, job_pool(engine, job, i))->cells, job))
-            return true;
-    return false;
-}
-
 /* Unless its team has room for it and no node: then it would wait for nothing. */
 static bool waits_for_own_gpus(const Engine *engine, const Job *job)
 {
-    return job_has_lost_too_much(engine, job) && could_be_guaranteed(engine, job) &&
+    return job_has_lost_too_much(engine, job) && cells_could_hold_anywhere(engine, job) &&
            explain_ownership(engine, job).code != REASON_PLACE_NOT_AVAILABLE;
 }
 
@@ -108,19 +83,74 @@ static Reason bar_to_borrowing(const Engine *engine, const Job *job)
     return reason;
 }
 
-bool borrowers_try(Engine *engine, Job *job, Reason *refusal)
+/* ---- One job ---- */
+
+/* Of a line in this turn. The findings may be those of other teams that ask for the same. */
+typedef struct {
+    Engine *engine;
+    Findings *findings;
+    Job *job;
+    Millis queued_at;
+    bool is_standard;
+    bool asks_for_gpus;
+    bool outranks_own; /* its team may have borrowers of a lower priority */
+} Try;
+
+static bool take_free_room(const Try *try, bool explains)
 {
-    Reason bar = bar_to_borrowing(engine, job);
-    if (bar.code) {
-        if (refusal)
-            *refusal = bar;
+    Engine *engine = try->engine;
+    Findings *findings = try->findings;
+    if (findings->found_no_free_room == engine->turn)
         return false;
-    }
-    bool standard = job->spec.class == CLASS_STANDARD;
-    return start_on_free(engine, job, refusal) ||
-           (standard && engine->opportunistic_count &&
-            choice_try(engine, job, TIER_BORROWED, MEANS_PREEMPT, NULL)) ||
-           displace_own_team(engine, job) || (standard && rebalance(engine, job));
+    Reason bar = bar_to_borrowing(engine, try->job);
+    findings->refusal = bar;
+    findings->is_barred = bar.code;
+    findings->found_no_free_room = engine->turn;
+    return !bar.code && start_on_free(engine, try->job, explains ? &findings->refusal : NULL);
+}
+
+static bool make_others_yield(const Try *try)
+{
+    Engine *engine = try->engine;
+    if (!try->is_standard || !engine->opportunistic_count ||
+        try->findings->found_no_room_by_yielding == engine->turn)
+        return false;
+    try->findings->found_no_room_by_yielding = engine->turn;
+    return choice_try(engine, try->job, TIER_BORROWED, MEANS_PREEMPT, NULL);
+}
+
+static bool rebalance(const Try *try)
+{
+    Engine *engine = try->engine;
+    if (!try->is_standard || !try->asks_for_gpus ||
+        !queue_has_waited(engine, try->queued_at, engine->rules.rebalance_after))
+        return false;
+    engine->rebalancing_waits = true;
+    /* With no victims of its own, it can do no more than having others yield. */
+    if (try->findings->found_no_room_by_yielding == engine->turn &&
+        !rebalance_may_find_victims(engine, try->job))
+        return false;
+    if (!rebalance_is_deserved(engine, try->job))
+        return false;
+    try->findings->found_no_room_by_yielding = engine->turn;
+    return choice_try(engine, try->job, TIER_BORROWED, MEANS_REBALANCE, NULL);
+}
+
+/* Findings are noted before they are certain: a success ends the turn, and so voids them. */
+static bool try_every_way(const Try *try, bool explains)
+{
+    return take_free_room(try, explains) ||
+           (!try->findings->is_barred &&
+            (make_others_yield(try) ||
+             (try->outranks_own && displace_own_team(try->engine, try->job)) || rebalance(try)));
+}
+
+bool borrowers_try(Engine *engine, Job *job)
+{
+    engine->turn++;
+    Try try = {engine, &(Findings){0}, job, job->queued_at, job->spec.class == CLASS_STANDARD,
+               job->gpu_milli > 0, .outranks_own = true};
+    return try_every_way(&try, false);
 }
 
 bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
@@ -130,67 +160,7 @@ bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
         if (head->spec.priority <= job->spec.priority)
             break;
         if (head->spec.class == job->spec.class && head->line->tried != engine->round &&
-            borrowers_try(engine, head, NULL))
-            return true;
-    }
-    return false;
-}
-
-/* ---- Holds ---- */
-
-static bool is_starving(Engine *engine, const Job *job)
-{
-    if (job->spec.class != CLASS_STANDARD || !job->gpu_milli || job->line->tried == engine->round ||
-        !has_waited(engine, job, engine->rules.hold_after))
-        return false;
-    bool could_hold = false;
-    for (size_t i = 0; i < job_pool_count(engine, job); i++)
-        could_hold |= !job_pool(engine, job, i)->hold;
-    return could_hold && !could_be_guaranteed(engine, job);
-}
-
-/* Teams take turns, or one team's old backlog would go before everybody else. */
-static Millis waits_for_turn_since(const Job *job)
-{
-    return MAX(job->queued_at, job->team->starving_served_at);
-}
-
-static int longer_wait_first(const void *left, const void *right)
-{
-    const Job *a = *(Job *const *)left;
-    const Job *b = *(Job *const *)right;
-    int order = ORDER(waits_for_turn_since(a), waits_for_turn_since(b));
-    if (!order)
-        order = ORDER(a->queued_at, b->queued_at);
-    return order ? order : ORDER(a->spec.id, b->spec.id);
-}
-
-static bool hold_for(Engine *engine, Job *job)
-{
-    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
-        Pool *pool = job_pool(engine, job, i);
-        if (!pool->hold && !admit_check_in(engine, job, pool).code &&
-            plan_try(engine, job, pool, TIER_BORROWED, MEANS_HOLD, NULL))
-            return true;
-    }
-    return false;
-}
-
-static bool serve_starving(Engine *engine, const GPtrArray *teams)
-{
-    g_autoptr(GPtrArray) starving = g_ptr_array_new();
-    EACH(Team, team, teams) {
-        Job *head;
-        EACH_JOB(head, team->heads)
-            if (is_starving(engine, head))
-                g_ptr_array_add(starving, head);
-    }
-    g_ptr_array_sort(starving, longer_wait_first);
-    EACH(Job, job, starving) {
-        bool starts = start_on_free(engine, job, NULL);
-        if (starts)
-            job->team->starving_served_at = engine->now;
-        if (starts || hold_for(engine, job))
+            borrowers_try(engine, head))
             return true;
     }
     return false;
@@ -198,35 +168,83 @@ static bool serve_starving(Engine *engine, const GPtrArray *teams)
 
 /* ---- Fair order ---- */
 
-static bool serve_team(Engine *engine, const Team *team, JobClass class, int first_call)
+static void refuse(Engine *engine, Line *line, const Reason *refusal)
 {
-    Job *head;
-    EACH_JOB(head, team->heads) {
-        Line *line = head->line;
-        if (head->spec.class != class || line->tried == engine->round ||
-            (first_call && share_first_call(engine, head) < first_call))
+    line->tried = engine->round;
+    if (refusal->code != line->reason.code || !line->knows_reason) {
+        line->knows_reason = refusal->code == line->head->told_code;
+        if (!line->knows_reason)
+            queue_review_reason(engine, line->head);
+    }
+    line->reason = *refusal;
+}
+
+static int32_t lowest_borrowing_priority(const Team *team)
+{
+    GTreeNode *last = g_tree_node_last(team->placed[TIER_BORROWED]);
+    return last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;
+}
+
+static bool serve_team(Engine *engine, Team *team, JobClass class, int first_call)
+{
+    const GPtrArray *lines = queue_lineup(team)->lines[class];
+    if (!lines->len)
+        return false;
+    bool shares_findings = !request_depends_on_team(engine, team);
+    int32_t lowest_priority = lowest_borrowing_priority(team);
+    Findings own;
+    EACH(Line, line, lines) {
+        if (line->tried == engine->round ||
+            (first_call && share_first_call(engine, line->head) < first_call))
             continue;
-        if (borrowers_try(engine, head, &line->reason))
+        own.found_no_free_room = own.found_no_room_by_yielding = 0;
+        Findings *findings = shares_findings && line->request ? &line->request->findings : &own;
+        Try try = {engine, findings, line->head, line->queued_at, class == CLASS_STANDARD,
+                   line->asks_for_gpus, line->priority > lowest_priority};
+        if (try_every_way(&try, true))
             return true;
-        line->tried = engine->round;
-        if (line->reason.code != head->told_code)
-            queue_review_reason(engine, head);
+        refuse(engine, line, &findings->refusal);
+        if (findings != &own && line->reason.code != REASON_BOOKED)
+            line->reason.team = team->id;
+        if (shares_findings && !line->request)
+            line->request = request_acquire(engine, line->head);
     }
     return false;
 }
 
+/* Also takes those that wait no longer off the engine's list. */
+static GPtrArray *list_untried_teams(Engine *engine)
+{
+    GPtrArray *waiting = engine->waiting_teams;
+    GPtrArray *untried = g_ptr_array_sized_new(waiting->len);
+    guint kept = 0;
+    for (guint i = 0; i < waiting->len; i++) {
+        Team *team = g_ptr_array_index(waiting, i);
+        if (team->borrowers_tried != engine->round) {
+            team->is_listed_as_waiting = g_tree_nnodes(team->heads);
+            if (!team->is_listed_as_waiting)
+                continue;
+            members_rank(engine, team);
+            g_ptr_array_add(untried, team);
+        }
+        waiting->pdata[kept++] = team;
+    }
+    g_ptr_array_set_size(waiting, (int)kept);
+    return untried;
+}
+
 bool borrowers_serve(Engine *engine)
 {
-    g_autoptr(GPtrArray) teams = g_ptr_array_new();
-    EACH(Team, team, engine->teams)
-        if (team->borrowers_tried != engine->round && g_tree_nnodes(team->heads))
-            g_ptr_array_add(teams, team);
-    EACH(Team, team, teams)
-        members_rank(engine, team);
-    if (serve_starving(engine, teams))
+    engine->turn++;
+    g_autoptr(GPtrArray) teams = list_untried_teams(engine);
+    if (!teams->len)
+        return false;
+    if (holds_serve(engine, teams))
         return true;
 
     share_sort(engine, teams);
+    if (teams->len == engine->waiting_teams->len)
+        memcpy(engine->waiting_teams->pdata, teams->pdata, teams->len * sizeof(Team *));
     for (JobClass class = CLASS_STANDARD; class <= CLASS_OPPORTUNISTIC; class ++)
         for (int first_call = MAX(engine->team_depth - 1, 0); first_call >= 0; first_call--)
             EACH(Team, team, teams)

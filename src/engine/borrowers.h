@@ -1,4 +1,4 @@
-/* Lends what is idle, in fair order, and keeps large jobs from starving. */
+/* Lends what is idle, in fair order. */
 #pragma once
 
 #include "engine/state.h"
@@ -7,8 +7,8 @@
  * because each changes whose turn it is, and may give an owner something to do first. */
 bool borrowers_serve(Engine *engine);
 
-/* Tries every way in which a job may borrow. `refusal` may be NULL. */
-bool borrowers_try(Engine *engine, Job *job, Reason *refusal);
+/* Tries every way in which a job may borrow. */
+bool borrowers_try(Engine *engine, Job *job);
 
 /* Serves one waiting job that would preempt this one as soon as it started. */
 bool borrowers_serve_ahead_of(Engine *engine, const Job *job);

@@ -4,6 +4,7 @@
 #include "engine/lifecycle.h"
 #include "engine/plan.h"
 #include "engine/usage.h"
+#include "engine/team.h"
 #include "engine/victims.h"
 
 static Reason reason_for(const Plan *plan, const Job *victim)
@@ -65,6 +66,7 @@ void plan_carry_out(Plan *plan)
 
     for (size_t i = 0; plan->demoted && i < plan->demoted->len; i++) {
         Job *other = g_ptr_array_index(plan->demoted, i);
+        team_wake_neighbours_of(engine, other); /* even if promoted again, maybe in another cell */
         if (other->phase == PHASE_CLAIMING)
             lifecycle_drop_claim(engine, other);
         else if (other->tier != other->told_tier)

@@ -60,6 +60,14 @@ bool cells_could_hold(const Engine *engine, Cells cells, const Job *job)
     return cells.count && fits_in_cells(engine, cells, job, WHEN_IDLE);
 }
 
+bool cells_could_hold_anywhere(const Engine *engine, const Job *job)
+{
+    for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
+        if (cells_could_hold(engine, account_of(job->team, job_pool(engine, job, i))->cells, job))
+            return true;
+    return false;
+}
+
 /* Needed beside the cells, since a shortfall can leave guaranteed jobs outside any. */
 static bool is_within_guarantee(const Engine *engine, const Account *account, const Job *job)
 {

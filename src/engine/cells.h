@@ -7,6 +7,9 @@
 /* Whether the job would fit in these cells if they were empty. */
 bool cells_could_hold(const Engine *engine, Cells cells, const Job *job);
 
+/* The same for its team's cells, in any pool that it accepts. */
+bool cells_could_hold_anywhere(const Engine *engine, const Job *job);
+
 /* Whether it fits beside the guaranteed work that the account has now. */
 bool cells_have_room(const Engine *engine, const Account *account, const Job *job);
 

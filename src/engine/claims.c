@@ -76,7 +76,7 @@ static bool settle(Engine *engine, Job *job)
     }
     if (job_is_hold(job))
         return (is_complete(engine, job) && start_in_place(engine, job)) ||
-               borrowers_try(engine, job, NULL);
+               borrowers_try(engine, job);
     bool starts =
         !job_is_keeper(job) && ((job->firm && start_in_place(engine, job)) ||
                                 plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL));

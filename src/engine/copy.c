@@ -9,6 +9,7 @@
 #include "engine/members.h"
 #include "engine/mix.h"
 #include "engine/space.h"
+#include "engine/team.h"
 #include "engine/usage.h"
 
 #include <string.h>
@@ -143,6 +144,7 @@ static void copy_progress(Engine *copy, const Team *team)
     twin->family = team->family;
     twin->restraint = team->restraint;
     twin->restrained_until = team->restrained_until;
+    team_set_changed(copy, twin); /* which also has it looked at if it awaits a place */
     twin->changed = team->changed;
     twin->awaits_place_since = team->awaits_place_since;
     twin->borrowers_tried = team->borrowers_tried;

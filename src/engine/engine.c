@@ -10,6 +10,7 @@
 #include "engine/resources.h"
 #include "engine/team.h"
 #include "engine/space.h"
+#include "engine/request.h"
 #include "engine/usage.h"
 
 static void pool_destroy(void *data)
@@ -42,6 +43,9 @@ Engine *engine_create(const EngineConfig *config)
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
     engine->claims = job_tree_create_for_all_teams();
     engine->stopping = job_tree_create_for_all_teams();
+    engine->requests = request_create_table();
+    engine->due_teams = g_byte_array_new();
+    engine->waiting_teams = g_ptr_array_new();
     engine->mix = mix_create();
     engine->retry_at = NEVER;
     engine->pass = 1;
@@ -57,7 +61,7 @@ static GPtrArray *empty_queue(Engine *engine)
     GPtrArray *queued = g_ptr_array_new();
     EACH(Team, team, engine->teams) {
         for (Job *job; (job = job_tree_next(team->heads, NULL));) {
-            queue_remove(job);
+            queue_remove(engine, job);
             g_ptr_array_add(queued, job);
         }
     }
@@ -80,6 +84,9 @@ void engine_destroy(Engine *engine)
     g_array_unref(engine->untold);
     g_array_unref(engine->decisions);
     g_array_unref(engine->returned);
+    g_hash_table_destroy(engine->requests);
+    g_byte_array_unref(engine->due_teams);
+    g_ptr_array_unref(engine->waiting_teams);
     mix_destroy(engine->mix);
     trail_free(&engine->trail);
     g_free(engine);
@@ -192,8 +199,7 @@ void engine_set_node(Engine *engine, NodeId id, const NodeSpec *spec)
 
     engine->gpuless_node_count += !node->size.gpu_milli;
     dissolve_pools_on(engine, node);
-    EACH(Team, team, engine->teams)
-        team->changed = true;
+    team_set_all_changed(engine);
     engine->round++;
 }
 
@@ -206,8 +212,7 @@ void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context)
     EACH(Job, claim, claims)
         if (claim->firm && !filter_allows_claim(engine, claim, false))
             lifecycle_drop_claim(engine, claim);
-    EACH(Team, team, engine->teams)
-        team->changed = true;
+    team_set_all_changed(engine);
     engine->round++;
 }
 
@@ -216,6 +221,7 @@ void engine_set_node_load(Engine *engine, NodeId id, int64_t cpu_milli, int64_t 
     Node *node = node_at(engine, id);
     Resources load = {0, cpu_milli, memory_mib};
     space_add_load(engine, node, resources_minus(load, node->load));
+    team_wake_borrowers_on(engine, node);
     engine->round += !resources_fit(node->load, load);
     if (node->used_cpu_milli[SOON] > node->size.cpu_milli ||
         node->used_memory_mib[SOON] > node->size.memory_mib)
@@ -226,7 +232,6 @@ void engine_set_node_load(Engine *engine, NodeId id, int64_t cpu_milli, int64_t 
 void engine_set_paused(Engine *engine, bool paused)
 {
     engine->paused = paused;
-    EACH(Team, team, engine->teams)
-        team->changed = true;
+    team_set_all_changed(engine);
     engine->round++;
 }

@@ -66,6 +66,20 @@ static inline Millis job_unsaved_ms(const Job *job, Millis at)
     return job->spec.is_extra ? 0 : at - job->saved_at;
 }
 
+/* When a running standard job can first have notice. */
+static inline Millis job_safe_until(const Engine *engine, const Job *job)
+{
+    return CLAMP(job->started_at + engine->rules.min_runtime, engine->now, NEVER);
+}
+
+/* Of a borrower, whatever its team's share. */
+static inline bool job_may_be_rebalanced(const Engine *engine, const Job *job)
+{
+    return job->spec.class == CLASS_STANDARD && job->gpu_milli && !job->spared &&
+           (job->phase != PHASE_RUNNING ||
+            job_safe_until(engine, job) - job->saved_at <= engine->rules.max_loss);
+}
+
 /* Whether it has lost so much to preemption that borrowing does it more harm than good. */
 static inline bool job_has_lost_too_much(const Engine *engine, const Job *job)
 {

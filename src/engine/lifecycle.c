@@ -6,6 +6,7 @@
 #include "engine/job.h"
 #include "engine/queue.h"
 #include "engine/space.h"
+#include "engine/team.h"
 #include "engine/usage.h"
 
 enum {
@@ -27,7 +28,7 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
         queue_add(engine, job);
         return;
     }
-    job->team->changed = true;
+    team_set_changed(engine, job->team);
     for (size_t i = 0; i < job->replica_count; i++) {
         Replica *replica = &job->replicas[i];
         replica->listed_on = replica->node;
@@ -50,12 +51,13 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 void lifecycle_leave(Engine *engine, Job *job)
 {
     if (job->phase == PHASE_QUEUED) {
-        queue_remove(job);
+        queue_remove(engine, job);
         return;
     }
-    job->team->changed = true;
+    team_set_changed(engine, job->team);
     for (size_t i = 0; i < job->replica_count; i++)
         g_ptr_array_remove(job->replicas[i].listed_on->replicas, &job->replicas[i]);
+    team_wake_neighbours_of(engine, job);
     if (job->phase == PHASE_STOPPING) {
         g_tree_remove(engine->stopping, job);
         keep_room(engine, job, -1);

@@ -1,5 +1,7 @@
 #include "engine/owners.h"
 
+#include <string.h>
+
 #include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/choice.h"
@@ -21,6 +23,7 @@ typedef struct {
     size_t open_pool_count;   /* that it owns GPUs in, and where no job blocks those after it */
     GPtrArray *blocked_users; /* of Member; NULL until there is one */
     bool left_waiting;
+    bool looked_afar; /* its outcome depends on more than the team and its borrowers' nodes */
 } Walk;
 
 static void await_place(const Walk *walk)
@@ -56,8 +59,10 @@ static void keep_turn(Walk *walk, const Job *job, const Pool *pool, ReasonCode r
     if (!cells_could_hold(walk->engine, account->cells, job))
         return;
     walk->left_waiting = true;
-    if (refusal != REASON_GUARANTEE_IN_USE)
+    if (refusal != REASON_GUARANTEE_IN_USE) {
         await_place(walk);
+        walk->looked_afar = true;
+    }
     if (job->spec.is_extra)
         return;
     if (refusal == REASON_USER_LIMIT) {
@@ -116,6 +121,7 @@ static Job *next_in_rank(const Team *team, const Job *after)
 static bool serve_team(Engine *engine, Team *team, bool may_preempt)
 {
     Walk walk = {.engine = engine, .team = team, .may_preempt = may_preempt};
+    int64_t failed_moves = engine->failed_moves;
     elastic_follow_cores(engine, team);
     team->awaits_place_since = resettle_team(engine, team) ? NO_ROUND : engine->round;
     EACH(Pool, pool, engine->pools) {
@@ -126,8 +132,10 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
     Aside *aside = bookings_step_aside(engine, team);
     team->changed = false;
     for (Job *job = NULL; walk.open_pool_count && (job = next_in_rank(team, job));) {
-        if (job->spec.class == CLASS_PROTECTED && job->phase == PHASE_QUEUED)
+        if (job->spec.class == CLASS_PROTECTED && job->phase == PHASE_QUEUED) {
             queue_review_reason(engine, job);
+            walk.looked_afar = true;
+        }
         if (!may_own(&walk, job))
             continue;
         if (job->phase == PHASE_RUNNING)
@@ -140,8 +148,19 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
     }
     if (aside)
         bookings_step_back(engine, team, aside);
+    team->awaits_neighbours = !walk.looked_afar && engine->failed_moves == failed_moves &&
+                              !team->has_jobs_outside_cells && !team->spec.least_served_first &&
+                              !engine->bookings->len;
     g_clear_pointer(&walk.blocked_users, g_ptr_array_unref);
     return !walk.left_waiting;
+}
+
+static Team *next_due_team(const Engine *engine, const Team *after)
+{
+    const GByteArray *due = engine->due_teams;
+    size_t from = after ? (size_t)after->id + 1 : 0;
+    const guint8 *found = from < due->len ? memchr(due->data + from, 1, due->len - from) : NULL;
+    return found ? team_at(engine, (size_t)(found - due->data)) : NULL;
 }
 
 /* Everyone takes what needs no preemption first, so that no job is preempted in the instant in
@@ -151,10 +170,11 @@ bool owners_serve(Engine *engine)
     bool served = false;
     Round round = engine->round;
     g_autoptr(GPtrArray) unsatisfied = g_ptr_array_new();
-    EACH(Team, team, engine->teams) {
-        bool place_may_be_free =
-            team->awaits_place_since != NO_ROUND && team->awaits_place_since != engine->round;
-        if (!team->changed && !place_may_be_free)
+    for (Team *team = NULL; (team = next_due_team(engine, team));) {
+        bool awaits_place = team->awaits_place_since != NO_ROUND && !team->awaits_neighbours;
+        if (!team->changed && !awaits_place)
+            engine->due_teams->data[team->id] = 0;
+        if (!team->changed && !(awaits_place && team->awaits_place_since != engine->round))
             continue;
         served = true;
         if (!serve_team(engine, team, false))

@@ -1,6 +1,8 @@
 #include "engine/queue.h"
 
 #include "engine/job.h"
+#include "engine/team.h"
+#include "engine/request.h"
 #include "engine/resources.h"
 
 static bool asks_the_same(const Job *left, const Job *right)
@@ -35,21 +37,31 @@ static Line *line_for(const Engine *engine, const Job *job)
             job_has_lost_too_much(engine, head) == job_has_lost_too_much(engine, job))
             return head->line;
     Line *line = g_new(Line, 1);
-    *line = (Line){job_tree_create(), NO_ROUND, reason_new(REASON_NONE)};
+    *line = (Line){.jobs = job_tree_create(), .tried = NO_ROUND, .reason = reason_new(REASON_NONE)};
     return line;
 }
 
-static void set_head(Team *team, Line *line, const Job *old_head)
+static void set_head(Engine *engine, Team *team, Line *line)
 {
     Job *head = job_tree_next(line->jobs, NULL);
-    if (head == old_head)
+    if (head == line->head)
         return;
-    if (old_head)
-        g_tree_remove(team->heads, old_head);
-    if (head)
-        g_tree_insert(team->heads, head, head);
+    if (line->head)
+        g_tree_remove(team->heads, line->head);
+    line->head = head;
     line->tried = team->borrowers_tried = NO_ROUND;
-    team->changed = true;
+    team->lineup.is_current = false;
+    team_set_changed(engine, team);
+    if (!head)
+        return;
+    g_tree_insert(team->heads, head, head);
+    line->queued_at = head->queued_at;
+    line->priority = head->spec.priority;
+    line->asks_for_gpus = head->gpu_milli;
+    line->knows_reason = false;
+    if (!team->is_listed_as_waiting)
+        g_ptr_array_add(engine->waiting_teams, team);
+    team->is_listed_as_waiting = true;
 }
 
 void queue_add(Engine *engine, Job *job)
@@ -57,27 +69,54 @@ void queue_add(Engine *engine, Job *job)
     if (job_is_keeper(job)) /* its booking places it, so it stands in no line */
         return;
     Line *line = line_for(engine, job);
-    const Job *old_head = job_tree_next(line->jobs, NULL);
     job->line = line;
     g_tree_insert(line->jobs, job, job);
-    set_head(job->team, line, old_head);
+    set_head(engine, job->team, line);
     /* Even behind others it brings the line's reason up to date, since it will be told that. */
     line->tried = job->team->borrowers_tried = NO_ROUND;
     queue_review_reason(engine, job);
 }
 
-void queue_remove(Job *job)
+void queue_remove(Engine *engine, Job *job)
 {
     Line *line = g_steal_pointer(&job->line);
     if (!line)
         return;
-    const Job *old_head = job_tree_next(line->jobs, NULL);
     g_tree_remove(line->jobs, job);
-    set_head(job->team, line, old_head);
+    set_head(engine, job->team, line);
     if (!g_tree_nnodes(line->jobs)) {
+        request_release(engine, line->request);
         g_tree_destroy(line->jobs);
         g_free(line);
     }
+}
+
+const Lineup *queue_lineup(Team *team)
+{
+    Lineup *lineup = &team->lineup;
+    if (lineup->is_current)
+        return lineup;
+    lineup->is_current = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(lineup->lines); i++)
+        g_ptr_array_set_size(lineup->lines[i], 0);
+    Job *head = job_tree_next(team->heads, NULL);
+    lineup->first_submitted_at = head ? head->spec.submitted_at : NEVER;
+    lineup->longest_queued_at = NEVER;
+    EACH_JOB(head, team->heads) {
+        if (head->spec.class != CLASS_PROTECTED)
+            g_ptr_array_add(lineup->lines[head->spec.class], head->line);
+        if (head->spec.class == CLASS_STANDARD && head->gpu_milli)
+            lineup->longest_queued_at = MIN(lineup->longest_queued_at, head->queued_at);
+    }
+    return lineup;
+}
+
+bool queue_has_waited(Engine *engine, Millis queued_at, Millis span)
+{
+    Millis due = queued_at + span;
+    if (due > engine->now && span < NEVER)
+        engine->retry_at = MIN(engine->retry_at, due);
+    return due <= engine->now;
 }
 
 void queue_review_reason(Engine *engine, const Job *job)

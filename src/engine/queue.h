@@ -5,7 +5,12 @@
 #include "engine/state.h"
 
 void queue_add(Engine *engine, Job *job);
-void queue_remove(Job *job);
+void queue_remove(Engine *engine, Job *job);
+
+const Lineup *queue_lineup(Team *team);
+
+/* Whether a job has waited so long. If it hasn't, the engine will look again when it has. */
+bool queue_has_waited(Engine *engine, Millis queued_at, Millis span);
 
 /* Has the job's reason looked at when the pass ends, and told if it is new. */
 void queue_review_reason(Engine *engine, const Job *job);

@@ -7,12 +7,12 @@
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
 #include "engine/owners.h"
+#include "engine/team.h"
 #include "engine/restraint.h"
 
 static void review_teams(Engine *engine)
 {
-    EACH(Team, team, engine->teams)
-        team->changed = true;
+    team_set_all_changed(engine);
     engine->round++;
     engine->review_at = MIN(restraint_next_change(engine), bookings_next_change(engine));
 }

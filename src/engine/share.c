@@ -1,7 +1,9 @@
 #include "engine/share.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "engine/queue.h"
 #include "engine/job.h"
 
 /* A team's family, or just its own jobs where it competes with its children. */
@@ -10,13 +12,21 @@ typedef struct {
     const Share *share;
 } Side;
 
+static double part_remembered(const Engine *engine, Millis elapsed)
+{
+    return exp2(-((double)elapsed / (double)MAX(engine->rules.half_life, 1)));
+}
+
+static double faded(const Share *share, double remembered)
+{
+    double present = (double)share->present_milli;
+    return present + (share->recent_milli - present) * remembered;
+}
+
 static double recent_as_of(const Engine *engine, const Share *share, Millis at)
 {
-    if (share->recent_at == at)
-        return share->recent_milli;
-    double half_lives = (double)(at - share->recent_at) / (double)MAX(engine->rules.half_life, 1);
-    double present = (double)share->present_milli;
-    return present + (share->recent_milli - present) * exp2(-half_lives);
+    return share->recent_at == at ? share->recent_milli
+                                  : faded(share, part_remembered(engine, at - share->recent_at));
 }
 
 void share_fade(const Engine *engine, Share *share)
@@ -95,33 +105,70 @@ static double borrowing_for_weight(Side side)
     return share_total(side.share) / (double)side.team->spec.weight_milli;
 }
 
-static int more_deserving_first(const void *team_a, const void *team_b)
+static int more_deserving_first(const Team *team_a, const Team *team_b)
 {
     Side a;
     Side b;
-    find_sides(*(Team *const *)team_a, *(Team *const *)team_b, &a, &b);
+    find_sides(team_a, team_b, &a, &b);
     int order = ORDER(borrowing_for_weight(a), borrowing_for_weight(b));
     if (!order)
         order = ORDER(a.share->first_submitted_at, b.share->first_submitted_at);
     return order ? order : ORDER(a.team->id, b.team->id);
 }
 
+/* Waiting teams were mostly faded last at the same time. */
+typedef struct {
+    Millis since;
+    double remembered;
+} Fading;
+
+static void fade_like_others(const Engine *engine, Share *share, Fading *fading)
+{
+    if (share->recent_at == engine->now)
+        return;
+    if (share->recent_at != fading->since)
+        *fading = (Fading){share->recent_at, part_remembered(engine, engine->now - share->recent_at)};
+    share->recent_milli = faded(share, fading->remembered);
+    share->recent_at = engine->now;
+}
+
+/* By insertion, since the order changes little from one turn to the next. */
+static void sort_teams(Team **teams, size_t count)
+{
+    for (size_t next = 1; next < count; next++) {
+        Team *team = teams[next];
+        if (more_deserving_first(teams[next - 1], team) < 0)
+            continue;
+        size_t place = 0;
+        for (size_t end = next - 1; place < end;) {
+            size_t middle = (place + end) / 2;
+            if (more_deserving_first(teams[middle], team) < 0)
+                place = middle + 1;
+            else
+                end = middle;
+        }
+        memmove(&teams[place + 1], &teams[place], (next - place) * sizeof(Team *));
+        teams[place] = team;
+    }
+}
+
 void share_sort(Engine *engine, GPtrArray *teams)
 {
+    Fading fading = {engine->now, 1};
     EACH(Team, team, teams) {
-        share_fade(engine, &team->own);
+        fade_like_others(engine, &team->own, &fading);
         for (Team *above = team; above->parent; above = above->parent) {
-            share_fade(engine, &above->family);
+            fade_like_others(engine, &above->family, &fading);
             above->family.first_submitted_at = NEVER;
         }
     }
     EACH(Team, team, teams) {
-        Millis first = job_tree_next(team->heads, NULL)->spec.submitted_at;
+        Millis first = queue_lineup(team)->first_submitted_at;
         team->own.first_submitted_at = first;
         for (Team *above = team; above->parent; above = above->parent)
             above->family.first_submitted_at = MIN(above->family.first_submitted_at, first);
     }
-    g_ptr_array_sort(teams, more_deserving_first);
+    sort_teams((Team **)teams->pdata, teams->len);
 }
 
 int share_first_call(const Engine *engine, const Job *job)

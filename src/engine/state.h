@@ -23,6 +23,7 @@ typedef struct Job Job;
 typedef struct Line Line;
 typedef struct Mix Mix;
 typedef struct Pool Pool;
+typedef struct Request Request;
 typedef struct Team Team;
 
 typedef enum {
@@ -44,6 +45,9 @@ typedef enum {
 /* Counts the changes that could let a waiting job in. What failed in this round fails again. */
 typedef int64_t Round;
 #define NO_ROUND ((Round)-1)
+
+/* Counts, from 1, the searches for a borrower to serve. Nothing changes during one. */
+typedef int64_t Turn;
 
 /* ---- Hardware ---- */
 
@@ -170,6 +174,7 @@ struct Account {
     int64_t family_used_milli;         /* trail */
     Withheld withheld[OCCASION_COUNT]; /* trail */
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */
+    double rebalancing_level; /* of a parent: see rebalance.c */
 };
 
 /* A booking, and how far it has been met: see bookings.h. */
@@ -198,6 +203,14 @@ typedef struct {
     int64_t place; /* in the team's order; lower goes first */
 } Member;
 
+/* What each turn needs of a team's heads, kept so that it need not visit them: see queue.h. */
+typedef struct {
+    bool is_current;
+    GPtrArray *lines[CLASS_OPPORTUNISTIC + 1]; /* of the classes that borrow, in rank order */
+    Millis first_submitted_at; /* of the first head */
+    Millis longest_queued_at;  /* of the standard heads with GPUs; or NEVER */
+} Lineup;
+
 struct Team {
     TeamId id;
     TeamSpec spec;
@@ -215,7 +228,10 @@ struct Team {
     GTree *placed[TIER_COUNT]; /* claiming and running, by Job.told_tier */
     bool changed;              /* since its guarantee was last handed out */
     Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
+    bool awaits_neighbours; /* and only a change on its borrowers' nodes could give it one */
     Round borrowers_tried;
+    Lineup lineup;
+    bool is_listed_as_waiting; /* in Engine.waiting_teams */
     Millis starving_served_at; /* when a job of it last started ahead of the fair order */
     bool has_jobs_outside_cells;
     bool is_abridged; /* in a copy that lacks some of its waiting jobs */
@@ -299,9 +315,17 @@ struct Job {
 
 /* A team's waiting jobs that ask for the same. Where the first fails, all do. */
 struct Line {
-    GTree *jobs;
     Round tried;
+    Request *request; /* once it has been refused, and if others can ask for the same */
+    Job *head;
+    /* The head's. */
+    Millis queued_at;
+    int32_t priority;
+    bool asks_for_gpus;
+    bool knows_reason;
+
     Reason reason;
+    GTree *jobs;
 };
 
 struct Engine {
@@ -323,10 +347,16 @@ struct Engine {
     GHashTable *jobs; /* by id; its order decides nothing */
     GTree *claims;    /* these two by priority and submit time */
     GTree *stopping;
+    GHashTable *requests; /* see request.h */
+    GByteArray *due_teams; /* by TeamId: 1 if it may have changed, or await a place */
+    GPtrArray *waiting_teams; /* all that have jobs waiting, as last in the fair order */
     Mix *mix;
     int64_t opportunistic_count; /* claiming or running */
 
     Round round;
+    int64_t failed_moves; /* of cells, for want of homes for others anywhere in the pool */
+    Turn turn;
+    Turn levels_found; /* see rebalance.c */
     Round settled_round;    /* when the last pass ended */
     Millis retry_at;        /* when a job will have waited long enough to do more */
     Millis review_at;       /* when the calendar next changes what some team may do */

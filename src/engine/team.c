@@ -34,6 +34,8 @@ Team *team_create(TeamId id)
     team->heads = job_tree_create();
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         team->placed[tier] = job_tree_create();
+    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.lines); i++)
+        team->lineup.lines[i] = g_ptr_array_new();
     team->awaits_place_since = team->borrowers_tried = NO_ROUND;
     return team;
 }
@@ -47,7 +49,45 @@ void team_destroy(Team *team)
     g_tree_destroy(team->heads);
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         g_tree_destroy(team->placed[tier]);
+    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.lines); i++)
+        g_ptr_array_unref(team->lineup.lines[i]);
     g_free(team);
+}
+
+bool team_is_under_limit(const Team *team)
+{
+    while (team && !team->spec.limit_count)
+        team = team->parent;
+    return team;
+}
+
+void team_set_changed(Engine *engine, Team *team)
+{
+    team->changed = true;
+    engine->due_teams->data[team->id] = 1;
+}
+
+void team_set_all_changed(Engine *engine)
+{
+    EACH(Team, team, engine->teams)
+        team_set_changed(engine, team);
+}
+
+void team_wake_borrowers_on(Engine *engine, const Node *node)
+{
+    EACH(Replica, replica, node->replicas) {
+        Team *team = replica->job->team;
+        if (replica->job->tier == TIER_BORROWED && team->awaits_neighbours) {
+            team->awaits_neighbours = false;
+            engine->due_teams->data[team->id] = 1;
+        }
+    }
+}
+
+void team_wake_neighbours_of(Engine *engine, const Job *job)
+{
+    for (size_t i = 0; i < job->replica_count; i++)
+        team_wake_borrowers_on(engine, job->replicas[i].listed_on);
 }
 
 static void configure(const Engine *engine, Team *team, const TeamSpec *spec)
@@ -82,8 +122,10 @@ static void promise_guarantees(const Engine *engine, Team *team)
 void team_configure_all(Engine *engine, const EngineConfig *config)
 {
     g_assert(config->team_count >= engine->teams->len);
-    while (engine->teams->len < config->team_count)
+    while (engine->teams->len < config->team_count) {
         g_ptr_array_add(engine->teams, team_create((TeamId)engine->teams->len));
+        g_byte_array_append(engine->due_teams, &(guint8){1}, 1);
+    }
     configure(engine, engine->root, &(TeamSpec){.parent = NO_ID, .weight_milli = MILLI});
     EACH(Team, team, engine->teams) {
         const TeamSpec *spec = &config->teams[team->id];

@@ -17,9 +17,9 @@ static Millis ready_at(const Plan *plan, const Job *victim)
     const Engine *engine = plan->engine;
     if (victim->phase != PHASE_RUNNING || victim->spec.class == CLASS_OPPORTUNISTIC)
         return engine->now;
-    Millis safe_for =
-        plan->means == MEANS_HOLD ? victim->spec.time_limit : engine->rules.min_runtime;
-    return CLAMP(victim->started_at + safe_for, engine->now, NEVER);
+    return plan->means == MEANS_HOLD
+               ? CLAMP(victim->started_at + victim->spec.time_limit, engine->now, NEVER)
+               : job_safe_until(engine, victim);
 }
 
 static bool is_rebalanced(const Plan *plan, const Job *victim)
@@ -29,9 +29,7 @@ static bool is_rebalanced(const Plan *plan, const Job *victim)
 
 static bool may_rebalance(const Plan *plan, const Job *victim)
 {
-    bool loses_too_much = victim->phase == PHASE_RUNNING &&
-                          ready_at(plan, victim) - victim->saved_at > plan->engine->rules.max_loss;
-    return !victim->spared && victim->gpu_milli && !loses_too_much &&
+    return job_may_be_rebalanced(plan->engine, victim) &&
            share_of_job(victim, victim->pool) <=
                share_excess(plan->job, plan->pool, victim->team, NULL);
 }

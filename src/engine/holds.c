@@ -1,0 +1,76 @@
+#include "engine/holds.h"
+
+#include "engine/admit.h"
+#include "engine/cells.h"
+#include "engine/choice.h"
+#include "engine/job.h"
+#include "engine/plan.h"
+#include "engine/queue.h"
+
+static bool could_hold(const Engine *engine, const Job *job)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++)
+        if (!job_pool(engine, job, i)->hold)
+            return true;
+    return false;
+}
+
+static void list_starving(Engine *engine, Team *team, GPtrArray *starving)
+{
+    const Lineup *lineup = queue_lineup(team);
+    Millis hold_after = engine->rules.hold_after;
+    if (lineup->longest_queued_at == NEVER ||
+        !queue_has_waited(engine, lineup->longest_queued_at, hold_after))
+        return;
+    bool any_could_hold = false;
+    EACH(Pool, pool, engine->pools)
+        any_could_hold |= !pool->hold;
+    EACH(Line, line, lineup->lines[CLASS_STANDARD])
+        if (line->asks_for_gpus && line->tried != engine->round &&
+            queue_has_waited(engine, line->queued_at, hold_after) && any_could_hold &&
+            could_hold(engine, line->head) && !cells_could_hold_anywhere(engine, line->head))
+            g_ptr_array_add(starving, line->head);
+}
+
+/* Teams take turns, or one team's old backlog would go before everybody else. */
+static Millis waits_for_turn_since(const Job *job)
+{
+    return MAX(job->queued_at, job->team->starving_served_at);
+}
+
+static int longer_wait_first(const void *left, const void *right)
+{
+    const Job *a = *(Job *const *)left;
+    const Job *b = *(Job *const *)right;
+    int order = ORDER(waits_for_turn_since(a), waits_for_turn_since(b));
+    if (!order)
+        order = ORDER(a->queued_at, b->queued_at);
+    return order ? order : ORDER(a->spec.id, b->spec.id);
+}
+
+static bool hold_for(Engine *engine, Job *job)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        Pool *pool = job_pool(engine, job, i);
+        if (!pool->hold && !admit_check_in(engine, job, pool).code &&
+            plan_try(engine, job, pool, TIER_BORROWED, MEANS_HOLD, NULL))
+            return true;
+    }
+    return false;
+}
+
+bool holds_serve(Engine *engine, const GPtrArray *teams)
+{
+    g_autoptr(GPtrArray) starving = g_ptr_array_new();
+    EACH(Team, team, teams)
+        list_starving(engine, team, starving);
+    g_ptr_array_sort(starving, longer_wait_first);
+    EACH(Job, job, starving) {
+        bool starts = choice_try(engine, job, TIER_BORROWED, MEANS_FREE, NULL);
+        if (starts)
+            job->team->starving_served_at = engine->now;
+        if (starts || hold_for(engine, job))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,111 @@
+/* Teams are compared where their branches part, as in share.h. So each parent has, in each pool, a
+ * level: the most, for its weight, that a branch under it keeps after losing one job there. No
+ * branch can rebalance itself above that. */
+#include "engine/rebalance.h"
+
+#include "engine/job.h"
+#include "engine/share.h"
+#include "engine/team.h"
+
+static double level_of(const Team *team, const Share *share, int64_t more_milli)
+{
+    return (double)(share->standard_milli + more_milli) / (double)team->spec.weight_milli;
+}
+
+static bool raise_level(const Team *parent, const Pool *pool, double level, bool apply)
+{
+    double *known = &account_of(parent, pool)->rebalancing_level;
+    bool is_higher = level > *known;
+    if (is_higher && apply)
+        *known = level;
+    return is_higher;
+}
+
+/* For a victim of this team and size. With `apply` false, only says whether any level would rise. */
+static bool raise_levels(const Team *team, const Pool *pool, int64_t milli, bool apply)
+{
+    bool rises =
+        team->has_children && raise_level(team, pool, level_of(team, &team->own, -milli), apply);
+    for (; team->parent; team = team->parent)
+        rises |= raise_level(team->parent, pool, level_of(team, &team->family, -milli), apply);
+    return rises;
+}
+
+static bool nodes_mix_pools(const Engine *engine)
+{
+    size_t bank_count = 0;
+    EACH(Pool, pool, engine->pools)
+        bank_count += pool->bank_count;
+    return bank_count > engine->nodes->len - engine->gpuless_node_count;
+}
+
+static void count_victims_of(const Engine *engine, const Team *team)
+{
+    bool could_matter = false;
+    EACH(Pool, pool, engine->pools)
+        could_matter |= raise_levels(team, pool, 0, false);
+    if (!could_matter)
+        return;
+    /* A victim helps in another pool by the CPUs that it frees there, or under a limit. */
+    bool helps_anywhere = nodes_mix_pools(engine) || team_is_under_limit(team);
+    Job *job;
+    EACH_JOB(job, team->placed[TIER_BORROWED]) {
+        if (!job_may_be_rebalanced(engine, job))
+            continue;
+        EACH(Pool, pool, engine->pools)
+            if (pool == job->pool || helps_anywhere || job->spec.set_count > 1)
+                raise_levels(team, pool, share_of_job(job, job->pool), true);
+    }
+}
+
+static void clear_levels(const Engine *engine, const Team *parent)
+{
+    EACH(Pool, pool, engine->pools)
+        account_of(parent, pool)->rebalancing_level = -1;
+}
+
+static void find_levels(Engine *engine)
+{
+    engine->levels_found = engine->turn;
+    clear_levels(engine, engine->root);
+    EACH(Team, team, engine->teams)
+        if (team->has_children)
+            clear_levels(engine, team);
+    EACH(Team, team, engine->teams)
+        if (team->own.standard_milli)
+            count_victims_of(engine, team);
+}
+
+static bool stays_under_levels(const Team *team, const Pool *pool, int64_t milli)
+{
+    if (team->has_children &&
+        level_of(team, &team->own, milli) <= account_of(team, pool)->rebalancing_level)
+        return true;
+    for (; team->parent; team = team->parent)
+        if (level_of(team, &team->family, milli) <=
+            account_of(team->parent, pool)->rebalancing_level)
+            return true;
+    return false;
+}
+
+bool rebalance_may_find_victims(Engine *engine, const Job *job)
+{
+    if (engine->levels_found != engine->turn)
+        find_levels(engine);
+    /* A thousandth less, so that rounding errs towards true. */
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        const Pool *pool = job_pool(engine, job, i);
+        if (stays_under_levels(job->team, pool, share_of_job(job, pool) - 1))
+            return true;
+    }
+    return false;
+}
+
+bool rebalance_is_deserved(const Engine *engine, const Job *job)
+{
+    EACH(Team, other, engine->teams)
+        if (other != job->team && other->own.standard_milli &&
+            share_excess(job, NULL, other, NULL) > 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,11 @@
+/* A job that has waited long takes from teams that borrow more than their share. */
+#pragma once
+
+#include "engine/state.h"
+
+/* Whether any job borrows beyond its team's share by enough that this one could take its
+ * place. Cheap after the first call of a turn, and may err towards true. */
+bool rebalance_may_find_victims(Engine *engine, const Job *job);
+
+/* Whether another team borrows more for its weight than the job's would with it. */
+bool rebalance_is_deserved(const Engine *engine, const Job *job);
