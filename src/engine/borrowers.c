@@ -8,22 +8,24 @@
 #include "engine/choice.h"
 #include "engine/elastic.h"
 #include "engine/explain.h"
+#include "engine/holds.h"
 #include "engine/job.h"
 #include "engine/members.h"
 #include "engine/priority.h"
 #include "engine/queue.h"
-#include "engine/holds.h"
 #include "engine/rebalance.h"
 #include "engine/request.h"
 #include "engine/share.h"
 
 /* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. Any
  * other from a pool where the job could never run says the least. */
-static int weight_of(const Engine *engine, const Job *job, const Pool *pool, ReasonCode code)
+static int weight_of(const Engine *engine, const Job *job, const Pool *pool, ReasonCode code,
+                     int to_beat)
 {
     if (code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT)
         return REASON_BOOKED + 1;
-    if (code && job_pool_count(engine, job) > 1 && admit_check_in(engine, job, pool).code)
+    if ((int)code > to_beat && job_pool_count(engine, job) > 1 &&
+        admit_check_in(engine, job, pool).code)
         return 1;
     return (int)code;
 }
@@ -47,7 +49,7 @@ static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
             refusals[i].code = unusable;
         else if (lacks_gpus && alone_is_asked(job))
             refusals[i].code = REASON_NODE_IN_USE;
-        int weight = weight_of(engine, job, job_pool(engine, job, i), refusals[i].code);
+        int weight = weight_of(engine, job, job_pool(engine, job, i), refusals[i].code, heaviest);
         if (weight > heaviest)
             *refusal = refusals[i];
         heaviest = MAX(heaviest, weight);
@@ -148,8 +150,13 @@ static bool try_every_way(const Try *try, bool explains)
 bool borrowers_try(Engine *engine, Job *job)
 {
     engine->turn++;
-    Try try = {engine, &(Findings){0}, job, job->queued_at, job->spec.class == CLASS_STANDARD,
-               job->gpu_milli > 0, .outranks_own = true};
+    Try try = {engine,
+               &(Findings){0},
+               job,
+               job->queued_at,
+               job->spec.class == CLASS_STANDARD,
+               job->gpu_milli > 0,
+               .outranks_own = true};
     return try_every_way(&try, false);
 }
 
@@ -190,6 +197,11 @@ static bool serve_team(Engine *engine, Team *team, JobClass class, int first_cal
     const GPtrArray *lines = queue_lineup(team)->lines[class];
     if (!lines->len)
         return false;
+    /* A backlog's lines don't fit in the cache, and fetching them is most of the work. */
+    EACH(Line, line, lines) {
+        __builtin_prefetch(line, 1);
+        __builtin_prefetch(&line->reason.lost_ms, 1);
+    }
     bool shares_findings = !request_depends_on_team(engine, team);
     int32_t lowest_priority = lowest_borrowing_priority(team);
     Findings own;
@@ -199,8 +211,13 @@ static bool serve_team(Engine *engine, Team *team, JobClass class, int first_cal
             continue;
         own.found_no_free_room = own.found_no_room_by_yielding = 0;
         Findings *findings = shares_findings && line->request ? &line->request->findings : &own;
-        Try try = {engine, findings, line->head, line->queued_at, class == CLASS_STANDARD,
-                   line->asks_for_gpus, line->priority > lowest_priority};
+        Try try = {engine,
+                   findings,
+                   line->head,
+                   line->queued_at,
+                   class == CLASS_STANDARD,
+                   line->asks_for_gpus,
+                   line->priority > lowest_priority};
         if (try_every_way(&try, true))
             return true;
         refuse(engine, line, &findings->refusal);

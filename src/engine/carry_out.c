@@ -3,8 +3,8 @@
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/plan.h"
-#include "engine/usage.h"
 #include "engine/team.h"
+#include "engine/usage.h"
 #include "engine/victims.h"
 
 static Reason reason_for(const Plan *plan, const Job *victim)

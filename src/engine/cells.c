@@ -9,11 +9,6 @@
 #include "engine/space.h"
 #include "engine/usage.h"
 
-Resources cells_spare(const Cell *cell)
-{
-    return resources_minus(cell->size, cell->used);
-}
-
 bool cells_may_use_card(const Cell *cell, const Card *card)
 {
     return card->cell ? card->cell == cell : cells_spare(cell).gpu_milli > 0;
@@ -45,11 +40,16 @@ static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occ
     for (size_t set = 0; engine->gpuless_node_count && set < job->spec.set_count; set++)
         if (!job_set(job, set)->each.gpu_milli)
             packing_skip(&packing, set);
+    int64_t least_milli = job_set(job, job->spec.set_count - 1)->each.gpu_milli;
     for (size_t i = 0; i < cells.count && packing.total_left; i++) {
+        const Cell *cell = &cells.items[i];
+        Resources most = occasion == WHEN_IDLE ? cell->size : cells_spare(cell);
+        if (least_milli >= MILLI && most.gpu_milli < least_milli)
+            continue;
         Room room;
-        room_in_cell(&room, &cells.items[i], occasion);
+        room_in_cell(&room, cell, occasion);
         for (size_t set = 0; set < job->spec.set_count; set++)
-            if (could_be_alone(&cells.items[i], job_set(job, set)->each))
+            if (could_be_alone(cell, job_set(job, set)->each))
                 packing_fill(&packing, set, &room);
     }
     return !packing.total_left;
@@ -116,6 +116,7 @@ Cell *cells_bring(Engine *engine, const Account *account, Bank *bank, Resources 
 
 void cells_pin(Engine *engine, Cell *cell, int sign)
 {
+    bank_renew_version(engine, cell->home);
     bool was_tied = cell->replica_count;
     TRAIL_ADD(&engine->trail, cell->replica_count, sign);
     if (was_tied != (cell->replica_count > 0))

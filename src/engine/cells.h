@@ -2,7 +2,7 @@
  * All changes go on the trail. */
 #pragma once
 
-#include "engine/state.h"
+#include "engine/resources.h"
 
 /* Whether the job would fit in these cells if they were empty. */
 bool cells_could_hold(const Engine *engine, Cells cells, const Job *job);
@@ -14,7 +14,11 @@ bool cells_could_hold_anywhere(const Engine *engine, const Job *job);
 bool cells_have_room(const Engine *engine, const Account *account, const Job *job);
 
 /* What the cell has left. Part-used cards are not in it: see cells_may_use_card(). */
-Resources cells_spare(const Cell *cell);
+static inline Resources cells_spare(const Cell *cell)
+{
+    return resources_minus(cell->size, cell->used);
+}
+
 bool cells_may_use_card(const Cell *cell, const Card *card);
 
 /* Moves the account's smallest untied cell that has `need` to the bank; NULL if none can go. */

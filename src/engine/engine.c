@@ -7,10 +7,10 @@
 #include "engine/members.h"
 #include "engine/mix.h"
 #include "engine/queue.h"
-#include "engine/resources.h"
-#include "engine/team.h"
-#include "engine/space.h"
 #include "engine/request.h"
+#include "engine/resources.h"
+#include "engine/space.h"
+#include "engine/team.h"
 #include "engine/usage.h"
 
 static void pool_destroy(void *data)

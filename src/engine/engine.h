@@ -154,6 +154,9 @@ JobStatus engine_job(Engine *engine, JobId id);
 /* For a job that runs, is stopping or `has_place`; valid until the next event or pass. */
 Placement engine_job_replica(const Engine *engine, JobId id, size_t replica);
 
+/* The JobIds of those that run or are stopping there, in order. The caller frees the array. */
+GArray *engine_jobs_on(const Engine *engine, NodeId node);
+
 /* Whether no job that runs or is stopping has any of this GPU. */
 bool engine_gpu_is_idle(const Engine *engine, NodeId node, size_t gpu);
 

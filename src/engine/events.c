@@ -138,8 +138,10 @@ void engine_amend(Engine *engine, JobId id, JobClass class, int32_t priority)
         usage_charge(engine, job, -1);
     job->spec.class = class;
     job->spec.priority = priority;
-    if (job->counted)
+    if (job->counted) {
         usage_charge(engine, job, 1);
+        space_note_change(engine, job);
+    }
     lifecycle_enter(engine, job, job->phase);
     if (demoted)
         lifecycle_tell(engine, DECISION_TIER, job, job_reason(job, REASON_OPPORTUNISTIC, NULL));

@@ -104,7 +104,8 @@ bool homes_move(Engine *engine, Cell *cell, Bank *bank)
         if (other == bank || other == cell->home || is_loose(other))
             g_ptr_array_add(loose, other);
     }
-    bool moved = repack(engine, cell, bank, pair, loose) || repack(engine, cell, bank, loose, loose);
+    bool moved =
+        repack(engine, cell, bank, pair, loose) || repack(engine, cell, bank, loose, loose);
     engine->failed_moves += !moved;
     return moved;
 }

@@ -143,20 +143,6 @@ GPtrArray *job_tree_list(GTree *tree)
     return list;
 }
 
-size_t job_pool_count(const Engine *engine, const Job *job)
-{
-    if (!job->gpu_milli)
-        return 1;
-    return job->spec.pool_count ? job->spec.pool_count : engine->pools->len;
-}
-
-Pool *job_pool(const Engine *engine, const Job *job, size_t index)
-{
-    if (!job->gpu_milli)
-        return NULL;
-    return pool_at(engine, job->spec.pool_count ? (size_t)job->spec.pools[index] : index);
-}
-
 PoolId job_first_pool_on(const Engine *engine, const Job *job, const Node *node)
 {
     for (size_t i = 0; job->gpu_milli && i < job_pool_count(engine, job); i++)
@@ -189,13 +175,4 @@ bool job_accepts_node(const Engine *engine, const Job *job, const Node *node)
             if (node->cards[card].spec.pool == job->spec.pools[i])
                 return true;
     return false;
-}
-
-Reason job_reason(const Job *job, ReasonCode code, const Pool *pool)
-{
-    Reason reason = reason_new(code);
-    reason.team = job->team->id;
-    reason.pool = pool_id(pool);
-    reason.wanted = job->gpu_milli;
-    return reason;
 }

@@ -27,8 +27,19 @@ Job *job_tree_next(GTree *tree, const Job *after);
 GPtrArray *job_tree_list(GTree *tree);
 
 /* The pools to try, best first. A job with no GPU has one, which is NULL. */
-size_t job_pool_count(const Engine *engine, const Job *job);
-Pool *job_pool(const Engine *engine, const Job *job, size_t index);
+static inline size_t job_pool_count(const Engine *engine, const Job *job)
+{
+    if (!job->gpu_milli)
+        return 1;
+    return job->spec.pool_count ? job->spec.pool_count : engine->pools->len;
+}
+
+static inline Pool *job_pool(const Engine *engine, const Job *job, size_t index)
+{
+    if (!job->gpu_milli)
+        return NULL;
+    return pool_at(engine, job->spec.pool_count ? (size_t)job->spec.pools[index] : index);
+}
 
 /* The first that it accepts of those on the node, or NO_ID. */
 PoolId job_first_pool_on(const Engine *engine, const Job *job, const Node *node);
@@ -88,4 +99,11 @@ static inline bool job_has_lost_too_much(const Engine *engine, const Job *job)
 }
 
 /* A reason about this job: its team, its size, and a pool (which may be NULL). */
-Reason job_reason(const Job *job, ReasonCode code, const Pool *pool);
+static inline Reason job_reason(const Job *job, ReasonCode code, const Pool *pool)
+{
+    Reason reason = reason_new(code);
+    reason.team = job->team->id;
+    reason.pool = pool_id(pool);
+    reason.wanted = job->gpu_milli;
+    return reason;
+}

@@ -81,9 +81,9 @@ static void add_bank(Engine *engine, Pool *pool, Node *node)
             usable++;
         }
     }
+    bank->size = resources_share(node->size, usable);
     if (usable)
         space_add_bank(engine, bank);
-    bank->size = resources_share(node->size, usable);
     pool->bank_count += bank->installed_gpus > 0;
     pool->gpus += bank->installed_gpus;
     pool->healthy_gpus += usable;

@@ -187,6 +187,20 @@ static double pressure(const Mix *mix, double demand_milli, double idle_milli, d
     return MIN(demand_milli / mix->gpu_milli * idle_milli / (supply_milli + MILLI), MOST_PRESSURE);
 }
 
+/* Adds to `counts`, by width. */
+static void count_room_for_wide_jobs(const Mix *mix, const Pool *pool, int64_t *counts)
+{
+    const BankSet *roomy = sieve_banks(pool, VIEW_SOON, 2 * (int64_t)MILLI);
+    const Bank *vacant = NULL;
+    for (const Bank *bank = NULL; (bank = sieve_next_unlike(pool, roomy, bank, vacant));) {
+        vacant = sieve_is_vacant(bank) ? bank : vacant;
+        int64_t alike = bank == vacant ? (int64_t)sieve_count_alike(bank) : 1;
+        Stock stock = mix_stock(mix, bank->node, bank);
+        for (int64_t width = 2; width <= MIN(stock.whole_cards, WIDEST); width++)
+            counts[width] += alike * wide_jobs_in(mix, &stock, width);
+    }
+}
+
 static void price_scarcity(Engine *engine)
 {
     Mix *mix = engine->mix;
@@ -196,14 +210,8 @@ static void price_scarcity(Engine *engine)
     int64_t wide_jobs[WIDEST + 1] = {0};
     EACH(Pool, pool, engine->pools) {
         idle_milli += (double)pool->idle_milli[SOON];
-        if (pool->stale)
-            continue;
-        const BankSet *roomy = sieve_banks(pool, VIEW_SOON, 2 * (int64_t)MILLI);
-        for (const Bank *bank = NULL; (bank = sieve_next(pool, roomy, bank));) {
-            Stock stock = mix_stock(mix, bank->node, bank);
-            for (int64_t width = 2; width <= MIN(stock.whole_cards, WIDEST); width++)
-                wide_jobs[width] += wide_jobs_in(mix, &stock, width);
-        }
+        if (!pool->stale)
+            count_room_for_wide_jobs(mix, pool, wide_jobs);
     }
     for (int64_t width = 2; width <= WIDEST; width++) {
         double supply_milli = (double)(wide_jobs[width] * width * MILLI);

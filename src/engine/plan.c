@@ -91,11 +91,23 @@ static size_t place_sets(Plan *plan, Pricing pricing, size_t lead)
     return job->spec.set_count;
 }
 
+/* Saves a borrower from clearing the few nodes that it could, only to find them too few. */
+static bool lacks_nodes(const Plan *plan)
+{
+    const PodSet *set = plan->job->spec.sets;
+    if (!plan->clearable || set->each.gpu_milli < MILLI)
+        return false;
+    int64_t most_per_bank = plan->pool->widest_gpus * MILLI / set->each.gpu_milli;
+    return (int64_t)sieve_count(plan->pool, plan->clearable) * most_per_bank < set->count;
+}
+
 static bool place_replicas(Plan *plan, Pricing pricing, size_t *lead)
 {
     const Job *job = plan->job;
     int64_t idle_milli = plan->pool ? plan->pool->idle_milli[NOW] : 0;
-    size_t stuck = place_sets(plan, pricing, *lead);
+    plan->clearable = pricing == NO_NEW_VICTIMS ? NULL : victims_banks(plan);
+    size_t stuck = lacks_nodes(plan) ? 0 : place_sets(plan, pricing, *lead);
+    g_clear_pointer(&plan->clearable, g_free);
     if (stuck == job->spec.set_count)
         return true;
     *lead = stuck;

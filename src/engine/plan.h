@@ -2,7 +2,7 @@
  * Making a plan changes the state on the trail; carrying it out makes that final. */
 #pragma once
 
-#include "engine/state.h"
+#include "engine/sieve.h"
 
 /* Below every priority. */
 #define NO_REACH INT64_MIN
@@ -17,6 +17,8 @@ typedef struct {
     int64_t reach; /* the highest priority that it may displace in its own team */
     int32_t level;
     int32_t domain; /* at that level, the one to stay in; or NO_ID */
+
+    BankSet *clearable; /* while replicas are placed: see victims_banks() */
 
     /* What came of it. */
     GPtrArray *victims; /* lifted; NULL until there is one */

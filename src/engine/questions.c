@@ -36,6 +36,24 @@ Placement engine_job_replica(const Engine *engine, JobId id, size_t replica)
     return (Placement){placed->node->id, placed->cards, placed->card_count};
 }
 
+static int lower_id_first(const void *a, const void *b)
+{
+    return ORDER(*(const JobId *)a, *(const JobId *)b);
+}
+
+GArray *engine_jobs_on(const Engine *engine, NodeId node)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(JobId));
+    const Job *last = NULL;
+    EACH(Replica, replica, node_at(engine, node)->replicas) {
+        if (replica->job != last && replica->job->phase != PHASE_CLAIMING)
+            g_array_append_val(ids, replica->job->spec.id);
+        last = replica->job;
+    }
+    g_array_sort(ids, lower_id_first);
+    return ids;
+}
+
 bool engine_gpu_is_idle(const Engine *engine, NodeId node, size_t gpu)
 {
     const Node *found = node_at(engine, node);

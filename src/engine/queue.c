@@ -1,9 +1,9 @@
 #include "engine/queue.h"
 
 #include "engine/job.h"
-#include "engine/team.h"
 #include "engine/request.h"
 #include "engine/resources.h"
+#include "engine/team.h"
 
 static bool asks_the_same(const Job *left, const Job *right)
 {

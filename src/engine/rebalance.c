@@ -21,7 +21,8 @@ static bool raise_level(const Team *parent, const Pool *pool, double level, bool
     return is_higher;
 }
 
-/* For a victim of this team and size. With `apply` false, only says whether any level would rise. */
+/* For a victim of this team and size. With `apply` false, only says whether any level would rise.
+ */
 static bool raise_levels(const Team *team, const Pool *pool, int64_t milli, bool apply)
 {
     bool rises =

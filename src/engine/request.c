@@ -15,7 +15,8 @@ static GBytes *key_of(const JobSpec *spec)
     const int64_t numbers[] = {spec->class,    spec->time_limit,  spec->never_preempts,
                                each.gpu_milli, each.cpu_milli,    each.memory_mib,
                                each.alone,     spec->sets->count, spec->pools_are_equal};
-    GByteArray *key = g_byte_array_append(g_byte_array_new(), (const guint8 *)numbers, sizeof numbers);
+    GByteArray *key =
+        g_byte_array_append(g_byte_array_new(), (const guint8 *)numbers, sizeof numbers);
     g_byte_array_append(key, (const guint8 *)spec->pools, spec->pool_count * sizeof *spec->pools);
     return g_byte_array_free_to_bytes(key);
 }

@@ -7,8 +7,8 @@
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
 #include "engine/owners.h"
-#include "engine/team.h"
 #include "engine/restraint.h"
+#include "engine/team.h"
 
 static void review_teams(Engine *engine)
 {

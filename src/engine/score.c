@@ -51,6 +51,12 @@ static bool may_be_promoted(const Job *job, const Pool *pool)
     return job->spec.class == CLASS_STANDARD && account_of(job->team, pool)->owned_gpus > 0;
 }
 
+static bool awaits_promotion(const Job *job, const Bank *bank)
+{
+    return job->counted && job->tier == TIER_BORROWED && job->pool == bank->pool &&
+           may_be_promoted(job, bank->pool);
+}
+
 /* Of two teams' borrowers on a node, the first to be promoted shuts the other out. */
 static bool has_rival(const Job *job, const Bank *bank)
 {
@@ -58,11 +64,35 @@ static bool has_rival(const Job *job, const Bank *bank)
         return false;
     EACH(Replica, replica, bank->node->replicas) {
         const Job *other = replica->job;
-        if (other->team != job->team && other->counted && other->tier == TIER_BORROWED &&
-            other->pool == bank->pool && may_be_promoted(other, bank->pool))
+        if (other->team != job->team && awaits_promotion(other, bank))
             return true;
     }
     return false;
+}
+
+static Tenants find_tenants(const Bank *bank)
+{
+    Tenants tenants = {bank->version, 0, NO_ID, NO_ID};
+    for (const Cell *cell = bank->cells; cell; cell = cell->next)
+        if (cell->replica_count && cells_spare(cell).gpu_milli > tenants.wanted_milli) {
+            tenants.wanted_milli = cells_spare(cell).gpu_milli;
+            tenants.owner = cell->account->team->id;
+        }
+    EACH(Replica, replica, bank->node->replicas)
+        if (awaits_promotion(replica->job, bank))
+            tenants.rival = replica->job->team->id;
+    return tenants;
+}
+
+bool score_has_conflict(const Job *job, Bank *bank, Resources need)
+{
+    if (bank->tenants.version != bank->version)
+        bank->tenants = find_tenants(bank);
+    const Tenants *tenants = &bank->tenants;
+    TeamId team = job->team->id;
+    return (tenants->owner != NO_ID && tenants->owner != team &&
+            bank->idle_milli[SOON] - need.gpu_milli < tenants->wanted_milli) ||
+           (tenants->rival != NO_ID && tenants->rival != team && may_be_promoted(job, bank->pool));
 }
 
 /* A guaranteed fraction fills the cards that its cell has before it takes another. */
@@ -76,7 +106,8 @@ static bool has_shared_card(const Bank *bank, const Cell *cell, Resources need)
 }
 
 /* A cell that hosts borrowers is filled last, so that it may empty and set their node free. */
-static void score_owner(const Plan *plan, const Bank *bank, const Cell *cell, Resources need, Score *score)
+static void score_owner(const Plan *plan, const Bank *bank, const Cell *cell, Resources need,
+                        Score *score)
 {
     score->parts[SCORE_NEW_CARD] = need.gpu_milli % MILLI && !has_shared_card(bank, cell, need);
     int64_t at_risk = work_at_risk(plan, bank, cell);
@@ -137,7 +168,8 @@ static double choose_card(const Mix *mix, Stock stock, Resources need, const Ban
 Score score_untied_cell(Resources need, const Cell *cell)
 {
     return (Score){{[SCORE_NEW_CARD] = need.gpu_milli % MILLI != 0,
-                    [SCORE_CELL_LEFT] = 1 + cell->size.gpu_milli}, NO_ID};
+                    [SCORE_CELL_LEFT] = 1 + cell->size.gpu_milli},
+                   NO_ID};
 }
 
 Score score_neighbours(const Plan *plan, Resources need, const Bank *bank, const Cell *cell)
@@ -165,17 +197,4 @@ void score_room(const Plan *plan, Resources need, const Node *node, const Bank *
         score->parts[SCORE_NODE_LEFT] = node->size.gpu_milli ? 1 + llround(stock.cards_milli) : 0;
     }
     score->parts[SCORE_WORTH_LOST] = llround(lost * WORTH_STEPS);
-}
-
-int score_compare_until(const Score *a, const Score *b, ScorePart end)
-{
-    int order = 0;
-    for (ScorePart part = 0; !order && part < end; part++)
-        order = ORDER(a->parts[part], b->parts[part]);
-    return order;
-}
-
-int score_compare(const Score *a, const Score *b)
-{
-    return score_compare_until(a, b, SCORE_PART_COUNT);
 }

@@ -24,8 +24,17 @@ Score score_neighbours(const Plan *plan, Resources need, const Bank *bank, const
 void score_room(const Plan *plan, Resources need, const Node *node, const Bank *bank,
                 const Cell *cell, Score *score);
 
+/* Whether a borrower is sure to have a conflict in the bank. Far cheaper than a score. */
+bool score_has_conflict(const Job *job, Bank *bank, Resources need);
+
 /* The parts before SCORE_CONFLICT, which are the same wherever the cell goes. */
 Score score_untied_cell(Resources need, const Cell *cell);
 
-int score_compare(const Score *a, const Score *b);
-int score_compare_until(const Score *a, const Score *b, ScorePart end);
+/* By the parts before `end`. */
+static inline int score_compare(const Score *a, const Score *b, ScorePart end)
+{
+    int order = 0;
+    for (ScorePart part = 0; !order && part < end; part++)
+        order = ORDER(a->parts[part], b->parts[part]);
+    return order;
+}

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/queue.h"
 #include "engine/job.h"
+#include "engine/queue.h"
 
 /* A team's family, or just its own jobs where it competes with its children. */
 typedef struct {
@@ -127,7 +127,8 @@ static void fade_like_others(const Engine *engine, Share *share, Fading *fading)
     if (share->recent_at == engine->now)
         return;
     if (share->recent_at != fading->since)
-        *fading = (Fading){share->recent_at, part_remembered(engine, engine->now - share->recent_at)};
+        *fading =
+            (Fading){share->recent_at, part_remembered(engine, engine->now - share->recent_at)};
     share->recent_milli = faded(share, fading->remembered);
     share->recent_at = engine->now;
 }

@@ -62,14 +62,13 @@ static void set_bit(Trail *trail, const Bank *bank, size_t set, bool value)
 bool sieve_is_vacant(const Bank *bank)
 {
     const Node *node = bank->node;
-    return bank->idle_milli[SOON] == (int64_t)node->card_count * MILLI &&
+    return bank->idle_milli[SOON] == bank->size.gpu_milli &&
+           bank->idle_milli[SOON] == (int64_t)node->card_count * MILLI &&
            !node->used_cpu_milli[SOON] && !node->used_memory_mib[SOON];
 }
 
-void sieve_update(Trail *trail, Bank *bank, View view)
+static void regrade(Trail *trail, Bank *bank, View view)
 {
-    if (view == VIEW_SOON)
-        set_bit(trail, bank, VACANT_SET, sieve_is_vacant(bank));
     int before = bank->grades[view];
     int after = grades_reached(most_for_one_replica(bank, view));
     if (after == before)
@@ -77,6 +76,15 @@ void sieve_update(Trail *trail, Bank *bank, View view)
     TRAIL_SET(trail, bank->grades[view], after);
     for (int grade = MIN(before, after); grade < MAX(before, after); grade++)
         set_bit(trail, bank, view * GRADES + grade, after > before);
+}
+
+void sieve_update(Trail *trail, Bank *bank, Horizon horizon)
+{
+    regrade(trail, bank, horizon == NOW ? VIEW_NOW : VIEW_SOON);
+    if (horizon == NOW)
+        return;
+    regrade(trail, bank, VIEW_WITHOUT_OPPORTUNISTIC);
+    set_bit(trail, bank, VACANT_SET, sieve_is_vacant(bank));
 }
 
 const BankSet *sieve_banks(const Pool *pool, View view, int64_t gpu_milli)
@@ -94,6 +102,29 @@ void sieve_add(BankSet *set, const Bank *bank)
 {
     size_t index = (size_t)(bank - bank->pool->banks);
     set[index / WORD_BITS] |= (BankSet)1 << index % WORD_BITS;
+}
+
+static size_t count_in(const BankSet *set, size_t from, size_t to)
+{
+    size_t count = 0;
+    BankSet wanted = ~(BankSet)0 << from % WORD_BITS;
+    for (size_t word = from / WORD_BITS; word * WORD_BITS < to; word++, wanted = ~(BankSet)0) {
+        if (word == to / WORD_BITS)
+            wanted &= ((BankSet)1 << to % WORD_BITS) - 1;
+        count += set[word] & wanted ? (size_t)__builtin_popcountll(set[word] & wanted) : 0;
+    }
+    return count;
+}
+
+size_t sieve_count(const Pool *pool, const BankSet *set)
+{
+    return count_in(set, 0, pool->bank_count);
+}
+
+size_t sieve_count_alike(const Bank *vacant)
+{
+    const Pool *pool = vacant->pool;
+    return count_in(set_at(pool, VACANT_SET), (size_t)(vacant - pool->banks), vacant->alike_until);
 }
 
 /* The first of `set`, and not of `but` if there is that, in [from, to); or `to`. */

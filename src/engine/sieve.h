@@ -10,11 +10,13 @@ typedef uint64_t BankSet;
 /* For a pool that has no banks yet. */
 BankSet *sieve_create(size_t most_banks);
 
-/* To be called when what is free on the bank's cards, in this view, has changed. */
-void sieve_update(Trail *trail, Bank *bank, View view);
+/* To be called when what is free on the bank's node has changed at this horizon. */
+void sieve_update(Trail *trail, Bank *bank, Horizon horizon);
 
 /* The banks that could have this much for one replica. */
 const BankSet *sieve_banks(const Pool *pool, View view, int64_t gpu_milli);
+
+size_t sieve_count(const Pool *pool, const BankSet *set);
 
 /* The caller frees the copy. */
 BankSet *sieve_copy(const Pool *pool, const BankSet *set);
@@ -26,6 +28,9 @@ Bank *sieve_next(const Pool *pool, const BankSet *set, const Bank *after);
 /* Whether nothing will be on the bank or its node. */
 bool sieve_is_vacant(const Bank *bank);
 
-/* The same, but passes over the vacant banks that are like `vacant`, which may be NULL. */
+/* As sieve_next(), but passes over the vacant banks that are like `vacant`, which may be NULL. */
 Bank *sieve_next_unlike(const Pool *pool, const BankSet *set, const Bank *after,
                         const Bank *vacant);
+
+/* How many that passes over from this bank on, itself included. */
+size_t sieve_count_alike(const Bank *vacant);

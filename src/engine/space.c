@@ -1,7 +1,7 @@
 #include "engine/space.h"
 
-#include "engine/sieve.h"
 #include "engine/resources.h"
+#include "engine/sieve.h"
 
 static void add_idle(Trail *trail, Bank *bank, Horizon horizon, int64_t milli)
 {
@@ -9,16 +9,16 @@ static void add_idle(Trail *trail, Bank *bank, Horizon horizon, int64_t milli)
     TRAIL_ADD(trail, bank->pool->idle_milli[horizon], milli);
 }
 
-static void update_sieves(Trail *trail, const Node *node, Horizon horizon)
+static void note_change(Engine *engine, const Node *node, Horizon horizon)
 {
     Bank *bank = NULL;
     for (size_t i = 0; i < node->card_count; i++) {
         if (!node->cards[i].bank || node->cards[i].bank == bank)
             continue;
         bank = node->cards[i].bank;
-        sieve_update(trail, bank, horizon == NOW ? VIEW_NOW : VIEW_SOON);
+        sieve_update(&engine->trail, bank, horizon);
         if (horizon == SOON)
-            sieve_update(trail, bank, VIEW_WITHOUT_OPPORTUNISTIC);
+            bank_renew_version(engine, bank);
     }
 }
 
@@ -39,7 +39,7 @@ void space_take(Engine *engine, const Replica *replica, Horizon horizon, int sig
         if (card->bank)
             add_idle(trail, card->bank, horizon, MAX(card->free_milli[horizon], 0) - idle_before);
     }
-    update_sieves(trail, node, horizon);
+    note_change(engine, node, horizon);
 }
 
 void space_take_all(Engine *engine, const Job *job, Horizon horizon, int sign)
@@ -73,10 +73,17 @@ void space_mark_opportunistic(Engine *engine, const Job *job, int sign)
     for (size_t i = 0; i < job->replica_count; i++) {
         const Replica *replica = &job->replicas[i];
         for (size_t card = 0; card < replica->card_count; card++)
-            TRAIL_ADD(&engine->trail, replica->node->cards[replica->cards[card]].opportunistic_milli,
+            TRAIL_ADD(&engine->trail,
+                      replica->node->cards[replica->cards[card]].opportunistic_milli,
                       sign * resources_per_card(replica->set->each));
-        update_sieves(&engine->trail, replica->node, SOON);
+        note_change(engine, replica->node, SOON);
     }
+}
+
+void space_note_change(Engine *engine, const Job *job)
+{
+    for (size_t i = 0; i < job->replica_count; i++)
+        note_change(engine, job->replicas[i].node, SOON);
 }
 
 void space_add_bank(Engine *engine, Bank *bank)
@@ -86,7 +93,7 @@ void space_add_bank(Engine *engine, Bank *bank)
         for (size_t i = 0; i < node->card_count; i++)
             if (node->cards[i].bank == bank)
                 add_idle(&engine->trail, bank, horizon, MAX(node->cards[i].free_milli[horizon], 0));
-        update_sieves(&engine->trail, node, horizon);
+        note_change(engine, node, horizon);
     }
 }
 
@@ -96,5 +103,5 @@ void space_add_load(Engine *engine, Node *node, Resources load)
         node->used_cpu_milli[horizon] += load.cpu_milli;
         node->used_memory_mib[horizon] += load.memory_mib;
     }
-    update_sieves(&engine->trail, node, SOON);
+    note_change(engine, node, SOON);
 }

@@ -13,6 +13,9 @@ bool space_is_overdrawn(const Job *job, Horizon horizon);
 /* Notes (+1) that an opportunistic job could be made to free its place, or forgets it (-1). */
 void space_mark_opportunistic(Engine *engine, const Job *job, int sign);
 
+/* For a change in the job that takes no space, but matters to its neighbours. */
+void space_note_change(Engine *engine, const Job *job);
+
 /* Counts what is free in a new bank, whose usable cards name it. */
 void space_add_bank(Engine *engine, Bank *bank);
 

@@ -8,8 +8,8 @@
 #include "engine/job.h"
 #include "engine/resources.h"
 #include "engine/score.h"
-#include "engine/space.h"
 #include "engine/sieve.h"
+#include "engine/space.h"
 #include "engine/topology.h"
 
 enum {
@@ -94,7 +94,7 @@ static bool is_better(const Spot *spot, const Spot *best)
 {
     int order = best->node ? cost_compare(&spot->cost, &best->cost) : -1;
     order = order ? order : ORDER(spot->runs_into_drain, best->runs_into_drain);
-    order = order ? order : score_compare(&spot->score, &best->score);
+    order = order ? order : score_compare(&spot->score, &best->score, SCORE_PART_COUNT);
     return (order ? order : ORDER(spot->cell_index, best->cell_index)) < 0;
 }
 
@@ -103,7 +103,7 @@ static bool is_outscored(const Search *search, const Score *score, ScorePart kno
 {
     const Spot *best = &search->best;
     return best->node && !search->with_victims && !best->runs_into_drain &&
-           score_compare_until(score, &best->score, known) > 0;
+           score_compare(score, &best->score, known) > 0;
 }
 
 static void note_if_vacant(Search *search, const Spot *spot)
@@ -160,8 +160,9 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
 static const BankSet *banks_with_room(const Search *search)
 {
     int64_t gpu_milli = search->set->each.gpu_milli;
-    return gpu_milli && !search->with_victims ? sieve_banks(search->plan->pool, VIEW_SOON, gpu_milli)
-                                              : NULL;
+    return gpu_milli && !search->with_victims
+               ? sieve_banks(search->plan->pool, VIEW_SOON, gpu_milli)
+               : NULL;
 }
 
 static Bank *next_bank(const Search *search, const BankSet *banks, const Bank *after)
@@ -224,12 +225,13 @@ static void search_cells(Search *search)
 static void search_to_borrow(Search *search)
 {
     const Plan *plan = search->plan;
-    g_autofree BankSet *clearable =
-        search->with_victims ? victims_banks(plan, search->set->each.gpu_milli) : NULL;
-    const BankSet *banks = search->with_victims ? clearable : banks_with_room(search);
+    const BankSet *banks = search->with_victims ? plan->clearable : banks_with_room(search);
     search->vacant = NULL;
+    const Score in_conflict = {.parts[SCORE_CONFLICT] = 1};
     for (Bank *bank = NULL; (bank = next_bank(search, banks, bank));)
-        consider(search, bank->node, bank, NULL);
+        if (!is_outscored(search, &in_conflict, SCORE_WORTH_LOST) ||
+            !score_has_conflict(plan->job, bank, search->set->each))
+            consider(search, bank->node, bank, NULL);
 }
 
 static void search_everywhere(Search *search)

@@ -56,7 +56,7 @@ typedef struct {
     GpuSpec spec;
     Bank *bank;                        /* NULL unless new work may go here */
     int64_t free_milli[HORIZON_COUNT]; /* trail */
-    int64_t opportunistic_milli; /* trail: of the jobs of that class that are charged */
+    int64_t opportunistic_milli;       /* trail: of the jobs of that class that are charged */
     bool drained;
     Cell *cell;               /* trail: whose guaranteed work is on it */
     int64_t guaranteed_milli; /* trail */
@@ -80,6 +80,14 @@ typedef struct {
     GPtrArray *replicas; /* of all jobs with a place here; those of one job are adjacent */
 } Node;
 
+/* Who is in a bank, as far as a borrower cares: see score.c. A team is NO_ID if there is none. */
+typedef struct {
+    int64_t version;      /* of the bank, when this was noted */
+    int64_t wanted_milli; /* what the owner's cell has left */
+    TeamId owner;         /* one that has a tied cell with GPUs left */
+    TeamId rival;         /* one that has a borrower which may be promoted */
+} Tenants;
+
 /* The GPUs of one pool on one node. */
 struct Bank {
     Node *node;
@@ -90,8 +98,10 @@ struct Bank {
     Resources tied;                    /* trail: those of them that are tied */
     Cell *cells;                       /* trail: a list through Cell.next */
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
-    int grades[VIEW_COUNT]; /* trail: see sieve.c */
-    size_t alike_until; /* the index of the next bank whose node has another size */
+    int grades[VIEW_COUNT];            /* trail: see sieve.c */
+    size_t alike_until;                /* the index of the next bank whose node has another size */
+    int64_t version; /* trail: new whenever a tenant may have left, or filled its cell */
+    Tenants tenants;
 };
 
 /* A piece of a team's private cluster: a whole node, or a remainder. */
@@ -122,7 +132,7 @@ struct Pool {
     Bank *banks;
     size_t bank_count;
     size_t most_banks; /* that there is space for */
-    uint64_t *sieve; /* trail: see sieve.h */
+    uint64_t *sieve;   /* trail: see sieve.h */
     Cells cells;
     Cells promised_cells; /* as they would be with every GPU healthy; these have no homes */
     int64_t gpus;
@@ -174,7 +184,7 @@ struct Account {
     int64_t family_used_milli;         /* trail */
     Withheld withheld[OCCASION_COUNT]; /* trail */
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */
-    double rebalancing_level; /* of a parent: see rebalance.c */
+    double rebalancing_level;          /* of a parent: see rebalance.c */
 };
 
 /* A booking, and how far it has been met: see bookings.h. */
@@ -207,8 +217,8 @@ typedef struct {
 typedef struct {
     bool is_current;
     GPtrArray *lines[CLASS_OPPORTUNISTIC + 1]; /* of the classes that borrow, in rank order */
-    Millis first_submitted_at; /* of the first head */
-    Millis longest_queued_at;  /* of the standard heads with GPUs; or NEVER */
+    Millis first_submitted_at;                 /* of the first head */
+    Millis longest_queued_at;                  /* of the standard heads with GPUs; or NEVER */
 } Lineup;
 
 struct Team {
@@ -228,7 +238,7 @@ struct Team {
     GTree *placed[TIER_COUNT]; /* claiming and running, by Job.told_tier */
     bool changed;              /* since its guarantee was last handed out */
     Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
-    bool awaits_neighbours; /* and only a change on its borrowers' nodes could give it one */
+    bool awaits_neighbours;    /* and only a change on its borrowers' nodes could give it one */
     Round borrowers_tried;
     Lineup lineup;
     bool is_listed_as_waiting; /* in Engine.waiting_teams */
@@ -347,16 +357,17 @@ struct Engine {
     GHashTable *jobs; /* by id; its order decides nothing */
     GTree *claims;    /* these two by priority and submit time */
     GTree *stopping;
-    GHashTable *requests; /* see request.h */
-    GByteArray *due_teams; /* by TeamId: 1 if it may have changed, or await a place */
+    GHashTable *requests;     /* see request.h */
+    GByteArray *due_teams;    /* by TeamId: 1 if it may have changed, or await a place */
     GPtrArray *waiting_teams; /* all that have jobs waiting, as last in the fair order */
     Mix *mix;
     int64_t opportunistic_count; /* claiming or running */
 
     Round round;
     int64_t failed_moves; /* of cells, for want of homes for others anywhere in the pool */
+    int64_t last_version; /* given to a bank */
     Turn turn;
-    Turn levels_found; /* see rebalance.c */
+    Turn levels_found;      /* see rebalance.c */
     Round settled_round;    /* when the last pass ended */
     Millis retry_at;        /* when a job will have waited long enough to do more */
     Millis review_at;       /* when the calendar next changes what some team may do */
@@ -404,6 +415,11 @@ static inline Account *account_of(const Team *team, const Pool *pool)
 {
     g_assert(pool);
     return &team->accounts[pool->id];
+}
+
+static inline void bank_renew_version(Engine *engine, Bank *bank)
+{
+    TRAIL_SET(&engine->trail, bank->version, ++engine->last_version);
 }
 
 static inline PoolId pool_id(const Pool *pool)

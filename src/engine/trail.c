@@ -1,8 +1,5 @@
 #include "engine/trail.h"
 
-#include <glib.h>
-#include <string.h>
-
 TrailMark trail_begin(Trail *trail)
 {
     trail->depth++;
@@ -13,26 +10,20 @@ bool trail_end(Trail *trail, TrailMark mark, bool keep)
 {
     while (!keep && trail->count > mark) {
         const TrailEntry *entry = &trail->entries[--trail->count];
-        memcpy(entry->field, &entry->before, entry->size);
+        if (entry->size == sizeof entry->before) /* the usual, which then needs no call */
+            memcpy(entry->field, &entry->before, sizeof entry->before);
+        else
+            memcpy(entry->field, &entry->before, entry->size);
     }
     if (--trail->depth == 0)
         trail->count = 0;
     return keep;
 }
 
-void trail_save(Trail *trail, void *field, size_t size)
+void trail_grow(Trail *trail)
 {
-    if (!trail->depth)
-        return;
-    if (trail->count == trail->capacity) {
-        trail->capacity = trail->capacity * 2 + 64;
-        trail->entries = g_renew(TrailEntry, trail->entries, trail->capacity);
-    }
-    TrailEntry *entry = &trail->entries[trail->count++];
-    g_assert(size <= sizeof entry->before);
-    entry->field = field;
-    entry->size = size;
-    memcpy(&entry->before, field, size);
+    trail->capacity = trail->capacity * 2 + 64;
+    trail->entries = g_renew(TrailEntry, trail->entries, trail->capacity);
 }
 
 void trail_free(Trail *trail)

@@ -7,9 +7,11 @@
  * Attempts nest. Outside any attempt the macros are plain assignments. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct {
     void *field;
@@ -31,8 +33,21 @@ TrailMark trail_begin(Trail *trail);
 /* Keeps the changes since `mark` or undoes them, and returns `keep`. */
 bool trail_end(Trail *trail, TrailMark mark, bool keep);
 
-void trail_save(Trail *trail, void *field, size_t size);
+void trail_grow(Trail *trail);
 void trail_free(Trail *trail);
+
+static inline void trail_save(Trail *trail, void *field, size_t size)
+{
+    if (!trail->depth)
+        return;
+    if (trail->count == trail->capacity)
+        trail_grow(trail);
+    TrailEntry *entry = &trail->entries[trail->count++];
+    g_assert(size <= sizeof entry->before);
+    entry->field = field;
+    entry->size = size;
+    memcpy(&entry->before, field, size);
+}
 
 /* For numbers and pointers. */
 #define TRAIL_SET(trail, field, value) \

@@ -100,12 +100,14 @@ static void add_banks_under(const Plan *plan, const Team *team, BankSet *banks)
     }
 }
 
-BankSet *victims_banks(const Plan *plan, int64_t gpu_milli)
+BankSet *victims_banks(const Plan *plan)
 {
-    if (plan->means == MEANS_HOLD)
+    const Job *job = plan->job;
+    if (plan->tier == TIER_GUARANTEED || plan->means == MEANS_HOLD || !plan->pool ||
+        job->spec.set_count > 1)
         return NULL;
-    BankSet *banks =
-        sieve_copy(plan->pool, sieve_banks(plan->pool, VIEW_WITHOUT_OPPORTUNISTIC, gpu_milli));
+    BankSet *banks = sieve_copy(plan->pool, sieve_banks(plan->pool, VIEW_WITHOUT_OPPORTUNISTIC,
+                                                        job->spec.sets->each.gpu_milli));
     if (plan->reach != NO_REACH)
         add_banks_under(plan, plan->job->team, banks);
     if (plan->means == MEANS_REBALANCE)

@@ -44,9 +44,9 @@ typedef struct {
  * Returns them, or NULL. Nothing is lifted. */
 GPtrArray *victims_choose(const Plan *plan, const Shortage *shortage, Room *room, Cost *cost);
 
-/* For a borrower: the banks where displacing jobs could free so much for a replica. The caller
- * frees the set. NULL if that could be any. */
-BankSet *victims_banks(const Plan *plan, int64_t gpu_milli);
+/* The banks where displacing jobs could make room for a replica. The caller frees the set. NULL
+ * if that could be any. */
+BankSet *victims_banks(const Plan *plan);
 
 /* Every job that the plan may displace. The caller frees the array. */
 GPtrArray *victims_list_all(const Plan *plan);

@@ -37,10 +37,6 @@ static void set_phase(Simulation *sim, JobId id, Phase phase)
     book(sim, id, STEP_STOP, NEVER);
     part->phase = phase;
     sim->unended_count -= phase == PHASE_ENDED && !is_extra(sim, id);
-    if (is_placed(part))
-        g_tree_insert(sim->placed, GSIZE_TO_POINTER(id), NULL);
-    else
-        g_tree_remove(sim->placed, GSIZE_TO_POINTER(id));
 }
 
 /* ---- Telling ---- */
@@ -245,19 +241,8 @@ void life_give_notice(Simulation *sim, const Decision *decision)
     life_tell(sim, (SimEvent){SIM_PREEMPT, .job = id, .reason = decision->reason});
 }
 
-static bool is_on_node(const Simulation *sim, JobId id, NodeId node)
-{
-    int32_t count = is_extra(sim, id) ? 1 : trace_job(sim->trace, id)->replicas.count;
-    for (int32_t replica = 0; replica < count; replica++)
-        if (engine_job_replica(sim->engine, id, replica).node == node)
-            return true;
-    return false;
-}
-
 void life_lose_node(Simulation *sim, JobId id, NodeId node)
 {
-    if (!is_on_node(sim, id, node))
-        return;
     if (is_extra(sim, id)) {
         extra_of(sim, id)->leaving = resize_event(sim, id);
         extra_of(sim, id)->leaving.node = node;

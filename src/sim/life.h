@@ -18,6 +18,6 @@ void life_change_tier(Simulation *sim, const Decision *decision);
 void life_save(Simulation *sim, JobId id);
 void life_finish(Simulation *sim, JobId id);
 void life_give_notice(Simulation *sim, const Decision *decision);
-/* Has it stop in this instant, if it has a replica on the node. */
+/* Has one with a replica on the node stop in this instant. */
 void life_lose_node(Simulation *sim, JobId id, NodeId node);
 void life_stop(Simulation *sim, JobId id);

@@ -16,8 +16,9 @@ static void book_next_arrival(Simulation *sim)
 static void evict_all(Simulation *sim, NodeId node)
 {
     life_tell(sim, (SimEvent){SIM_NODE_DOWN, .node = node});
-    for (GTreeNode *at = g_tree_node_first(sim->placed); at; at = g_tree_node_next(at))
-        life_lose_node(sim, (JobId)GPOINTER_TO_SIZE(g_tree_node_key(at)), node);
+    g_autoptr(GArray) ids = engine_jobs_on(sim->engine, node);
+    for (guint i = 0; i < ids->len; i++)
+        life_lose_node(sim, g_array_index(ids, JobId, i), node);
 }
 
 static void fail_node(Simulation *sim, NodeId node)
@@ -138,12 +139,6 @@ static void keep_appointment(Simulation *sim, Appointment appointment)
     agenda_add(sim->agenda, (Appointment){sim->now, STEP_SCHEDULE});
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    return (GPOINTER_TO_SIZE(a) > GPOINTER_TO_SIZE(b)) -
-           (GPOINTER_TO_SIZE(a) < GPOINTER_TO_SIZE(b));
-}
-
 static int later_arrival_first(const void *left, const void *right, void *trace)
 {
     JobId a = *(const JobId *)left;
@@ -200,7 +195,6 @@ Millis simulation_run(const Scenario *scenario, Millis until, SimObserver observ
         .jobs = g_new0(Progress, trace_job_count(scenario->trace)),
         .states_passed = g_new0(guint, cluster_node_count(scenario->cluster)),
         .arrivals = g_array_new(FALSE, FALSE, sizeof(JobId)),
-        .placed = g_tree_new(compare_ids),
         .unended_count = trace_job_count(scenario->trace),
     };
     fill_agenda(&sim);
@@ -216,7 +210,6 @@ Millis simulation_run(const Scenario *scenario, Millis until, SimObserver observ
     }
     tell_what_is_left(&sim);
 
-    g_tree_unref(sim.placed);
     g_array_unref(sim.arrivals);
     for (JobId id = 0; id < trace_job_count(sim.trace); id++)
         g_free(sim.jobs[id].extras);

@@ -53,7 +53,6 @@ typedef struct {
     Progress *jobs;       /* by JobId */
     guint *states_passed; /* by NodeId */
     GArray *arrivals;     /* of JobId, the last to arrive first */
-    GTree *placed;        /* the ids of the parts that are running or stopping */
     JobId unended_count;
     SimEvent resize; /* not told yet, so that one event covers many extras; or its job is NO_ID */
 } Simulation;
