@@ -28,7 +28,6 @@ typedef struct Durations Durations;
 
 Durations *durations_create(void);
 void durations_destroy(Durations *durations);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Durations, durations_destroy)
 
 void durations_learn(Durations *durations, const JobKind *kind, Millis duration);
 

@@ -32,7 +32,6 @@ typedef struct Accuracy Accuracy;
 /* Only one row of the trace in `every` is looked at. The scenario must outlive it. */
 Accuracy *accuracy_create(const Scenario *scenario, int64_t every);
 void accuracy_destroy(Accuracy *accuracy);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Accuracy, accuracy_destroy)
 
 void accuracy_add(Accuracy *accuracy, const SimEvent *event);
 Scores accuracy_scores(const Accuracy *accuracy);

@@ -1,137 +1,18 @@
+/* Recognises a file's layout, and finds each field's column. */
 #include "sim/layout.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "base/quantity.h"
 #include "base/text.h"
 #include "input/file.h"
-#include "input/header.h"
-#include "input/number.h"
 #include "input/rows.h"
+#include "sim/records.h"
 #include "sim/slurm_table.h"
 
-#define LONGEST_SPAN (365000 * DAY_MS)
-
 enum {
-    MIB = 1 << 20,
     LINES_SEARCHED = 50,
     LONGEST_HEADER = 64 * 1024,
 };
-
-struct Records {
-    const char *path;
-    const TableKind *kind;
-    const FileHints *hints;
-    GTimeZone *zone;
-    const Layout *layout;
-    char *text; /* where the file's own would not do; or NULL */
-    Header *header;
-    SheetColumn *columns;
-    const char **mapped; /* by field: the user's heading for it, or NULL */
-    const Unit **units;  /* by field; NULL for our own */
-    GStrv headings;
-    Sheet *sheet;
-    DateOrders orders; /* 0 until a date needs them */
-    bool has_dates;
-};
-
-/* ---- What the user says ---- */
-
-/* The field of "field=value". */
-static size_t find_field(const TableKind *kind, const char *option, const char *setting,
-                         GError **error)
-{
-    g_autofree char *word = g_strndup(setting, strcspn(setting, "="));
-    g_autofree char *name = header_spell(word);
-    g_autofree const char **names = g_new0(const char *, kind->field_count + 1);
-    for (size_t i = 0; i < kind->field_count; i++) {
-        names[i] = kind->fields[i].name;
-        if (g_str_equal(names[i], name))
-            return i;
-    }
-    g_autofree char *fix = text_suggest(name, names);
-    error_set(error, ERROR_INPUT, "%s %.60s: '%.40s' is none of our columns; %s", option, setting,
-              word, fix);
-    return NO_CELL;
-}
-
-/* An option may be any bytes, and is read as if it were part of the file. */
-static bool check_encoding(const char *option, const char *value, GError **error)
-{
-    return g_utf8_validate(value, -1, NULL) ||
-           error_set(error, ERROR_INPUT, "%s %.60s: this is not UTF-8; type it again", option,
-                     value);
-}
-
-/* Sets `values` by field. */
-static bool read_settings(const TableKind *kind, const char *option, const GPtrArray *settings,
-                          const char **values, GError **error)
-{
-    for (guint i = 0; settings && i < settings->len; i++) {
-        if (!check_encoding(option, settings->pdata[i], error))
-            return false;
-        size_t field = find_field(kind, option, settings->pdata[i], error);
-        if (field == NO_CELL)
-            return false;
-        if (values[field])
-            return error_set(error, ERROR_INPUT, "%s is given twice for '%s'", option,
-                             kind->fields[field].name);
-        values[field] = strchr(settings->pdata[i], '=') + 1;
-    }
-    return true;
-}
-
-static bool read_hints(Records *records, GError **error)
-{
-    const TableKind *kind = records->kind;
-    g_autofree const char **fills = g_new0(const char *, kind->field_count);
-    g_autofree const char **units = g_new0(const char *, kind->field_count);
-    if (!read_settings(kind, "--unit", records->hints->units, units, error) ||
-        !read_settings(kind, "--column", records->hints->columns, records->mapped, error) ||
-        !read_settings(kind, "--fill", records->hints->fills, fills, error))
-        return false;
-    for (size_t i = 0; i < kind->field_count; i++) {
-        records->columns[i] = (SheetColumn){.name = kind->fields[i].name, .fallback = fills[i]};
-        records->units[i] = units[i] ? unit_find(kind->fields[i].measure, units[i], error) : NULL;
-        if (units[i] && !records->units[i]) {
-            g_prefix_error(error, "--unit %s=%.40s: ", kind->fields[i].name, units[i]);
-            return false;
-        }
-    }
-    return true;
-}
-
-static size_t count_of(const char *text, char wanted)
-{
-    size_t count = 0;
-    for (; *text && *text != '\n'; text++)
-        count += *text == wanted;
-    return count;
-}
-
-/* With the separator that gives the first row as many cells as the header has. */
-static char *add_header(const Records *records, const char *text, GError **error)
-{
-    const char *header = records->hints->header;
-    if (!check_encoding("--header", header, error))
-        return NULL;
-    const char *row = text + strspn(text, "\n");
-    for (const char *separator = "|\t;,"; *separator; separator++) {
-        size_t count = count_of(row, *separator);
-        bool trails = *separator == '|' && count && row[strcspn(row, "\n") - 1] == '|' &&
-                      count == count_of(header, ',') + 1;
-        if (count - trails == count_of(header, ',')) {
-            g_autofree char *line = g_strdelimit(g_strdup(header), ",", *separator);
-            return g_strconcat(line, trails ? "|\n" : "\n", text, NULL);
-        }
-    }
-    file_fail(error, records->path, 1,
-              "--header names %zu columns, and the first row has another number; name each, with "
-              "commas between them",
-              count_of(header, ',') + 1);
-    return NULL;
-}
 
 /* ---- Recognising ---- */
 
@@ -164,7 +45,7 @@ static const Layout *find_printed(const TableKind *kind, const char *line, char 
     size_t length = strcspn(line, ",;\t\"\n");
     if (line[length] != '\n' || length > LONGEST_HEADER)
         return NULL;
-    *separator = count_of(line, '|') ? '|' : ' ';
+    *separator = count_in_line(line, '|') ? '|' : ' ';
     g_auto(GStrv) headings = slurm_table_split(line, *separator);
     for (size_t i = 0; i < kind->layout_count; i++)
         if (kind->layouts[i].separators && has_signature(&kind->layouts[i], headings, true))
@@ -348,12 +229,6 @@ static bool find_header(Records *records, const char *text, int first_line, GPtr
     return true;
 }
 
-static Sheet *create_sheet(const Records *records, GPtrArray *warnings)
-{
-    return sheet_create(records->path, records->header, records->columns,
-                        records->kind->field_count, warnings);
-}
-
 Records *records_open(const char *path, const char *text, const TableKind *kind,
                       const FileHints *hints, GTimeZone *usual_zone, GPtrArray *warnings,
                       GError **error)
@@ -368,15 +243,15 @@ Records *records_open(const char *path, const char *text, const TableKind *kind,
                          .mapped = g_new0(const char *, kind->field_count),
                          .units = g_new0(const Unit *, kind->field_count),
                          .orders = hints->date_order};
-    if (!rows_check_lines(path, text, error) || !read_hints(records, error))
+    if (!rows_check_lines(path, text, error) || !records_read_hints(records, error))
         return NULL;
     if (hints->header)
-        text = records->text = add_header(records, text, error);
+        text = records->text = records_add_header(records, text, error);
     int first_line = hints->header ? 0 : 1;
     if (!text || !convert_printed(records, &text, &first_line, warnings, error) ||
         !find_header(records, text, first_line, warnings, error))
         return NULL;
-    records->sheet = create_sheet(records, warnings);
+    records->sheet = records_create_sheet(records, warnings);
     return g_steal_pointer(&records);
 }
 
@@ -394,44 +269,6 @@ void records_destroy(Records *records)
     g_free(records);
 }
 
-/* ---- Rows ---- */
-
-Sheet *records_sheet(const Records *records)
-{
-    return records->sheet;
-}
-
-const Layout *records_layout(const Records *records)
-{
-    return records->layout;
-}
-
-bool records_are_ours(const Records *records)
-{
-    return !records->layout && !records->hints->columns;
-}
-
-bool records_have(const Records *records, size_t field)
-{
-    return records->header->cells[field] != NO_CELL || records->columns[field].fallback;
-}
-
-bool records_are_mapped(const Records *records, size_t field)
-{
-    return records->mapped[field];
-}
-
-static bool has_cell(const Records *records, size_t field)
-{
-    const char *text = sheet_text(records->sheet, field);
-    return *text && text != records->columns[field].fallback;
-}
-
-bool records_state(const Records *records, size_t field)
-{
-    return records->mapped[field] || has_cell(records, field);
-}
-
 bool records_fail_missing(const Records *records, size_t field, const char *what, GError **error)
 {
     const char *name = records->kind->fields[field].name;
@@ -442,142 +279,4 @@ bool records_fail_missing(const Records *records, size_t field, const char *what
         name);
     return add_remedy(
         records->layout && records->layout->remedy ? records->layout->remedy : options, error);
-}
-
-bool records_need(const Records *records, size_t field, GError **error)
-{
-    return *sheet_text(records->sheet, field) ||
-           sheet_fail(records->sheet, field, error, "it is empty; every row needs a value here");
-}
-
-/* ---- Units ---- */
-
-static bool is_plain_number(const Records *records, size_t field)
-{
-    for (const char *at = sheet_text(records->sheet, field); *at; at++)
-        if (*at == ':' || (g_ascii_isalpha(*at) && g_ascii_tolower(*at) != 'e'))
-            return false;
-    return has_cell(records, field);
-}
-
-bool records_lack_unit(const Records *records, size_t field)
-{
-    return !records->units[field] && is_plain_number(records, field) &&
-           !date_orders(sheet_text(records->sheet, field));
-}
-
-static bool check_unit(const Records *records, size_t field, GError **error)
-{
-    const Field *about = &records->kind->fields[field];
-    const Unit *unit = records->mapped[field] && records_lack_unit(records, field)
-                           ? unit_suggested(about->measure, records->mapped[field])
-                           : NULL;
-    return !unit ||
-           sheet_fail(
-               records->sheet, field, error,
-               "the heading seems to name a unit; add --unit %s=%s, or --unit %s=%s if it doesn't",
-               about->name, unit->name, about->name, about->measure == MEASURE_TIME ? "s" : "M");
-}
-
-/* In milliseconds or bytes. */
-static bool read_in_unit(const Records *records, size_t field, int64_t most, int64_t *value,
-                         GError **error)
-{
-    g_autoptr(GString) number = g_string_new(sheet_text(records->sheet, field));
-    if (!number_respell(number, records->header->delimiter == ';' ? ',' : '.', false, error))
-        return sheet_blame(records->sheet, field, error);
-    char *end = NULL;
-    double amount = g_ascii_strtod(number->str, &end) * (double)records->units[field]->size;
-    if (*end || amount < 0 || amount > (double)most)
-        return sheet_fail(records->sheet, field, error,
-                          "'%.40s' is no number, or is out of range for its unit",
-                          sheet_text(records->sheet, field));
-    *value = llround(amount);
-    return true;
-}
-
-bool records_span(const Records *records, size_t field, Millis *span, GError **error)
-{
-    /* The comma of "1 day, 2:00:00" is no decimal mark. */
-    const char *text = sheet_text(records->sheet, field);
-    if (strstr(text, " day"))
-        return quantity_parse_duration(text, span, error) ||
-               sheet_blame(records->sheet, field, error);
-    return records->units[field] && is_plain_number(records, field)
-               ? read_in_unit(records, field, LONGEST_SPAN, span, error)
-               : check_unit(records, field, error) &&
-                     sheet_duration(records->sheet, field, span, error);
-}
-
-bool records_memory(const Records *records, size_t field, int64_t most, int64_t *mib,
-                    GError **error)
-{
-    Sheet *sheet = records->sheet;
-    if (!is_plain_number(records, field))
-        return sheet_memory(sheet, field, mib, error) &&
-               (*mib <= most || !*sheet_text(sheet, field) ||
-                sheet_fail(sheet, field, error, "'%.40s' is too much", sheet_text(sheet, field)));
-    if (!records->units[field])
-        return check_unit(records, field, error) &&
-               sheet_integer(sheet, field, 0, most, mib, error);
-    int64_t bytes = 0;
-    if (!read_in_unit(records, field, most * MIB, &bytes, error))
-        return false;
-    *mib = bytes / MIB;
-    return true;
-}
-
-/* ---- Dates ---- */
-
-static bool narrow_orders(Sheet *sheet, void *context, GError **error)
-{
-    Records *records = context;
-    for (size_t field = 0; field < records->kind->field_count; field++) {
-        const char *text = sheet_text(sheet, field);
-        DateOrders orders = records->kind->fields[field].is_moment ? date_orders(text) : 0;
-        if (orders && !(orders & records->orders))
-            return sheet_fail(sheet, field, error,
-                              "'%.40s' has its day and month in another order than the dates above "
-                              "it; write them all as in 2030-01-31",
-                              text);
-        records->orders &= orders ? orders : DATE_ANY_ORDER;
-    }
-    return true;
-}
-
-/* One date that can be read in only one order settles it for the whole file. */
-static bool learn_orders(Records *records, GError **error)
-{
-    g_autoptr(GPtrArray) said_already = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Sheet) again = create_sheet(records, said_already);
-    records->orders = DATE_ANY_ORDER;
-    return sheet_read(again, narrow_orders, records, error);
-}
-
-bool records_moment(Records *records, size_t field, Millis *moment, GError **error)
-{
-    Sheet *sheet = records->sheet;
-    const char *text = sheet_text(sheet, field);
-    if (!date_orders(text)) {
-        bool is_like_date = strchr(text, '/') || count_of(text, '-') > 1 || count_of(text, '.') > 1;
-        return is_like_date ? sheet_fail(sheet, field, error,
-                                         "'%.40s' is not a date such as 2030-01-31 09:00:00", text)
-                            : records_span(records, field, moment, error);
-    }
-    records->has_dates = true;
-    int count = date_read(text, records->orders, records->zone, moment);
-    if (!records->orders && !count)
-        return learn_orders(records, error) && records_moment(records, field, moment, error);
-    if (count > 1)
-        return sheet_fail(sheet, field, error,
-                          "'%.40s' can be read as more than one day, and no other date settles "
-                          "which; add --date-order dmy (day first), mdy or ymd",
-                          text);
-    return count ||
-           sheet_fail(sheet, field, error, "'%.40s' is no date in the order of --date-order", text);
-}
-
-bool records_have_dates(const Records *records)
-{
-    return records->has_dates;
 }

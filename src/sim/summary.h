@@ -31,7 +31,6 @@ typedef struct Summary Summary;
 /* The scenario must outlive the summary. */
 Summary *summary_create(const Scenario *scenario);
 void summary_destroy(Summary *summary);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_destroy)
 
 void summary_add(Summary *summary, const SimEvent *event);
 
