@@ -194,7 +194,7 @@ static int32_t lowest_borrowing_priority(const Team *team)
 
 static bool serve_team(Engine *engine, Team *team, JobClass class, int first_call)
 {
-    const GPtrArray *lines = queue_lineup(team)->lines[class];
+    const GPtrArray *lines = queue_lineup(engine, team)->lines[class];
     if (!lines->len)
         return false;
     /* A backlog's lines don't fit in the cache, and fetching them is most of the work. */

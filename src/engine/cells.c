@@ -230,8 +230,8 @@ static void set_tier(Engine *engine, Job *job, Tier tier)
 static bool is_claimed_by_owner(const Engine *engine, const Job *job)
 {
     Job *claim;
-    EACH_JOB(claim, engine->claims) {
-        if (claim->firm || !claim->counted || claim->tier != TIER_GUARANTEED)
+    EACH_JOB(claim, engine->loose_claims) {
+        if (!claim->counted || claim->tier != TIER_GUARANTEED)
             continue;
         for (size_t i = 0; i < job->replica_count; i++)
             EACH(Replica, other, job->replicas[i].node->replicas)

@@ -131,7 +131,7 @@ Millis claims_next_timer(const Engine *engine)
     Job *job;
     EACH_JOB(job, engine->stopping)
         next = MIN(next, job->overdue ? NEVER : job->overdue_at);
-    EACH_JOB(job, engine->claims)
+    EACH_JOB(job, engine->loose_claims)
         if (is_deferred(job))
             next = MIN(next, job->ready_at);
     return next;

@@ -42,6 +42,7 @@ Engine *engine_create(const EngineConfig *config)
     engine->jobs =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
     engine->claims = job_tree_create_for_all_teams();
+    engine->loose_claims = job_tree_create_for_all_teams();
     engine->stopping = job_tree_create_for_all_teams();
     engine->requests = request_create_table();
     engine->due_teams = g_byte_array_new();
@@ -80,6 +81,7 @@ void engine_destroy(Engine *engine)
     g_array_unref(engine->bookings);
     g_hash_table_destroy(engine->jobs);
     g_tree_destroy(engine->claims);
+    g_tree_destroy(engine->loose_claims);
     g_tree_destroy(engine->stopping);
     g_array_unref(engine->untold);
     g_array_unref(engine->decisions);

@@ -1,7 +1,6 @@
 #include "engine/holds.h"
 
 #include "engine/admit.h"
-#include "engine/cells.h"
 #include "engine/choice.h"
 #include "engine/job.h"
 #include "engine/plan.h"
@@ -17,18 +16,11 @@ static bool could_hold(const Engine *engine, const Job *job)
 
 static void list_starving(Engine *engine, Team *team, GPtrArray *starving)
 {
-    const Lineup *lineup = queue_lineup(team);
-    Millis hold_after = engine->rules.hold_after;
-    if (lineup->longest_queued_at == NEVER ||
-        !queue_has_waited(engine, lineup->longest_queued_at, hold_after))
-        return;
-    bool any_could_hold = false;
-    EACH(Pool, pool, engine->pools)
-        any_could_hold |= !pool->hold;
-    EACH(Line, line, lineup->lines[CLASS_STANDARD])
-        if (line->asks_for_gpus && line->tried != engine->round &&
-            queue_has_waited(engine, line->queued_at, hold_after) && any_could_hold &&
-            could_hold(engine, line->head) && !cells_could_hold_anywhere(engine, line->head))
+    const Lineup *lineup = queue_lineup(engine, team);
+    if (lineup->next_to_starve_queued_at < NEVER) /* only to set the timer */
+        queue_has_waited(engine, lineup->next_to_starve_queued_at, engine->rules.hold_after);
+    EACH(Line, line, lineup->starving)
+        if (line->tried != engine->round && could_hold(engine, line->head))
             g_ptr_array_add(starving, line->head);
 }
 

@@ -44,6 +44,8 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
     engine->opportunistic_count += job->spec.class == CLASS_OPPORTUNISTIC;
     if (phase == PHASE_CLAIMING)
         g_tree_insert(engine->claims, job, job);
+    if (phase == PHASE_CLAIMING && !job->firm)
+        g_tree_insert(engine->loose_claims, job, job);
     if (job_is_hold(job))
         job->pool->hold = job;
 }
@@ -68,6 +70,7 @@ void lifecycle_leave(Engine *engine, Job *job)
     if (job->phase != PHASE_CLAIMING)
         return;
     g_tree_remove(engine->claims, job);
+    g_tree_remove(engine->loose_claims, job);
     EACH(Pool, pool, engine->pools)
         if (pool->hold == job)
             pool->hold = NULL;

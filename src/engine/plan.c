@@ -285,7 +285,7 @@ static bool may_fill(const Plan *plan, const Job *claim)
     const JobSpec *spec = &plan->job->spec;
     bool ends_in_time =
         claim->ready_at < NEVER && plan->engine->now + spec->time_limit <= claim->ready_at;
-    return claim->counted && !claim->firm && claim->pool == plan->pool &&
+    return claim->counted && claim->pool == plan->pool &&
            (ends_in_time ||
             (spec->class == CLASS_OPPORTUNISTIC && claim->spec.class != CLASS_OPPORTUNISTIC));
 }
@@ -296,7 +296,7 @@ static GPtrArray *lift_fillable_claims(const Plan *plan)
         return NULL;
     GPtrArray *lifted = NULL;
     Job *claim;
-    EACH_JOB(claim, plan->engine->claims) {
+    EACH_JOB(claim, plan->engine->loose_claims) {
         if (!may_fill(plan, claim))
             continue;
         lifted = lifted ? lifted : g_ptr_array_new();

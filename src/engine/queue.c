@@ -1,5 +1,6 @@
 #include "engine/queue.h"
 
+#include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/request.h"
 #include "engine/resources.h"
@@ -50,7 +51,6 @@ static void set_head(Engine *engine, Team *team, Line *line)
         g_tree_remove(team->heads, line->head);
     line->head = head;
     line->tried = team->borrowers_tried = NO_ROUND;
-    team->lineup.is_current = false;
     team_set_changed(engine, team);
     if (!head)
         return;
@@ -91,23 +91,33 @@ void queue_remove(Engine *engine, Job *job)
     }
 }
 
-const Lineup *queue_lineup(Team *team)
+static void line_up(const Engine *engine, Lineup *lineup, const Job *head)
+{
+    if (head->spec.class != CLASS_PROTECTED)
+        g_ptr_array_add(lineup->lines[head->spec.class], head->line);
+    if (head->spec.class != CLASS_STANDARD || !head->gpu_milli)
+        return;
+    if (head->queued_at + engine->rules.hold_after > engine->now)
+        lineup->next_to_starve_queued_at = MIN(lineup->next_to_starve_queued_at, head->queued_at);
+    else if (!cells_could_hold_anywhere(engine, head))
+        g_ptr_array_add(lineup->starving, head->line);
+}
+
+const Lineup *queue_lineup(const Engine *engine, Team *team)
 {
     Lineup *lineup = &team->lineup;
-    if (lineup->is_current)
+    if (lineup->is_current &&
+        engine->now - lineup->next_to_starve_queued_at < engine->rules.hold_after)
         return lineup;
     lineup->is_current = true;
     for (size_t i = 0; i < G_N_ELEMENTS(lineup->lines); i++)
         g_ptr_array_set_size(lineup->lines[i], 0);
+    g_ptr_array_set_size(lineup->starving, 0);
     Job *head = job_tree_next(team->heads, NULL);
     lineup->first_submitted_at = head ? head->spec.submitted_at : NEVER;
-    lineup->longest_queued_at = NEVER;
-    EACH_JOB(head, team->heads) {
-        if (head->spec.class != CLASS_PROTECTED)
-            g_ptr_array_add(lineup->lines[head->spec.class], head->line);
-        if (head->spec.class == CLASS_STANDARD && head->gpu_milli)
-            lineup->longest_queued_at = MIN(lineup->longest_queued_at, head->queued_at);
-    }
+    lineup->next_to_starve_queued_at = NEVER;
+    EACH_JOB(head, team->heads)
+        line_up(engine, lineup, head);
     return lineup;
 }
 

@@ -7,7 +7,7 @@
 void queue_add(Engine *engine, Job *job);
 void queue_remove(Engine *engine, Job *job);
 
-const Lineup *queue_lineup(Team *team);
+const Lineup *queue_lineup(const Engine *engine, Team *team);
 
 /* Whether a job has waited so long. If it hasn't, the engine will look again when it has. */
 bool queue_has_waited(Engine *engine, Millis queued_at, Millis span);

@@ -164,7 +164,7 @@ void share_sort(Engine *engine, GPtrArray *teams)
         }
     }
     EACH(Team, team, teams) {
-        Millis first = queue_lineup(team)->first_submitted_at;
+        Millis first = queue_lineup(engine, team)->first_submitted_at;
         team->own.first_submitted_at = first;
         for (Team *above = team; above->parent; above = above->parent)
             above->family.first_submitted_at = MIN(above->family.first_submitted_at, first);

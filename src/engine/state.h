@@ -218,7 +218,8 @@ typedef struct {
     bool is_current;
     GPtrArray *lines[CLASS_OPPORTUNISTIC + 1]; /* of the classes that borrow, in rank order */
     Millis first_submitted_at;                 /* of the first head */
-    Millis longest_queued_at;                  /* of the standard heads with GPUs; or NEVER */
+    GPtrArray *starving; /* lines that have waited `hold_after`, and are too large to be owned */
+    Millis next_to_starve_queued_at; /* of the standard heads with GPUs that haven't; or NEVER */
 } Lineup;
 
 struct Team {
@@ -353,9 +354,10 @@ struct Engine {
     GPtrArray *teams;
     Team *root;
     int team_depth;
-    GArray *bookings; /* of Booked, the latest to begin first */
-    GHashTable *jobs; /* by id; its order decides nothing */
-    GTree *claims;    /* these two by priority and submit time */
+    GArray *bookings;    /* of Booked, the latest to begin first */
+    GHashTable *jobs;    /* by id; its order decides nothing */
+    GTree *claims;       /* these three by priority and submit time */
+    GTree *loose_claims; /* those that are not firm */
     GTree *stopping;
     GHashTable *requests;     /* see request.h */
     GByteArray *due_teams;    /* by TeamId: 1 if it may have changed, or await a place */

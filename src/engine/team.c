@@ -36,6 +36,7 @@ Team *team_create(TeamId id)
         team->placed[tier] = job_tree_create();
     for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.lines); i++)
         team->lineup.lines[i] = g_ptr_array_new();
+    team->lineup.starving = g_ptr_array_new();
     team->awaits_place_since = team->borrowers_tried = NO_ROUND;
     return team;
 }
@@ -51,6 +52,7 @@ void team_destroy(Team *team)
         g_tree_destroy(team->placed[tier]);
     for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.lines); i++)
         g_ptr_array_unref(team->lineup.lines[i]);
+    g_ptr_array_unref(team->lineup.starving);
     g_free(team);
 }
 
@@ -64,6 +66,7 @@ bool team_is_under_limit(const Team *team)
 void team_set_changed(Engine *engine, Team *team)
 {
     team->changed = true;
+    team->lineup.is_current = false;
     engine->due_teams->data[team->id] = 1;
 }
 

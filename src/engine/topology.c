@@ -8,19 +8,20 @@ Topology topology_of(const Engine *engine, const Job *job)
     return (core ? core : job)->spec.topology;
 }
 
-int32_t topology_domain_of(const Node *node, int32_t level)
+/* NO_ID if the node is in none. */
+static int32_t domain_of(const Node *node, int32_t level)
 {
     return (size_t)level < node->level_count ? node->domains[level] : NO_ID;
 }
 
 bool topology_contains(const Node *node, int32_t level, int32_t domain)
 {
-    return domain == NO_ID || topology_domain_of(node, level) == domain;
+    return domain == NO_ID || domain_of(node, level) == domain;
 }
 
 static void add_node(GArray *domains, const Node *node, const Bank *bank, int32_t level)
 {
-    int32_t id = topology_domain_of(node, level);
+    int32_t id = domain_of(node, level);
     if (id == NO_ID)
         return;
     while (domains->len <= (guint)id)
@@ -50,7 +51,7 @@ GArray *topology_list_domains(const Engine *engine, const Job *job, const Pool *
     for (guint i = 0; i < by_id->len; i++) {
         const Domain *domain = &g_array_index(by_id, Domain, i);
         if (domain->id != NO_ID &&
-            (!core || domain->id == topology_domain_of(core->replicas[0].node, level)))
+            (!core || domain->id == domain_of(core->replicas[0].node, level)))
             g_array_append_vals(domains, domain, 1);
     }
     g_array_sort(domains, least_idle_first);

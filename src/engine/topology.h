@@ -6,9 +6,6 @@
 /* What the job asks for or, for an extra, what its core does. */
 Topology topology_of(const Engine *engine, const Job *job);
 
-/* NO_ID if the node is in none. */
-int32_t topology_domain_of(const Node *node, int32_t level);
-
 /* True for any node if `domain` is NO_ID. */
 bool topology_contains(const Node *node, int32_t level, int32_t domain);
 
