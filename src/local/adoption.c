@@ -68,7 +68,7 @@ static bool is_used_by(const Gpu *gpu, ProcessId head)
 
 static bool check_gpu(const Service *service, const Record *record, const Gpu *gpu, GError **error)
 {
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     for (guint i = 0; i < records->len; i++)
         if (record_holds_gpu(records->pdata[i], gpu->uuid))
             return error_set(error, ERROR_INPUT,

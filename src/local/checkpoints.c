@@ -87,7 +87,7 @@ Checkpoints *checkpoints_create(Service *service, const StateDir *state)
     service_observe(service, (ServiceObserver){.on_change = on_change,
                                                .context = checkpoints,
                                                .before_turn = report_marks});
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     for (guint i = 0; i < records->len; i++)
         on_change(checkpoints, records->pdata[i]);
     report_marks(checkpoints);

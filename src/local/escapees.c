@@ -73,7 +73,7 @@ Escapees *escapees_create(struct event_base *loop, Service *service, GError **er
     Escapees *escapees = g_new(Escapees, 1);
     *escapees = (Escapees){service, workers,
                            g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     for (guint i = 0; i < records->len; i++)
         note_run(escapees, records->pdata[i]);
     service_observe(service, (ServiceObserver){.on_change = on_change, .context = escapees});

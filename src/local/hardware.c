@@ -86,7 +86,7 @@ static InventoryNode *draft_node(const Hardware *hardware)
 
 static void tell_holders(Service *service, const Gpu *gpu)
 {
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
         if (!record_holds_gpu(record, gpu->uuid))

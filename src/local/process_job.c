@@ -28,13 +28,11 @@ static bool shares_cgroup(pid_t pid, JobId job, ProcessId supervisor)
 JobId process_job_find(const Service *service, pid_t pid)
 {
     g_autoptr(GArray) lineage = list_lineage(pid);
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     JobId nearest = NO_ID;
     guint distance = lineage->len;
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
-        if (!record_has_gpus(record))
-            continue;
         g_autoptr(GArray) supervisors = handle_supervisors(record->handle);
         for (guint j = 0; j < supervisors->len; j++) {
             ProcessId supervisor = g_array_index(supervisors, ProcessId, j);

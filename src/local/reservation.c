@@ -19,11 +19,11 @@ bool reservation_has_gpu(const Record *record, const char *uuid)
 const Record *reservation_holding(const Service *service, const char *gpu_uuid, uid_t uid)
 {
     const Record *found = NULL;
-    g_autoptr(GPtrArray) records = roster_list(service_roster(service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(service));
     for (guint i = 0; i < records->len; i++) {
         const Record *record = records->pdata[i];
-        if (record->reservation && record_has_gpus(record) &&
-            reservation_has_gpu(record, gpu_uuid) && handle_from_text(record->handle).uid == uid &&
+        if (record->reservation && reservation_has_gpu(record, gpu_uuid) &&
+            handle_from_text(record->handle).uid == uid &&
             (!found || found->state == STATE_STOPPING))
             found = record;
     }

@@ -160,7 +160,7 @@ static gboolean close_or_forget(void *pid G_GNUC_UNUSED, void *value, void *cont
 void strangers_review(Strangers *strangers, const GArray *gpus, InventoryNode *node)
 {
     strangers->report++;
-    g_autoptr(GPtrArray) records = roster_list(service_roster(strangers->service));
+    g_autoptr(GPtrArray) records = roster_list_placed(service_roster(strangers->service));
     for (guint i = 0; i < gpus->len; i++) {
         const Gpu *gpu = &g_array_index(gpus, Gpu, i);
         g_autoptr(GPtrArray) holders = g_ptr_array_new();
