@@ -247,7 +247,8 @@ def dump(server):
 
 def test_a_dry_run_foretells_and_leaves_no_trace(server):
     server.start(policy(grace="10m"))
-    borrower = submit(server, "speech", 3)
+    borrower = server.submit(f"echo >ready; {ENDLESS}", "--team", "speech", "--gpus", 3)
+    server.wait_lines("ready")
     before = dump(server)
 
     def dry_run(command, *arguments, **options):
