@@ -44,7 +44,8 @@ static Record *invent_job(const Site *site, int gpus, Millis submitted_at)
     job->team = g_strdup(policy_team(site->policy, roll(site, site->policy->teams->len))->name);
     job->user = g_strdup_printf("%s-user%d", job->team, roll(site, USERS_PER_TEAM));
     job->name = g_strdup_printf("train-%d", roll(site, 1000));
-    job->command = g_strdup_printf("sleep %d", 5 + roll(site, 25));
+    /* With whole seconds, jobs that began together would stay in step for ever. */
+    job->command = g_strdup_printf("sleep %d.%03d", 5 + roll(site, 55), roll(site, 1000));
     job->gpu_milli = gpus * MILLI;
     job->class = CLASS_STANDARD;
     job->retry = true;
