@@ -112,7 +112,7 @@ static void write_claim(Member *member, const DeviceStep *step, KubeClient *clie
         copy ? protobuf_add_finalizer(copy, step->finalizer, step->version) : NULL;
     if (step->finalizer) {
         request.verb = copy ? KUBE_PUT_PROTOBUF : KUBE_GET_PROTOBUF;
-        request.protobuf = edited;
+        request.encoded = edited;
     }
     if (copy && !edited)
         refuse(member, "the API server has sent its ResourceClaim in a form that can't be read");

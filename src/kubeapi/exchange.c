@@ -40,8 +40,8 @@ static size_t receive(char *data, size_t size G_GNUC_UNUSED, size_t length, void
 
 GBytes *kube_exchange_body(const KubeRequest *request)
 {
-    if (request->protobuf)
-        return g_bytes_ref(request->protobuf);
+    if (request->encoded)
+        return g_bytes_ref(request->encoded);
     char *text = request->body ? json_dumps(request->body, JSON_COMPACT) : NULL;
     return text ? g_bytes_new_take(text, strlen(text)) : NULL;
 }

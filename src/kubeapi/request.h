@@ -37,7 +37,7 @@ typedef struct {
     /* It changes nothing that the Lease guards (a TokenReview, say), as with any GET. */
     bool unfenced;
     Millis timeout_ms; /* from when it first leaves the queue, retries included; 0 is 30 s */
-    GBytes *protobuf;  /* in place of `body` */
+    GBytes *encoded;   /* in place of `body`, and sent as it is */
 } KubeRequest;
 
 /* Statuses beside HTTP's. */
