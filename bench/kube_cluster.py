@@ -84,6 +84,7 @@ class Cluster:
         return answer
 
     def pods(self, **query: str | int) -> Json:
+        self.connection.close()  # the API server may have, after a long wait
         return self.call("GET", f"/api/v1/pods?{urlencode(query)}")
 
     def watch_bound_pods(self) -> "closing[Generator[Change, None, None]]":

@@ -7,7 +7,7 @@
 
 #include "kubeapi/census.h"
 #include "kubeapi/complaints.h"
-#include "kubeapi/page.h"
+#include "kubeapi/decode.h"
 #include "kubeapi/path.h"
 #include "kubeapi/timing.h"
 #include "kubeapi/upkeep.h"
@@ -107,7 +107,7 @@ static void on_page(void *context, const KubeReply *reply)
     }
     informer->absence = 0;
     g_autoptr(json_t) metadata =
-        kube_page_read(reply->text, reply->length, on_item, informer->census);
+        kube_decode_page(reply->text, reply->length, on_item, informer->census);
     const char *version = json_string_value(json_object_get(metadata, "resourceVersion"));
     if (!version || !*version) {
         fail(informer, &(KubeReply){reply->status, "the answer is not a list in JSON", ""});
@@ -141,7 +141,7 @@ static void list(KubeInformer *informer)
 static bool on_event(void *context, const char *text, size_t length)
 {
     KubeInformer *informer = context;
-    g_autoptr(json_t) event = json_loadb(text, length, JSON_ALLOW_NUL, NULL);
+    g_autoptr(json_t) event = kube_decode_event(text, length);
     const char *type = json_string_value(json_object_get(event, "type"));
     json_t *object = json_object_get(event, "object");
     const char *version = kube_metadata_text(object, "resourceVersion");
