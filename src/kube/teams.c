@@ -16,10 +16,9 @@ static int closeness(const PolicyTeam *team, const char *namespace)
 {
     int best = NO_MATCH;
     for (char **pattern = team->namespaces; *pattern; pattern++) {
-        if (fnmatch(*pattern, namespace, 0) != 0)
-            continue;
-        size_t literal = strcspn(*pattern, "*?[");
-        best = MAX(best, (int)literal + !(*pattern)[literal]);
+        size_t literal = strcspn(*pattern, "*?[\\");
+        if (strncmp(*pattern, namespace, literal) == 0 && fnmatch(*pattern, namespace, 0) == 0)
+            best = MAX(best, (int)literal + !(*pattern)[literal]);
     }
     return best;
 }
