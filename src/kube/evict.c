@@ -1,5 +1,7 @@
 #include "kube/evict.h"
 
+#include <string.h>
+
 #include "kube/kinship.h"
 #include "kube/marks.h"
 #include "kube/workload.h"
@@ -130,7 +132,32 @@ static void hide_from_controller(json_t *metadata, const KubePod *pod)
         disown(metadata, pod);
 }
 
-/* To this version of the pod, so that one which has just finished still counts as finished. */
+static json_t *preempted_status(const Record *record)
+{
+    g_autofree char *notice = notice_of(record);
+    g_autofree char *message = g_strconcat(MARK_MESSAGE, notice, NULL);
+    return json_pack("{ss so s[{ss ss ss so so}]}", "reason", "Preempted", "message",
+                     json_text(message), "conditions", "type", "DisruptionTarget", "status", "True",
+                     "reason", "PreemptionByScheduler", "message", json_text(message),
+                     "lastTransitionTime", marks_time(clock_now(), false));
+}
+
+static void send_patch(Member *member, const char *part, const json_t *patch, MemberReply *on_reply,
+                       KubeClient *client)
+{
+    g_autofree char *path = member_path(member, part);
+    member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
+                on_reply);
+}
+
+static void on_shortcut_tried(Member *member, const KubeReply *reply)
+{
+    bool has_notice = !reply->problem && strstr(reply->text, "\"" MARK_NOTICE "\":");
+    member->step = has_notice ? STEP_STATUS_SET : STEP_SHORTCUT_TRIED;
+}
+
+/* To this version of the pod, so that one which has just finished still counts as finished. A write
+ * to its status can carry all of its metadata but the owners, which saves a request. */
 static void give_notice(Member *member, const Record *record, KubeClient *client)
 {
     g_autofree char *notice = notice_of(record);
@@ -142,9 +169,12 @@ static void give_notice(Member *member, const Record *record, KubeClient *client
         hide_from_job(metadata, member);
     if (record->retry && !member_is_terminating(member))
         hide_from_controller(metadata, member->pod);
-    g_autofree char *path = member_path(member, "");
-    member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
-                on_notice_given);
+    if (member->step == STEP_SHORTCUT_TRIED || json_object_get(metadata, "ownerReferences")) {
+        send_patch(member, "", patch, on_notice_given, client);
+        return;
+    }
+    json_object_set_new(patch, "status", preempted_status(record));
+    send_patch(member, "/status", patch, on_shortcut_tried, client);
 }
 
 static void on_status_set(Member *member, const KubeReply *reply)
@@ -154,18 +184,9 @@ static void on_status_set(Member *member, const KubeReply *reply)
 
 static void set_status(Member *member, const Record *record, KubeClient *client)
 {
-    g_autofree char *notice = notice_of(record);
-    g_autofree char *message = g_strconcat(MARK_MESSAGE, notice, NULL);
     g_autoptr(json_t) patch = marks_patch(member->pod, false);
-    json_object_set_new(patch, "status",
-                        json_pack("{ss so s[{ss ss ss so so}]}", "reason", "Preempted", "message",
-                                  json_text(message), "conditions", "type", "DisruptionTarget",
-                                  "status", "True", "reason", "PreemptionByScheduler", "message",
-                                  json_text(message), "lastTransitionTime",
-                                  marks_time(clock_now(), false)));
-    g_autofree char *path = member_path(member, "/status");
-    member_send(member, client, &(KubeRequest){KUBE_STRATEGIC_PATCH, path, patch, KUBE_URGENT},
-                on_status_set);
+    json_object_set_new(patch, "status", preempted_status(record));
+    send_patch(member, "/status", patch, on_status_set, client);
 }
 
 static void on_owner_suspended(Member *member, const KubeReply *reply)
