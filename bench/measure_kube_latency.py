@@ -16,8 +16,8 @@ from .kube_objects import GPUS_PER_NODE, Request
 
 NODES = objects.scaled(500)
 GPUS = NODES * GPUS_PER_NODE
-SAMPLES = min(60, NODES)
-PAUSE_S = 0.05  # for the writes that follow a decision
+SAMPLES = min(40, NODES)
+PAUSE_S = 0.1  # for the writes that follow a decision
 
 
 def fill(cluster: Cluster) -> None:

@@ -14,6 +14,7 @@ typedef struct {
     GQueue waiting;
     GQueue under_way;
     guint most_under_way;
+    Millis delay_ms; /* the least that a call waits */
 } KubeQueue;
 
 struct KubeClient {
@@ -25,6 +26,7 @@ struct KubeClient {
     KubeQueue upkeep;
     KubeQueue queues[KUBE_PRIORITIES];
     struct event *dispatch;
+    struct event *dispatch_delayed;
     Millis writable_until;
 };
 
@@ -46,6 +48,7 @@ struct KubeCall {
     void *context;
     GDestroyNotify release;
 
+    Millis may_leave_at;
     Millis deadline; /* 0 until it first leaves */
     int failures;
     bool was_unauthorized;

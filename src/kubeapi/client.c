@@ -4,9 +4,11 @@
 #include "kubeapi/call.h"
 
 enum {
-    MOST_URGENT_UNDER_WAY = 256,
+    MOST_URGENT_UNDER_WAY = 128,
     /* Few, so that an urgent request finds the server with time for it. */
     MOST_FEEDBACK_UNDER_WAY = 16,
+    /* The binding or eviction that it tells of is then over, and has had the server to itself. */
+    FEEDBACK_DELAY_MS = 30,
 };
 
 /* False if some must wait. */
@@ -15,11 +17,16 @@ static bool start_waiting(KubeClient *client, KubeQueue *queue)
     /* Not those that callbacks add meanwhile, which could go on for ever. */
     for (guint left = queue->waiting.length; left > 0 && queue->waiting.head; left--) {
         const KubeCredential *credential = kube_keyring_get(client->keyring);
-        bool awaits_renewal =
-            client->writable_until && kube_call_is_held_back(queue->waiting.head->data);
+        KubeCall *call = queue->waiting.head->data;
+        bool awaits_renewal = client->writable_until && kube_call_is_held_back(call);
         if (!credential || awaits_renewal || queue->under_way.length >= queue->most_under_way)
             return false;
-        kube_call_start(queue->waiting.head->data, credential);
+        Millis early_ms = call->may_leave_at - timing_now();
+        if (early_ms > 0) {
+            timing_set_timer(client->dispatch_delayed, early_ms);
+            return false;
+        }
+        kube_call_start(call, credential);
     }
     return true;
 }
@@ -67,7 +74,9 @@ KubeClient *kube_client_create(struct event_base *loop, const KubeConfig *config
         .upkeep.most_under_way = G_MAXUINT,
         .queues[KUBE_URGENT].most_under_way = MOST_URGENT_UNDER_WAY,
         .queues[KUBE_FEEDBACK].most_under_way = MOST_FEEDBACK_UNDER_WAY,
+        .queues[KUBE_FEEDBACK].delay_ms = FEEDBACK_DELAY_MS,
         .dispatch = evtimer_new(loop, dispatch, client),
+        .dispatch_delayed = evtimer_new(loop, dispatch, client),
         .writable_until = NEVER,
     };
     return g_steal_pointer(&client);
@@ -92,6 +101,7 @@ void kube_client_destroy(KubeClient *client)
     kube_keyring_destroy(client->keyring);
     kube_complaints_destroy(client->complaints);
     event_free(client->dispatch);
+    event_free(client->dispatch_delayed);
     g_free(client);
 }
 
@@ -108,6 +118,7 @@ static KubeCall *enqueue(KubeClient *client, KubeQueue *queue, const KubeRequest
         .body = kube_exchange_body(request),
         .repeatable = request->verb == KUBE_GET || request->idempotent,
         .timeout_ms = request->timeout_ms ? request->timeout_ms : KUBE_TIMEOUT_MS,
+        .may_leave_at = timing_now() + queue->delay_ms,
         .done = done,
         .context = context,
     };
