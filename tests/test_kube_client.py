@@ -308,7 +308,7 @@ def test_a_watch_tells_of_what_is_selected(plane, drive):
     assert client.story() == ["synced", "changed a", "changed a", "deleted a"]
 
 
-def test_watches_that_share_a_connection_all_keep_up(plane, drive, tunnel):
+def test_watches_all_keep_up_on_the_connections_of_their_lists(plane, drive, tunnel):
     client = drive(proxy_url=tunnel.url)
     for _ in range(8):
         inform(client, watch_s=3600)  # so that no renewal hides a stall
@@ -316,7 +316,7 @@ def test_watches_that_share_a_connection_all_keep_up(plane, drive, tunnel):
     for count, size in enumerate([0, 10, 20_000, 0, 70_000, 300_000, 0] * 4, 1):
         plane.api.create({**config_map(f"m{count}", **LABELLED), "data": {"key": "x" * size}})
         client.wait("changed", 8 * count)
-    assert len(tunnel.pipes) <= 1 + 8  # one for all the watches, and at most one for each list
+    assert len(tunnel.pipes) <= 8
 
 
 def test_a_bad_selector_is_refused_and_said_once(drive):

@@ -132,7 +132,7 @@ static void list(KubeInformer *informer)
     g_autofree char *path =
         informer->path ? g_strconcat(informer->path, query, informer->selectors, NULL) : NULL;
     KubeRequest request = {KUBE_GET, path, .timeout_ms = LIST_TIMEOUT_MS};
-    informer->call = kube_client_send_upkeep(informer->client, KUBE_LANE_LISTS, &request, NULL,
+    informer->call = kube_client_send_upkeep(informer->client, KUBE_LANE_INFORMERS, &request, NULL,
                                              on_page, informer);
 }
 
@@ -187,7 +187,7 @@ static void watch(KubeInformer *informer)
     Millis length_ms = informer->watch_s * SECOND_MS;
     KubeRequest request = {KUBE_GET, path, .timeout_ms = length_ms + length_ms / 4 + SECOND_MS};
     informer->watch_began = timing_now();
-    informer->call = kube_client_send_upkeep(informer->client, KUBE_LANE_WATCHES, &request,
+    informer->call = kube_client_send_upkeep(informer->client, KUBE_LANE_INFORMERS, &request,
                                              on_event, on_watch_end, informer);
 }
 

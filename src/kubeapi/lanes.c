@@ -14,9 +14,9 @@ static const struct {
     KubePoolShape each;
 } shapes[KUBE_LANES] = {
     [KUBE_LANE_REQUESTS] = {MOST_POOLS, {.most_connections = 1}},
-    /* With libcurl 7.88, a large page that shares an HTTP/2 connection sometimes stalls. */
-    [KUBE_LANE_LISTS] = {1, {.http_version = CURL_HTTP_VERSION_1_1}},
-    [KUBE_LANE_WATCHES] = {1}, /* without HTTP/2, each watch needs its own */
+    /* A connection for each, which its list hands on to its watch. On a shared one, libcurl 7.88
+     * polls for every watch whenever one has news, and a large page sometimes stalls. */
+    [KUBE_LANE_INFORMERS] = {1, {.http_version = CURL_HTTP_VERSION_1_1}},
     [KUBE_LANE_LEASE] = {1},
 };
 

@@ -6,8 +6,7 @@
 /* Each has connections of its own, so that no burst delays a watch and nothing delays the Lease. */
 typedef enum {
     KUBE_LANE_REQUESTS,
-    KUBE_LANE_LISTS,
-    KUBE_LANE_WATCHES,
+    KUBE_LANE_INFORMERS,
     KUBE_LANE_LEASE,
     KUBE_LANES,
 } KubeLane;
