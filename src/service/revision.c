@@ -54,24 +54,27 @@ static bool take_number(int64_t *field, int64_t seen)
     return differs;
 }
 
-static bool take_request(Record *record, Record *seen)
+static bool take_terms(Record *record, Record *seen)
 {
     bool differs = take_text(&record->team, &seen->team);
     differs |= take_text(&record->user, &seen->user);
     differs |= take_text(&record->models, &seen->models);
     differs |= take_number(&record->gpu_memory_mib, seen->gpu_memory_mib);
-    differs |= take_number(&record->gpu_milli, seen->gpu_milli);
     differs |= take_number(&record->time_limit, seen->time_limit);
     differs |= take_number(&record->grace, seen->grace);
     differs |= take_number(&record->core, seen->core);
     differs |= record->exclusive != seen->exclusive;
     record->exclusive = seen->exclusive;
-    if (record_has_gpus(record) && !same_nodes(record->replicas, seen->replicas)) {
-        g_array_unref(record->replicas);
-        record->replicas = g_array_ref(seen->replicas);
-        return true;
-    }
     return differs;
+}
+
+static bool take_nodes(Record *record, Record *seen)
+{
+    if (!record_has_gpus(record) || same_nodes(record->replicas, seen->replicas))
+        return false;
+    g_array_unref(record->replicas);
+    record->replicas = g_array_ref(seen->replicas);
+    return true;
 }
 
 static bool take_bookkeeping(Record *record, Record *seen)
@@ -86,11 +89,15 @@ static bool take_bookkeeping(Record *record, Record *seen)
 
 Revision revision_apply(Record *record, Record *seen)
 {
+    bool has_new_terms = take_terms(record, seen);
+    bool has_new_size = take_number(&record->gpu_milli, seen->gpu_milli);
+    bool is_queued = !record_has_gpus(record) && !seen->demand.hold;
     Revision revision = {
         .rank = record->class != seen->class || record->priority != seen->priority,
         .costly = record->demand.costly != seen->demand.costly,
-        .shape = take_request(record, seen),
+        .shape = take_nodes(record, seen) || has_new_terms || has_new_size,
     };
+    revision.asked = revision.rank || has_new_terms || (has_new_size && is_queued);
     revision.stored = take_bookkeeping(record, seen) || revision.rank || revision.shape;
     revision.shape |= !same_demand(&record->demand, &seen->demand, record_has_gpus(record));
     record->class = seen->class;

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool stored; /* something that the ledger keeps */
+    bool asked;  /* its terms, or the size of a job that is in the queue */
     bool rank;   /* class or priority */
     bool costly;
     bool shape; /* anything else that the engine knows */
