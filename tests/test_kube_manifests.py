@@ -645,6 +645,23 @@ def test_a_preempted_ray_job_is_suspended_and_resumed_with_its_place(cluster, de
     assert RAY_JOB.fresh(cluster, by_user)["spec"]["suspend"]
 
 
+def test_leaving_spares_a_ray_head_that_has_only_had_notice(cluster, define, gpuaas):
+    story = Story(cluster, 1, policy(vision={}))
+    ray = RAY_CLUSTER.create(cluster, "tune-abcde", "vision", ray_spec(replicas=1),
+                             owner=RAY_JOB.create(cluster, "tune", "vision", {}))
+    head, worker = pods = [owners.ray_pod(cluster, ray, number) for number in (None, 0)]
+    run_as_one(story, pods)
+    story.scheduler.stop()
+    for pod in pods:
+        story.change(pod, {"metadata": {"annotations": {"gpuaas.io/notice": "it is preempted"}}})
+    gpuaas("leave", "--kubeconfig", cluster.plane.folder / "kubeconfig")
+    wait_for(lambda: cluster.kubelet.signalled, "the worker to be seen off")
+    assert list(map(name_of, cluster.kubelet.signalled)) == [name_of(worker)]
+    spared = cluster.fresh(head)
+    assert "deletionTimestamp" not in spared["metadata"]
+    assert not annotation(spared, "gpuaas.io/notice")
+
+
 def test_only_our_own_suspension_of_a_ray_job_is_ended_and_none_is_left(cluster, define, gpuaas):
     story = Story(cluster, 1, policy(speech=8, vision={}))
     keeps = {"suspend": False, "shutdownAfterJobFinishes": False}

@@ -95,14 +95,22 @@ static bool was_ours(const KubePod *pod)
            (pod->status_message && g_str_has_prefix(pod->status_message, MARK_MESSAGE));
 }
 
+/* After notice its owner may no longer follow it, and would wait for it in vain. Ray's head is
+ * never hidden so, and deleting it would fail its RayJob. */
+static bool must_see_off(const KubePod *pod)
+{
+    Label head = RELATIVE_KINDS[KIND_RAY_JOB].vital;
+    return marks_have_notice(pod) && pod->node_name &&
+           g_strcmp0(labels_get(pod->labels, head.key), head.value) != 0;
+}
+
 static bool leave_pod(Cluster cluster, const json_t *object, Leaving *leaving, GError **error)
 {
     g_autoptr(KubePod) pod = kube_pod_read(object);
     if (!pod || !was_ours(pod) || pod->deleted_at < NEVER)
         return true;
     leaving->pending += !pod->node_name && !kube_pod_has_ended(pod);
-    /* Its owner no longer follows it, and would wait for it in vain. */
-    if (marks_have_notice(pod) && pod->node_name) {
+    if (must_see_off(pod)) {
         g_autoptr(json_t) options = json_pack("{s{ss}}", "preconditions", "uid", pod->uid);
         leaving->seen_off++;
         return change(cluster, KUBE_DELETE, pod, "", options, error);
