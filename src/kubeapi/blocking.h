@@ -19,4 +19,3 @@ typedef struct KubeWire KubeWire;
 KubeWire *kube_wire_create(CURL *handle, const KubeConfig *config, const KubeCredential *credential,
                            const char *path);
 void kube_wire_destroy(KubeWire *wire);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(KubeWire, kube_wire_destroy)

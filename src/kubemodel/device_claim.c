@@ -140,7 +140,7 @@ static void add_match(ClaimSpec *spec, json_t *object, size_t index)
     LIST_ADD(spec->matches, match, clear_match);
 }
 
-ClaimSpec *claim_spec_read(const json_t *object)
+static ClaimSpec *claim_spec_read(const json_t *object)
 {
     ClaimSpec *spec = g_rc_box_new0(ClaimSpec);
     json_t *devices = field_at(object, "devices");

@@ -41,7 +41,6 @@ typedef struct {
     char *problem;     /* the first thing in it that we can't evaluate, or NULL */
 } ClaimSpec;
 
-ClaimSpec *claim_spec_read(const json_t *object);
 ClaimSpec *claim_spec_ref(const ClaimSpec *spec);
 void claim_spec_unref(ClaimSpec *spec);
 

@@ -88,7 +88,7 @@ static PodPhase read_phase(const json_t *status)
 static PodCondition read_condition(const json_t *status, const char *type)
 {
     const json_t *condition = field_find(status, "conditions", "type", type);
-    return (PodCondition){field_is(condition, "status", "True"), field_intern(condition, "reason"),
+    return (PodCondition){field_intern(condition, "reason"),
                           field_intern(condition, "message"),
                           kube_time_parse(field_text(condition, "lastTransitionTime"))};
 }
@@ -113,7 +113,6 @@ static void read_status(KubePod *pod, const json_t *status)
     pod->status_reason = field_intern(status, "reason");
     pod->status_message = field_intern(status, "message");
     pod->scheduled = read_condition(status, "PodScheduled");
-    pod->disruption = read_condition(status, "DisruptionTarget");
     pod->ready = field_is(field_find(status, "conditions", "type", "Ready"), "status", "True");
 }
 
@@ -217,7 +216,7 @@ static void clear_pod(void *item)
         pod->service_account,   pod->node_name,          pod->gate,
         pod->gpu_resource,      pod->nominated_node,     pod->status_reason,
         pod->status_message,    pod->scheduled.reason,   pod->scheduled.message,
-        pod->disruption.reason, pod->disruption.message, pod->problem,
+        pod->problem,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(interned); i++)
         intern_release(interned[i]);

@@ -23,7 +23,6 @@ typedef struct {
 } PodOwner;
 
 typedef struct {
-    bool is_true;
     const char *reason;
     const char *message;
     Millis since;
@@ -68,7 +67,6 @@ struct KubePod {
     const char *status_reason;
     const char *status_message;
     PodCondition scheduled;  /* PodScheduled */
-    PodCondition disruption; /* DisruptionTarget */
     bool ready;
 
     /* Why we can't place this unbound pod, naming the field; it must stay pending. */

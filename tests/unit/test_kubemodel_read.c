@@ -248,8 +248,6 @@ TEST(a_pod_shows_what_the_backend_needs)
     assert_true(pod->priority == -5 && pod->never_preempts);
     assert_true(kube_pod_has_ended(pod));
     assert_int_equal(pod->exit_code, 3);
-    assert_true(pod->disruption.is_true && !pod->scheduled.is_true);
-    assert_string_equal(pod->disruption.message, "m");
 }
 
 TEST(a_constraint_that_we_cannot_evaluate_is_named)
