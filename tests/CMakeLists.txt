@@ -2,7 +2,7 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 function(gpuaas_test name)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE sim local kubemodel PkgConfig::cmocka)
+  target_link_libraries(${name} PRIVATE sim local kubeapi kubemodel PkgConfig::cmocka)
   add_test(NAME ${name} COMMAND ${name})
   # GLib's slice allocator would hide leaks from the sanitizer.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)

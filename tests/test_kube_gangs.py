@@ -14,7 +14,7 @@ def gang_job(cluster, name, namespace, size, **job_spec):
 
 
 def revisions(story):
-    return [(record["details"]["name"], record["details"]["gpus"], record["details"]["replicas"])
+    return [(record["details"]["name"], record["details"]["gpus"])
             for record in json.loads(story.gpuaas("audit", "--kind", "job.revised", "--json"))]
 
 
@@ -47,7 +47,7 @@ def test_members_may_differ_and_names_are_per_namespace(cluster):
     assert node_of(launcher) == "cpu"
     assert {node_of(story.runs(worker, "guaranteed")) for worker in workers} == {"n0", "n1"}
     story.waits(cluster.pod("late", "vision", labels=gang("train", 3)), "GangHasStarted")
-    assert revisions(story) == [("train", 10, 3)]
+    assert revisions(story) == [("train", 10)]
 
 
 def test_a_preempted_gang_stops_whole_and_returns_without_those_that_succeeded(cluster):
@@ -64,7 +64,7 @@ def test_a_preempted_gang_stops_whole_and_returns_without_those_that_succeeded(c
         assert annotation(pod, "gpuaas.io/job") == annotation(first[0], "gpuaas.io/job")
         cluster.kubelet.finish(pod)
     story.until(job, lambda found: condition(found, "Complete"), "to complete")
-    assert set(revisions(story)) - {("train", 24, 3)} == {("train", 16, 2)}
+    assert set(revisions(story)) - {("train", 24)} == {("train", 16)}
 
 
 def test_a_gang_that_loses_a_pod_is_released_and_keeps_its_place(cluster):

@@ -655,8 +655,7 @@ def test_leaving_spares_a_ray_head_that_has_only_had_notice(cluster, define, gpu
     for pod in pods:
         story.change(pod, {"metadata": {"annotations": {"gpuaas.io/notice": "it is preempted"}}})
     gpuaas("leave", "--kubeconfig", cluster.plane.folder / "kubeconfig")
-    wait_for(lambda: cluster.kubelet.signalled, "the worker to be seen off")
-    assert list(map(name_of, cluster.kubelet.signalled)) == [name_of(worker)]
+    assert list(map(name_of, story.signalled(1))) == [name_of(worker)]
     spared = cluster.fresh(head)
     assert "deletionTimestamp" not in spared["metadata"]
     assert not annotation(spared, "gpuaas.io/notice")

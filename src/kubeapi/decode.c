@@ -96,7 +96,7 @@ static bool take_member(Reader *reader, json_t *others)
 }
 
 json_t *kube_decode_page(const char *text, size_t length, void (*each)(void *context, json_t *item),
-                       void *context)
+                         void *context)
 {
     g_autoptr(GString) rest = without_managed_fields(text, length);
     Reader reader = {rest->str, rest->str + rest->len, each, context};

@@ -88,8 +88,7 @@ static PodPhase read_phase(const json_t *status)
 static PodCondition read_condition(const json_t *status, const char *type)
 {
     const json_t *condition = field_find(status, "conditions", "type", type);
-    return (PodCondition){field_intern(condition, "reason"),
-                          field_intern(condition, "message"),
+    return (PodCondition){field_intern(condition, "reason"), field_intern(condition, "message"),
                           kube_time_parse(field_text(condition, "lastTransitionTime"))};
 }
 
@@ -211,12 +210,10 @@ static void clear_pod(void *item)
         return;
     }
     const char *interned[] = {
-        pod->namespace,         pod->owner.api_version,  pod->owner.kind,
-        pod->owner.name,        pod->owner.uid,          pod->scheduler_name,
-        pod->service_account,   pod->node_name,          pod->gate,
-        pod->gpu_resource,      pod->nominated_node,     pod->status_reason,
-        pod->status_message,    pod->scheduled.reason,   pod->scheduled.message,
-        pod->problem,
+        pod->namespace,      pod->owner.api_version, pod->owner.kind,        pod->owner.name,
+        pod->owner.uid,      pod->scheduler_name,    pod->service_account,   pod->node_name,
+        pod->gate,           pod->gpu_resource,      pod->nominated_node,    pod->status_reason,
+        pod->status_message, pod->scheduled.reason,  pod->scheduled.message, pod->problem,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(interned); i++)
         intern_release(interned[i]);

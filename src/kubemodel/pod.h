@@ -66,7 +66,7 @@ struct KubePod {
     const char *nominated_node;
     const char *status_reason;
     const char *status_message;
-    PodCondition scheduled;  /* PodScheduled */
+    PodCondition scheduled; /* PodScheduled */
     bool ready;
 
     /* Why we can't place this unbound pod, naming the field; it must stay pending. */

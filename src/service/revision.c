@@ -20,6 +20,11 @@ static bool same_sets(const GArray *a, const GArray *b, bool with_constraints)
     return true;
 }
 
+static bool has_many_pods(const GArray *sets)
+{
+    return sets && (sets->len > 1 || (sets->len && g_array_index(sets, PodSet, 0).count > 1));
+}
+
 static bool same_nodes(const GArray *a, const GArray *b)
 {
     for (guint i = 0; i < a->len && a->len == b->len; i++)
@@ -97,7 +102,10 @@ Revision revision_apply(Record *record, Record *seen)
         .costly = record->demand.costly != seen->demand.costly,
         .shape = take_nodes(record, seen) || has_new_terms || has_new_size,
     };
-    revision.asked = revision.rank || has_new_terms || (has_new_size && is_queued);
+    /* A gang's size counts once it is whole, and not for each pod that comes or goes. */
+    bool is_newly_whole = record->demand.hold && has_many_pods(seen->demand.sets);
+    revision.asked =
+        revision.rank || has_new_terms || (is_queued && (has_new_size || is_newly_whole));
     revision.stored = take_bookkeeping(record, seen) || revision.rank || revision.shape;
     revision.shape |= !same_demand(&record->demand, &seen->demand, record_has_gpus(record));
     record->class = seen->class;

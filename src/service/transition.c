@@ -88,8 +88,7 @@ void transition_revise(const Jobs *jobs, Record *record, Record *seen, Millis no
         record->queued_at = now;
     Revision revision = revision_apply(record, seen);
     scheduler_revise(jobs->scheduler, record, revision, now);
-    /* A gang is recorded once it is whole, and not for each pod that comes or goes. */
-    if (revision.asked || (joins_queue && record_process_count(record) > 1))
+    if (revision.asked)
         audit_job_revision(roster_ledger(jobs->roster), record, now);
     if (revision.stored || joins_queue)
         roster_save(jobs->roster, record);
