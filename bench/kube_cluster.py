@@ -20,6 +20,7 @@ from .processes import BUILD, PROGRAM, ROOT, cpu_seconds, running
 HOME = "gpuaas-system"
 PEER = "kube-scheduler"
 PATIENCE_S = 120
+LONGEST_IDLE_S = 60  # the API server closes a connection after 90
 ONLY_METADATA = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 
 Scheduler = AbstractContextManager["subprocess.Popen[bytes]"]
@@ -52,6 +53,7 @@ class Cluster:
         self.server = (self.folder / "server").read_text().strip()
         self.token = (self.folder / "admin.token").read_text().strip()
         self.connection = self.connect()
+        self.called_at = time.monotonic()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -74,6 +76,9 @@ class Cluster:
             context=ssl.create_default_context(cafile=self.folder / "ca.crt"))
 
     def call(self, verb: str, path: str, body: Json | None = None) -> Json:
+        if time.monotonic() > self.called_at + LONGEST_IDLE_S:
+            self.connection.close()
+        self.called_at = time.monotonic()
         form = "application/merge-patch+json" if verb == "PATCH" else "application/json"
         self.connection.request(verb, path, json.dumps(body).encode() if body else None,
                                 {"Authorization": f"Bearer {self.token}", "Content-Type": form})
@@ -84,7 +89,6 @@ class Cluster:
         return answer
 
     def pods(self, **query: str | int) -> Json:
-        self.connection.close()  # the API server may have, after a long wait
         return self.call("GET", f"/api/v1/pods?{urlencode(query)}")
 
     def watch_bound_pods(self) -> "closing[Generator[Change, None, None]]":
