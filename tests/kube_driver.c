@@ -103,6 +103,7 @@ static void on_acquired(void *context G_GNUC_UNUSED)
 
 static void on_lost(void *context G_GNUC_UNUSED, const char *why)
 {
+    g_assert(!kube_lease_is_held(lease));
     say(json_pack("{s:s, s:s}", "what", "lost", "why", why));
 }
 

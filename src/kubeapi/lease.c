@@ -270,3 +270,8 @@ void kube_lease_destroy(KubeLease *lease)
     g_free(lease->identity);
     g_free(lease);
 }
+
+bool kube_lease_is_held(const KubeLease *lease)
+{
+    return lease->standing == HOLDING && timing_now() < lease->held_until;
+}

@@ -32,3 +32,5 @@ KubeLease *kube_lease_create(KubeClient *client, const KubeLeaseSpec *spec);
 /* Stops all writes and, if the Lease is ours, hands it back so that the next instance need not
  * wait. That blocks, for two seconds at most: call it once the loop has stopped. */
 void kube_lease_destroy(KubeLease *lease);
+
+bool kube_lease_is_held(const KubeLease *lease);
