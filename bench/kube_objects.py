@@ -65,6 +65,18 @@ def pod(namespace: str, name: str, gpus: int = 1, **spec: str) -> Request:
                  "volumes": [{"name": "shm", "emptyDir": {"medium": "Memory"}}], **spec}})
 
 
+def as_left_by_gpuaas(request: Request, job: int, tier: str) -> Request:
+    """With the marks of a pod that it has placed."""
+    metadata = request.body["metadata"]
+    metadata["labels"]["gpuaas.io/tier"] = tier
+    metadata["annotations"] = {"gpuaas.io/tier": tier, "gpuaas.io/job": str(job)}
+    if tier == "guaranteed":
+        metadata["annotations"] |= {"gpuaas.io/pinned": "true",
+                                    "cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+                                    "karpenter.sh/do-not-disrupt": "true"}
+    return request
+
+
 def binding(namespace: str, name: str, node: str) -> Request:
     return Request("POST", f"{pod_path(namespace, name)}/binding",
                    {"metadata": {"name": name}, "target": {"kind": "Node", "name": node}})

@@ -26,6 +26,7 @@ ROUNDS = 2
 
 class Result(NamedTuple):
     pods_per_second: float
+    binding_cpu_s: float
     cpu_s: float
     peak_mib: float
 
@@ -54,10 +55,12 @@ def drain(cluster: Cluster, contender: Callable[[Cluster], Scheduler]) -> Result
             bound = (change for change in changes if change.is_binding)
             rate = sum(1 for _ in islice(bound, PODS)) / (time.monotonic() - began)
             if contender is bare_bindings:
-                result = Result(rate, 0, 0)
+                result = Result(rate, 0, 0, 0)
             else:
+                binding_cpu_s = cpu_seconds(process.pid)
                 cluster.settle(process)
-                result = Result(rate, cpu_seconds(process.pid), peak_mebibytes(process.pid))
+                result = Result(rate, binding_cpu_s, cpu_seconds(process.pid),
+                                peak_mebibytes(process.pid))
     placed = Counter(pod["spec"].get("nodeName") for pod in cluster.pods()["items"])
     if placed != dict.fromkeys(map(objects.node_name, range(NODES)), GPUS_PER_NODE):
         raise RuntimeError("the pods do not fill each node exactly")
@@ -79,4 +82,6 @@ def measure(folder: Path) -> Iterator[Figure]:
     yield Figure(what, "pods/s", ours.pods_per_second, "bare Binding requests",
                  bare.pods_per_second, at_least=0.7)
     yield Figure(f"{what}, CPU", "s", ours.cpu_s, PEER, peer.cpu_s, at_most=1 / 5)
+    yield Figure(f"{what}, CPU until the last is bound", "s", ours.binding_cpu_s, PEER,
+                 peer.binding_cpu_s)
     yield Figure(f"{what}, peak memory", "MiB", ours.peak_mib, PEER, peer.peak_mib, at_most=1 / 3)

@@ -1,7 +1,8 @@
 """Start-up on a large cluster in which four pods of five run, and the others must wait.
 
 Each start has one new pod to place, and the scheduler counts as deciding once that is bound. Memory
-is read a few seconds later. gpuaas starts twice: with no ledger, and then with the one it made."""
+is read a few seconds later. gpuaas starts twice: with no ledger, when it must record every pod,
+and then with the one it made."""
 
 import time
 from collections.abc import Iterator
@@ -38,8 +39,9 @@ def pods() -> Iterator[Request]:
     running = (NODES - 1) * GPUS_PER_NODE
     for number in range(running):
         node = number // GPUS_PER_NODE
-        yield objects.pod(TEAMS[node // NODES_PER_TEAM], f"pod-{number}",
+        pod = objects.pod(TEAMS[node // NODES_PER_TEAM], f"pod-{number}",
                           nodeName=objects.node_name(node))
+        yield objects.as_left_by_gpuaas(pod, number + 1, "guaranteed")
     for number in range(running + 1, PODS):
         yield objects.pod(TEAMS[number % len(TEAMS)], f"pod-{number}", GPUS_PER_NODE)
 
