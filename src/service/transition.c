@@ -51,6 +51,18 @@ static char *describe_nodes(const Record *record)
     return g_strdup_printf("node %s and %u more", first, g_hash_table_size(nodes) - 1);
 }
 
+/* The scheduler works out which GPUs it has, so it comes first and the ledger is told once. */
+static void add_running(const Jobs *jobs, Record *record)
+{
+    g_autofree char *nodes = describe_nodes(record);
+    record->state = STATE_RUNNING;
+    scheduler_add(jobs->scheduler, record);
+    change(jobs, record, STATE_RUNNING,
+           event_new("found", words_tier(record->tier), record->started_at),
+           "was found running on %s%s", nodes,
+           record->unmanaged ? "; it is not ours, so it is counted and left alone" : "");
+}
+
 void transition_submit(const Jobs *jobs, Record *record, const char *launch)
 {
     record->fake_gpus = scheduler_inventory(jobs->scheduler)->fake;
@@ -62,16 +74,10 @@ void transition_submit(const Jobs *jobs, Record *record, const char *launch)
     else
         change(jobs, record, STATE_WAITING, submitted, "was submitted by %s for team %s",
                record->user, record->team);
-    if (record->replicas->len) {
-        g_autofree char *nodes = describe_nodes(record);
-        change(jobs, record, STATE_RUNNING,
-               event_new("found", words_tier(record->tier), record->started_at),
-               "was found running on %s%s", nodes,
-               record->unmanaged ? "; it is not ours, so it is counted and left alone" : "");
-    }
-    scheduler_add(jobs->scheduler, record);
     if (record->replicas->len)
-        roster_save(jobs->roster, record);
+        add_running(jobs, record);
+    else
+        scheduler_add(jobs->scheduler, record);
 }
 
 void transition_submit_extras(const Jobs *jobs, const Record *core)
