@@ -224,6 +224,7 @@ static Record *read_record(DbRows *row)
     job->started_at = db_take_int_or(row, NEVER);
     job->deadline = db_take_int_or(row, NEVER);
     job->ended_at = db_take_int_or(row, NEVER);
+    known_state &= record_has_ended(job) == (job->ended_at < NEVER);
     bool guaranteed = g_str_equal(db_take_text(row), words_tier(TIER_GUARANTEED));
     job->tier = guaranteed ? TIER_GUARANTEED : TIER_BORROWED;
     job->fake_gpus = db_take_int(row);
@@ -257,7 +258,7 @@ static Record *read_record(DbRows *row)
     if (job->state == STATE_WAITING)
         record_forget_idleness(job);
     if (!known_class || !known_state)
-        db_fail(row->db, "a job has an unknown class or state; restore the file from a backup");
+        db_fail(row->db, "a job has an impossible class or state; restore the file from a backup");
     read_replicas(row->db, job);
     ledger_batch_load(row->db, job);
     return job;
