@@ -186,15 +186,10 @@ static void refuse(Engine *engine, Line *line, const Reason *refusal)
     line->reason = *refusal;
 }
 
-static int32_t lowest_borrowing_priority(const Team *team)
-{
-    GTreeNode *last = g_tree_node_last(team->placed[TIER_BORROWED]);
-    return last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;
-}
-
 static bool serve_team(Engine *engine, Team *team, JobClass class, int first_call)
 {
-    const GPtrArray *lines = queue_lineup(engine, team)->lines[class];
+    const Lineup *lineup = queue_lineup(engine, team);
+    const GPtrArray *lines = lineup->lines[class];
     if (!lines->len)
         return false;
     /* A backlog's lines don't fit in the cache, and fetching them is most of the work. */
@@ -203,8 +198,7 @@ static bool serve_team(Engine *engine, Team *team, JobClass class, int first_cal
         __builtin_prefetch(&line->reason.lost_ms, 1);
     }
     bool shares_findings = !request_depends_on_team(engine, team);
-    int32_t lowest_priority = lowest_borrowing_priority(team);
-    Findings own;
+    Findings own = {0};
     EACH(Line, line, lines) {
         if (line->tried == engine->round ||
             (first_call && share_first_call(engine, line->head) < first_call))
@@ -217,7 +211,7 @@ static bool serve_team(Engine *engine, Team *team, JobClass class, int first_cal
                    line->queued_at,
                    class == CLASS_STANDARD,
                    line->asks_for_gpus,
-                   line->priority > lowest_priority};
+                   line->priority > lineup->lowest_borrowing_priority};
         if (try_every_way(&try, true))
             return true;
         refuse(engine, line, &findings->refusal);

@@ -187,6 +187,16 @@ static double pressure(const Mix *mix, double demand_milli, double idle_milli, d
     return MIN(demand_milli / mix->gpu_milli * idle_milli / (supply_milli + MILLI), MOST_PRESSURE);
 }
 
+static Stock stock_without_cards(const Node *node)
+{
+    return (Stock){
+        .cpu_milli =
+            (double)MAX(node->size.cpu_milli - node->used_cpu_milli[SOON], 0) + STOCK_TRACE,
+        .memory_mib =
+            (double)MAX(node->size.memory_mib - node->used_memory_mib[SOON], 0) + STOCK_TRACE,
+    };
+}
+
 /* Adds to `counts`, by width. */
 static void count_room_for_wide_jobs(const Mix *mix, const Pool *pool, int64_t *counts)
 {
@@ -195,7 +205,8 @@ static void count_room_for_wide_jobs(const Mix *mix, const Pool *pool, int64_t *
     for (const Bank *bank = NULL; (bank = sieve_next_unlike(pool, roomy, bank, vacant));) {
         vacant = sieve_is_vacant(bank) ? bank : vacant;
         int64_t alike = bank == vacant ? (int64_t)sieve_count_alike(bank) : 1;
-        Stock stock = mix_stock(mix, bank->node, bank);
+        Stock stock = stock_without_cards(bank->node);
+        stock.whole_cards = bank->whole_cards;
         for (int64_t width = 2; width <= MIN(stock.whole_cards, WIDEST); width++)
             counts[width] += alike * wide_jobs_in(mix, &stock, width);
     }
@@ -225,12 +236,7 @@ static void price_scarcity(Engine *engine)
 
 Stock mix_stock(const Mix *mix, const Node *node, const Bank *bank)
 {
-    Stock stock = {
-        .cpu_milli =
-            (double)MAX(node->size.cpu_milli - node->used_cpu_milli[SOON], 0) + STOCK_TRACE,
-        .memory_mib =
-            (double)MAX(node->size.memory_mib - node->used_memory_mib[SOON], 0) + STOCK_TRACE,
-    };
+    Stock stock = stock_without_cards(node);
     for (size_t i = 0; i < node->card_count; i++) {
         const Card *card = &node->cards[i];
         if (bank ? card->bank != bank : !card->bank)

@@ -37,7 +37,7 @@ static Line *line_for(const Engine *engine, const Job *job)
         if (asks_the_same(head, job) &&
             job_has_lost_too_much(engine, head) == job_has_lost_too_much(engine, job))
             return head->line;
-    Line *line = g_new(Line, 1);
+    Line *line = g_slice_new(Line); /* close together, since each turn reads them all */
     *line = (Line){.jobs = job_tree_create(), .tried = NO_ROUND, .reason = reason_new(REASON_NONE)};
     return line;
 }
@@ -87,7 +87,7 @@ void queue_remove(Engine *engine, Job *job)
     if (!g_tree_nnodes(line->jobs)) {
         request_release(engine, line->request);
         g_tree_destroy(line->jobs);
-        g_free(line);
+        g_slice_free(Line, line);
     }
 }
 
@@ -116,6 +116,9 @@ const Lineup *queue_lineup(const Engine *engine, Team *team)
     Job *head = job_tree_next(team->heads, NULL);
     lineup->first_submitted_at = head ? head->spec.submitted_at : NEVER;
     lineup->next_to_starve_queued_at = NEVER;
+    GTreeNode *last = g_tree_node_last(team->placed[TIER_BORROWED]);
+    lineup->lowest_borrowing_priority =
+        last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;
     EACH_JOB(head, team->heads)
         line_up(engine, lineup, head);
     return lineup;

@@ -7,6 +7,7 @@
 void queue_add(Engine *engine, Job *job);
 void queue_remove(Engine *engine, Job *job);
 
+/* Brings it up to date, if the team has changed or a further head has waited `hold_after`. */
 const Lineup *queue_lineup(const Engine *engine, Team *team);
 
 /* Whether a job has waited so long. If it hasn't, the engine will look again when it has. */

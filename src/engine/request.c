@@ -52,7 +52,7 @@ bool request_depends_on_team(const Engine *engine, const Team *team)
             account_of(engine->root, pool)->withheld[WHEN_IDLE].by_children_milli ||
             account_of(engine->root, pool)->withheld[AT_PRESENT].by_children_milli)
             return true;
-    for (const Team *above = team; above; above = above->parent)
+    for (const Team *above = team; above->parent; above = above->parent)
         if (above->restraint)
             return true;
     return team->spec.user_limit_count || team_is_under_limit(team);

@@ -62,7 +62,7 @@ static void set_bit(Trail *trail, const Bank *bank, size_t set, bool value)
 bool sieve_is_vacant(const Bank *bank)
 {
     const Node *node = bank->node;
-    return bank->idle_milli[SOON] == bank->size.gpu_milli &&
+    return bank->whole_cards == bank->installed_gpus &&
            bank->idle_milli[SOON] == (int64_t)node->card_count * MILLI &&
            !node->used_cpu_milli[SOON] && !node->used_memory_mib[SOON];
 }

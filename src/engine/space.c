@@ -3,8 +3,12 @@
 #include "engine/resources.h"
 #include "engine/sieve.h"
 
-static void add_idle(Trail *trail, Bank *bank, Horizon horizon, int64_t milli)
+/* For a card of the bank that had so much free, and now has `after`. */
+static void add_idle(Trail *trail, Bank *bank, Horizon horizon, int64_t before, int64_t after)
 {
+    int64_t milli = MAX(after, 0) - MAX(before, 0);
+    if (horizon == SOON)
+        TRAIL_ADD(trail, bank->whole_cards, (after == MILLI) - (before == MILLI));
     TRAIL_ADD(trail, bank->idle_milli[horizon], milli);
     TRAIL_ADD(trail, bank->pool->idle_milli[horizon], milli);
 }
@@ -34,10 +38,10 @@ void space_take(Engine *engine, const Replica *replica, Horizon horizon, int sig
         TRAIL_ADD(trail, node->loners[horizon], sign);
     for (size_t i = 0; i < replica->card_count; i++) {
         Card *card = &node->cards[replica->cards[i]];
-        int64_t idle_before = MAX(card->free_milli[horizon], 0);
+        int64_t before = card->free_milli[horizon];
         TRAIL_ADD(trail, card->free_milli[horizon], -sign * resources_per_card(each));
         if (card->bank)
-            add_idle(trail, card->bank, horizon, MAX(card->free_milli[horizon], 0) - idle_before);
+            add_idle(trail, card->bank, horizon, before, card->free_milli[horizon]);
     }
     note_change(engine, node, horizon);
 }
@@ -92,7 +96,7 @@ void space_add_bank(Engine *engine, Bank *bank)
     for (Horizon horizon = NOW; horizon < HORIZON_COUNT; horizon++) {
         for (size_t i = 0; i < node->card_count; i++)
             if (node->cards[i].bank == bank)
-                add_idle(&engine->trail, bank, horizon, MAX(node->cards[i].free_milli[horizon], 0));
+                add_idle(&engine->trail, bank, horizon, 0, node->cards[i].free_milli[horizon]);
         note_change(engine, node, horizon);
     }
 }

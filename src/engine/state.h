@@ -98,6 +98,7 @@ struct Bank {
     Resources tied;                    /* trail: those of them that are tied */
     Cell *cells;                       /* trail: a list through Cell.next */
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
+    int64_t whole_cards;               /* trail: idle soon */
     int grades[VIEW_COUNT];            /* trail: see sieve.c */
     size_t alike_until;                /* the index of the next bank whose node has another size */
     int64_t version; /* trail: new whenever a tenant may have left, or filled its cell */
@@ -213,13 +214,14 @@ typedef struct {
     int64_t place; /* in the team's order; lower goes first */
 } Member;
 
-/* What each turn needs of a team's heads, kept so that it need not visit them: see queue.h. */
+/* What each turn needs of a team's jobs, so that it need not visit them: see queue_lineup(). */
 typedef struct {
     bool is_current;
     GPtrArray *lines[CLASS_OPPORTUNISTIC + 1]; /* of the classes that borrow, in rank order */
     Millis first_submitted_at;                 /* of the first head */
     GPtrArray *starving; /* lines that have waited `hold_after`, and are too large to be owned */
-    Millis next_to_starve_queued_at; /* of the standard heads with GPUs that haven't; or NEVER */
+    Millis next_to_starve_queued_at;   /* of the standard heads with GPUs that haven't; or NEVER */
+    int32_t lowest_borrowing_priority; /* of its jobs that have a place; or INT32_MAX */
 } Lineup;
 
 struct Team {
@@ -237,15 +239,15 @@ struct Team {
     /* Jobs, in rank order. */
     GTree *heads;              /* the first of each line */
     GTree *placed[TIER_COUNT]; /* claiming and running, by Job.told_tier */
-    bool changed;              /* since its guarantee was last handed out */
     Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
-    bool awaits_neighbours;    /* and only a change on its borrowers' nodes could give it one */
     Round borrowers_tried;
     Lineup lineup;
-    bool is_listed_as_waiting; /* in Engine.waiting_teams */
     Millis starving_served_at; /* when a job of it last started ahead of the fair order */
     bool has_jobs_outside_cells;
-    bool is_abridged; /* in a copy that lacks some of its waiting jobs */
+    bool is_abridged;          /* in a copy that lacks some of its waiting jobs */
+    bool changed;              /* since its guarantee was last handed out */
+    bool awaits_neighbours;    /* only a change on its borrowers' nodes could give it a place */
+    bool is_listed_as_waiting; /* in Engine.waiting_teams */
 };
 
 /* ---- Jobs ---- */
