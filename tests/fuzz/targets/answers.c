@@ -18,6 +18,8 @@ static void try_page(const char *bytes, size_t size)
     g_autoptr(json_t) whole = json_loadb(bytes, size, JSON_REJECT_DUPLICATES, NULL);
     if (memmem(bytes, size, "managedFields", strlen("managedFields")))
         return; /* which are read as empty */
+    if (memchr(bytes, 0, size))
+        return; /* which is no JSON, though jansson overlooks one that follows a literal */
     if (json_object_get(whole, "metadata") && json_is_array(json_object_get(whole, "items")))
         g_assert(json_equal(metadata, json_object_get(whole, "metadata")) &&
                  json_equal(items, json_object_get(whole, "items")));
