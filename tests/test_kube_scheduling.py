@@ -1,11 +1,12 @@
 """Teams, limits, hardware and the policy on Kubernetes, and what a pod's user is told."""
 
+import contextlib
 import json
 import subprocess
 
 import pytest
 
-from cluster import HOME
+from cluster import HOME, Cluster, ControlPlane
 from kube_api import GPU
 from kube_story import STANDARD, Story, annotation, ask, condition, name_of, node_of, policy
 from kubelet import Kubelet
@@ -36,6 +37,21 @@ def test_a_pod_waits_is_told_why_once_and_starts_by_itself(cluster):
     story.wait(lambda: [(job["state"], job["exit_status"]) for job in story.jobs()]
                == [("succeeded", 0), ("failed", 3), ("running", None)], "each job's state")
     assert not any("--" in job["message"] for job in story.jobs())
+
+
+def test_the_binding_is_the_only_write_to_a_pod_where_it_can_carry_labels(program, kubernetes_path,
+                                                                          tmp_path):
+    with contextlib.ExitStack() as stack:
+        plane = ControlPlane(tmp_path / "plane", kubernetes_path, CONTROLLERS="0",
+                             APISERVER_FLAGS="--feature-gates=PodTopologyLabelsAdmission=true")
+        stack.callback(plane.down)
+        plane.install_rbac()
+        cluster = Cluster(program, plane, tmp_path)
+        stack.callback(cluster.kubelet.close)
+        story = Story(cluster, 1, policy(vision=4))
+        stack.callback(story.scheduler.close)
+        pod = story.run("owned", "vision", 4, tier="guaranteed")
+        assert "gpuaas" not in [entry["manager"] for entry in pod["metadata"]["managedFields"]]
 
 
 def test_no_gpu_is_given_twice(cluster):

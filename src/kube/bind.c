@@ -193,15 +193,17 @@ static json_t *annotations_to_add(const KubePod *pod, const Record *record)
     return changes;
 }
 
+/* From Kubernetes 1.35 its labels are copied to the pod too, which saves feedback_mark() a write.
+ */
 static void send_binding(Member *member, const Record *record, const char *node,
                          MemberReply *on_reply, KubeClient *client)
 {
     bool is_rehearsal = on_reply != on_bound;
     const KubePod *pod = member->pod;
-    g_autoptr(json_t) binding =
-        json_pack("{ss ss s{ss ss so} s{ss ss}}", "apiVersion", "v1", "kind", "Binding", "metadata",
-                  "name", pod->name, "uid", pod->uid, "annotations",
-                  annotations_to_add(pod, record), "target", "kind", "Node", "name", node);
+    g_autoptr(json_t) binding = json_pack(
+        "{ss ss s{ss ss so so} s{ss ss}}", "apiVersion", "v1", "kind", "Binding", "metadata",
+        "name", pod->name, "uid", pod->uid, "labels", marks_labels(pod, record), "annotations",
+        annotations_to_add(pod, record), "target", "kind", "Node", "name", node);
     g_autofree char *path = member_path(member, is_rehearsal ? "/binding?dryRun=All" : "/binding");
     member_send(member, client, &(KubeRequest){KUBE_POST, path, binding, KUBE_URGENT}, on_reply);
 }

@@ -42,11 +42,17 @@ json_t *marks_annotations(const KubePod *pod, const Record *record)
     return changes;
 }
 
+json_t *marks_labels(const KubePod *pod, const Record *record)
+{
+    json_t *changes = json_object();
+    want(changes, pod->labels, MARK_TIER, record ? words_tier(record->tier) : NULL);
+    return changes;
+}
+
 json_t *marks_metadata_patch(const KubePod *pod, const Record *record)
 {
     g_autoptr(json_t) annotations = marks_annotations(pod, record);
-    g_autoptr(json_t) labels = json_object();
-    want(labels, pod->labels, MARK_TIER, record ? words_tier(record->tier) : NULL);
+    g_autoptr(json_t) labels = marks_labels(pod, record);
     if (!json_object_size(annotations) && !json_object_size(labels))
         return NULL;
     return json_pack("{s{ss sO sO}}", "metadata", "uid", pod->uid, "labels", labels, "annotations",

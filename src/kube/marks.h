@@ -12,11 +12,12 @@
 #define MARK_NOTICE "gpuaas.io/notice" /* why it must stop, and by when */
 #define MARK_MESSAGE "gpuaas: "        /* begins a status.message of ours */
 
-/* A new reference to a map for a merge patch, empty if nothing needs to change. With
+/* Each gives a new reference to a map for a merge patch, empty if nothing needs to change. With
  * no record, our marks are removed. */
 json_t *marks_annotations(const KubePod *pod, const Record *record);
+json_t *marks_labels(const KubePod *pod, const Record *record);
 
-/* A whole merge patch for those and the labels, or NULL. */
+/* A whole merge patch for both, or NULL. */
 json_t *marks_metadata_patch(const KubePod *pod, const Record *record);
 /* A strategic patch for the status, or NULL: removes what was said while the pod waited. */
 json_t *marks_clearing_patch(const KubePod *pod, bool this_version);
