@@ -14,6 +14,7 @@
 #include "local/session_extension.h"
 #include "local/session_request.h"
 #include "local/sweep_routes.h"
+#include "service/address.h"
 #include "service/description.h"
 #include "service/routes.h"
 #include "service/submission.h"
@@ -199,7 +200,7 @@ static json_t *show_log(void *context, Call *call, GError **error)
     const Local *local = context;
     int64_t offset = 0;
     int64_t size = 0;
-    if (!api_read_number(call, "offset", &offset, error))
+    if (!address_read_number(call, "offset", &offset, error))
         return NULL;
     g_autoptr(GString) piece = job_log_read(local->state, call->job, &offset, &size, error);
     if (!piece)

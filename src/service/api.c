@@ -1,15 +1,12 @@
 #include "service/api.h"
 
-#include <string.h>
-
-#include "base/quantity.h"
 #include "ledger/audit.h"
+#include "service/address.h"
 #include "service/allowance.h"
 #include "service/browser_guard.h"
 #include "service/clock.h"
 #include "service/dashboard.h"
 #include "service/estimates.h"
-#include "service/request.h"
 #include "service/routes.h"
 #include "service/sign_in.h"
 
@@ -325,29 +322,6 @@ static void act_if_admitted(void *context)
         refuse(exchange);
 }
 
-static bool path_matches(const char *pattern, const char *path, JobId *job)
-{
-    const char *slot = strstr(pattern, "{id}");
-    if (!slot)
-        return g_str_equal(pattern, path);
-    size_t before = (size_t)(slot - pattern);
-    if (strncmp(pattern, path, before) != 0)
-        return false;
-    size_t digits = strspn(path + before, "0123456789");
-    g_autofree char *id = g_strndup(path + before, digits);
-    return g_str_equal(slot + strlen("{id}"), path + before + digits) &&
-           quantity_parse_integer(id, 0, UNLIMITED, job, NULL);
-}
-
-static const Route *find_route(const Route *routes, Call *call)
-{
-    for (const Route *route = routes; route->method; route++)
-        if (g_str_equal(route->method, http_method(call->request)) &&
-            path_matches(route->path, http_path(call->request), &call->job))
-            return route;
-    return NULL;
-}
-
 static void answer_while_starting(Exchange *exchange)
 {
     if (!g_str_equal(http_path(exchange->call.request), ROUTES_LIVENESS_PATH)) {
@@ -363,9 +337,9 @@ static void start_for_user(Exchange *exchange)
 {
     const ApiBackend *backend = &exchange->api->backend;
     Call *call = &exchange->call;
-    exchange->route = find_route(ROUTES_FOR_USERS, call);
+    exchange->route = address_find_route(ROUTES_FOR_USERS, call);
     if (!exchange->route)
-        exchange->route = find_route(backend->routes, call);
+        exchange->route = address_find_route(backend->routes, call);
     if (exchange->route) {
         exchange->next_step = act_if_admitted;
         sign_in_identify(backend, exchange->route, call);
@@ -392,7 +366,7 @@ static void on_request(void *context, HttpRequest *request)
                            api};
     exchange->party = http_party(request);
     g_hash_table_add(api->exchanges, exchange);
-    exchange->route = find_route(ROUTES_FOR_ANYONE, &exchange->call);
+    exchange->route = address_find_route(ROUTES_FOR_ANYONE, &exchange->call);
     if (exchange->route && api->backend.is_on_network)
         browser_guard_check_probe(listening, request, &exchange->call.error);
     if (exchange->call.error)
@@ -441,22 +415,4 @@ void api_destroy(Api *api)
     g_hash_table_unref(api->awaiting);
     allowance_clear(&api->work_us);
     g_free(api);
-}
-
-bool api_read_number(const Call *call, const char *name, int64_t *value, GError **error)
-{
-    g_autofree char *text = http_parameter(call->request, name);
-    if (!text || quantity_parse_integer(text, 0, UNLIMITED, value, error))
-        return true;
-    g_prefix_error(error, "%s: ", name);
-    return false;
-}
-
-bool api_read_flag(const Call *call, const char *name, bool *flag, GError **error)
-{
-    g_autofree char *text = http_parameter(call->request, name);
-    if (!text || request_read_flag(text, flag, error))
-        return true;
-    g_prefix_error(error, "%s: ", name);
-    return false;
 }

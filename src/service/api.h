@@ -78,7 +78,3 @@ json_t *api_answer_bytes(Call *call, const char *type, GBytes *bytes);
 /* The same for one piece, not empty, of an answer that has no end. The route is asked for the next
  * once the client has taken this one and the call's `awaited_record` has come, or after a while. */
 json_t *api_answer_piece(Call *call, const char *type, GBytes *bytes);
-
-/* From the query. Both leave the value alone if it is absent. */
-bool api_read_number(const Call *call, const char *name, int64_t *value, GError **error);
-bool api_read_flag(const Call *call, const char *name, bool *flag, GError **error);

@@ -2,6 +2,7 @@
 
 #include "ledger/audit_chain.h"
 #include "ledger/audit_search.h"
+#include "service/address.h"
 #include "service/audit_view.h"
 #include "service/usage_period.h"
 
@@ -31,7 +32,7 @@ static bool read_filter(const Call *call, AuditFilter *filter, GError **error)
         return false;
     filter->from = period.from;
     filter->until = period.until;
-    return api_read_number(call, "job", &filter->job, error);
+    return address_read_number(call, "job", &filter->job, error);
 }
 
 static void add_if_seen(void *context, const AuditRecord *record)
@@ -53,8 +54,8 @@ json_t *audit_routes_list(void *context G_GNUC_UNUSED, Call *call, GError **erro
     g_autoptr(json_t) records = json_array();
     int64_t cursor = 0;
     Page page = {call, records, RECORDS_PER_PAGE};
-    if (!read_filter(call, &filter, error) || !api_read_number(call, "after", &cursor, error) ||
-        !api_read_number(call, "limit", &page.room, error))
+    if (!read_filter(call, &filter, error) || !address_read_number(call, "after", &cursor, error) ||
+        !address_read_number(call, "limit", &page.room, error))
         return NULL;
     page.room = MAX(page.room, 1);
     if (!audit_search(service_ledger(call->service), &filter, &cursor, RECORDS_PER_PAGE,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ledger/audit.h"
+#include "service/address.h"
 #include "service/arranging.h"
 #include "service/calendar_request.h"
 #include "service/calendar_view.h"
@@ -12,7 +13,7 @@
 static json_t *list_kind(const Call *call, ArrangementKind kind, GError **error)
 {
     bool is_past = false;
-    return api_read_flag(call, "past", &is_past, error)
+    return address_read_flag(call, "past", &is_past, error)
                ? calendar_view(call->service, kind, is_past)
                : NULL;
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/quantity.h"
+#include "service/address.h"
 #include "service/notice.h"
 
 enum {
@@ -58,7 +59,7 @@ bool event_routes_start_page(void *context G_GNUC_UNUSED, Call *call, GError **e
     g_autofree char *wait = http_parameter(call->request, "wait");
     if (wait && !g_str_equal(wait, "true") && !g_str_equal(wait, "false"))
         return error_set(error, ERROR_INPUT, "wait: '%.40s' is neither true nor false", wait);
-    if (!api_read_number(call, "after", &after, error) || !set_place(call, after, error))
+    if (!address_read_number(call, "after", &after, error) || !set_place(call, after, error))
         return false;
     if (g_strcmp0(wait, "true") == 0)
         call->awaited_record = after + 1;
@@ -78,7 +79,7 @@ bool event_routes_start_stream(void *context G_GNUC_UNUSED, Call *call, GError *
 {
     int64_t after = audit_last(service_ledger(call->service));
     const char *seen = http_header(call->request, "Last-Event-ID");
-    if (!api_read_number(call, "after", &after, error))
+    if (!address_read_number(call, "after", &after, error))
         return false;
     if (seen && *seen && !quantity_parse_integer(seen, 0, UNLIMITED, &after, error)) {
         g_prefix_error(error, "Last-Event-ID: ");

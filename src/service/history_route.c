@@ -1,6 +1,7 @@
 #include "service/history_route.h"
 
 #include "base/quantity.h"
+#include "service/address.h"
 #include "service/clock.h"
 
 bool history_route_first_page(Ledger *ledger, Period period, Millis latest, PastPage *page,
@@ -26,11 +27,11 @@ json_t *history_route_show_page(void *context G_GNUC_UNUSED, Call *call, GError 
     PastPage page;
     if (!access_check_admin(&call->caller, "read every team's history", error) ||
         !usage_period_read(call, &period, error) ||
-        !api_read_number(call, "from_ms", &period.from, error) ||
-        !api_read_number(call, "until_ms", &period.until, error) ||
+        !address_read_number(call, "from_ms", &period.from, error) ||
+        !address_read_number(call, "until_ms", &period.until, error) ||
         !history_route_first_page(ledger, period, clock_now(), &page, error) ||
-        !api_read_number(call, "after_job", &page.after_job, error) ||
-        !api_read_number(call, "after_change", &page.after_change, error))
+        !address_read_number(call, "after_job", &page.after_job, error) ||
+        !address_read_number(call, "after_change", &page.after_change, error))
         return NULL;
     return past_read_page(ledger, page, error);
 }

@@ -4,6 +4,7 @@
 #include "service/list_route.h"
 
 #include "ledger/job_search.h"
+#include "service/address.h"
 #include "service/job_view.h"
 
 enum {
@@ -22,7 +23,7 @@ bool list_route_begin(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     call->draft = json_array();
     call->job = 0;
-    return api_read_number(call, "after", &call->job, error);
+    return address_read_number(call, "after", &call->job, error);
 }
 
 static void consider(void *context, const Record *outline)
@@ -37,7 +38,7 @@ static void consider(void *context, const Record *outline)
 static bool read_stretch(const Call *call, Stretch *stretch, GError **error)
 {
     bool ended_too = false;
-    if (!api_read_flag(call, "all", &ended_too, error))
+    if (!address_read_flag(call, "all", &ended_too, error))
         return false;
     if (ended_too)
         return ledger_each_outline_after(service_ledger(call->service), call->job, JOBS_PER_TURN,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "ledger/audit.h"
+#include "service/address.h"
 #include "service/audit_routes.h"
 #include "service/calendar_routes.h"
 #include "service/description.h"
@@ -34,7 +35,7 @@ json_t *routes_show_health(void *context G_GNUC_UNUSED, Call *call G_GNUC_UNUSED
 static json_t *show_status(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     bool with_gpus = true;
-    if (!api_read_flag(call, "gpus", &with_gpus, error))
+    if (!address_read_flag(call, "gpus", &with_gpus, error))
         return NULL;
     json_t *status = with_gpus ? status_view(call->service, &call->caller)
                                : status_view_in_brief(call->service, &call->caller);
@@ -71,7 +72,7 @@ static bool await_news(void *context G_GNUC_UNUSED, Call *call, GError **error)
     int64_t seen = 0;
     int64_t count = 0;
     g_autoptr(Record) record = routes_find_job(call, error);
-    if (!record || !api_read_number(call, "events_seen", &seen, error) ||
+    if (!record || !address_read_number(call, "events_seen", &seen, error) ||
         !ledger_each_event(service_ledger(call->service), call->job, count_event, &count, error))
         return false;
     call->await_change = service_job(call->service, call->job) && seen >= count;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ledger/job_search.h"
+#include "service/address.h"
 #include "service/job_view.h"
 
 enum {
@@ -67,7 +68,7 @@ static bool read_search(const Call *call, Search *search, GError **error)
     if (text && strlen(text) > LONGEST_TEXT)
         return error_set(error, ERROR_INPUT, "q: search for at most %d bytes", LONGEST_TEXT);
     if (!read_states(call, &search->states, error) ||
-        !api_read_number(call, "limit", &search->limit, error))
+        !address_read_number(call, "limit", &search->limit, error))
         return false;
     return (search->limit >= 1 && search->limit <= HIGHEST_LIMIT) ||
            error_set(error, ERROR_INPUT, "limit: give a number from 1 to %d", HIGHEST_LIMIT);
@@ -113,7 +114,7 @@ bool search_route_begin(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     call->draft = json_array();
     call->job = UNLIMITED;
-    return api_read_number(call, "before", &call->job, error);
+    return address_read_number(call, "before", &call->job, error);
 }
 
 static json_t *page_view(const Call *call, bool has_more)

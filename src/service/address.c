@@ -1,0 +1,47 @@
+#include "service/address.h"
+
+#include <string.h>
+
+#include "base/quantity.h"
+#include "service/request.h"
+
+static bool path_matches(const char *pattern, const char *path, JobId *job)
+{
+    const char *slot = strstr(pattern, "{id}");
+    if (!slot)
+        return g_str_equal(pattern, path);
+    size_t before = (size_t)(slot - pattern);
+    if (strncmp(pattern, path, before) != 0)
+        return false;
+    size_t digits = strspn(path + before, "0123456789");
+    g_autofree char *id = g_strndup(path + before, digits);
+    return g_str_equal(slot + strlen("{id}"), path + before + digits) &&
+           quantity_parse_integer(id, 0, UNLIMITED, job, NULL);
+}
+
+const Route *address_find_route(const Route *routes, Call *call)
+{
+    for (const Route *route = routes; route->method; route++)
+        if (g_str_equal(route->method, http_method(call->request)) &&
+            path_matches(route->path, http_path(call->request), &call->job))
+            return route;
+    return NULL;
+}
+
+bool address_read_number(const Call *call, const char *name, int64_t *value, GError **error)
+{
+    g_autofree char *text = http_parameter(call->request, name);
+    if (!text || quantity_parse_integer(text, 0, UNLIMITED, value, error))
+        return true;
+    g_prefix_error(error, "%s: ", name);
+    return false;
+}
+
+bool address_read_flag(const Call *call, const char *name, bool *flag, GError **error)
+{
+    g_autofree char *text = http_parameter(call->request, name);
+    if (!text || request_read_flag(text, flag, error))
+        return true;
+    g_prefix_error(error, "%s: ", name);
+    return false;
+}
