@@ -2,88 +2,17 @@
 
 #include <string.h>
 
-#include "engine/admit.h"
-#include "engine/alone.h"
-#include "engine/cells.h"
 #include "engine/choice.h"
-#include "engine/elastic.h"
-#include "engine/explain.h"
 #include "engine/holds.h"
 #include "engine/job.h"
 #include "engine/members.h"
 #include "engine/priority.h"
+#include "engine/prospects.h"
 #include "engine/queue.h"
 #include "engine/rebalance.h"
+#include "engine/refusal.h"
 #include "engine/request.h"
 #include "engine/share.h"
-
-/* Of several pools' refusals, a limit says the most, and then whatever came nearest to a start. Any
- * other from a pool where the job could never run says the least. */
-static int weight_of(const Engine *engine, const Job *job, const Pool *pool, ReasonCode code,
-                     int to_beat)
-{
-    if (code >= REASON_TEAM_LIMIT && code <= REASON_LEND_LIMIT)
-        return REASON_BOOKED + 1;
-    if ((int)code > to_beat && job_pool_count(engine, job) > 1 &&
-        admit_check_in(engine, job, pool).code)
-        return 1;
-    return (int)code;
-}
-
-static bool start_on_free(Engine *engine, Job *job, Reason *refusal)
-{
-    size_t count = job_pool_count(engine, job);
-    g_autofree Reason *refusals = g_new0(Reason, count);
-    if (choice_try(engine, job, TIER_BORROWED, MEANS_FREE, refusals))
-        return true;
-    if (!refusal)
-        return false;
-    *refusal = job_reason(job, REASON_NO_NODE_FITS, NULL);
-    int heaviest = 0;
-    for (size_t i = 0; i < count; i++) {
-        bool lacks_gpus =
-            refusals[i].code == REASON_NO_IDLE_GPUS || refusals[i].code == REASON_FRAGMENTED;
-        ReasonCode unusable =
-            lacks_gpus ? explain_unusable_room(job, job_pool(engine, job, i)) : REASON_NONE;
-        if (unusable)
-            refusals[i].code = unusable;
-        else if (lacks_gpus && alone_is_asked(job))
-            refusals[i].code = REASON_NODE_IN_USE;
-        int weight = weight_of(engine, job, job_pool(engine, job, i), refusals[i].code, heaviest);
-        if (weight > heaviest)
-            *refusal = refusals[i];
-        heaviest = MAX(heaviest, weight);
-    }
-    return false;
-}
-
-static bool displace_own_team(Engine *engine, Job *job)
-{
-    for (size_t i = 0; i < job_pool_count(engine, job); i++)
-        if (priority_try(engine, job, job_pool(engine, job, i), TIER_BORROWED, NULL))
-            return true;
-    return false;
-}
-
-/* Unless its team has room for it and no node: then it would wait for nothing. */
-static bool waits_for_own_gpus(const Engine *engine, const Job *job)
-{
-    return job_has_lost_too_much(engine, job) && cells_could_hold_anywhere(engine, job) &&
-           explain_ownership(engine, job).code != REASON_PLACE_NOT_AVAILABLE;
-}
-
-static Reason bar_to_borrowing(const Engine *engine, const Job *job)
-{
-    Reason reason = job_reason(job, REASON_NONE, NULL);
-    if (!elastic_may_run_in(engine, job, NULL)) {
-        reason.code = REASON_CORE_WAITS;
-        reason.job = job->spec.core;
-    } else if (waits_for_own_gpus(engine, job)) {
-        reason.code = REASON_LOST_TOO_MUCH;
-        reason.lost_ms = job->lost_ms;
-    }
-    return reason;
-}
 
 /* ---- One job ---- */
 
@@ -95,30 +24,39 @@ typedef struct {
     Millis queued_at;
     bool is_standard;
     bool asks_for_gpus;
-    bool outranks_own; /* its team may have borrowers of a lower priority */
+    bool may_displace_own; /* its team may have borrowers of a lower priority that would do */
+    bool is_held_back;     /* set if something besides a lack of room kept it from displacing */
 } Try;
 
-static bool take_free_room(const Try *try, bool explains)
+static bool take_free_room(const Try *try)
 {
-    Engine *engine = try->engine;
-    Findings *findings = try->findings;
-    if (findings->found_no_free_room == engine->turn)
+    if (try->findings->no_free_room == try->engine->turn)
         return false;
-    Reason bar = bar_to_borrowing(engine, try->job);
-    findings->refusal = bar;
-    findings->is_barred = bar.code;
-    findings->found_no_free_room = engine->turn;
-    return !bar.code && start_on_free(engine, try->job, explains ? &findings->refusal : NULL);
+    try->findings->no_free_room = try->engine->turn;
+    return choice_try(try->engine, try->job, TIER_BORROWED, MEANS_FREE, NULL);
 }
 
 static bool make_others_yield(const Try *try)
 {
     Engine *engine = try->engine;
     if (!try->is_standard || !engine->opportunistic_count ||
-        try->findings->found_no_room_by_yielding == engine->turn)
+        try->findings->no_room_by_yielding == engine->turn)
         return false;
-    try->findings->found_no_room_by_yielding = engine->turn;
+    try->findings->no_room_by_yielding = engine->turn;
     return choice_try(engine, try->job, TIER_BORROWED, MEANS_PREEMPT, NULL);
+}
+
+static bool displace_own_team(Try *try)
+{
+    Engine *engine = try->engine;
+    Job *job = try->job;
+    for (size_t i = 0; try->may_displace_own && i < job_pool_count(engine, job); i++) {
+        Reason refusal = reason_new(REASON_PLACE_NOT_AVAILABLE);
+        if (priority_try(engine, job, job_pool(engine, job, i), TIER_BORROWED, &refusal))
+            return true;
+        try->is_held_back |= refusal.code != REASON_PLACE_NOT_AVAILABLE;
+    }
+    return false;
 }
 
 static bool rebalance(const Try *try)
@@ -129,22 +67,20 @@ static bool rebalance(const Try *try)
         return false;
     engine->rebalancing_waits = true;
     /* With no victims of its own, it can do no more than having others yield. */
-    if (try->findings->found_no_room_by_yielding == engine->turn &&
+    if (try->findings->no_room_by_yielding == engine->turn &&
         !rebalance_may_find_victims(engine, try->job))
         return false;
     if (!rebalance_is_deserved(engine, try->job))
         return false;
-    try->findings->found_no_room_by_yielding = engine->turn;
+    try->findings->no_room_by_yielding = engine->turn;
     return choice_try(engine, try->job, TIER_BORROWED, MEANS_REBALANCE, NULL);
 }
 
 /* Findings are noted before they are certain: a success ends the turn, and so voids them. */
-static bool try_every_way(const Try *try, bool explains)
+static bool try_every_way(Try *try)
 {
-    return take_free_room(try, explains) ||
-           (!try->findings->is_barred &&
-            (make_others_yield(try) ||
-             (try->outranks_own && displace_own_team(try->engine, try->job)) || rebalance(try)));
+    return take_free_room(try) || make_others_yield(try) || displace_own_team(try) ||
+           rebalance(try);
 }
 
 bool borrowers_try(Engine *engine, Job *job)
@@ -156,8 +92,8 @@ bool borrowers_try(Engine *engine, Job *job)
                job->queued_at,
                job->spec.class == CLASS_STANDARD,
                job->gpu_milli > 0,
-               .outranks_own = true};
-    return try_every_way(&try, false);
+               .may_displace_own = true};
+    return !refusal_bar(engine, job).code && try_every_way(&try);
 }
 
 bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
@@ -166,7 +102,7 @@ bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
     EACH_JOB(head, job->team->heads) {
         if (head->spec.priority <= job->spec.priority)
             break;
-        if (head->spec.class == job->spec.class && head->line->tried != engine->round &&
+        if (head->spec.class == job->spec.class && !queue_is_tried(engine, head->line) &&
             borrowers_try(engine, head))
             return true;
     }
@@ -175,51 +111,79 @@ bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
 
 /* ---- Fair order ---- */
 
-static void refuse(Engine *engine, Line *line, const Reason *refusal)
+/* To a team's lines of one class. */
+typedef struct {
+    Engine *engine;
+    Team *team;
+    JobClass class;
+    bool shares_findings;
+    bool displacing_failed; /* for lack of room, for each line so far that could displace */
+} Visit;
+
+static bool serve_line(Visit *visit, Line *line)
 {
+    Engine *engine = visit->engine;
+    Lineup *lineup = &visit->team->lineup;
+    Findings *shared = line->request ? request_findings(engine, line->request) : NULL;
+    Findings own = shared ? *shared : (Findings){0};
+    bool fails_again =
+        lineup->classes[visit->class].displacing_failed && own.no_room_for_one == engine->turn;
+    Try try = {engine,
+               shared && visit->shares_findings ? shared : &own,
+               line->head,
+               line->queued_at,
+               visit->class == CLASS_STANDARD,
+               line->asks_for_gpus,
+               line->priority > lineup->lowest_borrowing_priority && !fails_again};
+    /* A job that could be barred has no request. */
+    if ((shared || !refusal_bar(engine, line->head).code) && try_every_way(&try))
+        return true;
+    visit->displacing_failed &= !try.is_held_back;
     line->tried = engine->round;
-    if (refusal->code != line->reason.code || !line->knows_reason) {
-        line->knows_reason = refusal->code == line->head->told_code;
-        if (!line->knows_reason)
-            queue_review_reason(engine, line->head);
-    }
-    line->reason = *refusal;
+    if (!line->request && (line->request = request_acquire(engine, line->head)))
+        lineup->is_current = false;
+    if (!line->refusal.reason.code) /* so that it always has one to fall back on */
+        refusal_renew(engine, line);
+    return false;
 }
 
-static bool serve_team(Engine *engine, Team *team, JobClass class, int first_call)
+static bool visit_lines(Engine *engine, Team *team, JobClass class, int first_call)
 {
-    const Lineup *lineup = queue_lineup(engine, team);
-    const GPtrArray *lines = lineup->lines[class];
-    if (!lines->len)
-        return false;
-    /* A backlog's lines don't fit in the cache, and fetching them is most of the work. */
-    EACH(Line, line, lines) {
-        __builtin_prefetch(line, 1);
-        __builtin_prefetch(&line->reason.lost_ms, 1);
-    }
-    bool shares_findings = !request_depends_on_team(engine, team);
-    Findings own = {0};
-    EACH(Line, line, lines) {
+    ClassLines *lines = &team->lineup.classes[class];
+    Visit visit = {engine, team, class, !request_depends_on_team(engine, team), true};
+    EACH(Line, line, lines->lines) {
         if (line->tried == engine->round ||
             (first_call && share_first_call(engine, line->head) < first_call))
-            continue;
-        own.found_no_free_room = own.found_no_room_by_yielding = 0;
-        Findings *findings = shares_findings && line->request ? &line->request->findings : &own;
-        Try try = {engine,
-                   findings,
-                   line->head,
-                   line->queued_at,
-                   class == CLASS_STANDARD,
-                   line->asks_for_gpus,
-                   line->priority > lineup->lowest_borrowing_priority};
-        if (try_every_way(&try, true))
+            visit.displacing_failed &= line->priority <= team->lineup.lowest_borrowing_priority;
+        else if (serve_line(&visit, line))
             return true;
-        refuse(engine, line, &findings->refusal);
-        if (findings != &own && line->reason.code != REASON_BOOKED)
-            line->reason.team = team->id;
-        if (shares_findings && !line->request)
-            line->request = request_acquire(engine, line->head);
     }
+    lines->displacing_failed |= visit.displacing_failed;
+    return false;
+}
+
+/* `prospects` may be NULL. */
+static bool serve_team(Engine *engine, Prospects *prospects, Team *team, JobClass class,
+                       int first_call)
+{
+    const Lineup *lineup = queue_lineup(engine, team);
+    ClassLines *lines = &team->lineup.classes[class];
+    if (lines->tried == engine->round)
+        return false;
+    bool may_rebalance = class == CLASS_STANDARD && lineup->least_rebalancing_milli < UNLIMITED;
+    /* Only a visit shows whether a line that has first call may rebalance. */
+    if (!prospects || (first_call && may_rebalance && !engine->rebalancing_waits) ||
+        !prospects_are_none(engine, prospects, team, class)) {
+        if (visit_lines(engine, team, class, first_call))
+            return true;
+        if (prospects)
+            prospects_forget(prospects, &lines->requests);
+    } else if (!first_call && class == CLASS_STANDARD) {
+        engine->retry_at = MIN(engine->retry_at, lineup->next_rebalances_at);
+        engine->rebalancing_waits |= may_rebalance;
+    }
+    if (!first_call)
+        lines->tried = engine->round;
     return false;
 }
 
@@ -256,10 +220,12 @@ bool borrowers_serve(Engine *engine)
     share_sort(engine, teams);
     if (teams->len == engine->waiting_teams->len)
         memcpy(engine->waiting_teams->pdata, teams->pdata, teams->len * sizeof(Team *));
+    /* After an arrival only one line is untried, which costs less than a survey. */
+    Prospects *prospects = teams->len > 1 ? &(Prospects){0} : NULL;
     for (JobClass class = CLASS_STANDARD; class <= CLASS_OPPORTUNISTIC; class ++)
         for (int first_call = MAX(engine->team_depth - 1, 0); first_call >= 0; first_call--)
             EACH(Team, team, teams)
-                if (serve_team(engine, team, class, first_call))
+                if (serve_team(engine, prospects, team, class, first_call))
                     return true;
     EACH(Team, team, teams)
         team->borrowers_tried = engine->round;

@@ -42,6 +42,17 @@ static bool is_better(const Offer *offer, const Offer *best)
     return order ? order < 0 : offer->worth_lost < best->worth_lost;
 }
 
+bool choice_has_plan(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals)
+{
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        Offer offer = {job_pool(engine, job, i)};
+        if (choice_is_open(engine, job, offer.pool, tier) &&
+            get_offer(engine, job, tier, means, &offer, &refusals[i]))
+            return true;
+    }
+    return false;
+}
+
 bool choice_try(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals)
 {
     size_t count = job_pool_count(engine, job);

@@ -10,3 +10,6 @@ bool choice_is_open(const Engine *engine, const Job *job, const Pool *pool, Tier
 /* Makes a plan and carries it out. If there is none, `refusals` (unless NULL) gets the reason for
  * each of the job's pools that is open. */
 bool choice_try(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals);
+
+/* Whether choice_try() would succeed, and else its refusals. Changes nothing. */
+bool choice_has_plan(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals);

@@ -8,6 +8,7 @@
 #include "engine/lifecycle.h"
 #include "engine/members.h"
 #include "engine/mix.h"
+#include "engine/queue.h"
 #include "engine/space.h"
 #include "engine/team.h"
 #include "engine/usage.h"
@@ -153,12 +154,16 @@ static void copy_progress(Engine *copy, const Team *team)
     twin->is_abridged |= team->is_abridged;
     EACH(Pool, pool, copy->pools)
         account_of(twin, pool)->blocker = account_of(team, pool)->blocker;
-    Job *head;
-    EACH_JOB(head, team->heads) {
-        Line *line = job_find(copy, head->spec.id)->line;
-        line->tried = head->line->tried;
-        line->reason = head->line->reason;
-    }
+}
+
+static void copy_line_progress(Engine *copy, const Engine *from, const Line *line)
+{
+    Line *twin = job_find(copy, line->head->spec.id)->line;
+    twin->tried = queue_is_tried(from, line) ? from->round : NO_ROUND;
+    twin->refusal = line->refusal;
+    twin->reviewed = line->reviewed;
+    g_queue_unlink(&copy->lines, &twin->link);
+    g_queue_push_tail_link(&copy->lines, &twin->link);
 }
 
 Engine *engine_copy_front(Engine *engine, size_t most)
@@ -169,6 +174,8 @@ Engine *engine_copy_front(Engine *engine, size_t most)
     copy_lines(copy, engine, most);
     EACH(Team, team, engine->teams)
         copy_progress(copy, team);
+    for (const GList *at = engine->lines.head; at; at = at->next)
+        copy_line_progress(copy, engine, at->data);
     EACH(Pool, pool, engine->pools)
         pool_at(copy, pool->id)->taste = pool->taste;
     mix_destroy(copy->mix);
@@ -176,6 +183,7 @@ Engine *engine_copy_front(Engine *engine, size_t most)
     copy->paused = engine->paused;
     copy->pass = engine->pass;
     copy->round = engine->round;
+    copy->turn = engine->turn;
     copy->settled_round = engine->settled_round;
     copy->retry_at = engine->retry_at;
     copy->review_at = engine->review_at;

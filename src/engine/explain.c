@@ -88,7 +88,7 @@ Reason explain_wait(const Engine *engine, const Job *job)
     if (job->phase != PHASE_QUEUED)
         return job->reason;
     if (job->spec.class != CLASS_PROTECTED)
-        return job->line->reason;
+        return job->line->refusal.reason;
     Reason restraint = restraint_on(engine, job, TIER_GUARANTEED);
     if (restraint.code)
         return restraint;

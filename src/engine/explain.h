@@ -6,7 +6,7 @@
 /* Why the job isn't on its team's own GPUs; REASON_NONE if it is, or only a limit stops it. */
 Reason explain_ownership(const Engine *engine, const Job *job);
 
-/* Why a job waits, or is stopping. */
+/* Why a job waits, or is stopping. For one in a line, renew the line's refusal first. */
 Reason explain_wait(const Engine *engine, const Job *job);
 
 /* REASON_DRAINED or REASON_TAKEN, if the job would fit in the pool but for that; or REASON_NONE. */

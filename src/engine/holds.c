@@ -14,13 +14,18 @@ static bool could_hold(const Engine *engine, const Job *job)
     return false;
 }
 
-static void list_starving(Engine *engine, Team *team, GPtrArray *starving)
+static bool has_pool_without_hold(const Engine *engine)
 {
-    const Lineup *lineup = queue_lineup(engine, team);
-    if (lineup->next_to_starve_queued_at < NEVER) /* only to set the timer */
-        queue_has_waited(engine, lineup->next_to_starve_queued_at, engine->rules.hold_after);
+    EACH(Pool, pool, engine->pools)
+        if (!pool->hold)
+            return true;
+    return false;
+}
+
+static void list_starving(Engine *engine, const Lineup *lineup, GPtrArray *starving)
+{
     EACH(Line, line, lineup->starving)
-        if (line->tried != engine->round && could_hold(engine, line->head))
+        if (!queue_is_tried(engine, line) && could_hold(engine, line->head))
             g_ptr_array_add(starving, line->head);
 }
 
@@ -54,8 +59,13 @@ static bool hold_for(Engine *engine, Job *job)
 bool holds_serve(Engine *engine, const GPtrArray *teams)
 {
     g_autoptr(GPtrArray) starving = g_ptr_array_new();
-    EACH(Team, team, teams)
-        list_starving(engine, team, starving);
+    bool may_hold = has_pool_without_hold(engine);
+    EACH(Team, team, teams) {
+        const Lineup *lineup = queue_lineup(engine, team);
+        engine->retry_at = MIN(engine->retry_at, lineup->next_starves_at);
+        if (may_hold)
+            list_starving(engine, lineup, starving);
+    }
     g_ptr_array_sort(starving, longer_wait_first);
     EACH(Job, job, starving) {
         bool starts = choice_try(engine, job, TIER_BORROWED, MEANS_FREE, NULL);

@@ -14,6 +14,7 @@
 #include "engine/queue.h"
 #include "engine/resettle.h"
 #include "engine/restraint.h"
+#include "engine/team.h"
 
 /* One pass through a team's waiting and borrowed jobs. */
 typedef struct {
@@ -122,6 +123,7 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
 {
     Walk walk = {.engine = engine, .team = team, .may_preempt = may_preempt};
     int64_t failed_moves = engine->failed_moves;
+    team_retry_displacing(team);
     elastic_follow_cores(engine, team);
     team->awaits_place_since = resettle_team(engine, team) ? NO_ROUND : engine->round;
     EACH(Pool, pool, engine->pools) {

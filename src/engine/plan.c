@@ -95,10 +95,8 @@ static size_t place_sets(Plan *plan, Pricing pricing, size_t lead)
 static bool lacks_nodes(const Plan *plan)
 {
     const PodSet *set = plan->job->spec.sets;
-    if (!plan->pool || !plan->clearable || set->each.gpu_milli < MILLI)
-        return false;
-    int64_t most_per_bank = plan->pool->widest_gpus * MILLI / set->each.gpu_milli;
-    return (int64_t)sieve_count(plan->pool, plan->clearable) * most_per_bank < set->count;
+    return plan->pool && plan->clearable && set->each.gpu_milli &&
+           sieve_are_too_few(plan->pool, sieve_count(plan->pool, plan->clearable), set);
 }
 
 static bool place_replicas(Plan *plan, Pricing pricing, size_t *lead)

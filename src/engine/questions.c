@@ -3,6 +3,7 @@
 #include "engine/explain.h"
 #include "engine/job.h"
 #include "engine/layout.h"
+#include "engine/refusal.h"
 
 bool engine_has_job(const Engine *engine, JobId id)
 {
@@ -14,6 +15,8 @@ JobStatus engine_job(Engine *engine, JobId id)
     layout_refresh(engine);
     const Job *job = job_find(engine, id);
     g_assert(job);
+    if (job->line)
+        refusal_renew_for_round(engine, job->line);
     JobStatus status = {.state = JOB_WAITING,
                         .pool = NO_ID,
                         .replica_count = job->replica_count,

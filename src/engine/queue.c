@@ -30,16 +30,48 @@ static bool asks_the_same(const Job *left, const Job *right)
     return true;
 }
 
-static Line *line_for(const Engine *engine, const Job *job)
+static Line *line_for(Engine *engine, const Job *job)
 {
     Job *head;
     EACH_JOB(head, job->team->heads)
         if (asks_the_same(head, job) &&
             job_has_lost_too_much(engine, head) == job_has_lost_too_much(engine, job))
             return head->line;
-    Line *line = g_slice_new(Line); /* close together, since each turn reads them all */
-    *line = (Line){.jobs = job_tree_create(), .tried = NO_ROUND, .reason = reason_new(REASON_NONE)};
+    Line *line = g_new(Line, 1);
+    *line = (Line){.jobs = job_tree_create(),
+                   .tried = NO_ROUND,
+                   .refusal = {reason_new(REASON_NONE), NO_ROUND},
+                   .reviewed = NO_ROUND,
+                   .link.data = line};
+    g_queue_push_tail_link(&engine->lines, &line->link);
     return line;
+}
+
+bool queue_is_tried(const Engine *engine, const Line *line)
+{
+    const Job *head = line->head;
+    return line->tried == engine->round ||
+           (head->spec.class != CLASS_PROTECTED &&
+            head->team->lineup.classes[head->spec.class].tried == engine->round);
+}
+
+/* What was noted for a whole class is noted for each of its lines instead. */
+static void split_tried(const Engine *engine, Team *team, JobClass class)
+{
+    if (class == CLASS_PROTECTED || team->lineup.classes[class].tried != engine->round)
+        return;
+    team->lineup.classes[class].tried = NO_ROUND;
+    Job *head;
+    EACH_JOB(head, team->heads)
+        if (head->spec.class == class)
+            head->line->tried = engine->round;
+}
+
+static void try_again(const Engine *engine, Line *line)
+{
+    Team *team = line->head->team;
+    split_tried(engine, team, line->head->spec.class);
+    line->tried = team->borrowers_tried = NO_ROUND;
 }
 
 static void set_head(Engine *engine, Team *team, Line *line)
@@ -50,7 +82,7 @@ static void set_head(Engine *engine, Team *team, Line *line)
     if (line->head)
         g_tree_remove(team->heads, line->head);
     line->head = head;
-    line->tried = team->borrowers_tried = NO_ROUND;
+    team->borrowers_tried = NO_ROUND;
     team_set_changed(engine, team);
     if (!head)
         return;
@@ -58,7 +90,8 @@ static void set_head(Engine *engine, Team *team, Line *line)
     line->queued_at = head->queued_at;
     line->priority = head->spec.priority;
     line->asks_for_gpus = head->gpu_milli;
-    line->knows_reason = false;
+    try_again(engine, line);
+    queue_review_reason(engine, head);
     if (!team->is_listed_as_waiting)
         g_ptr_array_add(engine->waiting_teams, team);
     team->is_listed_as_waiting = true;
@@ -72,8 +105,9 @@ void queue_add(Engine *engine, Job *job)
     job->line = line;
     g_tree_insert(line->jobs, job, job);
     set_head(engine, job->team, line);
-    /* Even behind others it brings the line's reason up to date, since it will be told that. */
-    line->tried = job->team->borrowers_tried = NO_ROUND;
+    if (job == line->head)
+        return;
+    try_again(engine, line);
     queue_review_reason(engine, job);
 }
 
@@ -87,18 +121,35 @@ void queue_remove(Engine *engine, Job *job)
     if (!g_tree_nnodes(line->jobs)) {
         request_release(engine, line->request);
         g_tree_destroy(line->jobs);
-        g_slice_free(Line, line);
+        g_queue_unlink(&engine->lines, &line->link);
+        g_free(line);
     }
+}
+
+static Millis after_waiting(Millis queued_at, Millis span)
+{
+    return span < NEVER ? queued_at + span : NEVER;
 }
 
 static void line_up(const Engine *engine, Lineup *lineup, const Job *head)
 {
-    if (head->spec.class != CLASS_PROTECTED)
-        g_ptr_array_add(lineup->lines[head->spec.class], head->line);
+    if (head->spec.class == CLASS_PROTECTED)
+        return;
+    ClassLines *class = &lineup->classes[head->spec.class];
+    g_ptr_array_add(class->lines, head->line);
+    request_set_add(&class->requests, head->line->request);
+    if (head->spec.priority > lineup->lowest_borrowing_priority)
+        request_set_add(&class->outranking, head->line->request);
     if (head->spec.class != CLASS_STANDARD || !head->gpu_milli)
         return;
-    if (head->queued_at + engine->rules.hold_after > engine->now)
-        lineup->next_to_starve_queued_at = MIN(lineup->next_to_starve_queued_at, head->queued_at);
+    Millis rebalances_at = after_waiting(head->queued_at, engine->rules.rebalance_after);
+    if (rebalances_at > engine->now)
+        lineup->next_rebalances_at = MIN(lineup->next_rebalances_at, rebalances_at);
+    else
+        lineup->least_rebalancing_milli = MIN(lineup->least_rebalancing_milli, head->gpu_milli);
+    Millis starves_at = after_waiting(head->queued_at, engine->rules.hold_after);
+    if (starves_at > engine->now)
+        lineup->next_starves_at = MIN(lineup->next_starves_at, starves_at);
     else if (!cells_could_hold_anywhere(engine, head))
         g_ptr_array_add(lineup->starving, head->line);
 }
@@ -107,15 +158,19 @@ const Lineup *queue_lineup(const Engine *engine, Team *team)
 {
     Lineup *lineup = &team->lineup;
     if (lineup->is_current &&
-        engine->now - lineup->next_to_starve_queued_at < engine->rules.hold_after)
+        engine->now < MIN(lineup->next_starves_at, lineup->next_rebalances_at))
         return lineup;
     lineup->is_current = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(lineup->lines); i++)
-        g_ptr_array_set_size(lineup->lines[i], 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(lineup->classes); i++) {
+        ClassLines *class = &lineup->classes[i];
+        g_ptr_array_set_size(class->lines, 0);
+        class->requests = class->outranking = (RequestSet){0};
+    }
     g_ptr_array_set_size(lineup->starving, 0);
     Job *head = job_tree_next(team->heads, NULL);
     lineup->first_submitted_at = head ? head->spec.submitted_at : NEVER;
-    lineup->next_to_starve_queued_at = NEVER;
+    lineup->next_starves_at = lineup->next_rebalances_at = NEVER;
+    lineup->least_rebalancing_milli = UNLIMITED;
     GTreeNode *last = g_tree_node_last(team->placed[TIER_BORROWED]);
     lineup->lowest_borrowing_priority =
         last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;
@@ -126,8 +181,8 @@ const Lineup *queue_lineup(const Engine *engine, Team *team)
 
 bool queue_has_waited(Engine *engine, Millis queued_at, Millis span)
 {
-    Millis due = queued_at + span;
-    if (due > engine->now && span < NEVER)
+    Millis due = after_waiting(queued_at, span);
+    if (due > engine->now)
         engine->retry_at = MIN(engine->retry_at, due);
     return due <= engine->now;
 }

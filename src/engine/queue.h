@@ -7,7 +7,10 @@
 void queue_add(Engine *engine, Job *job);
 void queue_remove(Engine *engine, Job *job);
 
-/* Brings it up to date, if the team has changed or a further head has waited `hold_after`. */
+/* Whether the line has failed to borrow in this round. */
+bool queue_is_tried(const Engine *engine, const Line *line);
+
+/* Brings it up to date, if the team has changed or a further head has waited long. */
 const Lineup *queue_lineup(const Engine *engine, Team *team);
 
 /* Whether a job has waited so long. If it hasn't, the engine will look again when it has. */

@@ -102,6 +102,16 @@ bool rebalance_may_find_victims(Engine *engine, const Job *job)
     return false;
 }
 
+bool rebalance_may_help_team(Engine *engine, const Team *team, int64_t least_milli)
+{
+    if (engine->levels_found != engine->turn)
+        find_levels(engine);
+    EACH(Pool, pool, engine->pools)
+        if (stays_under_levels(team, pool, share_of_gpus(least_milli, pool) - 1))
+            return true;
+    return false;
+}
+
 bool rebalance_is_deserved(const Engine *engine, const Job *job)
 {
     EACH(Team, other, engine->teams)

@@ -7,5 +7,8 @@
  * place. Cheap after the first call of a turn, and may err towards true. */
 bool rebalance_may_find_victims(Engine *engine, const Job *job);
 
+/* The same for any of the team's jobs that asks for at least so much. */
+bool rebalance_may_help_team(Engine *engine, const Team *team, int64_t least_milli);
+
 /* Whether another team borrows more for its weight than the job's would with it. */
 bool rebalance_is_deserved(const Engine *engine, const Job *job);

@@ -1,12 +1,20 @@
 #include "engine/request.h"
 
 #include "engine/job.h"
+#include "engine/sieve.h"
 #include "engine/team.h"
+
+static void request_destroy(void *data)
+{
+    Request *request = data;
+    job_destroy(request->sample);
+    g_free(request);
+}
 
 GHashTable *request_create_table(void)
 {
     return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                 g_free);
+                                 request_destroy);
 }
 
 static GBytes *key_of(const JobSpec *spec)
@@ -21,6 +29,18 @@ static GBytes *key_of(const JobSpec *spec)
     return g_byte_array_free_to_bytes(key);
 }
 
+/* An empty one or, if there is none, each in turn. */
+static size_t choose_slot(Engine *engine)
+{
+    size_t *slot = &engine->last_request_slot;
+    for (size_t tries = 0; tries < REQUEST_SLOTS; tries++) {
+        *slot = *slot % (REQUEST_SLOTS - 1) + 1;
+        if (!engine->request_slots[*slot])
+            break;
+    }
+    return *slot;
+}
+
 Request *request_acquire(Engine *engine, const Job *job)
 {
     /* Unlike members are packed by scores, which depend on the team. */
@@ -33,6 +53,11 @@ Request *request_acquire(Engine *engine, const Job *job)
     if (!request) {
         request = g_new0(Request, 1);
         request->key = g_bytes_ref(key);
+        request->sample = job_create(engine, spec);
+        request->refusal.round = NO_ROUND;
+        request->slot = choose_slot(engine);
+        GSList **slot = &engine->request_slots[request->slot];
+        *slot = g_slist_prepend(*slot, request);
         g_hash_table_insert(engine->requests, request->key, request);
     }
     request->line_count++;
@@ -41,8 +66,51 @@ Request *request_acquire(Engine *engine, const Job *job)
 
 void request_release(Engine *engine, Request *request)
 {
-    if (request && !--request->line_count)
-        g_hash_table_remove(engine->requests, request->key);
+    if (!request || --request->line_count)
+        return;
+    GSList **slot = &engine->request_slots[request->slot];
+    *slot = g_slist_remove(*slot, request);
+    g_hash_table_remove(engine->requests, request->key);
+}
+
+/* In every pool that the job accepts, for `count` of its replicas. */
+static bool lacks_banks(const Engine *engine, const Job *job, View view, int32_t count)
+{
+    const PodSet set = {count, job->spec.sets->each};
+    for (size_t i = 0; i < job_pool_count(engine, job); i++) {
+        const Pool *pool = job_pool(engine, job, i);
+        if (!pool ||
+            !sieve_are_too_few(pool, sieve_count_banks(pool, view, set.each.gpu_milli), &set))
+            return false;
+    }
+    return true;
+}
+
+static void sift(const Engine *engine, const Job *job, Findings *findings)
+{
+    int32_t count = job->spec.sets->count;
+    bool is_standard = job->spec.class == CLASS_STANDARD;
+    bool may_fill_claims =
+        (!is_standard || job->spec.time_limit < NEVER) && g_tree_nnodes(engine->loose_claims);
+    if ((!may_fill_claims && lacks_banks(engine, job, VIEW_SOON, count)) ||
+        lacks_banks(engine, job, VIEW_NOW, count))
+        findings->no_free_room = engine->turn;
+    View by_yielding = is_standard ? VIEW_WITHOUT_OPPORTUNISTIC : VIEW_SOON;
+    if (lacks_banks(engine, job, by_yielding, count))
+        findings->no_room_by_yielding = engine->turn;
+    if (lacks_banks(engine, job, by_yielding, 1))
+        findings->no_room_for_one = engine->turn;
+}
+
+Findings *request_findings(const Engine *engine, Request *request)
+{
+    Findings *findings = &request->findings;
+    if (request->sifted != engine->turn)
+        sift(engine, request->sample, findings);
+    request->sifted = engine->turn;
+    if (findings->no_room_by_yielding == engine->turn && request->sample->replica_count == 1)
+        findings->no_room_for_one = engine->turn;
+    return findings;
 }
 
 bool request_depends_on_team(const Engine *engine, const Team *team)

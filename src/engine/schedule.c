@@ -7,8 +7,15 @@
 #include "engine/layout.h"
 #include "engine/lifecycle.h"
 #include "engine/owners.h"
+#include "engine/queue.h"
+#include "engine/refusal.h"
 #include "engine/restraint.h"
 #include "engine/team.h"
+
+/* One ending can change the reason of thousands of lines, and the next change it back. */
+enum {
+    LINES_REVIEWED_PER_PASS = 16
+};
 
 static void review_teams(Engine *engine)
 {
@@ -30,12 +37,26 @@ static void expire_timers(Engine *engine)
     }
 }
 
+static void review_some_lines(Engine *engine)
+{
+    for (int i = 0; i < LINES_REVIEWED_PER_PASS; i++) {
+        Line *line = g_queue_peek_head(&engine->lines);
+        if (!line || line->reviewed == engine->round)
+            return;
+        line->reviewed = engine->round;
+        g_queue_push_tail_link(&engine->lines, g_queue_pop_head_link(&engine->lines));
+        queue_review_reason(engine, line->head);
+    }
+}
+
 static void tell_new_reasons(Engine *engine)
 {
     for (size_t i = 0; i < engine->untold->len; i++) {
         Job *job = job_find(engine, g_array_index(engine->untold, JobId, i));
         if (!job || job->phase > PHASE_CLAIMING)
             continue;
+        if (job->line)
+            refusal_renew(engine, job->line);
         Reason reason = explain_wait(engine, job);
         if (reason.code != job->told_code)
             lifecycle_tell(engine, DECISION_WAIT, job, reason);
@@ -72,6 +93,7 @@ static Decisions run_pass(Engine *engine, Millis now, bool until_notice)
         engine->round++;
     } else {
         engine->settled_round = engine->round;
+        review_some_lines(engine);
         tell_new_reasons(engine);
     }
     engine->pass++;

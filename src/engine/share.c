@@ -63,9 +63,14 @@ static void add_to(Engine *engine, Share *share, const Job *job, int64_t milli)
         TRAIL_ADD(&engine->trail, share->standard_milli, milli);
 }
 
+int64_t share_of_gpus(int64_t gpu_milli, const Pool *pool)
+{
+    return (gpu_milli * pool->spec.cost_milli + MILLI - 1) / MILLI;
+}
+
 int64_t share_of_job(const Job *job, const Pool *pool)
 {
-    return pool ? (job->gpu_milli * pool->spec.cost_milli + MILLI - 1) / MILLI : 0;
+    return pool ? share_of_gpus(job->gpu_milli, pool) : 0;
 }
 
 void share_add(Engine *engine, const Job *job, int sign)

@@ -7,7 +7,8 @@
 /* Adds (+1) or removes (-1) a job for its user and, if it borrows, its team. Goes on the trail. */
 void share_add(Engine *engine, const Job *job, int sign);
 
-/* What the job counts for in this pool. */
+/* What so many GPUs count for in this pool, and what the job does. */
+int64_t share_of_gpus(int64_t gpu_milli, const Pool *pool);
 int64_t share_of_job(const Job *job, const Pool *pool);
 
 /* Present plus recent, once share_fade() has brought that up to now. */

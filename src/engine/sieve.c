@@ -1,5 +1,5 @@
 /* A bank is graded by the most that one replica could get there. For each view and grade there is a
- * set of the banks that reach it, and one more set has the vacant banks. */
+ * set of the banks that reach it, and one more set has the vacant banks. The sets' sizes come last. */
 #include "engine/sieve.h"
 
 static const int64_t GRADE_MILLI[] = {1, 250, 500, 1000, 2000, 4000, 8000};
@@ -8,6 +8,7 @@ enum {
     WORD_BITS = 64,
     GRADES = G_N_ELEMENTS(GRADE_MILLI),
     VACANT_SET = VIEW_COUNT * GRADES,
+    SET_COUNT,
 };
 
 static size_t words_for(size_t banks)
@@ -17,7 +18,7 @@ static size_t words_for(size_t banks)
 
 BankSet *sieve_create(size_t most_banks)
 {
-    return g_new0(BankSet, words_for(most_banks) * (VACANT_SET + 1));
+    return g_new0(BankSet, (words_for(most_banks) + 1) * SET_COUNT);
 }
 
 static BankSet *set_at(const Pool *pool, size_t index)
@@ -54,8 +55,11 @@ static void set_bit(Trail *trail, const Bank *bank, size_t set, bool value)
     size_t index = (size_t)(bank - bank->pool->banks);
     BankSet *word = &set_at(bank->pool, set)[index / WORD_BITS];
     BankSet bit = (BankSet)1 << index % WORD_BITS;
-    if (value != !!(*word & bit))
-        TRAIL_SET(trail, *word, *word ^ bit);
+    if (value == !!(*word & bit))
+        return;
+    TRAIL_SET(trail, *word, *word ^ bit);
+    uint64_t *size = &set_at(bank->pool, SET_COUNT)[set];
+    TRAIL_SET(trail, *size, value ? *size + 1 : *size - 1);
 }
 
 /* Only a bank that is all of its node, since nothing else on the node can then change unseen. */
@@ -87,10 +91,27 @@ void sieve_update(Trail *trail, Bank *bank, Horizon horizon)
     set_bit(trail, bank, VACANT_SET, sieve_is_vacant(bank));
 }
 
-const BankSet *sieve_banks(const Pool *pool, View view, int64_t gpu_milli)
+static size_t set_for(View view, int64_t gpu_milli)
 {
     g_assert(gpu_milli > 0);
-    return set_at(pool, view * GRADES + grades_reached(gpu_milli) - 1);
+    return view * GRADES + grades_reached(gpu_milli) - 1;
+}
+
+const BankSet *sieve_banks(const Pool *pool, View view, int64_t gpu_milli)
+{
+    return set_at(pool, set_for(view, gpu_milli));
+}
+
+size_t sieve_count_banks(const Pool *pool, View view, int64_t gpu_milli)
+{
+    return set_at(pool, SET_COUNT)[set_for(view, gpu_milli)];
+}
+
+bool sieve_are_too_few(const Pool *pool, size_t bank_count, const PodSet *set)
+{
+    if (set->each.gpu_milli < MILLI)
+        return !bank_count;
+    return (int64_t)bank_count * (pool->widest_gpus * MILLI / set->each.gpu_milli) < set->count;
 }
 
 BankSet *sieve_copy(const Pool *pool, const BankSet *set)

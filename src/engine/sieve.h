@@ -15,8 +15,12 @@ void sieve_update(Trail *trail, Bank *bank, Horizon horizon);
 
 /* The banks that could have this much for one replica. */
 const BankSet *sieve_banks(const Pool *pool, View view, int64_t gpu_milli);
+size_t sieve_count_banks(const Pool *pool, View view, int64_t gpu_milli);
 
 size_t sieve_count(const Pool *pool, const BankSet *set);
+
+/* Whether so many banks couldn't hold these replicas with GPUs, even if they were vacant. */
+bool sieve_are_too_few(const Pool *pool, size_t bank_count, const PodSet *set);
 
 /* The caller frees the copy. */
 BankSet *sieve_copy(const Pool *pool, const BankSet *set);

@@ -49,6 +49,19 @@ typedef int64_t Round;
 /* Counts, from 1, the searches for a borrower to serve. Nothing changes during one. */
 typedef int64_t Turn;
 
+/* Requests, each as the bit of its slot in Engine.request_slots. Several may share one. */
+#define REQUEST_SLOTS 256
+typedef struct {
+    uint64_t words[REQUEST_SLOTS / 64];
+} RequestSet;
+
+/* Why a line can't borrow, as it was last worked out: see refusal.h. */
+typedef struct {
+    Reason reason;
+    Round round;
+    Turn turn;
+} Refusal;
+
 /* ---- Hardware ---- */
 
 /* One GPU. */
@@ -214,14 +227,28 @@ typedef struct {
     int64_t place; /* in the team's order; lower goes first */
 } Member;
 
+/* A team's lines of one class. */
+typedef struct {
+    RequestSet requests;
+    RequestSet outranking; /* of those with a higher priority than one of the team's borrowers */
+    GPtrArray *lines;      /* in rank order */
+    Round tried;           /* stands for that of each line */
+    /* Those found no room by displacing, and nothing has left the nodes of its borrowers since. */
+    bool displacing_failed;
+} ClassLines;
+
 /* What each turn needs of a team's jobs, so that it need not visit them: see queue_lineup(). */
 typedef struct {
     bool is_current;
-    GPtrArray *lines[CLASS_OPPORTUNISTIC + 1]; /* of the classes that borrow, in rank order */
-    Millis first_submitted_at;                 /* of the first head */
-    GPtrArray *starving; /* lines that have waited `hold_after`, and are too large to be owned */
-    Millis next_to_starve_queued_at;   /* of the standard heads with GPUs that haven't; or NEVER */
     int32_t lowest_borrowing_priority; /* of its jobs that have a place; or INT32_MAX */
+    Millis first_submitted_at;         /* of the first head */
+    /* Of the standard heads with GPUs: when the next will have waited `hold_after`, and
+     * `rebalance_after`; or NEVER. */
+    Millis next_starves_at;
+    Millis next_rebalances_at;
+    int64_t least_rebalancing_milli; /* of those that have waited the latter; or UNLIMITED */
+    GPtrArray *starving; /* lines that have waited the former, and are too large to be owned */
+    ClassLines classes[CLASS_OPPORTUNISTIC + 1]; /* of the classes that borrow */
 } Lineup;
 
 struct Team {
@@ -335,10 +362,11 @@ struct Line {
     Millis queued_at;
     int32_t priority;
     bool asks_for_gpus;
-    bool knows_reason;
 
-    Reason reason;
     GTree *jobs;
+    Refusal refusal;
+    Round reviewed; /* when its head was last due to be told of a new reason */
+    GList link;     /* in Engine.lines */
 };
 
 struct Engine {
@@ -362,6 +390,9 @@ struct Engine {
     GTree *loose_claims; /* those that are not firm */
     GTree *stopping;
     GHashTable *requests;     /* see request.h */
+    GSList *request_slots[REQUEST_SLOTS];
+    size_t last_request_slot;
+    GQueue lines;             /* all of them, the next to be reviewed first */
     GByteArray *due_teams;    /* by TeamId: 1 if it may have changed, or await a place */
     GPtrArray *waiting_teams; /* all that have jobs waiting, as last in the fair order */
     Mix *mix;

@@ -34,8 +34,8 @@ Team *team_create(TeamId id)
     team->heads = job_tree_create();
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         team->placed[tier] = job_tree_create();
-    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.lines); i++)
-        team->lineup.lines[i] = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.classes); i++)
+        team->lineup.classes[i] = (ClassLines){.lines = g_ptr_array_new(), .tried = NO_ROUND};
     team->lineup.starving = g_ptr_array_new();
     team->awaits_place_since = team->borrowers_tried = NO_ROUND;
     return team;
@@ -50,8 +50,8 @@ void team_destroy(Team *team)
     g_tree_destroy(team->heads);
     for (Tier tier = 0; tier < TIER_COUNT; tier++)
         g_tree_destroy(team->placed[tier]);
-    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.lines); i++)
-        g_ptr_array_unref(team->lineup.lines[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.classes); i++)
+        g_ptr_array_unref(team->lineup.classes[i].lines);
     g_ptr_array_unref(team->lineup.starving);
     g_free(team);
 }
@@ -76,11 +76,20 @@ void team_set_all_changed(Engine *engine)
         team_set_changed(engine, team);
 }
 
+void team_retry_displacing(Team *team)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.classes); i++)
+        team->lineup.classes[i].displacing_failed = false;
+}
+
 void team_wake_borrowers_on(Engine *engine, const Node *node)
 {
     EACH(Replica, replica, node->replicas) {
         Team *team = replica->job->team;
-        if (replica->job->tier == TIER_BORROWED && team->awaits_neighbours) {
+        if (replica->job->tier != TIER_BORROWED)
+            continue;
+        team_retry_displacing(team);
+        if (team->awaits_neighbours) {
             team->awaits_neighbours = false;
             engine->due_teams->data[team->id] = 1;
         }

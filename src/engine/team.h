@@ -12,7 +12,11 @@ bool team_is_under_limit(const Team *team);
 void team_set_changed(Engine *engine, Team *team);
 void team_set_all_changed(Engine *engine);
 
-/* Something has left the node, so the borrowers there might be promoted where they stand. */
+/* Displacing the team's own borrowers may now make room where it didn't. */
+void team_retry_displacing(Team *team);
+
+/* Something has left the node, so the borrowers there might be promoted where they stand, or be
+ * worth displacing. */
 void team_wake_borrowers_on(Engine *engine, const Node *node);
 void team_wake_neighbours_of(Engine *engine, const Job *job);
 
