@@ -85,7 +85,6 @@ static bool try_every_way(Try *try)
 
 bool borrowers_try(Engine *engine, Job *job)
 {
-    engine->turn++;
     Try try = {engine,
                &(Findings){0},
                job,
@@ -96,20 +95,7 @@ bool borrowers_try(Engine *engine, Job *job)
     return !refusal_bar(engine, job).code && try_every_way(&try);
 }
 
-bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
-{
-    Job *head;
-    EACH_JOB(head, job->team->heads) {
-        if (head->spec.priority <= job->spec.priority)
-            break;
-        if (head->spec.class == job->spec.class && !queue_is_tried(engine, head->line) &&
-            borrowers_try(engine, head))
-            return true;
-    }
-    return false;
-}
-
-/* ---- Fair order ---- */
+/* ---- One team ---- */
 
 /* To a team's lines of one class. */
 typedef struct {
@@ -120,10 +106,16 @@ typedef struct {
     bool displacing_failed; /* for lack of room, for each line so far that could displace */
 } Visit;
 
-static bool serve_line(Visit *visit, Line *line)
+static Visit visit_begin(Engine *engine, Team *team, JobClass class)
+{
+    queue_lineup(engine, team);
+    return (Visit){engine, team, class, !request_depends_on_team(engine, team), true};
+}
+
+static bool try_line(Visit *visit, const Line *line)
 {
     Engine *engine = visit->engine;
-    Lineup *lineup = &visit->team->lineup;
+    const Lineup *lineup = &visit->team->lineup;
     Findings *shared = line->request ? request_findings(engine, line->request) : NULL;
     Findings own = shared ? *shared : (Findings){0};
     bool fails_again =
@@ -139,24 +131,47 @@ static bool serve_line(Visit *visit, Line *line)
     if ((shared || !refusal_bar(engine, line->head).code) && try_every_way(&try))
         return true;
     visit->displacing_failed &= !try.is_held_back;
+    return false;
+}
+
+bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
+{
+    if (job->spec.class == CLASS_PROTECTED)
+        return false;
+    Visit visit = visit_begin(engine, job->team, job->spec.class);
+    Job *head;
+    EACH_JOB(head, job->team->heads) {
+        if (head->spec.priority <= job->spec.priority)
+            break;
+        if (head->spec.class == job->spec.class && !queue_is_tried(engine, head->line) &&
+            try_line(&visit, head->line))
+            return true;
+    }
+    return false;
+}
+
+static void refuse(const Visit *visit, Line *line)
+{
+    Engine *engine = visit->engine;
     line->tried = engine->round;
     if (!line->request && (line->request = request_acquire(engine, line->head)))
-        lineup->is_current = false;
+        visit->team->lineup.is_current = false;
     if (!line->refusal.reason.code) /* so that it always has one to fall back on */
         refusal_renew(engine, line);
-    return false;
 }
 
 static bool visit_lines(Engine *engine, Team *team, JobClass class, int first_call)
 {
     ClassLines *lines = &team->lineup.classes[class];
-    Visit visit = {engine, team, class, !request_depends_on_team(engine, team), true};
+    Visit visit = visit_begin(engine, team, class);
     EACH(Line, line, lines->lines) {
         if (line->tried == engine->round ||
             (first_call && share_first_call(engine, line->head) < first_call))
             visit.displacing_failed &= line->priority <= team->lineup.lowest_borrowing_priority;
-        else if (serve_line(&visit, line))
+        else if (try_line(&visit, line))
             return true;
+        else
+            refuse(&visit, line);
     }
     lines->displacing_failed |= visit.displacing_failed;
     return false;
@@ -186,6 +201,8 @@ static bool serve_team(Engine *engine, Prospects *prospects, Team *team, JobClas
         lines->tried = engine->round;
     return false;
 }
+
+/* ---- Fair order ---- */
 
 /* Also takes those that wait no longer off the engine's list. */
 static GPtrArray *list_untried_teams(Engine *engine)

@@ -7,6 +7,7 @@
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/plan.h"
+#include "engine/sieve.h"
 #include "engine/space.h"
 #include "engine/usage.h"
 
@@ -68,6 +69,28 @@ static bool has_lapsed(const Engine *engine, const Job *job)
            (job->tier == TIER_GUARANTEED && !elastic_may_own(engine, job));
 }
 
+/* On the nodes of its replicas; one that has several may count more than once. */
+static int64_t idle_milli_around(const Job *job)
+{
+    int64_t milli = 0;
+    for (size_t i = 0; i < job->replica_count; i++) {
+        const Node *node = job->replicas[i].node;
+        for (size_t card = 0; card < node->card_count; card++)
+            milli += MAX(node->cards[card].free_milli[NOW], 0);
+    }
+    return milli;
+}
+
+/* Saves trying, for the usual claim: its own nodes are still busy, and no other has room. */
+static bool may_find_free_room(const Engine *engine, const Job *job)
+{
+    if (!job->pool || job->spec.set_count > 1 ||
+        (job->tier == TIER_BORROWED && plan_may_fill_claims(engine, job)))
+        return true;
+    return sieve_count_banks(job->pool, VIEW_SOON, job->spec.sets->each.gpu_milli) ||
+           idle_milli_around(job) >= job->gpu_milli;
+}
+
 static bool settle(Engine *engine, Job *job)
 {
     if (has_lapsed(engine, job)) {
@@ -78,7 +101,7 @@ static bool settle(Engine *engine, Job *job)
         return (is_complete(engine, job) && start_in_place(engine, job)) ||
                borrowers_try(engine, job);
     bool starts =
-        !job_is_keeper(job) && ((job->firm && start_in_place(engine, job)) ||
+        !job_is_keeper(job) && may_find_free_room(engine, job) && ((job->firm && start_in_place(engine, job)) ||
                                 plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL));
     return starts || ((!job->firm || job->ready_at >= NEVER) && plan_again(engine, job));
 }
@@ -86,14 +109,21 @@ static bool settle(Engine *engine, Job *job)
 bool claims_settle(Engine *engine, Tier tier)
 {
     bool changed = false;
-    for (Job *job = NULL; (job = job_tree_next(engine->claims, job));) {
+    engine->turn++;
+    for (GTreeNode *at = g_tree_node_first(engine->claims); at;) {
+        Job *job = g_tree_node_key(at);
+        at = g_tree_node_next(at);
         bool due = is_deferred(job) && job->ready_at <= engine->now;
         if (job->tier != tier || (job->tried == engine->round && !due))
             continue;
         if (tier == TIER_BORROWED && borrowers_serve_ahead_of(engine, job))
             return true;
         job->tried = engine->round;
-        changed |= settle(engine, job);
+        if (!settle(engine, job))
+            continue;
+        changed = true;
+        engine->turn++;
+        at = g_tree_upper_bound(engine->claims, job);
     }
     return changed;
 }

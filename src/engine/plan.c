@@ -288,6 +288,12 @@ static bool may_fill(const Plan *plan, const Job *claim)
             (spec->class == CLASS_OPPORTUNISTIC && claim->spec.class != CLASS_OPPORTUNISTIC));
 }
 
+bool plan_may_fill_claims(const Engine *engine, const Job *job)
+{
+    return (job->spec.class == CLASS_OPPORTUNISTIC || job->spec.time_limit < NEVER) &&
+           g_tree_nnodes(engine->loose_claims);
+}
+
 static GPtrArray *lift_fillable_claims(const Plan *plan)
 {
     if (plan->tier == TIER_GUARANTEED || plan->means != MEANS_FREE)

@@ -35,6 +35,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Plan, plan_free)
 /* The job gives up any claim that it has. On failure nothing changes, and `refusal` says why. */
 bool plan_make(Plan *plan);
 
+/* Whether the job, as a borrower, might start on room that is kept for a claim. */
+bool plan_may_fill_claims(const Engine *engine, const Job *job);
+
 /* Starts the job, or gives it a claim and its victims notice. */
 void plan_carry_out(Plan *plan);
 

@@ -1,6 +1,7 @@
 #include "engine/request.h"
 
 #include "engine/job.h"
+#include "engine/plan.h"
 #include "engine/sieve.h"
 #include "engine/team.h"
 
@@ -89,13 +90,10 @@ static bool lacks_banks(const Engine *engine, const Job *job, View view, int32_t
 static void sift(const Engine *engine, const Job *job, Findings *findings)
 {
     int32_t count = job->spec.sets->count;
-    bool is_standard = job->spec.class == CLASS_STANDARD;
-    bool may_fill_claims =
-        (!is_standard || job->spec.time_limit < NEVER) && g_tree_nnodes(engine->loose_claims);
-    if ((!may_fill_claims && lacks_banks(engine, job, VIEW_SOON, count)) ||
+    if ((!plan_may_fill_claims(engine, job) && lacks_banks(engine, job, VIEW_SOON, count)) ||
         lacks_banks(engine, job, VIEW_NOW, count))
         findings->no_free_room = engine->turn;
-    View by_yielding = is_standard ? VIEW_WITHOUT_OPPORTUNISTIC : VIEW_SOON;
+    View by_yielding = job->spec.class == CLASS_STANDARD ? VIEW_WITHOUT_OPPORTUNISTIC : VIEW_SOON;
     if (lacks_banks(engine, job, by_yielding, count))
         findings->no_room_by_yielding = engine->turn;
     if (lacks_banks(engine, job, by_yielding, 1))

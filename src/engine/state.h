@@ -46,7 +46,7 @@ typedef enum {
 typedef int64_t Round;
 #define NO_ROUND ((Round)-1)
 
-/* Counts, from 1, the searches for a borrower to serve. Nothing changes during one. */
+/* Counts, from 1, the searches for a claim or a borrower to serve. Nothing changes during one. */
 typedef int64_t Turn;
 
 /* Requests, each as the bit of its slot in Engine.request_slots. Several may share one. */

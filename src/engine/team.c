@@ -67,6 +67,7 @@ void team_set_changed(Engine *engine, Team *team)
 {
     team->changed = true;
     team->lineup.is_current = false;
+    team_retry_displacing(team);
     engine->due_teams->data[team->id] = 1;
 }
 
