@@ -120,6 +120,9 @@ void engine_checkpoint(Engine *engine, JobId id, Millis now)
 {
     Job *job = job_at_time(engine, id, now);
     job->saved_at = engine->now;
+    if (job->phase == PHASE_RUNNING)
+        space_note_change(engine, job);
+    job->team->knows_loans = false;
     engine->round += engine->rebalancing_waits && job->tier == TIER_BORROWED;
 }
 
@@ -138,10 +141,8 @@ void engine_amend(Engine *engine, JobId id, JobClass class, int32_t priority)
         usage_charge(engine, job, -1);
     job->spec.class = class;
     job->spec.priority = priority;
-    if (job->counted) {
+    if (job->counted)
         usage_charge(engine, job, 1);
-        space_note_change(engine, job);
-    }
     lifecycle_enter(engine, job, job->phase);
     if (demoted)
         lifecycle_tell(engine, DECISION_TIER, job, job_reason(job, REASON_OPPORTUNISTIC, NULL));

@@ -83,12 +83,15 @@ static inline Millis job_safe_until(const Engine *engine, const Job *job)
     return CLAMP(job->started_at + engine->rules.min_runtime, engine->now, NEVER);
 }
 
-/* Of a borrower, whatever its team's share. */
-static inline bool job_may_be_rebalanced(const Engine *engine, const Job *job)
+/* When a borrower can last be rebalanced, whatever its team's share; -NEVER if not at all. */
+static inline Millis job_rebalanceable_until(const Engine *engine, const Job *job)
 {
-    return job->spec.class == CLASS_STANDARD && job->gpu_milli && !job->spared &&
-           (job->phase != PHASE_RUNNING ||
-            job_safe_until(engine, job) - job->saved_at <= engine->rules.max_loss);
+    if (job->spec.class != CLASS_STANDARD || !job->gpu_milli || job->spared)
+        return -NEVER;
+    if (job->phase != PHASE_RUNNING)
+        return NEVER;
+    Millis until = job->saved_at + engine->rules.max_loss;
+    return job_safe_until(engine, job) <= until ? until : -NEVER;
 }
 
 /* Whether it has lost so much to preemption that borrowing does it more harm than good. */

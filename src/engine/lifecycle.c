@@ -39,6 +39,7 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
         keep_room(engine, job, 1);
         return;
     }
+    space_note_change(engine, job);
     job->told_tier = job->tier;
     g_tree_insert(job->team->placed[job->told_tier], job, job);
     engine->opportunistic_count += job->spec.class == CLASS_OPPORTUNISTIC;

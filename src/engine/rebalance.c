@@ -4,6 +4,7 @@
 #include "engine/rebalance.h"
 
 #include "engine/job.h"
+#include "engine/loans.h"
 #include "engine/share.h"
 #include "engine/team.h"
 
@@ -40,7 +41,7 @@ static bool nodes_mix_pools(const Engine *engine)
     return bank_count > engine->nodes->len - engine->gpuless_node_count;
 }
 
-static void count_victims_of(const Engine *engine, const Team *team)
+static void count_victims_of(const Engine *engine, Team *team)
 {
     bool could_matter = false;
     EACH(Pool, pool, engine->pools)
@@ -49,13 +50,17 @@ static void count_victims_of(const Engine *engine, const Team *team)
         return;
     /* A victim helps in another pool by the CPUs that it frees there, or under a limit. */
     bool helps_anywhere = nodes_mix_pools(engine) || team_is_under_limit(team);
-    Job *job;
-    EACH_JOB(job, team->placed[TIER_BORROWED]) {
-        if (!job_may_be_rebalanced(engine, job))
-            continue;
-        EACH(Pool, pool, engine->pools)
-            if (pool == job->pool || helps_anywhere || job->spec.set_count > 1)
-                raise_levels(team, pool, share_of_job(job, job->pool), true);
+    Loans loans = loans_of(engine, team);
+    EACH(Pool, pool, engine->pools) {
+        int64_t least_milli = UNLIMITED;
+        for (size_t i = 0; i < loans.count; i++) {
+            const Loan *loan = &loans.items[i];
+            if (engine->now <= loan->until &&
+                (loan->pool == pool->id || helps_anywhere || loan->has_unlike_members))
+                least_milli = MIN(least_milli, loan->share_milli);
+        }
+        if (least_milli < UNLIMITED)
+            raise_levels(team, pool, least_milli, true);
     }
 }
 
@@ -110,6 +115,20 @@ bool rebalance_may_help_team(Engine *engine, const Team *team, int64_t least_mil
         if (stays_under_levels(team, pool, share_of_gpus(least_milli, pool) - 1))
             return true;
     return false;
+}
+
+void rebalance_add_banks(const Engine *engine, const Job *job, const Pool *pool, BankSet *banks)
+{
+    EACH(Team, team, engine->teams) {
+        int64_t excess_milli = team->own.standard_milli ? share_excess(job, pool, team, NULL) : 0;
+        Loans loans = excess_milli > 0 ? loans_of(engine, team) : (Loans){0};
+        for (size_t i = 0; i < loans.count; i++) {
+            const Loan *loan = &loans.items[i];
+            if (loan->bank_pool == pool->id && loan->share_milli <= excess_milli &&
+                engine->now <= loan->until)
+                sieve_add(banks, loan->bank_index);
+        }
+    }
 }
 
 bool rebalance_is_deserved(const Engine *engine, const Job *job)

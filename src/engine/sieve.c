@@ -119,10 +119,9 @@ BankSet *sieve_copy(const Pool *pool, const BankSet *set)
     return g_memdup2(set, words_for(pool->bank_count) * sizeof *set);
 }
 
-void sieve_add(BankSet *set, const Bank *bank)
+void sieve_add(BankSet *set, size_t bank_index)
 {
-    size_t index = (size_t)(bank - bank->pool->banks);
-    set[index / WORD_BITS] |= (BankSet)1 << index % WORD_BITS;
+    set[bank_index / WORD_BITS] |= (BankSet)1 << bank_index % WORD_BITS;
 }
 
 static size_t count_in(const BankSet *set, size_t from, size_t to)

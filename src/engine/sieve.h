@@ -24,7 +24,7 @@ bool sieve_are_too_few(const Pool *pool, size_t bank_count, const PodSet *set);
 
 /* The caller frees the copy. */
 BankSet *sieve_copy(const Pool *pool, const BankSet *set);
-void sieve_add(BankSet *set, const Bank *bank);
+void sieve_add(BankSet *set, size_t bank_index);
 
 /* The next bank of the set, or of the pool if that is NULL; the first if `after` is NULL. */
 Bank *sieve_next(const Pool *pool, const BankSet *set, const Bank *after);

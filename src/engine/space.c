@@ -86,8 +86,12 @@ void space_mark_opportunistic(Engine *engine, const Job *job, int sign)
 
 void space_note_change(Engine *engine, const Job *job)
 {
-    for (size_t i = 0; i < job->replica_count; i++)
-        note_change(engine, job->replicas[i].node, SOON);
+    for (size_t i = 0; i < job->replica_count; i++) {
+        const Node *node = job->replicas[i].node;
+        for (size_t card = 0; card < node->card_count; card++)
+            if (node->cards[card].bank)
+                bank_renew_version(engine, node->cards[card].bank);
+    }
 }
 
 void space_add_bank(Engine *engine, Bank *bank)

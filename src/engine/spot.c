@@ -119,6 +119,9 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
     Resources need = search->set->each;
     if (bank && !search->with_victims && bank->idle_milli[SOON] < need.gpu_milli)
         return;
+    if (bank && search->with_victims && search->best.node &&
+        victims_are_dearer(plan, bank, need, &search->best.cost))
+        return;
     if (!topology_contains(node, plan->level, plan->domain) || !alone_suits(need, node, bank, cell))
         return;
     Spot spot = {node, bank, cell, {plan->ready_at}, .cell_index = search->cell_index};

@@ -101,6 +101,13 @@ typedef struct {
     TeamId rival;         /* one that has a borrower which may be promoted */
 } Tenants;
 
+/* What the jobs on a bank's node have to lose, at the least: see victims_are_dearer(). */
+typedef struct {
+    int64_t version;     /* of the bank, when this was noted */
+    int64_t cheap_milli; /* the GPUs of claims and opportunistic jobs */
+    Millis saved_at;     /* the latest of the others */
+} Stakes;
+
 /* The GPUs of one pool on one node. */
 struct Bank {
     Node *node;
@@ -114,7 +121,8 @@ struct Bank {
     int64_t whole_cards;               /* trail: idle soon */
     int grades[VIEW_COUNT];            /* trail: see sieve.c */
     size_t alike_until;                /* the index of the next bank whose node has another size */
-    int64_t version; /* trail: new whenever a tenant may have left, or filled its cell */
+    int64_t version; /* trail: new whenever a tenant may have come, left, saved or filled its cell */
+    Stakes stakes;
     Tenants tenants;
 };
 
@@ -269,6 +277,8 @@ struct Team {
     Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
     Round borrowers_tried;
     Lineup lineup;
+    GArray *loans; /* see loans.h */
+    bool knows_loans;
     Millis starving_served_at; /* when a job of it last started ahead of the fair order */
     bool has_jobs_outside_cells;
     bool is_abridged;          /* in a copy that lacks some of its waiting jobs */

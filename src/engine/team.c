@@ -53,6 +53,7 @@ void team_destroy(Team *team)
     for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.classes); i++)
         g_ptr_array_unref(team->lineup.classes[i].lines);
     g_ptr_array_unref(team->lineup.starving);
+    g_clear_pointer(&team->loans, g_array_unref);
     g_free(team);
 }
 
@@ -66,7 +67,7 @@ bool team_is_under_limit(const Team *team)
 void team_set_changed(Engine *engine, Team *team)
 {
     team->changed = true;
-    team->lineup.is_current = false;
+    team->lineup.is_current = team->knows_loans = false;
     team_retry_displacing(team);
     engine->due_teams->data[team->id] = 1;
 }

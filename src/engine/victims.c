@@ -2,6 +2,7 @@
 
 #include "engine/cells.h"
 #include "engine/job.h"
+#include "engine/rebalance.h"
 #include "engine/share.h"
 
 /* The search is exact for the eight or so jobs that a node usually has. With many more it stops
@@ -29,7 +30,7 @@ static bool is_rebalanced(const Plan *plan, const Job *victim)
 
 static bool may_rebalance(const Plan *plan, const Job *victim)
 {
-    return job_may_be_rebalanced(plan->engine, victim) &&
+    return plan->engine->now <= job_rebalanceable_until(plan->engine, victim) &&
            share_of_job(victim, victim->pool) <=
                share_excess(plan->job, plan->pool, victim->team, NULL);
 }
@@ -85,17 +86,17 @@ GPtrArray *victims_list_all(const Plan *plan)
     return all;
 }
 
-static void add_banks_under(const Plan *plan, const Team *team, BankSet *banks)
+static void add_own_banks(const Plan *plan, BankSet *banks)
 {
     Job *job;
-    EACH_JOB(job, team->placed[TIER_BORROWED]) {
+    EACH_JOB(job, plan->job->team->placed[TIER_BORROWED]) {
         if (job->spec.class == CLASS_OPPORTUNISTIC || !may_displace(plan, job))
             continue;
         for (const Replica *at = job->replicas; at != job->replicas + job->replica_count; at++)
             for (size_t i = 0; i < at->card_count; i++) {
                 const Bank *bank = at->node->cards[at->cards[i]].bank;
                 if (bank && bank->pool == plan->pool)
-                    sieve_add(banks, bank);
+                    sieve_add(banks, (size_t)(bank - plan->pool->banks));
             }
     }
 }
@@ -109,11 +110,9 @@ BankSet *victims_banks(const Plan *plan)
     BankSet *banks = sieve_copy(plan->pool, sieve_banks(plan->pool, VIEW_WITHOUT_OPPORTUNISTIC,
                                                         job->spec.sets->each.gpu_milli));
     if (plan->reach != NO_REACH)
-        add_banks_under(plan, plan->job->team, banks);
+        add_own_banks(plan, banks);
     if (plan->means == MEANS_REBALANCE)
-        EACH(Team, team, plan->engine->teams)
-            if (team->own.standard_milli && share_excess(plan->job, plan->pool, team, NULL) > 0)
-                add_banks_under(plan, team, banks);
+        rebalance_add_banks(plan->engine, job, plan->pool, banks);
     return banks;
 }
 
@@ -241,6 +240,37 @@ bool victims_lift_for_limit(Plan *plan, const Breach *breach)
 }
 
 /* ---- To make room on a node ---- */
+
+static Stakes find_stakes(const Bank *bank)
+{
+    Stakes stakes = {bank->version, 0, -NEVER};
+    EACH(Replica, replica, bank->node->replicas) {
+        const Job *job = replica->job;
+        if (job->phase == PHASE_STOPPING)
+            continue;
+        if (job->phase == PHASE_CLAIMING || job->spec.class == CLASS_OPPORTUNISTIC)
+            stakes.cheap_milli += replica->set->each.gpu_milli;
+        else
+            stakes.saved_at = MAX(stakes.saved_at, job->saved_at);
+    }
+    return stakes;
+}
+
+bool victims_are_dearer(const Plan *plan, Bank *bank, Resources need, const Cost *cost)
+{
+    if (plan->means == MEANS_HOLD || cost->ready_at > plan->ready_at ||
+        cost->parts[COST_COSTLY_JOBS])
+        return false;
+    if (bank->stakes.version != bank->version)
+        bank->stakes = find_stakes(bank);
+    int64_t short_milli = need.gpu_milli - bank->idle_milli[SOON] - bank->stakes.cheap_milli;
+    if (short_milli <= 0)
+        return false;
+    /* Sharing a victim's price leaves each replica at least its own GPUs' part. */
+    Millis unsaved = plan->engine->now - bank->stakes.saved_at;
+    return !cost->parts[COST_STANDARD_JOBS] ||
+           unsaved > cost->parts[COST_STANDARD_WORK] / short_milli;
+}
 
 typedef struct {
     Job *job;
