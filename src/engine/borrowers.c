@@ -106,9 +106,9 @@ typedef struct {
     bool displacing_failed; /* for lack of room, for each line so far that could displace */
 } Visit;
 
+/* The team's lineup must be current. */
 static Visit visit_begin(Engine *engine, Team *team, JobClass class)
 {
-    queue_lineup(engine, team);
     return (Visit){engine, team, class, !request_depends_on_team(engine, team), true};
 }
 
@@ -136,7 +136,8 @@ static bool try_line(Visit *visit, const Line *line)
 
 bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
 {
-    if (job->spec.class == CLASS_PROTECTED)
+    if (job->spec.class == CLASS_PROTECTED ||
+        queue_lineup(engine, job->team)->highest_waiting_priority <= job->spec.priority)
         return false;
     Visit visit = visit_begin(engine, job->team, job->spec.class);
     Job *head;
@@ -213,7 +214,7 @@ static GPtrArray *list_untried_teams(Engine *engine)
     for (guint i = 0; i < waiting->len; i++) {
         Team *team = g_ptr_array_index(waiting, i);
         if (team->borrowers_tried != engine->round) {
-            team->is_listed_as_waiting = g_tree_nnodes(team->heads);
+            team->is_listed_as_waiting = queue_lineup(engine, team)->first_submitted_at < NEVER;
             if (!team->is_listed_as_waiting)
                 continue;
             members_rank(engine, team);

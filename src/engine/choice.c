@@ -22,13 +22,19 @@ typedef struct {
     int64_t worth_lost;
 } Offer;
 
+static bool rehearse(Plan *plan)
+{
+    TrailMark mark = trail_begin(&plan->engine->trail);
+    bool made = plan_make(plan);
+    trail_end(&plan->engine->trail, mark, false);
+    return made;
+}
+
 static bool get_offer(Engine *engine, Job *job, Tier tier, Means means, Offer *offer,
                       Reason *refusal)
 {
     g_auto(Plan) plan = plan_create(engine, job, offer->pool, tier, means);
-    TrailMark mark = trail_begin(&engine->trail);
-    bool made = plan_make(&plan);
-    trail_end(&engine->trail, mark, false);
+    bool made = rehearse(&plan);
     if (!made && refusal)
         *refusal = plan.refusal;
     offer->cost = victims_total_cost(&plan, plan.victims);
@@ -42,13 +48,17 @@ static bool is_better(const Offer *offer, const Offer *best)
     return order ? order < 0 : offer->worth_lost < best->worth_lost;
 }
 
-bool choice_has_plan(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals)
+bool choice_could_borrow(Engine *engine, Job *job, Reason *refusals)
 {
     for (size_t i = 0; i < job_pool_count(engine, job); i++) {
-        Offer offer = {job_pool(engine, job, i)};
-        if (choice_is_open(engine, job, offer.pool, tier) &&
-            get_offer(engine, job, tier, means, &offer, &refusals[i]))
+        g_auto(Plan) plan =
+            plan_create(engine, job, job_pool(engine, job, i), TIER_BORROWED, MEANS_FREE);
+        plan.explains = true;
+        if (!choice_is_open(engine, job, plan.pool, TIER_BORROWED))
+            continue;
+        if (rehearse(&plan))
             return true;
+        refusals[i] = plan.refusal;
     }
     return false;
 }

@@ -11,5 +11,6 @@ bool choice_is_open(const Engine *engine, const Job *job, const Pool *pool, Tier
  * each of the job's pools that is open. */
 bool choice_try(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals);
 
-/* Whether choice_try() would succeed, and else its refusals. Changes nothing. */
-bool choice_has_plan(Engine *engine, Job *job, Tier tier, Means means, Reason *refusals);
+/* Whether the job could borrow free room. If not, `refusals` says what is in its way in each pool
+ * that is open. Changes nothing. */
+bool choice_could_borrow(Engine *engine, Job *job, Reason *refusals);

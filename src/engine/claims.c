@@ -100,9 +100,9 @@ static bool settle(Engine *engine, Job *job)
     if (job_is_hold(job))
         return (is_complete(engine, job) && start_in_place(engine, job)) ||
                borrowers_try(engine, job);
-    bool starts =
-        !job_is_keeper(job) && may_find_free_room(engine, job) && ((job->firm && start_in_place(engine, job)) ||
-                                plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL));
+    bool starts = !job_is_keeper(job) && may_find_free_room(engine, job) &&
+                  ((job->firm && start_in_place(engine, job)) ||
+                   plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL));
     return starts || ((!job->firm || job->ready_at >= NEVER) && plan_again(engine, job));
 }
 

@@ -98,8 +98,8 @@ void engine_remove(Engine *engine, JobId id, Millis now);
 /* ---- Decisions ---- */
 
 typedef enum {
-    DECISION_START,     /* at engine_job_replica(); if borrowed, `ownership` says why */
-    DECISION_WAIT,      /* on joining the queue, and when the reason changes for the next in line */
+    DECISION_START, /* at engine_job_replica(); if borrowed, `ownership` says why */
+    DECISION_WAIT,  /* on joining the queue, and soon after the reason changes for a line's head */
     DECISION_PREEMPT,   /* give notice; the GPUs stay taken until the job is requeued or removed */
     DECISION_TIER,      /* a running job's tier changes; a demotion has a `reason` */
     DECISION_SHORTFALL, /* no job: guarantees shrink to the healthy GPUs, or are whole again */
@@ -144,7 +144,7 @@ typedef struct {
     PoolId pool; /* unless waiting; NO_ID for a job with no GPU */
     size_t replica_count;
     bool has_place;   /* it waits, but for a place that is kept for it */
-    Reason reason;    /* why it waits or is stopping, as of the last engine_schedule() */
+    Reason reason;    /* why it waits or is stopping; may lack events that no pass has seen */
     Reason ownership; /* as in Decision */
 } JobStatus;
 

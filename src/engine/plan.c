@@ -109,7 +109,7 @@ static bool place_replicas(Plan *plan, Pricing pricing, size_t *lead)
     if (stuck == job->spec.set_count)
         return true;
     *lead = stuck;
-    if (plan->tier == TIER_GUARANTEED || plan->means != MEANS_FREE)
+    if (!plan->explains)
         return refuse(plan, job_reason(job, REASON_PLACE_NOT_AVAILABLE, plan->pool));
     refuse(plan, explain_no_room(plan->engine, job, plan->pool, job_set(job, stuck)));
     plan->refusal.available = idle_milli;

@@ -15,6 +15,7 @@ typedef struct {
     Tier tier;
     Means means;
     int64_t reach; /* the highest priority that it may displace in its own team */
+    bool explains; /* says what is in the way of a borrower that finds no free room */
     int32_t level;
     int32_t domain; /* at that level, the one to stay in; or NO_ID */
 

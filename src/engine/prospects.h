@@ -8,7 +8,7 @@
 typedef struct {
     RequestSet known;
     RequestSet may_start; /* on free room, or by having others yield */
-    RequestSet has_room;  /* for a replica, maybe, so that a team's own victims might add the rest */
+    RequestSet has_room; /* for a replica, maybe, so that a team's own victims might add the rest */
 } Prospects;
 
 /* Whether no line of this class could borrow in any way. The team's lineup must be current. */

@@ -135,6 +135,7 @@ static void line_up(const Engine *engine, Lineup *lineup, const Job *head)
 {
     if (head->spec.class == CLASS_PROTECTED)
         return;
+    lineup->highest_waiting_priority = MAX(lineup->highest_waiting_priority, head->spec.priority);
     ClassLines *class = &lineup->classes[head->spec.class];
     g_ptr_array_add(class->lines, head->line);
     request_set_add(&class->requests, head->line->request);
@@ -171,6 +172,7 @@ const Lineup *queue_lineup(const Engine *engine, Team *team)
     lineup->first_submitted_at = head ? head->spec.submitted_at : NEVER;
     lineup->next_starves_at = lineup->next_rebalances_at = NEVER;
     lineup->least_rebalancing_milli = UNLIMITED;
+    lineup->highest_waiting_priority = INT32_MIN;
     GTreeNode *last = g_tree_node_last(team->placed[TIER_BORROWED]);
     lineup->lowest_borrowing_priority =
         last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;

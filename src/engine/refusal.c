@@ -50,7 +50,7 @@ static Reason work_out(Engine *engine, Job *job)
         return refusal;
     size_t count = job_pool_count(engine, job);
     g_autofree Reason *refusals = g_new0(Reason, count);
-    if (choice_has_plan(engine, job, TIER_BORROWED, MEANS_FREE, refusals))
+    if (choice_could_borrow(engine, job, refusals))
         return refusal;
     refusal.code = REASON_NO_NODE_FITS;
     int heaviest = 0;

@@ -1,5 +1,6 @@
 /* A bank is graded by the most that one replica could get there. For each view and grade there is a
- * set of the banks that reach it, and one more set has the vacant banks. The sets' sizes come last. */
+ * set of the banks that reach it, and one more set has the vacant banks. The sets' sizes come last.
+ */
 #include "engine/sieve.h"
 
 static const int64_t GRADE_MILLI[] = {1, 250, 500, 1000, 2000, 4000, 8000};

@@ -16,7 +16,7 @@ typedef struct {
 /* Each waiting job is in one. */
 GArray *engine_waiting_groups(const Engine *engine);
 
-/* A waiting job's reason has the numbers of its last try. This gives them as they are now. */
+/* A waiting job's reason may predate others' starts. This gives its numbers as they are now. */
 Reason engine_renew_reason(Engine *engine, JobId id, Reason reason);
 
 /* The PoolIds that the job accepts and its team may use, best first. For an extra, its core's. */

@@ -121,7 +121,8 @@ struct Bank {
     int64_t whole_cards;               /* trail: idle soon */
     int grades[VIEW_COUNT];            /* trail: see sieve.c */
     size_t alike_until;                /* the index of the next bank whose node has another size */
-    int64_t version; /* trail: new whenever a tenant may have come, left, saved or filled its cell */
+    int64_t
+        version; /* trail: new whenever a tenant may have come, left, saved or filled its cell */
     Stakes stakes;
     Tenants tenants;
 };
@@ -249,6 +250,7 @@ typedef struct {
 typedef struct {
     bool is_current;
     int32_t lowest_borrowing_priority; /* of its jobs that have a place; or INT32_MAX */
+    int32_t highest_waiting_priority;  /* or INT32_MIN */
     Millis first_submitted_at;         /* of the first head */
     /* Of the standard heads with GPUs: when the next will have waited `hold_after`, and
      * `rebalance_after`; or NEVER. */
@@ -399,7 +401,7 @@ struct Engine {
     GTree *claims;       /* these three by priority and submit time */
     GTree *loose_claims; /* those that are not firm */
     GTree *stopping;
-    GHashTable *requests;     /* see request.h */
+    GHashTable *requests; /* see request.h */
     GSList *request_slots[REQUEST_SLOTS];
     size_t last_request_slot;
     GQueue lines;             /* all of them, the next to be reviewed first */

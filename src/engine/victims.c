@@ -227,6 +227,9 @@ bool victims_lift_for_limit(Plan *plan, const Breach *breach)
     Job *cheapest = NULL;
     EACH(Team, team, plan->engine->teams) {
         for (Tier tier = 0; tier < TIER_COUNT && is_in_family(team, breach->team); tier++) {
+            /* Only in its own team can the plan have demoted some of those. */
+            if (tier == TIER_GUARANTEED && team != plan->job->team)
+                continue;
             Job *job;
             EACH_JOB(job, team->placed[tier])
                 if (relieves(plan, breach, job) &&
