@@ -214,7 +214,7 @@ static GPtrArray *list_untried_teams(Engine *engine)
     for (guint i = 0; i < waiting->len; i++) {
         Team *team = g_ptr_array_index(waiting, i);
         if (team->borrowers_tried != engine->round) {
-            team->is_listed_as_waiting = queue_lineup(engine, team)->first_submitted_at < NEVER;
+            team->is_listed_as_waiting = queue_lineup(engine, team)->has_lines;
             if (!team->is_listed_as_waiting)
                 continue;
             members_rank(engine, team);

@@ -169,6 +169,7 @@ const Lineup *queue_lineup(const Engine *engine, Team *team)
     }
     g_ptr_array_set_size(lineup->starving, 0);
     Job *head = job_tree_next(team->heads, NULL);
+    lineup->has_lines = head;
     lineup->first_submitted_at = head ? head->spec.submitted_at : NEVER;
     lineup->next_starves_at = lineup->next_rebalances_at = NEVER;
     lineup->least_rebalancing_milli = UNLIMITED;

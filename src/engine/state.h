@@ -249,6 +249,7 @@ typedef struct {
 /* What each turn needs of a team's jobs, so that it need not visit them: see queue_lineup(). */
 typedef struct {
     bool is_current;
+    bool has_lines;
     int32_t lowest_borrowing_priority; /* of its jobs that have a place; or INT32_MAX */
     int32_t highest_waiting_priority;  /* or INT32_MIN */
     Millis first_submitted_at;         /* of the first head */
