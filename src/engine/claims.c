@@ -15,7 +15,8 @@ static bool start_in_place(Engine *engine, Job *job)
 {
     TrailMark mark = trail_begin(&engine->trail);
     space_take_all(engine, job, NOW, 1);
-    bool is_free = !space_is_overdrawn(job, NOW) && filter_allows_claim(engine, job, true);
+    bool is_free =
+        !space_is_overdrawn(job, NOW) && filter_allows_claim(engine, job, job->pool, true);
     if (!trail_end(&engine->trail, mark, is_free))
         return false;
     /* What was a hold counts as borrowing from now on. */

@@ -212,7 +212,7 @@ void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context)
     g_autoptr(GPtrArray) claims = job_tree_list(engine->claims);
     /* One that isn't firm rests on jobs that haven't had notice, and is planned again anyway. */
     EACH(Job, claim, claims)
-        if (claim->firm && !filter_allows_claim(engine, claim, false))
+        if (claim->firm && !filter_allows_claim(engine, claim, claim->pool, false))
             lifecycle_drop_claim(engine, claim);
     team_set_all_changed(engine);
     engine->round++;

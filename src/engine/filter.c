@@ -17,9 +17,9 @@ bool filter_ever_allows(const Engine *engine, const Node *node, const PodSet *se
 }
 
 /* In the order in which they were placed, since each was allowed given those before it. */
-bool filter_allows_claim(Engine *engine, Job *job, bool starts_now)
+bool filter_allows_claim(Engine *engine, Job *job, const Pool *pool, bool starts_now)
 {
-    Trial trial = {engine, job, starts_now, NULL, job->pool};
+    Trial trial = {engine, job, starts_now, NULL, pool};
     size_t placed_count = job->placed_count;
     bool allowed = true;
     for (job->placed_count = 0; allowed && job->placed_count < placed_count; job->placed_count++) {

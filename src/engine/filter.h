@@ -17,4 +17,4 @@ bool filter_allows(const Trial *trial, const Node *node, const PodSet *set);
 bool filter_ever_allows(const Engine *engine, const Node *node, const PodSet *set);
 
 /* Whether each replica of a claim is still allowed where it is. */
-bool filter_allows_claim(Engine *engine, Job *job, bool starts_now);
+bool filter_allows_claim(Engine *engine, Job *job, const Pool *pool, bool starts_now);

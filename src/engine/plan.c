@@ -5,8 +5,10 @@
 #include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/explain.h"
+#include "engine/filter.h"
 #include "engine/job.h"
 #include "engine/restraint.h"
+#include "engine/space.h"
 #include "engine/spot.h"
 #include "engine/topology.h"
 #include "engine/usage.h"
@@ -116,20 +118,29 @@ static bool place_replicas(Plan *plan, Pricing pricing, size_t *lead)
     return false;
 }
 
-/* Once the job is placed, what other teams don't lend must still be idle. */
-static bool leave_unlent_idle(Plan *plan, Pricing pricing)
+/* The GPUs that other teams don't lend, which must still be idle once the job is placed. */
+static int64_t unlent_milli(const Plan *plan)
 {
     if (!plan->pool || plan->tier == TIER_GUARANTEED || plan->means == MEANS_HOLD)
-        return true;
-    const Account *account = account_of(plan->job->team, plan->pool);
-    const Limit in_pool = {&plan->pool->id, 1, 0};
-    const Breach by_anyone = {.team = plan->engine->root, .limit = &in_pool};
-    while (plan->pool->idle_milli[SOON] < usage_withheld_from(account, AT_PRESENT)) {
+        return 0;
+    return usage_withheld_from(account_of(plan->job->team, plan->pool), AT_PRESENT);
+}
+
+static bool takes_unlent(const Plan *plan)
+{
+    return plan->pool && plan->pool->idle_milli[SOON] < unlent_milli(plan);
+}
+
+static bool leave_unlent_idle(Plan *plan, Pricing pricing)
+{
+    while (takes_unlent(plan)) {
+        const Limit in_pool = {&plan->pool->id, 1, 0};
+        const Breach by_anyone = {.team = plan->engine->root, .limit = &in_pool};
         if (pricing != NO_NEW_VICTIMS && victims_lift_for_limit(plan, &by_anyone))
             continue;
         int64_t idle_milli = plan->pool->idle_milli[SOON] + plan->job->gpu_milli;
         refuse(plan, job_reason(plan->job, REASON_LEND_LIMIT, plan->pool));
-        plan->refusal.limit = MIN(usage_withheld_from(account, AT_PRESENT), idle_milli);
+        plan->refusal.limit = MIN(unlent_milli(plan), idle_milli);
         plan->refusal.available = idle_milli - plan->refusal.limit;
         return false;
     }
@@ -222,9 +233,40 @@ static bool make_room(Plan *plan)
     return attempt(plan, victims, NO_NEW_VICTIMS, true) || attempt(plan, NULL, FULL_PRICE, true);
 }
 
+static bool is_in_the_way(const Plan *plan, Job *victim)
+{
+    Engine *engine = plan->engine;
+    TrailMark mark = trail_begin(&engine->trail);
+    usage_put_back(engine, victim);
+    Breach breach;
+    bool is_needed = space_is_overdrawn(plan->job, SOON) || takes_unlent(plan) ||
+                     usage_find_breach(engine, plan->job, plan->pool, AT_PRESENT, &breach) ||
+                     !filter_allows_claim(engine, plan->job, plan->pool, false);
+    trail_end(&engine->trail, mark, false);
+    return is_needed;
+}
+
+/* Trimming places a gang anew for each victim, and greed can miss the place that spares it. So the
+ * victims are judged once more, the dearest first, by the place that the job has in the end. */
+static void spare_bystanders(Plan *plan)
+{
+    if (!plan->victims)
+        return;
+    g_autoptr(GPtrArray) victims = g_ptr_array_copy(plan->victims, NULL, NULL);
+    victims_sort(plan, victims);
+    for (guint i = victims->len; i-- > 0;)
+        if (!is_in_the_way(plan, g_ptr_array_index(victims, i)))
+            victims_put_back(plan, g_ptr_array_index(victims, i));
+}
+
 static bool find_place(Plan *plan)
 {
-    return plan->means == MEANS_FREE ? attempt(plan, NULL, NO_NEW_VICTIMS, true) : make_room(plan);
+    if (plan->means == MEANS_FREE)
+        return attempt(plan, NULL, NO_NEW_VICTIMS, true);
+    if (!make_room(plan))
+        return false;
+    spare_bystanders(plan);
+    return true;
 }
 
 static bool price_domain(Plan *plan, int32_t domain, Cost *cost)

@@ -203,6 +203,13 @@ void victims_lift(Plan *plan, Job *victim)
     usage_lift(plan->engine, victim);
 }
 
+void victims_put_back(Plan *plan, Job *victim)
+{
+    usage_put_back(plan->engine, victim);
+    g_ptr_array_remove(plan->victims, victim);
+    plan->ready_at = victims_total_cost(plan, plan->victims).ready_at;
+}
+
 /* ---- To get under a limit ---- */
 
 static bool relieves(const Plan *plan, const Breach *breach, const Job *victim)

@@ -55,6 +55,7 @@ BankSet *victims_banks(const Plan *plan);
 GPtrArray *victims_list_all(const Plan *plan);
 
 void victims_lift(Plan *plan, Job *victim);
+void victims_put_back(Plan *plan, Job *victim);
 
 /* Lifts the cheapest job that counts against the breached limit, if the plan may displace any. */
 bool victims_lift_for_limit(Plan *plan, const Breach *breach);

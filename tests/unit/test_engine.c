@@ -238,6 +238,33 @@ TEST(a_stopping_heir_keeps_its_room_through_a_new_policy)
     assert_runs(engine, 2, TIER_GUARANTEED);
 }
 
+static void restore_filler(Engine *engine, JobId id, const PodSet *set, const NodeId *nodes,
+                           Millis started_at)
+{
+    Placement places[NODE_GPUS] = {0};
+    for (int32_t i = 0; i < set->count; i++)
+        places[i].node = nodes[i];
+    JobSpec spec = {
+        id, OWNER, NO_ID, CLASS_OPPORTUNISTIC, .sets = set, .set_count = 1, .time_limit = NEVER};
+    engine_restore(engine, &spec, &(Run){TIER_BORROWED, places, started_at, started_at, NEVER});
+}
+
+/* With either small job spared, the replicas stray over more nodes than the owner has. */
+TEST(a_gang_spares_the_jobs_that_it_needed_only_to_find_its_place)
+{
+    g_autoptr(Engine) engine = cluster(3, 16);
+    const PodSet three = {3, {MILLI}};
+    restore_filler(engine, 1, GPUS(7, 0), (NodeId[]){0}, 0);
+    restore_filler(engine, 2, GPUS(6, 0), (NodeId[]){1}, 0);
+    restore_filler(engine, 3, GPUS(6, 0), (NodeId[]){2}, 0);
+    restore_filler(engine, 4, &three, (NodeId[]){0, 1, 1}, HOUR_MS);
+    restore_filler(engine, 5, GPUS(1, 0), (NodeId[]){2}, 90 * MINUTE_MS);
+    restore_filler(engine, 6, GPUS(1, 0), (NodeId[]){2}, 90 * MINUTE_MS);
+    submit(engine, (JobSpec){7, OWNER, .sets = &three}, 2 * HOUR_MS);
+    for (JobId id = 1; id <= 6; id++)
+        assert_int_equal(engine_job(engine, id).state, id == 4 ? JOB_STOPPING : JOB_RUNNING);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +281,7 @@ int main(void)
         cmocka_unit_test(a_gpu_is_idle_once_its_job_has_gone),
         cmocka_unit_test(room_is_kept_for_an_heir_that_cannot_be_promoted_where_it_stands),
         cmocka_unit_test(a_stopping_heir_keeps_its_room_through_a_new_policy),
+        cmocka_unit_test(a_gang_spares_the_jobs_that_it_needed_only_to_find_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
