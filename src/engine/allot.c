@@ -172,8 +172,8 @@ void allot_cells(Engine *engine, Pool *pool)
         hand_over(&pool->cells.items[i], AT_PRESENT);
     homes_assign(engine, pool);
     EACH(Team, team, engine->teams) {
-        usage_update_withheld(engine, account_of(team, pool), AT_PRESENT);
-        usage_update_withheld(engine, account_of(team, pool), WHEN_IDLE);
+        for (Occasion occasion = 0; occasion < OCCASION_COUNT; occasion++)
+            usage_update_withheld(engine, account_of(team, pool), occasion);
         team_set_changed(engine, team);
     }
 }

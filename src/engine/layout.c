@@ -62,6 +62,15 @@ static bool is_drained(const Engine *engine, Pool *pool, const Node *node, size_
     return drained;
 }
 
+static bool has_strays(const Bank *bank)
+{
+    EACH(Replica, replica, bank->node->replicas)
+        for (size_t i = 0; replica->job->pool != bank->pool && i < replica->card_count; i++)
+            if (bank->node->cards[replica->cards[i]].bank == bank)
+                return true;
+    return false;
+}
+
 static void add_bank(Engine *engine, Pool *pool, Node *node)
 {
     Bank *bank = &pool->banks[pool->bank_count];
@@ -84,6 +93,7 @@ static void add_bank(Engine *engine, Pool *pool, Node *node)
     bank->size = resources_share(node->size, usable);
     if (usable)
         space_add_bank(engine, bank);
+    pool->has_strays |= has_strays(bank);
     pool->bank_count += bank->installed_gpus > 0;
     pool->gpus += bank->installed_gpus;
     pool->healthy_gpus += usable;

@@ -7,6 +7,7 @@
 /* One bank of such a job. */
 typedef struct {
     int64_t share_milli; /* of the whole job */
+    int64_t gpu_milli;   /* in this bank */
     Millis until;        /* after which it has too much to lose */
     PoolId pool;         /* the job's, or NO_ID */
     PoolId bank_pool;    /* or NO_ID, for GPUs that are in no bank */

@@ -11,6 +11,7 @@
 #include "engine/space.h"
 #include "engine/spot.h"
 #include "engine/topology.h"
+#include "engine/unlent.h"
 #include "engine/usage.h"
 #include "engine/victims.h"
 
@@ -118,35 +119,6 @@ static bool place_replicas(Plan *plan, Pricing pricing, size_t *lead)
     return false;
 }
 
-/* The GPUs that other teams don't lend, which must still be idle once the job is placed. */
-static int64_t unlent_milli(const Plan *plan)
-{
-    if (!plan->pool || plan->tier == TIER_GUARANTEED || plan->means == MEANS_HOLD)
-        return 0;
-    return usage_withheld_from(account_of(plan->job->team, plan->pool), AT_PRESENT);
-}
-
-static bool takes_unlent(const Plan *plan)
-{
-    return plan->pool && plan->pool->idle_milli[SOON] < unlent_milli(plan);
-}
-
-static bool leave_unlent_idle(Plan *plan, Pricing pricing)
-{
-    while (takes_unlent(plan)) {
-        const Limit in_pool = {&plan->pool->id, 1, 0};
-        const Breach by_anyone = {.team = plan->engine->root, .limit = &in_pool};
-        if (pricing != NO_NEW_VICTIMS && victims_lift_for_limit(plan, &by_anyone))
-            continue;
-        int64_t idle_milli = plan->pool->idle_milli[SOON] + plan->job->gpu_milli;
-        refuse(plan, job_reason(plan->job, REASON_LEND_LIMIT, plan->pool));
-        plan->refusal.limit = MIN(unlent_milli(plan), idle_milli);
-        plan->refusal.available = idle_milli - plan->refusal.limit;
-        return false;
-    }
-    return true;
-}
-
 /* Places the job with `given` (which may be NULL) lifted, and with more if `pricing` allows. The
  * result stays only if `keep`, but plan->victims lists them either way. */
 static bool attempt(Plan *plan, const GPtrArray *given, Pricing pricing, bool keep)
@@ -162,7 +134,8 @@ static bool attempt(Plan *plan, const GPtrArray *given, Pricing pricing, bool ke
             victims_lift(plan, g_ptr_array_index(given, i));
         size_t led = lead;
         bool placed = get_within_limits(plan, pricing) && has_enough(plan) &&
-                      place_replicas(plan, pricing, &lead) && leave_unlent_idle(plan, pricing);
+                      unlent_could_stay_idle(plan, pricing) &&
+                      place_replicas(plan, pricing, &lead) && unlent_leave_idle(plan, pricing);
         trail_end(trail, mark, placed && keep);
         /* A member of a gang may have lost its only place to one that had a choice. */
         if (placed || lead == led || orders == MOST_ORDERS)
@@ -239,7 +212,7 @@ static bool is_in_the_way(const Plan *plan, Job *victim)
     TrailMark mark = trail_begin(&engine->trail);
     usage_put_back(engine, victim);
     Breach breach;
-    bool is_needed = space_is_overdrawn(plan->job, SOON) || takes_unlent(plan) ||
+    bool is_needed = space_is_overdrawn(plan->job, SOON) || unlent_is_taken(plan) ||
                      usage_find_breach(engine, plan->job, plan->pool, AT_PRESENT, &breach) ||
                      !filter_allows_claim(engine, plan->job, plan->pool, false);
     trail_end(&engine->trail, mark, false);

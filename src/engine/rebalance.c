@@ -117,18 +117,64 @@ bool rebalance_may_help_team(Engine *engine, const Team *team, int64_t least_mil
     return false;
 }
 
-void rebalance_add_banks(const Engine *engine, const Job *job, const Pool *pool, BankSet *banks)
+static const Team *top_of(const Team *team)
 {
+    while (team->depth > 1)
+        team = team->parent;
+    return team;
+}
+
+/* The loans in the pool's banks that the job could take now. Returns whether others may follow:
+ * with a relative's job gone, its family would deserve more. */
+static bool list_takeable(const Engine *engine, const Job *job, const Pool *pool,
+                          GPtrArray *takeable)
+{
+    bool others_may_follow = false;
     EACH(Team, team, engine->teams) {
         int64_t excess_milli = team->own.standard_milli ? share_excess(job, pool, team, NULL) : 0;
         Loans loans = excess_milli > 0 ? loans_of(engine, team) : (Loans){0};
         for (size_t i = 0; i < loans.count; i++) {
             const Loan *loan = &loans.items[i];
-            if (loan->bank_pool == pool->id && loan->share_milli <= excess_milli &&
-                engine->now <= loan->until)
-                sieve_add(banks, loan->bank_index);
+            if (loan->share_milli > excess_milli || engine->now > loan->until)
+                continue;
+            others_may_follow |= top_of(team) == top_of(job->team);
+            if (loan->bank_pool == pool->id)
+                g_ptr_array_add(takeable, (void *)loan);
         }
     }
+    return others_may_follow;
+}
+
+static int64_t milli_after_yielding(const Bank *bank)
+{
+    int64_t milli = bank->idle_milli[SOON];
+    for (size_t i = 0; i < bank->node->card_count; i++)
+        milli += bank->node->cards[i].opportunistic_milli;
+    return milli;
+}
+
+void rebalance_add_banks(const Engine *engine, const Job *job, const Pool *pool, BankSet *banks)
+{
+    g_autoptr(GPtrArray) takeable = g_ptr_array_new();
+    bool others_may_follow = list_takeable(engine, job, pool, takeable);
+    g_autofree int64_t *taken_milli = takeable->len ? g_new0(int64_t, pool->bank_count) : NULL;
+    EACH(Loan, loan, takeable) {
+        size_t bank = loan->bank_index;
+        taken_milli[bank] += loan->gpu_milli;
+        if (others_may_follow || taken_milli[bank] + milli_after_yielding(&pool->banks[bank]) >=
+                                     job->spec.sets->each.gpu_milli)
+            sieve_add(banks, bank);
+    }
+}
+
+bool rebalance_could_free(const Engine *engine, const Job *job, const Pool *pool, int64_t milli)
+{
+    g_autoptr(GPtrArray) takeable = g_ptr_array_new();
+    if (list_takeable(engine, job, pool, takeable))
+        return true;
+    EACH(Loan, loan, takeable)
+        milli -= loan->gpu_milli;
+    return milli <= 0;
 }
 
 bool rebalance_is_deserved(const Engine *engine, const Job *job)

@@ -163,6 +163,7 @@ struct Pool {
     int64_t promised_gpus;
     int64_t widest_gpus;
     int64_t idle_milli[HORIZON_COUNT]; /* trail */
+    bool has_strays; /* jobs on its GPUs that began while those were of another pool */
     int64_t told_shortfall;
     PoolSpec spec;
     Millis changes_at; /* when a drain or a booking next begins or ends */
@@ -184,6 +185,7 @@ typedef struct {
 typedef enum {
     AT_PRESENT,
     WHEN_IDLE,
+    AFTER_YIELDING, /* as at present, with no opportunistic jobs; only for what is withheld */
     OCCASION_COUNT
 } Occasion;
 
@@ -196,8 +198,8 @@ struct Account {
     int64_t owned_gpus;
     int64_t booked_gpus; /* part of what it owns */
     int64_t family_booked_gpus;
-    bool booking_has_ended;              /* when the cells were last dealt */
-    int64_t family_gpus[OCCASION_COUNT]; /* owned now, and with every GPU healthy */
+    bool booking_has_ended;             /* when the cells were last dealt */
+    int64_t family_gpus[WHEN_IDLE + 1]; /* owned now, and with every GPU healthy */
     int64_t lend_limit_milli;
     Cells cells; /* slices of the pool's, largest first */
     Cells promised_cells;
@@ -205,6 +207,7 @@ struct Account {
     int64_t protected_milli;           /* trail; part of what is guaranteed */
     int64_t heirs_milli;               /* trail; kept for heirs that borrow or are stopping */
     int64_t family_used_milli;         /* trail */
+    int64_t family_yielding_milli;     /* trail: the opportunistic part; kept for the root too */
     Withheld withheld[OCCASION_COUNT]; /* trail */
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */
     double rebalancing_level;          /* of a parent: see rebalance.c */

@@ -4,13 +4,20 @@
 #include "engine/share.h"
 #include "engine/space.h"
 
+static int64_t unused_by_family(const Account *account, Occasion occasion)
+{
+    if (occasion == WHEN_IDLE)
+        return account->family_gpus[WHEN_IDLE] * MILLI;
+    return account->family_gpus[AT_PRESENT] * MILLI - account->family_used_milli +
+           (occasion == AFTER_YIELDING ? account->family_yielding_milli : 0);
+}
+
 void usage_update_withheld(Engine *engine, Account *account, Occasion occasion)
 {
     for (Team *team = account->team; team->parent; team = team->parent) {
         Account *own = account_of(team, account->pool);
         Withheld *withheld = &own->withheld[occasion];
-        int64_t used = occasion == WHEN_IDLE ? 0 : own->family_used_milli;
-        int64_t unlent = own->family_gpus[occasion] * MILLI - used - own->lend_limit_milli;
+        int64_t unlent = unused_by_family(own, occasion) - own->lend_limit_milli;
         int64_t change = MAX(withheld->by_children_milli, unlent) - withheld->by_family_milli;
         if (!change)
             continue;
@@ -50,6 +57,11 @@ void usage_charge(Engine *engine, const Job *job, int sign)
     if (job->member)
         TRAIL_ADD(trail, job->member->used_milli[job->pool->id], milli);
     usage_update_withheld(engine, account, AT_PRESENT);
+    if (job->spec.class == CLASS_OPPORTUNISTIC)
+        for (Team *team = job->team; team; team = team->parent)
+            TRAIL_ADD(trail, account_of(team, job->pool)->family_yielding_milli, milli);
+    else
+        usage_update_withheld(engine, account, AFTER_YIELDING);
     /* A hold may last for days, and has nothing meanwhile. */
     if (job->means != MEANS_HOLD)
         share_add(engine, job, sign);

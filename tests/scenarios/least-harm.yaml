@@ -171,3 +171,37 @@ short-job-fills-gpus-kept-through-min-runtime:
     a1: {start: 15m}
     b2: {start: 2m}
   preemption: {min_runtime: 15m}
+
+lend-limit-is-met-by-victims-of-a-team-that-withholds-part:
+  teams: {a: {guarantee: 4, lend_limit: 2}, b: {}, c: {}}
+  nodes: |
+    name,model,gpus
+    n1,H100,4
+  jobs: |
+    id,submit,duration,gpus,team,class
+    a1,0,10h,1,a,opportunistic
+    c1,0,10h,2,c,opportunistic
+    b1,1h,1h,2,b
+  expect:
+    a1: {preempted: 0}
+    b1: {start: 1h}
+  preemptions: 1
+
+rebalancing-adds-idle-and-yielding-gpus-to-its-victims:
+  teams: {a: {}, b: {}, c: {}}
+  nodes: |
+    name,model,gpus
+    n1,H100,4
+    n2,H100,8
+  jobs: |
+    id,submit,duration,gpus,team,class
+    b1,0,10h,1,b
+    b2,0,10h,1,b
+    c1,0,10h,1,c,opportunistic
+    b3,0,10h,8,b
+    a1,1m,1h,4,a
+  expect:
+    a1: {start: 31m}
+    b3: {preempted: 0}
+  preemption: {rebalance_after: 30m}
+  preemptions: 3
