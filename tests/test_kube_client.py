@@ -230,7 +230,7 @@ def test_a_burst_shares_few_connections_and_urgent_requests_go_first(plane, driv
     client.wait("reply", 700)
     assert len(client.heard("reply", status=201)) == 700
     kinds = [news["body"]["metadata"]["name"].split("-")[0] for news in client.news]
-    assert kinds.index("feedback") >= 600 - 128  # all had left, and at most 128 were unanswered
+    assert kinds.index("feedback") >= 600 - 64  # all had left, and at most 64 were unanswered
     assert len(tunnel.pipes) <= 4
     plane.api.delete("ConfigMap", None, HOME)
 

@@ -4,7 +4,8 @@
 #include "kubeapi/call.h"
 
 enum {
-    MOST_URGENT_UNDER_WAY = 128,
+    /* More are no faster, and each takes 40 kB in libcurl. */
+    MOST_URGENT_UNDER_WAY = 64,
     /* Few, so that an urgent request finds the server with time for it. */
     MOST_FEEDBACK_UNDER_WAY = 16,
     /* The binding or eviction that it tells of is then over, and has had the server to itself. */
