@@ -8,6 +8,7 @@ import signal
 import threading
 import time
 from collections import Counter
+from urllib.parse import unquote
 
 import pytest
 
@@ -287,6 +288,60 @@ def test_every_job_completes_through_a_faulty_proxy_and_restarts_of_the_api_serv
     assert "intact" in story.gpuaas("audit", "verify", "--state", story.scheduler.state)
     print(f"{load.submitted} jobs, {len(story.kubelet.started)} pods started, "
           f"{len(story.kubelet.signalled)} preempted, {load.restarts} Leases lost, {proxy.dealt}")
+
+
+class DoubtfulProxy(FaultProxy):
+    """Loses the answer to each binding of the guest, and holds back the news that it is bound."""
+
+    def __init__(self, plane, binding_fault):
+        super().__init__(plane)
+        self.binding_fault = binding_fault
+        self.has_lost = threading.Event()
+        self.has_moved_on = threading.Event()
+
+    def take_fault(self, path):
+        if "/guest/binding" in path:
+            self.has_lost.set()
+            return self.binding_fault
+        if "/owner/binding" in path or "metadata.name=guest" in unquote(path):
+            self.has_moved_on.set()
+        return self.watch if "/pods?watch=" in path else forward
+
+    def watch(self, relay):
+        upstream, response = relay.ask_upstream()
+        with contextlib.closing(upstream):
+            relay.answer(response.status, self.hold_back(response))
+
+    def hold_back(self, lines):
+        held = []
+        for line in lines:
+            pod = json.loads(line)["object"]
+            held.append(line)
+            if self.has_moved_on.is_set():
+                yield from held
+                held.clear()
+            elif not node_of(pod):
+                yield held.pop()
+
+
+@pytest.mark.parametrize("fault, victims", [(lose_reply, ["guest"]), (lose_request, [])])
+def test_a_victim_whose_binding_had_no_answer_keeps_its_gpus_if_it_is_bound(cluster, fault,
+                                                                            victims):
+    story = Story(cluster, 1)
+    with contextlib.closing(DoubtfulProxy(cluster.plane, fault)) as proxy:
+        reach_through(story.scheduler, cluster.plane, proxy)
+        story.start(policy(vision=8, guests={}))
+        guest = cluster.pod("guest", "guests", 8, labels=STANDARD)
+        story.wait(proxy.has_lost.is_set, "the guest's binding")
+        if victims:
+            story.runs(guest)
+        owner = cluster.pod("owner", "vision", 8)
+        story.wait(proxy.has_moved_on.is_set, "the preemption")
+        story.change(owner, {"metadata": {"labels": {"news": "flushed"}}})
+        story.until(owner, lambda pod: pod["status"]["phase"] != "Pending", "to be bound")
+        assert not cluster.kubelet.rejected, "a GPU was given out twice"
+        assert list(map(name_of, cluster.kubelet.signalled)) == victims
+        story.scheduler.stop()
 
 
 def test_an_instance_paused_past_its_lease_leaves_the_work_to_its_replacement(cluster):

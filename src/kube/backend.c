@@ -165,6 +165,8 @@ static void stop_members(Workload *workload, const Record *record, KubeClient *c
     if (kind == STOP_SAFELY)
         run_keep_place(workload);
     for (guint i = 0; i < workload->placed->len; i++) {
+        if (!record->cancelled)
+            bind_settle_doubt(workload->placed->pdata[i], client);
         if (kind == STOP_SAFELY)
             evict_safely(workload->placed->pdata[i], record, client);
         else if (kind == STOP_FOR_GOOD)

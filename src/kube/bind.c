@@ -15,6 +15,7 @@ enum {
     MOST_DOUBTS = 7,
     NOT_FOUND = 404,
     CONFLICT = 409,
+    SERVER_ERROR = 500,
 };
 
 static void refuse(Member *member, const char *why)
@@ -143,6 +144,20 @@ static void on_looked_up(Member *member, const KubeReply *reply)
         member->step = STEP_SEEN_UNBOUND;
     else if (list)
         member->step = STEP_BOUND;
+    member->may_be_bound &= !list;
+}
+
+static void look_up(Member *member, KubeClient *client)
+{
+    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
+                                      member->pod->namespace, member->pod->name);
+    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_looked_up);
+}
+
+void bind_settle_doubt(Member *member, KubeClient *client)
+{
+    if (member->may_be_bound && !member_is_bound(member) && member_may_send(member, KUBE_URGENT))
+        look_up(member, client);
 }
 
 /* A binding that had no answer may have been made, and the watch may be behind. So the pod is read
@@ -152,13 +167,10 @@ static bool release_devices(Member *member, KubeClient *client, const Mirror *mi
     g_auto(DeviceStep) step = mirror_device_release(mirror, member->pod);
     if (step.is_ready || member->step == STEP_BOUND || !is_write_due(member, &step))
         return step.is_ready;
-    if (member->step == STEP_SEEN_UNBOUND) {
+    if (member->step == STEP_SEEN_UNBOUND)
         write_claim(member, &step, client);
-        return false;
-    }
-    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
-                                      member->pod->namespace, member->pod->name);
-    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_looked_up);
+    else
+        look_up(member, client);
     return false;
 }
 
@@ -172,6 +184,7 @@ static void on_rehearsed(Member *member, const KubeReply *reply)
 
 static void on_bound(Member *member, const KubeReply *reply)
 {
+    member->may_be_bound |= reply->status == KUBE_NO_ANSWER || reply->status >= SERVER_ERROR;
     if (reply->problem)
         note_failure(member, reply);
     else

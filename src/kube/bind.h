@@ -9,3 +9,7 @@ void bind_workload(Workload *workload, const Record *record, KubeClient *client,
 /* For a waiting job: frees the devices of the bindings that were given up, and repeats those as dry
  * runs until each passes. */
 void bind_probe(Workload *workload, const Record *record, KubeClient *client, const Mirror *mirror);
+
+/* For a run that is stopping. If a binding's answer was lost, the watch may be behind, so the pod
+ * is read afresh before its GPUs go to another. */
+void bind_settle_doubt(Member *member, KubeClient *client);

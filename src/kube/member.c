@@ -30,6 +30,7 @@ void member_unplace(Member *member)
 {
     member->place = NO_ID;
     member->step = STEP_NONE;
+    member->may_be_bound = false;
     clear_lane(&member->lanes[KUBE_URGENT]);
     g_clear_pointer(&member->volume_writes, g_ptr_array_unref);
     g_clear_pointer(&member->claim_write, g_free);

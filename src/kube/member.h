@@ -48,6 +48,7 @@ struct Member {
     NodeId place;       /* where we have decided to bind it, or NO_ID */
 
     Step step;
+    bool may_be_bound; /* the answer to a binding was lost */
     Lane lanes[KUBE_PRIORITIES];
     GPtrArray *volume_writes; /* those yet to be sent, or NULL */
     char *claim_write;        /* names the last write to one of its device claims, or NULL */

@@ -123,7 +123,7 @@ static void take_back(Workload *workload, Member *member, Mirror *mirror)
 
 static bool will_not_be_bound(const Member *member, const Record *record)
 {
-    if (member_is_bound(member) || member_is_busy(member) || !record)
+    if (member_is_bound(member) || member_is_busy(member) || member->may_be_bound || !record)
         return false;
     return member->place == NO_ID || (record->state == STATE_STOPPING && !record->cancelled);
 }
