@@ -323,6 +323,9 @@ class DoubtfulProxy(FaultProxy):
             elif not node_of(pod):
                 yield held.pop()
 
+    def handle_error(self, *_):
+        """A watch is cut short when the service stops."""
+
 
 @pytest.mark.parametrize("fault, victims", [(lose_reply, ["guest"]), (lose_request, [])])
 def test_a_victim_whose_binding_had_no_answer_keeps_its_gpus_if_it_is_bound(cluster, fault,
