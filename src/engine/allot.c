@@ -1,9 +1,9 @@
 /* Guarantees are dealt first and bookings from what is left, so a booking changes no private
- * cluster. What later bookings will need goes to the root, which never uses it: with homes kept for
- * those cells, owners can't scatter over the nodes that the bookings must have. */
+ * cluster. */
 #include "engine/allot.h"
 
-#include "engine/bookings.h"
+#include "engine/booked_cells.h"
+#include "engine/cells.h"
 #include "engine/deal.h"
 #include "engine/homes.h"
 #include "engine/resources.h"
@@ -15,130 +15,64 @@ typedef struct {
     Resources size;
 } Lot;
 
-typedef struct {
-    Engine *engine;
-    Pool *pool;
-    GArray *lots;  /* of Lot, largest first */
-    GArray *rooms; /* of int64_t: the GPUs left of each */
-    GArray *cells; /* each has the bank that it was cut from as its home, but isn't housed yet */
-} Cutting;
-
 static int larger_lot_first(const void *a, const void *b)
 {
     return resources_compare(((const Lot *)b)->size, ((const Lot *)a)->size);
 }
 
-static int by_team_then_larger_first(const void *left, const void *right)
+/* Largest first. */
+static GArray *list_lots(const Pool *pool, Occasion occasion)
 {
-    const Cell *a = left;
-    const Cell *b = right;
-    int order = ORDER(a->account->team->id, b->account->team->id);
-    return order ? order : resources_compare(b->size, a->size);
-}
-
-static void list_lots(Cutting *cutting, Occasion occasion)
-{
-    const Pool *pool = cutting->pool;
+    GArray *lots = g_array_new(FALSE, FALSE, sizeof(Lot));
     for (Bank *bank = pool->banks; bank != pool->banks + pool->bank_count; bank++) {
         Resources installed = resources_share(bank->node->size, bank->installed_gpus);
         Lot lot = {bank, occasion == WHEN_IDLE ? installed : bank->size};
-        g_array_append_val(cutting->lots, lot);
+        g_array_append_val(lots, lot);
     }
-    g_array_sort(cutting->lots, larger_lot_first);
-    for (size_t i = 0; i < cutting->lots->len; i++) {
-        int64_t gpus = g_array_index(cutting->lots, Lot, i).size.gpu_milli / MILLI;
-        g_array_append_val(cutting->rooms, gpus);
-    }
+    g_array_sort(lots, larger_lot_first);
+    return lots;
 }
 
-/* On a pool's only node a team's pieces always lie together, so one job may span them. Elsewhere,
- * others' jobs could leave no node with room for them all. Returns the GPUs of the one removed. */
-static int64_t take_earlier_piece(Cutting *cutting, const Account *account)
+static GArray *deal_guarantees(const Engine *engine, const Pool *pool, const GArray *lots,
+                               int64_t gpus)
 {
-    for (guint i = 0; cutting->pool->bank_count == 1 && i < cutting->cells->len; i++) {
-        Cell cell = g_array_index(cutting->cells, Cell, i);
-        if (cell.account == account) {
-            g_array_remove_index(cutting->cells, i);
-            return cell.size.gpu_milli / MILLI;
-        }
-    }
-    return 0;
-}
-
-/* `owners` has the Team for each Piece.owner. */
-static void cut(Cutting *cutting, const GArray *pieces, const GPtrArray *owners)
-{
-    for (size_t i = 0; i < pieces->len; i++) {
-        const Piece *piece = &g_array_index(pieces, Piece, i);
-        const Lot *from = &g_array_index(cutting->lots, Lot, piece->node);
-        Account *account = account_of(g_ptr_array_index(owners, piece->owner), cutting->pool);
-        int64_t gpus = piece->gpus + take_earlier_piece(cutting, account);
-        Cell cell = {.account = account,
-                     .size = resources_share(from->size, gpus),
-                     .whole_node = gpus * MILLI == from->size.gpu_milli,
-                     .home = from->bank};
-        g_array_append_val(cutting->cells, cell);
-    }
-}
-
-static void cut_guarantees(Cutting *cutting, int64_t gpus)
-{
+    g_autoptr(GArray) rooms = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    for (size_t i = 0; i < lots->len; i++)
+        g_array_append_vals(rooms, &(int64_t){g_array_index(lots, Lot, i).size.gpu_milli / MILLI},
+                            1);
     g_autoptr(GArray) owned = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_autoptr(GArray) shapes = g_array_new(FALSE, FALSE, sizeof(Shape));
-    EACH(Team, team, cutting->engine->teams) {
-        g_array_append_val(owned, account_of(team, cutting->pool)->promised_gpus);
-        g_array_append_val(shapes, account_of(team, cutting->pool)->shape);
+    EACH(Team, team, engine->teams) {
+        g_array_append_val(owned, account_of(team, pool)->promised_gpus);
+        g_array_append_val(shapes, account_of(team, pool)->shape);
     }
     deal_shrink(owned, gpus);
-    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    deal_shapes(shapes, owned, cutting->rooms, pieces);
-    deal_pieces(owned, cutting->rooms, pieces);
+    GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    deal_shapes(shapes, owned, rooms, pieces);
+    deal_pieces(owned, rooms, pieces);
     deal_join(pieces);
-    cut(cutting, pieces, cutting->engine->teams);
+    return pieces;
 }
 
-static void cut_bookings(Cutting *cutting)
+/* From the banks as they are or, WHEN_IDLE, as they would be if all were well. Each cell has the
+ * bank that it was cut from as its home, but isn't housed yet. */
+static Cells cut_cells(const Engine *engine, const Pool *pool, Occasion occasion)
 {
-    Engine *engine = cutting->engine;
-    Pool *pool = cutting->pool;
-    int64_t later_gpus = bookings_allot(engine, pool);
-    g_autoptr(GArray) owned = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    g_autoptr(GPtrArray) owners = g_ptr_array_new();
-    for (size_t i = 0; i < engine->bookings->len; i++) {
-        const Booked *booked = &g_array_index(engine->bookings, Booked, i);
-        if (booked->spec.pool != pool->id)
-            continue;
-        Team *team = team_at(engine, booked->spec.team);
-        account_of(team, pool)->booked_gpus += booked->gpus;
-        for (const Team *above = team; above->parent; above = above->parent)
-            account_of(above, pool)->family_booked_gpus += booked->gpus;
-        g_array_append_val(owned, booked->gpus);
-        g_ptr_array_add(owners, team);
+    g_autoptr(GArray) lots = list_lots(pool, occasion);
+    g_autoptr(GArray) pieces = deal_guarantees(
+        engine, pool, lots, occasion == WHEN_IDLE ? pool->gpus : pool->healthy_gpus);
+    Cells cells = {g_new(Cell, pieces->len), pieces->len};
+    for (size_t i = 0; i < cells.count; i++) {
+        const Piece *piece = &g_array_index(pieces, Piece, i);
+        const Lot *from = &g_array_index(lots, Lot, piece->node);
+        cells.items[i] = (Cell){.account = account_of(team_at(engine, piece->owner), pool),
+                                .size = resources_share(from->size, piece->gpus),
+                                .whole_node = piece->gpus * MILLI == from->size.gpu_milli,
+                                .booked_from = NOT_BOOKED,
+                                .home = from->bank};
     }
-    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
-    deal_pieces(owned, cutting->rooms, pieces);
-    cut(cutting, pieces, owners);
-
-    g_array_append_val(g_array_set_size(owned, 0), later_gpus);
-    g_ptr_array_insert(owners, 0, engine->root);
-    deal_pieces(owned, cutting->rooms, g_array_set_size(pieces, 0));
-    cut(cutting, pieces, owners);
-}
-
-/* From the banks as they are or, WHEN_IDLE, as they would be if all were well and nothing booked.
- */
-static Cells deal_cells(Engine *engine, Pool *pool, Occasion occasion)
-{
-    g_autoptr(GArray) lots = g_array_new(FALSE, FALSE, sizeof(Lot));
-    g_autoptr(GArray) rooms = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    Cutting cutting = {engine, pool, lots, rooms, g_array_new(TRUE, FALSE, sizeof(Cell))};
-    list_lots(&cutting, occasion);
-    cut_guarantees(&cutting, occasion == WHEN_IDLE ? pool->gpus : pool->healthy_gpus);
-    if (occasion == AT_PRESENT)
-        cut_bookings(&cutting);
-    g_array_sort(cutting.cells, by_team_then_larger_first);
-    size_t count = cutting.cells->len;
-    return (Cells){(Cell *)(void *)g_array_free(cutting.cells, FALSE), count};
+    cells_sort(cells);
+    return cells;
 }
 
 static void hand_over(Cell *cell, Occasion occasion)
@@ -164,13 +98,15 @@ void allot_cells(Engine *engine, Pool *pool)
         account->family_gpus[AT_PRESENT] = account->family_gpus[WHEN_IDLE] = 0;
         pool->promised_gpus += account->promised_gpus;
     }
-    pool->promised_cells = deal_cells(engine, pool, WHEN_IDLE);
+    pool->promised_cells = cut_cells(engine, pool, WHEN_IDLE);
     for (size_t i = 0; i < pool->promised_cells.count; i++)
         hand_over(&pool->promised_cells.items[i], WHEN_IDLE);
-    pool->cells = deal_cells(engine, pool, AT_PRESENT);
+    pool->cells = cut_cells(engine, pool, AT_PRESENT);
+    g_autoptr(GArray) formers = g_steal_pointer(&pool->former_homes);
+    homes_assign(engine, pool, formers);
+    booked_cells_add(engine, pool, formers);
     for (size_t i = 0; i < pool->cells.count; i++)
         hand_over(&pool->cells.items[i], AT_PRESENT);
-    homes_assign(engine, pool);
     EACH(Team, team, engine->teams) {
         for (Occasion occasion = 0; occasion < OCCASION_COUNT; occasion++)
             usage_update_withheld(engine, account_of(team, pool), occasion);

@@ -68,12 +68,13 @@ void bookings_configure(Engine *engine, const EngineConfig *config)
     g_array_sort(engine->bookings, latest_first);
 }
 
-static int64_t gpus_booked_at(const Engine *engine, PoolId pool, Millis time)
+static int64_t gpus_open_at(const Engine *engine, PoolId pool, Millis time)
 {
     int64_t gpus = 0;
     for (size_t i = 0; i < engine->bookings->len; i++) {
         const Booking *spec = &booked_at(engine, i)->spec;
-        gpus += spec->pool == pool && spec->from <= time && time < spec->until ? spec->gpus : 0;
+        if (spec->pool == pool && opens_at(engine, spec) <= time && time < spec->until)
+            gpus += spec->gpus;
     }
     return gpus;
 }
@@ -92,7 +93,7 @@ int64_t bookings_allot(Engine *engine, Pool *pool)
         bool is_later = engine->now < opens_at(engine, spec);
         bool is_open = !is_later && engine->now < spec->until;
         if (is_later)
-            later_gpus = MAX(later_gpus, gpus_booked_at(engine, pool->id, spec->from));
+            later_gpus = MAX(later_gpus, gpus_open_at(engine, pool->id, opens_at(engine, spec)));
         if (is_later || is_open)
             pool->changes_at =
                 MIN(pool->changes_at, is_later ? opens_at(engine, spec) : spec->until);

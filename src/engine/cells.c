@@ -1,5 +1,6 @@
 #include "engine/cells.h"
 
+#include "engine/booked_cells.h"
 #include "engine/bookings.h"
 #include "engine/elastic.h"
 #include "engine/homes.h"
@@ -8,6 +9,20 @@
 #include "engine/room.h"
 #include "engine/space.h"
 #include "engine/usage.h"
+
+static int by_team_then_larger_first(const void *left, const void *right, void *none G_GNUC_UNUSED)
+{
+    const Cell *a = left;
+    const Cell *b = right;
+    int order = ORDER(a->account->team->id, b->account->team->id);
+    order = order ? order : resources_compare(b->size, a->size);
+    return order ? order : ORDER(b->booked_from, a->booked_from);
+}
+
+void cells_sort(Cells cells)
+{
+    g_qsort_with_data(cells.items, (int)cells.count, sizeof(Cell), by_team_then_larger_first, NULL);
+}
 
 bool cells_may_use_card(const Cell *cell, const Card *card)
 {
@@ -44,7 +59,8 @@ static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occ
     for (size_t i = 0; i < cells.count && packing.total_left; i++) {
         const Cell *cell = &cells.items[i];
         Resources most = occasion == WHEN_IDLE ? cell->size : cells_spare(cell);
-        if (least_milli >= MILLI && most.gpu_milli < least_milli)
+        if ((least_milli >= MILLI && most.gpu_milli < least_milli) ||
+            (occasion == AT_PRESENT && !booked_cells_admit(cell, job)))
             continue;
         Room room;
         room_in_cell(&room, cell, occasion);
@@ -69,12 +85,12 @@ bool cells_could_hold_anywhere(const Engine *engine, const Job *job)
 }
 
 /* Needed beside the cells, since a shortfall can leave guaranteed jobs outside any. */
-static bool is_within_guarantee(const Engine *engine, const Account *account, const Job *job)
+bool cells_are_within_guarantee(const Engine *engine, const Account *account, const Job *job)
 {
     int64_t kept_milli = job->spec.is_heir ? 0 : account->heirs_milli;
     if (!job_is_keeper(job))
         kept_milli += bookings_not_begun_gpus(engine, account) * MILLI;
-    /* A booking ends, and a protected job could not be made to give its GPUs back. */
+    /* As booked_cells_admit(), where owned and booked GPUs are in one cell. */
     if (job->spec.class == CLASS_PROTECTED &&
         account->protected_milli + job->gpu_milli >
             (account->owned_gpus - account->booked_gpus) * MILLI)
@@ -85,12 +101,13 @@ static bool is_within_guarantee(const Engine *engine, const Account *account, co
 
 bool cells_have_room(const Engine *engine, const Account *account, const Job *job)
 {
-    return is_within_guarantee(engine, account, job) &&
+    return cells_are_within_guarantee(engine, account, job) &&
            fits_in_cells(engine, account->cells, job, AT_PRESENT);
 }
 
-Cell *cells_bring(Engine *engine, const Account *account, Bank *bank, Resources need)
+Cell *cells_bring(Engine *engine, const Job *job, Bank *bank, Resources need)
 {
+    const Account *account = account_of(job->team, bank->pool);
     if (!resources_fit(need, resources_minus(bank->size, bank->tied)))
         return NULL;
     /* One that is at home here needs no packing to be found, so it can't be missed. */
@@ -103,7 +120,8 @@ Cell *cells_bring(Engine *engine, const Account *account, Bank *bank, Resources 
     for (size_t i = account->cells.count; i-- > 0;) {
         Cell *cell = &account->cells.items[i];
         if (cell->replica_count || !resources_fit(need, cell->size) ||
-            (failed && !resources_compare(cell->size, failed->size)))
+            (failed && !resources_compare(cell->size, failed->size)) ||
+            !booked_cells_admit(cell, job))
             continue;
         if (at_home && !resources_compare(cell->size, at_home->size))
             return at_home;
@@ -198,10 +216,11 @@ static bool enter_in_place(Engine *engine, Replica *replica)
     Cell *best = NULL;
     for (Cell *cell = bank->cells; cell; cell = cell->next)
         if (cell->account == account && cell->replica_count &&
-            resources_fit(footprint(replica, cell), cells_spare(cell)))
+            resources_fit(footprint(replica, cell), cells_spare(cell)) &&
+            booked_cells_admit(cell, replica->job))
             best = MAX(best, cell);
     if (!best)
-        best = cells_bring(engine, account, bank, footprint(replica, NULL));
+        best = cells_bring(engine, replica->job, bank, footprint(replica, NULL));
     if (best)
         cells_enter(engine, replica, best);
     return best;
@@ -244,7 +263,7 @@ static bool is_claimed_by_owner(const Engine *engine, const Job *job)
 bool cells_promote(Engine *engine, Job *job)
 {
     if (!elastic_may_own(engine, job) ||
-        !is_within_guarantee(engine, account_of(job->team, job->pool), job) ||
+        !cells_are_within_guarantee(engine, account_of(job->team, job->pool), job) ||
         is_claimed_by_owner(engine, job) || !cells_enter_in_place(engine, job))
         return false;
     set_tier(engine, job, TIER_GUARANTEED);

@@ -1,5 +1,5 @@
-/* engine_copy(). The same policy and nodes give the same banks and cells, so only what history
- * has decided is carried over: the cells' homes, the jobs, and what has been tried. */
+/* engine_copy(). The same policy and nodes give the same banks and guarantees, so only what history
+ * has decided is carried over: booked cells, homes, the jobs, and what has been tried. */
 #include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/homes.h"
@@ -46,9 +46,12 @@ static Engine *copy_cluster(const Engine *from)
         engine_set_node_load(copy, node->id, node->load.cpu_milli, node->load.memory_mib);
     }
     copy->now = from->now;
+    EACH(Pool, pool, from->pools)
+        pool_at(copy, pool->id)->former_homes = homes_describe(pool);
     layout_refresh(copy);
     EACH(Pool, pool, from->pools) {
         Pool *twin = pool_at(copy, pool->id);
+        g_assert(twin->cells.count == pool->cells.count);
         for (size_t i = 0; i < pool->cells.count; i++)
             homes_set(copy, &twin->cells.items[i],
                       &twin->banks[pool->cells.items[i].home - pool->banks]);

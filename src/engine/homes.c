@@ -2,8 +2,6 @@
  * repair may miss a packing that exists, but it is never wrong, and staying put always works. */
 #include "engine/homes.h"
 
-#include "engine/resources.h"
-
 void homes_set(Engine *engine, Cell *cell, Bank *bank)
 {
     Trail *trail = &engine->trail;
@@ -22,17 +20,12 @@ void homes_set(Engine *engine, Cell *cell, Bank *bank)
     }
 }
 
-static Resources vacancy(const Bank *bank)
-{
-    return resources_minus(bank->size, bank->housed);
-}
-
 static Bank *tightest_home(const Cell *cell, const GPtrArray *banks)
 {
     Bank *best = NULL;
     EACH(Bank, bank, banks)
-        if (resources_fit(cell->size, vacancy(bank)) &&
-            (!best || resources_compare(vacancy(bank), vacancy(best)) < 0))
+        if (resources_fit(cell->size, homes_vacancy(bank)) &&
+            (!best || resources_compare(homes_vacancy(bank), homes_vacancy(best)) < 0))
             best = bank;
     return best;
 }
@@ -58,7 +51,8 @@ static bool house(Engine *engine, GPtrArray *homeless, const GPtrArray *banks)
     return true;
 }
 
-/* Turns the untied cells out of `from`, houses `cell` in `target`, and the rest in `into`. */
+/* Turns the untied cells out of `from`, houses `cell` (unless NULL) in `target`, and the rest in
+ * `into`. */
 static bool repack(Engine *engine, Cell *cell, Bank *target, const GPtrArray *from,
                    const GPtrArray *into)
 {
@@ -70,7 +64,8 @@ static bool repack(Engine *engine, Cell *cell, Bank *target, const GPtrArray *fr
                 g_ptr_array_add(homeless, other);
     EACH(Cell, other, homeless)
         homes_set(engine, other, NULL);
-    homes_set(engine, cell, target);
+    if (cell)
+        homes_set(engine, cell, target);
     return trail_end(&engine->trail, mark, house(engine, homeless, into));
 }
 
@@ -88,7 +83,7 @@ bool homes_move(Engine *engine, Cell *cell, Bank *bank)
         return true;
     if (!resources_fit(cell->size, resources_minus(bank->size, bank->tied)))
         return false;
-    if (resources_fit(cell->size, vacancy(bank))) {
+    if (resources_fit(cell->size, homes_vacancy(bank))) {
         homes_set(engine, cell, bank);
         return true;
     }
@@ -110,14 +105,16 @@ bool homes_move(Engine *engine, Cell *cell, Bank *bank)
     return moved;
 }
 
-/* ---- From one deal to the next ---- */
+bool homes_gather(Engine *engine, Pool *pool)
+{
+    g_autoptr(GPtrArray) loose = g_ptr_array_new();
+    for (size_t i = 0; i < pool->bank_count; i++)
+        if (is_loose(&pool->banks[i]))
+            g_ptr_array_add(loose, &pool->banks[i]);
+    return repack(engine, NULL, NULL, loose, loose);
+}
 
-typedef struct {
-    TeamId team;
-    Resources size;
-    NodeId node;
-    bool tied;
-} FormerHome;
+/* ---- From one deal to the next ---- */
 
 /* The order of a pool's cells. */
 static int compare_kinds(const FormerHome *a, const FormerHome *b)
@@ -135,18 +132,22 @@ static int tied_first_of_each_kind(const void *left, const void *right)
 
 static FormerHome describe(const Cell *cell)
 {
-    return (FormerHome){cell->account->team->id, cell->size,
+    return (FormerHome){cell->account->team->id, cell->size, cell->booked_from,
                         cell->home ? cell->home->node->id : NO_ID, cell->replica_count > 0};
 }
 
-void homes_remember(Pool *pool)
+GArray *homes_describe(const Pool *pool)
 {
-    pool->former_homes = g_array_new(FALSE, FALSE, sizeof(FormerHome));
+    GArray *formers = g_array_new(FALSE, FALSE, sizeof(FormerHome));
     for (size_t i = 0; i < pool->cells.count; i++) {
         FormerHome home = describe(&pool->cells.items[i]);
-        g_array_append_val(pool->former_homes, home);
+        g_array_append_val(formers, home);
     }
-    g_array_sort(pool->former_homes, tied_first_of_each_kind);
+    g_array_sort(formers, tied_first_of_each_kind);
+    /* Like cells are interchangeable, so the tied ones count as owned, and outlast a booking. */
+    for (size_t i = 0; i < pool->cells.count; i++)
+        g_array_index(formers, FormerHome, i).booked_from = pool->cells.items[i].booked_from;
+    return formers;
 }
 
 static bool return_to_former_homes(Engine *engine, Pool *pool, const GArray *formers)
@@ -169,7 +170,8 @@ static bool return_to_former_homes(Engine *engine, Pool *pool, const GArray *for
             if (order > 0)
                 break;
             Bank *bank = bank_on[former->node];
-            if (!order && bank && resources_fit(cell->size, vacancy(bank)))
+            if (!order && former->booked_from == NOT_BOOKED && bank &&
+                resources_fit(cell->size, homes_vacancy(bank)))
                 homes_set(engine, cell, bank);
         }
         if (!cell->home)
@@ -178,12 +180,11 @@ static bool return_to_former_homes(Engine *engine, Pool *pool, const GArray *for
     return trail_end(&engine->trail, mark, house(engine, homeless, banks));
 }
 
-void homes_assign(Engine *engine, Pool *pool)
+void homes_assign(Engine *engine, Pool *pool, const GArray *formers)
 {
     g_autofree Bank **cut_from = g_new0(Bank *, pool->cells.count + 1);
     for (size_t i = 0; i < pool->cells.count; i++)
         cut_from[i] = g_steal_pointer(&pool->cells.items[i].home);
-    g_autoptr(GArray) formers = g_steal_pointer(&pool->former_homes);
     if (formers && formers->len && return_to_former_homes(engine, pool, formers))
         return;
     for (size_t i = 0; i < pool->cells.count; i++)

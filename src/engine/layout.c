@@ -24,15 +24,24 @@ void layout_free(Pool *pool)
                    .former_homes = pool->former_homes};
 }
 
+static GPtrArray *list_claims(const Engine *engine, const Pool *pool)
+{
+    GPtrArray *claims = g_ptr_array_new();
+    Job *claim;
+    EACH_JOB(claim, engine->claims)
+        if (claim->pool == pool)
+            g_ptr_array_add(claims, claim);
+    return claims;
+}
+
 void layout_dissolve(Engine *engine, Pool *pool)
 {
     if (pool->stale)
         return;
-    g_autoptr(GPtrArray) claims = job_tree_list(engine->claims);
+    pool->former_homes = homes_describe(pool);
+    g_autoptr(GPtrArray) claims = list_claims(engine, pool);
     EACH(Job, claim, claims)
-        if (claim->pool == pool)
-            lifecycle_drop_claim(engine, claim);
-    homes_remember(pool);
+        lifecycle_drop_claim(engine, claim);
     EACH(Team, team, engine->teams) {
         Job *job;
         EACH_JOB(job, team->placed[TIER_GUARANTEED])
@@ -123,25 +132,40 @@ static void tell_shortfall(Engine *engine, Pool *pool)
     lifecycle_tell(engine, DECISION_SHORTFALL, NULL, reason);
 }
 
+static void rebuild(Engine *engine, Pool *pool, bool prefers_homes)
+{
+    pool->stale = false;
+    pool->changes_at = NEVER;
+    pool->bank_count = 0;
+    pool->most_banks = engine->nodes->len + 1;
+    pool->banks = g_new(Bank, pool->most_banks);
+    pool->sieve = sieve_create(pool->most_banks);
+    EACH(Node, node, engine->nodes)
+        add_bank(engine, pool, node);
+    find_alike_banks(pool);
+    allot_cells(engine, pool);
+    tell_shortfall(engine, pool);
+    resettle_pool(engine, pool, prefers_homes);
+    engine->round++;
+}
+
+/* Planning anew, an owner could take the GPUs that were cleared for a booking, or have to give a
+ * second notice. */
+static void rebuild_around_claims(Engine *engine, Pool *pool)
+{
+    g_autoptr(GPtrArray) claims = list_claims(engine, pool);
+    layout_dissolve(engine, pool);
+    rebuild(engine, pool, true);
+    EACH(Job, claim, claims)
+        resettle_claim(engine, claim);
+}
+
 void layout_refresh(Engine *engine)
 {
     EACH(Pool, pool, engine->pools) {
-        if (pool->changes_at <= engine->now)
-            layout_dissolve(engine, pool);
-        if (!pool->stale)
-            continue;
-        pool->stale = false;
-        pool->changes_at = NEVER;
-        pool->bank_count = 0;
-        pool->most_banks = engine->nodes->len + 1;
-        pool->banks = g_new(Bank, pool->most_banks);
-        pool->sieve = sieve_create(pool->most_banks);
-        EACH(Node, node, engine->nodes)
-            add_bank(engine, pool, node);
-        find_alike_banks(pool);
-        allot_cells(engine, pool);
-        tell_shortfall(engine, pool);
-        resettle_pool(engine, pool);
-        engine->round++;
+        if (pool->stale)
+            rebuild(engine, pool, false);
+        else if (pool->changes_at <= engine->now)
+            rebuild_around_claims(engine, pool);
     }
 }

@@ -5,10 +5,12 @@
 #include "engine/job.h"
 #include "engine/lifecycle.h"
 #include "engine/resources.h"
+#include "engine/usage.h"
 
 /* All the guaranteed work of one team in one bank. */
 typedef struct {
     const Account *account;
+    const Job *choosiest; /* of its jobs: a protected one, if there is one */
     Bank *bank;
     Resources size;
     bool is_proven;   /* some of it is known to have been guaranteed */
@@ -75,21 +77,24 @@ static void measure_bank(Engine *engine, Bank *bank, GArray *footprints)
         const Job *job = replica->job;
         if (!job->counted || job->tier != TIER_GUARANTEED || cells_bank_under(replica) != bank)
             continue;
-        Footprint own = {.account = account_of(job->team, bank->pool), .bank = bank};
+        Footprint own = {account_of(job->team, bank->pool), job, bank};
         size_t at = first;
         while (at < footprints->len &&
                g_array_index(footprints, Footprint, at).account != own.account)
             at++;
         if (at == footprints->len)
             g_array_append_val(footprints, own);
-        g_array_index(footprints, Footprint, at).is_proven |= job->unproven_in_pass != engine->pass;
+        Footprint *footprint = &g_array_index(footprints, Footprint, at);
+        footprint->is_proven |= job->unproven_in_pass != engine->pass;
+        if (job->spec.class == CLASS_PROTECTED)
+            footprint->choosiest = job;
         Resources size = replica->set->each;
         size.gpu_milli = 0;
         for (size_t i = 0; i < replica->card_count; i++) {
             size.gpu_milli += card_counted[replica->cards[i]] ? 0 : MILLI;
             card_counted[replica->cards[i]] = true;
         }
-        resources_add(&engine->trail, &g_array_index(footprints, Footprint, at).size, size, 1);
+        resources_add(&engine->trail, &footprint->size, size, 1);
     }
     for (size_t i = first; i < footprints->len; i++)
         g_array_index(footprints, Footprint, i).shares_bank = footprints->len - first > 1;
@@ -117,12 +122,12 @@ static Cell *bring_cell(Engine *engine, const Footprint *footprint, Preference p
     for (size_t i = 0; largest && i < account->cells.count; i++) {
         const Cell *cell = &account->cells.items[i];
         Cell *brought = !cell->replica_count && resources_fit(footprint->size, cell->size)
-                            ? cells_bring(engine, account, footprint->bank, cell->size)
+                            ? cells_bring(engine, footprint->choosiest, footprint->bank, cell->size)
                             : NULL;
         if (brought)
             return brought;
     }
-    return cells_bring(engine, account, footprint->bank, footprint->size);
+    return cells_bring(engine, footprint->choosiest, footprint->bank, footprint->size);
 }
 
 static void pin_cells(Engine *engine, const Footprint *footprint, Preference preference,
@@ -164,7 +169,7 @@ static size_t try_settling(Engine *engine, const Pool *pool, GArray *footprints,
     return outside;
 }
 
-void resettle_pool(Engine *engine, Pool *pool)
+void resettle_pool(Engine *engine, Pool *pool, bool prefers_homes)
 {
     EACH(Team, team, engine->teams) {
         demote_excess(engine, account_of(team, pool));
@@ -175,8 +180,8 @@ void resettle_pool(Engine *engine, Pool *pool)
         measure_bank(engine, &pool->banks[i], footprints);
     g_array_sort(footprints, least_choice_first);
 
-    Preference best = SMALLEST_CELL;
-    size_t fewest = SIZE_MAX;
+    Preference best = CELLS_AT_HOME;
+    size_t fewest = prefers_homes ? try_settling(engine, pool, footprints, best) : SIZE_MAX;
     for (Preference preference = 0; fewest && preference < PREFERENCE_COUNT; preference++) {
         size_t outside = try_settling(engine, pool, footprints, preference);
         best = outside < fewest ? preference : best;
@@ -197,4 +202,16 @@ bool resettle_team(Engine *engine, Team *team)
         if (!cells_enter_in_place(engine, job))
             team->has_jobs_outside_cells = true;
     return !team->has_jobs_outside_cells;
+}
+
+void resettle_claim(Engine *engine, Job *job)
+{
+    Breach breach;
+    if (job->tier != TIER_GUARANTEED ||
+        !cells_are_within_guarantee(engine, account_of(job->team, job->pool), job) ||
+        usage_find_breach(engine, job, job->pool, AT_PRESENT, &breach) ||
+        !cells_enter_in_place(engine, job))
+        return;
+    usage_put_back(engine, job);
+    lifecycle_claim(engine, job, job->reason);
 }

@@ -5,7 +5,12 @@
 
 #include "engine/state.h"
 
-void resettle_pool(Engine *engine, Pool *pool);
+/* With `prefers_homes`, cells stay where they are unless moving them settles more jobs. */
+void resettle_pool(Engine *engine, Pool *pool, bool prefers_homes);
 
 /* Tries again for the team's jobs that are outside cells. False if some still are. */
 bool resettle_team(Engine *engine, Team *team);
+
+/* Gives a job back the claim that it lost to a new deal, if that was guaranteed and still can be.
+ * Nothing but the deal may have changed since. */
+void resettle_claim(Engine *engine, Job *job);

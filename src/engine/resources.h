@@ -15,6 +15,12 @@ static inline bool resources_fit(Resources need, Resources room)
            need.memory_mib <= room.memory_mib;
 }
 
+static inline Resources resources_least(Resources a, Resources b)
+{
+    return (Resources){MIN(a.gpu_milli, b.gpu_milli), MIN(a.cpu_milli, b.cpu_milli),
+                       MIN(a.memory_mib, b.memory_mib)};
+}
+
 /* By GPUs, then CPUs, then memory. */
 static inline int resources_compare(Resources a, Resources b)
 {

@@ -1,6 +1,7 @@
 #include "engine/spot.h"
 
 #include "engine/alone.h"
+#include "engine/booked_cells.h"
 #include "engine/cells.h"
 #include "engine/closeness.h"
 #include "engine/filter.h"
@@ -200,13 +201,15 @@ static void search_untied(Search *search, Cell *cell)
 /* The cells that are likely to win go first, which may save searching the pool for the others. */
 static void search_cells(Search *search)
 {
-    Cells cells = account_of(search->plan->job->team, search->plan->pool)->cells;
+    const Job *job = search->plan->job;
+    Cells cells = account_of(job->team, search->plan->pool)->cells;
     Resources need = search->set->each;
     /* A fraction may find room on a card that the cell has already. */
     need.gpu_milli -= need.gpu_milli % MILLI;
     for (search->cell_index = 0; search->cell_index < cells.count; search->cell_index++) {
         Cell *cell = &cells.items[search->cell_index];
-        if (cell->replica_count && resources_fit(need, cells_spare(cell)))
+        if (cell->replica_count && resources_fit(need, cells_spare(cell)) &&
+            booked_cells_admit(cell, job))
             consider(search, cell->home->node, cell->home, cell);
     }
     Cell *first_of_size = NULL;
@@ -218,7 +221,7 @@ static void search_cells(Search *search)
         }
         if (!first_of_size || (i && !resources_compare(cell->size, cell[-1].size)))
             continue;
-        if (resources_fit(need, cell->size))
+        if (resources_fit(need, cell->size) && booked_cells_admit(first_of_size, job))
             search_untied(search, first_of_size);
         first_of_size = NULL;
     }
