@@ -68,7 +68,7 @@ static Cells cut_cells(const Engine *engine, const Pool *pool, Occasion occasion
         cells.items[i] = (Cell){.account = account_of(team_at(engine, piece->owner), pool),
                                 .size = resources_share(from->size, piece->gpus),
                                 .whole_node = piece->gpus * MILLI == from->size.gpu_milli,
-                                .booked_from = NOT_BOOKED,
+                                .ends_at = NEVER,
                                 .home = from->bank};
     }
     cells_sort(cells);

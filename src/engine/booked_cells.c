@@ -9,12 +9,14 @@
 #include "engine/cells.h"
 #include "engine/deal.h"
 #include "engine/homes.h"
+#include "engine/job.h"
 #include "engine/resources.h"
 
-/* What one booking, or the root, still lacks. */
+/* What the root still lacks, or a team's bookings that end together. */
 typedef struct {
     Account *account;
-    Millis from; /* tells a team's bookings apart */
+    Millis from;
+    Millis until;
     int64_t gpus;
     bool has_shrunk;
 } Want;
@@ -27,20 +29,32 @@ static int in_order_of_choice(const void *left, const void *right)
                                           : ORDER(a->from, b->from);
 }
 
+static void add_want(GArray *wants, Want want)
+{
+    for (guint i = 0; i < wants->len; i++) {
+        Want *other = &g_array_index(wants, Want, i);
+        if (other->account == want.account && other->until == want.until) {
+            other->gpus += want.gpus;
+            return;
+        }
+    }
+    g_array_append_val(wants, want);
+}
+
 static GArray *list_wants(Engine *engine, Pool *pool)
 {
     GArray *wants = g_array_new(FALSE, FALSE, sizeof(Want));
     for (size_t i = 0; i < engine->bookings->len; i++) {
         const Booked *booked = &g_array_index(engine->bookings, Booked, i);
-        if (booked->spec.pool != pool->id || !booked->gpus)
+        const Booking *spec = &booked->spec;
+        if (spec->pool != pool->id || !booked->gpus)
             continue;
-        Team *team = team_at(engine, booked->spec.team);
-        Want want = {account_of(team, pool), booked->spec.from, booked->gpus,
-                     booked->gpus < booked->spec.gpus};
-        g_array_append_val(wants, want);
-        want.account->booked_gpus += want.gpus;
+        Team *team = team_at(engine, spec->team);
+        add_want(wants, (Want){account_of(team, pool), spec->from, spec->until, booked->gpus,
+                               booked->gpus < spec->gpus});
+        account_of(team, pool)->booked_gpus += booked->gpus;
         for (const Team *above = team; above->parent; above = above->parent)
-            account_of(above, pool)->family_booked_gpus += want.gpus;
+            account_of(above, pool)->family_booked_gpus += booked->gpus;
     }
     g_array_sort(wants, in_order_of_choice);
     return wants;
@@ -53,7 +67,7 @@ static void add_cell(Engine *engine, Want *want, Bank *bank, Resources size)
     *cell = (Cell){.account = want->account,
                    .size = size,
                    .whole_node = size.gpu_milli == bank->size.gpu_milli,
-                   .booked_from = want->from};
+                   .ends_at = want->until};
     homes_set(engine, cell, bank);
     want->gpus -= size.gpu_milli / MILLI;
 }
@@ -62,7 +76,7 @@ static void add_cell(Engine *engine, Want *want, Bank *bank, Resources size)
 
 static bool was_for(const FormerHome *former, const Want *want)
 {
-    return former->team == want->account->team->id && former->booked_from == want->from;
+    return former->team == want->account->team->id && former->ends_at == want->until;
 }
 
 static Bank *bank_of(const Engine *engine, const Pool *pool, const FormerHome *former)
@@ -175,14 +189,14 @@ static void join_each_teams_cells(Cells *cells)
         int64_t milli = last->size.gpu_milli + cell->size.gpu_milli;
         last->size = resources_share(cell->home->size, milli / MILLI);
         last->whole_node = milli == cell->home->size.gpu_milli;
-        last->booked_from = NOT_BOOKED;
+        last->ends_at = NEVER;
     }
     cells->count = count;
 }
 
 void booked_cells_add(Engine *engine, Pool *pool, const GArray *formers)
 {
-    Want later = {account_of(engine->root, pool), 0, bookings_allot(engine, pool)};
+    Want later = {account_of(engine->root, pool), .gpus = bookings_allot(engine, pool)};
     g_autoptr(GArray) wants = list_wants(engine, pool);
     size_t most_cells = pool->cells.count + (size_t)later.gpus;
     for (guint i = 0; i < wants->len; i++)
@@ -208,9 +222,9 @@ void booked_cells_add(Engine *engine, Pool *pool, const GArray *formers)
     list_cells(engine, pool);
 }
 
-/* ---- Protected jobs ---- */
+/* ---- Work that must outlast a booking ---- */
 
-static bool holds_protected_work(const Cell *cell, const Job *entering)
+static bool holds_lasting_work(const Cell *cell, const Job *entering)
 {
     for (size_t i = 0; i < entering->replica_count; i++)
         if (entering->replicas[i].cell == cell)
@@ -221,15 +235,16 @@ static bool holds_protected_work(const Cell *cell, const Job *entering)
     return false;
 }
 
-bool booked_cells_admit(const Cell *cell, const Job *job)
+bool booked_cells_admit(const Engine *engine, const Cell *cell, const Job *job)
 {
     const Account *account = cell->account;
-    if (!account->booked_gpus || job->spec.class != CLASS_PROTECTED ||
-        holds_protected_work(cell, job))
+    if (!account->booked_gpus || (job->spec.class != CLASS_PROTECTED && !job_is_keeper(job)) ||
+        holds_lasting_work(cell, job))
         return true;
+    Millis needed_at = job_is_keeper(job) ? bookings_start_for(engine, job) : NEVER - 1;
     int64_t left = 0;
     for (const Cell *other = account->cells.items; other != cells_end(account->cells); other++)
         if (!resources_compare(other->size, cell->size))
-            left += (other->booked_from == NOT_BOOKED) - holds_protected_work(other, job);
+            left += (other->ends_at > needed_at) - holds_lasting_work(other, job);
     return left > 0;
 }

@@ -7,6 +7,6 @@
  * homes_assign(). */
 void booked_cells_add(Engine *engine, Pool *pool, const GArray *formers);
 
-/* Whether the job may enter the cell. A booking ends, and a protected job could not be made to
- * leave, so those may be in only as many cells of each size as their team owns. */
-bool booked_cells_admit(const Cell *cell, const Job *job);
+/* Whether the job may enter the cell. A protected job must outlast every booking, and a keeper
+ * those before its own, so they may be in only as many cells of each size as last that long. */
+bool booked_cells_admit(const Engine *engine, const Cell *cell, const Job *job);

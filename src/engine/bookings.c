@@ -134,9 +134,14 @@ int64_t bookings_due_gpus(const Engine *engine, const Account *account)
     return gpus;
 }
 
+Millis bookings_start_for(const Engine *engine, const Job *keeper)
+{
+    return booked_for(engine, keeper)->spec.from;
+}
+
 Millis bookings_notice_at(const Engine *engine, const Job *keeper, const GPtrArray *victims)
 {
-    return booked_for(engine, keeper)->spec.from - engine->rules.teardown -
+    return bookings_start_for(engine, keeper) - engine->rules.teardown -
            victims_longest_grace(engine, victims);
 }
 
@@ -220,13 +225,15 @@ static int larger_set_first(const void *a, const void *b)
     return ORDER(((const PodSet *)b)->each.gpu_milli, ((const PodSet *)a)->each.gpu_milli);
 }
 
-/* The largest gaps in the account's cells, up to so many GPUs. */
-static GArray *list_gaps(const Account *account, int64_t milli)
+/* The largest gaps in the cells that the account will have at `from`, up to so many GPUs. */
+static GArray *list_gaps(const Account *account, Millis from, int64_t milli)
 {
     GArray *sets = g_array_new(FALSE, FALSE, sizeof(PodSet));
     for (size_t i = 0; i < account->cells.count; i++) {
-        PodSet gap = {1, {.gpu_milli = cells_spare(&account->cells.items[i]).gpu_milli}};
-        g_array_append_val(sets, gap);
+        const Cell *cell = &account->cells.items[i];
+        PodSet gap = {1, {.gpu_milli = cells_spare(cell).gpu_milli}};
+        if (cell->ends_at > from)
+            g_array_append_val(sets, gap);
     }
     g_array_sort(sets, larger_set_first);
     int64_t unused_milli =
@@ -247,8 +254,8 @@ static void add_keeper(Engine *engine, size_t index)
 {
     const Booked *booked = booked_at(engine, index);
     Pool *pool = pool_at(engine, booked->spec.pool);
-    g_autoptr(GArray) gaps =
-        list_gaps(account_of(team_at(engine, booked->spec.team), pool), booked->kept_for_milli);
+    const Account *account = account_of(team_at(engine, booked->spec.team), pool);
+    g_autoptr(GArray) gaps = list_gaps(account, booked->spec.from, booked->kept_for_milli);
     if (!gaps->len)
         return;
     Job *keeper = job_create(engine, &(JobSpec){.id = keeper_id(index),

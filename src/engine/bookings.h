@@ -32,6 +32,8 @@ void bookings_step_back(Engine *engine, Team *team, Aside *aside);
 /* Makes the keepers that are missing. Comes after all owners, whose guarantees go first. */
 void bookings_keep_free(Engine *engine);
 
+Millis bookings_start_for(const Engine *engine, const Job *keeper);
+
 /* The last moment at which these victims (or NULL) can have notice, and be gone in time. */
 Millis bookings_notice_at(const Engine *engine, const Job *keeper, const GPtrArray *victims);
 Millis bookings_kept_until(const Engine *engine, const Job *keeper);

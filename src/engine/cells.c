@@ -16,7 +16,7 @@ static int by_team_then_larger_first(const void *left, const void *right, void *
     const Cell *b = right;
     int order = ORDER(a->account->team->id, b->account->team->id);
     order = order ? order : resources_compare(b->size, a->size);
-    return order ? order : ORDER(b->booked_from, a->booked_from);
+    return order ? order : ORDER(b->ends_at, a->ends_at);
 }
 
 void cells_sort(Cells cells)
@@ -60,7 +60,7 @@ static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occ
         const Cell *cell = &cells.items[i];
         Resources most = occasion == WHEN_IDLE ? cell->size : cells_spare(cell);
         if ((least_milli >= MILLI && most.gpu_milli < least_milli) ||
-            (occasion == AT_PRESENT && !booked_cells_admit(cell, job)))
+            (occasion == AT_PRESENT && !booked_cells_admit(engine, cell, job)))
             continue;
         Room room;
         room_in_cell(&room, cell, occasion);
@@ -121,7 +121,7 @@ Cell *cells_bring(Engine *engine, const Job *job, Bank *bank, Resources need)
         Cell *cell = &account->cells.items[i];
         if (cell->replica_count || !resources_fit(need, cell->size) ||
             (failed && !resources_compare(cell->size, failed->size)) ||
-            !booked_cells_admit(cell, job))
+            !booked_cells_admit(engine, cell, job))
             continue;
         if (at_home && !resources_compare(cell->size, at_home->size))
             return at_home;
@@ -217,7 +217,7 @@ static bool enter_in_place(Engine *engine, Replica *replica)
     for (Cell *cell = bank->cells; cell; cell = cell->next)
         if (cell->account == account && cell->replica_count &&
             resources_fit(footprint(replica, cell), cells_spare(cell)) &&
-            booked_cells_admit(cell, replica->job))
+            booked_cells_admit(engine, cell, replica->job))
             best = MAX(best, cell);
     if (!best)
         best = cells_bring(engine, replica->job, bank, footprint(replica, NULL));

@@ -9,7 +9,7 @@ static inline Cell *cells_end(Cells cells)
     return cells.count ? cells.items + cells.count : cells.items;
 }
 
-/* By team, then largest first, then owned before booked. No bank may list them meanwhile. */
+/* By team, then largest first, then the last to end. No bank may list them meanwhile. */
 void cells_sort(Cells cells);
 
 /* Whether the job would fit in these cells if they were empty. */

@@ -132,7 +132,7 @@ static int tied_first_of_each_kind(const void *left, const void *right)
 
 static FormerHome describe(const Cell *cell)
 {
-    return (FormerHome){cell->account->team->id, cell->size, cell->booked_from,
+    return (FormerHome){cell->account->team->id, cell->size, cell->ends_at,
                         cell->home ? cell->home->node->id : NO_ID, cell->replica_count > 0};
 }
 
@@ -144,9 +144,9 @@ GArray *homes_describe(const Pool *pool)
         g_array_append_val(formers, home);
     }
     g_array_sort(formers, tied_first_of_each_kind);
-    /* Like cells are interchangeable, so the tied ones count as owned, and outlast a booking. */
+    /* Like cells are interchangeable, so the tied ones count as those that last longest. */
     for (size_t i = 0; i < pool->cells.count; i++)
-        g_array_index(formers, FormerHome, i).booked_from = pool->cells.items[i].booked_from;
+        g_array_index(formers, FormerHome, i).ends_at = pool->cells.items[i].ends_at;
     return formers;
 }
 
@@ -170,7 +170,7 @@ static bool return_to_former_homes(Engine *engine, Pool *pool, const GArray *for
             if (order > 0)
                 break;
             Bank *bank = bank_on[former->node];
-            if (!order && former->booked_from == NOT_BOOKED && bank &&
+            if (!order && former->ends_at == NEVER && bank &&
                 resources_fit(cell->size, homes_vacancy(bank)))
                 homes_set(engine, cell, bank);
         }

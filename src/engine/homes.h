@@ -22,7 +22,7 @@ bool homes_gather(Engine *engine, Pool *pool);
 typedef struct {
     TeamId team;
     Resources size;
-    Millis booked_from;
+    Millis ends_at;
     NodeId node;
     bool tied;
 } FormerHome;

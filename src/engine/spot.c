@@ -201,6 +201,7 @@ static void search_untied(Search *search, Cell *cell)
 /* The cells that are likely to win go first, which may save searching the pool for the others. */
 static void search_cells(Search *search)
 {
+    const Engine *engine = search->plan->engine;
     const Job *job = search->plan->job;
     Cells cells = account_of(job->team, search->plan->pool)->cells;
     Resources need = search->set->each;
@@ -209,7 +210,7 @@ static void search_cells(Search *search)
     for (search->cell_index = 0; search->cell_index < cells.count; search->cell_index++) {
         Cell *cell = &cells.items[search->cell_index];
         if (cell->replica_count && resources_fit(need, cells_spare(cell)) &&
-            booked_cells_admit(cell, job))
+            booked_cells_admit(engine, cell, job))
             consider(search, cell->home->node, cell->home, cell);
     }
     Cell *first_of_size = NULL;
@@ -221,7 +222,7 @@ static void search_cells(Search *search)
         }
         if (!first_of_size || (i && !resources_compare(cell->size, cell[-1].size)))
             continue;
-        if (resources_fit(need, cell->size) && booked_cells_admit(first_of_size, job))
+        if (resources_fit(need, cell->size) && booked_cells_admit(engine, first_of_size, job))
             search_untied(search, first_of_size);
         first_of_size = NULL;
     }

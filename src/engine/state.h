@@ -132,14 +132,12 @@ struct Cell {
     Account *account;
     Resources size;
     bool whole_node;
-    Millis booked_from;    /* the start of the booking that it is for, or NOT_BOOKED */
+    Millis ends_at;        /* with the booking that it is for; NEVER if it is owned */
     Bank *home;            /* trail */
     Cell *next;            /* trail */
     Resources used;        /* trail; a card counts whole, however little of it is used */
     int64_t replica_count; /* trail */
 };
-
-#define NOT_BOOKED NEVER
 
 typedef struct {
     Cell *items;

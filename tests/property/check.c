@@ -231,7 +231,7 @@ static void check_right_to_preempt(const World *world, const Work *job, const Wo
             "is preempted for an opportunistic job");
     bool owns = own_gpus(world, claimant->spec.team, 0) ||
                 own_gpus(world, claimant->spec.team, 1) ||
-                controls_booked_gpus(world, claimant->spec.team, job->pool);
+                controls_booked_gpus(world, claimant->spec.team, NO_ID);
     bool may_rebalance = claimant->spec.team != job->spec.team &&
                          world->now >= claimant->queued_at + rules->rebalance_after &&
                          world->now - job->saved_at <= rules->max_loss;
