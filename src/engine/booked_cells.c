@@ -61,13 +61,11 @@ static GArray *list_wants(Engine *engine, Pool *pool)
 }
 
 /* Pool.cells must have the space. */
-static void add_cell(Engine *engine, Want *want, Bank *bank, Resources size)
+static void add_cell(Engine *engine, Want *want, Bank *bank, Resources size, bool whole_node)
 {
     Cell *cell = &bank->pool->cells.items[bank->pool->cells.count++];
-    *cell = (Cell){.account = want->account,
-                   .size = size,
-                   .whole_node = size.gpu_milli == bank->size.gpu_milli,
-                   .ends_at = want->until};
+    *cell = (Cell){
+        .account = want->account, .size = size, .whole_node = whole_node, .ends_at = want->until};
     homes_set(engine, cell, bank);
     want->gpus -= size.gpu_milli / MILLI;
 }
@@ -100,7 +98,7 @@ static void keep_cells(Engine *engine, Want *want, const GArray *formers)
     {
         Bank *bank = was_for(former, want) ? bank_of(engine, want->account->pool, former) : NULL;
         if (bank && resources_fit(former->size, homes_vacancy(bank)))
-            add_cell(engine, want, bank, former->size);
+            add_cell(engine, want, bank, former->size, former->whole_node);
     }
 }
 
@@ -151,7 +149,8 @@ static void cut_cells(Engine *engine, Want *want)
         const Piece *piece = &g_array_index(pieces, Piece, i);
         Bank *bank = &pool->banks[piece->node];
         Resources share = resources_share(bank->size, piece->gpus);
-        add_cell(engine, want, bank, resources_least(share, homes_vacancy(bank)));
+        add_cell(engine, want, bank, resources_least(share, homes_vacancy(bank)),
+                 share.gpu_milli == bank->size.gpu_milli);
     }
 }
 

@@ -132,8 +132,12 @@ static int tied_first_of_each_kind(const void *left, const void *right)
 
 static FormerHome describe(const Cell *cell)
 {
-    return (FormerHome){cell->account->team->id, cell->size, cell->ends_at,
-                        cell->home ? cell->home->node->id : NO_ID, cell->replica_count > 0};
+    return (FormerHome){cell->account->team->id,
+                        cell->size,
+                        cell->whole_node,
+                        cell->ends_at,
+                        cell->home ? cell->home->node->id : NO_ID,
+                        cell->replica_count > 0};
 }
 
 GArray *homes_describe(const Pool *pool)
@@ -145,8 +149,11 @@ GArray *homes_describe(const Pool *pool)
     }
     g_array_sort(formers, tied_first_of_each_kind);
     /* Like cells are interchangeable, so the tied ones count as those that last longest. */
-    for (size_t i = 0; i < pool->cells.count; i++)
-        g_array_index(formers, FormerHome, i).ends_at = pool->cells.items[i].ends_at;
+    for (size_t i = 0; i < pool->cells.count; i++) {
+        FormerHome *former = &g_array_index(formers, FormerHome, i);
+        former->whole_node = pool->cells.items[i].whole_node;
+        former->ends_at = pool->cells.items[i].ends_at;
+    }
     return formers;
 }
 

@@ -22,6 +22,7 @@ bool homes_gather(Engine *engine, Pool *pool);
 typedef struct {
     TeamId team;
     Resources size;
+    bool whole_node;
     Millis ends_at;
     NodeId node;
     bool tied;

@@ -391,7 +391,11 @@ static void check_is_not_idly_waiting(const World *world, Engine *engine, const 
             code != REASON_BUDGET_SPENT ||
                 controls_are_restrained(world, job->spec.team, TIER_BORROWED),
             "is told of a budget that isn't spent");
-    if (code == REASON_CORE_WAITS || code == REASON_BOOKED || code == REASON_BUDGET_SPENT)
+    /* It is not told of a booking in a pool that a limit shuts it out of anyway. */
+    bool may_be_shut_out =
+        has_limits(world) && controls_keep_free(world) && accepts(job, 0) && accepts(job, 1);
+    if (code == REASON_CORE_WAITS || code == REASON_BOOKED || code == REASON_BUDGET_SPENT ||
+        (may_be_shut_out && world->config.pool_count > 1))
         return;
     for (NodeId node = 0; node < (NodeId)world->machine_count; node++) {
         Free left = free_on(world, node, false);

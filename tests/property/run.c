@@ -281,19 +281,17 @@ static uint32_t setting(const char *name, uint32_t otherwise)
 }
 
 /* The worlds are played in a child, so that the seed is known after a crash or a hang too. */
-TEST(promises_hold_in_random_worlds)
+static void play_worlds(uint32_t first, uint32_t count, bool verbose)
 {
     uint32_t *seed =
         mmap(NULL, sizeof *seed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     assert_ptr_not_equal(seed, MAP_FAILED);
-    bool replays = getenv("GPUAAS_SEED");
-    *seed = setting("GPUAAS_SEED", 1);
-    uint32_t end = *seed + setting("GPUAAS_WORLDS", replays ? 1 : DEFAULT_WORLDS);
+    *seed = first;
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         signal(SIGSEGV, SIG_DFL);
-        for (bool verbose = end == *seed + 1; *seed < end; ++*seed) {
+        for (; *seed < first + count; ++*seed) {
             alarm(HANG_SECONDS);
             play_world(*seed, verbose);
         }
@@ -305,8 +303,23 @@ TEST(promises_hold_in_random_worlds)
         fail_msg("replay this with GPUAAS_SEED=%u", *seed);
 }
 
+TEST(promises_hold_in_random_worlds)
+{
+    uint32_t count = setting("GPUAAS_WORLDS", getenv("GPUAAS_SEED") ? 1 : DEFAULT_WORLDS);
+    play_worlds(setting("GPUAAS_SEED", 1), count, count == 1);
+}
+
+/* Each has a coincidence that the first thousands of worlds lack. */
+TEST(promises_hold_as_bookings_open_and_end)
+{
+    static const uint32_t SEEDS[] = {2855, 6552, 7299, 8525, 8865, 9503, 11262, 16566};
+    for (size_t i = 0; i < G_N_ELEMENTS(SEEDS); i++)
+        play_worlds(SEEDS[i], 1, false);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(promises_hold_in_random_worlds)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(promises_hold_in_random_worlds),
+                                       cmocka_unit_test(promises_hold_as_bookings_open_and_end)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
