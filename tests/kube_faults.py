@@ -69,6 +69,10 @@ def forward(relay):
         relay.answer(response.status, iter(response.read1, b""))
 
 
+def lose_request(relay):
+    relay.close_connection = True
+
+
 def lose_reply(relay):
     """The server acts, and the client never hears of it."""
     relay.ask_upstream()[0].close()
@@ -125,8 +129,25 @@ class FaultProxy(Listener):
                     return self.faults.pop(index)[1]
         return forward
 
+    def stand_before(self, scheduler):
+        """From its next start."""
+        self.plane.kubeconfig(scheduler.kubeconfig, {"token": self.plane.token()},
+                              cluster={"server": self.url})
+
     def requests(self, text):
         return [seen for seen in self.seen if text in seen.path]
+
+
+class WatchProxy(FaultProxy):
+    """A subclass's edit(lines, path) gives what the client gets of a watch."""
+
+    def watch(self, relay):
+        upstream, response = relay.ask_upstream()
+        with closing(upstream):
+            relay.answer(response.status, self.edit(response, relay.path))
+
+    def handle_error(self, *_):
+        """A watch is cut short when either side stops."""
 
 
 class Pipe(Handler):

@@ -15,7 +15,7 @@ import pytest
 from cluster import Cluster, ControlPlane
 from kills import IS_SOAK, SEED
 from kube_api import Api, path_of
-from kube_faults import FaultProxy, forward, lose_reply, reply
+from kube_faults import FaultProxy, WatchProxy, forward, lose_reply, lose_request, reply
 from kube_story import STANDARD, Story, ask, gang, name_of, node_of, policy, tier_of
 from kubelet import Kubelet
 from serving import PATIENCE_S, stat_of, wait_for
@@ -32,10 +32,6 @@ def status(code):
     return {"kind": "Status", "code": code, "message": "injected"}
 
 
-def lose_request(relay):
-    relay.close_connection = True
-
-
 REFUSALS = {"429": reply(429, status(429), ("Retry-After", "1")), "500": reply(500, status(500))}
 REQUEST_FAULTS = {**REFUSALS, "request lost": lose_request, "answer lost": lose_reply}
 # Of each kind of traffic: the faults, and how many turns without one go with them.
@@ -47,7 +43,7 @@ DECKS = {
 }
 
 
-class StormyProxy(FaultProxy):
+class StormyProxy(WatchProxy):
     """Deals faults from shuffled decks, so that each comes up however fast the machine is."""
 
     def __init__(self, plane, chance):
@@ -79,14 +75,9 @@ class StormyProxy(FaultProxy):
         return REQUEST_FAULTS.get(self.deal("binding" if path.endswith("/binding") else "request"),
                                   forward)
 
-    def watch(self, relay):
-        upstream, response = relay.ask_upstream()
-        with contextlib.closing(upstream):
-            relay.answer(response.status, self.spoil_events(response, "/pods?" in relay.path))
-
-    def spoil_events(self, lines, are_pods):
+    def edit(self, lines, path):
         for line in lines:
-            if are_pods and self.stalls_next.is_set():
+            if "/pods?" in path and self.stalls_next.is_set():
                 self.stalls_next.clear()
                 self.dealt["event", "stalled for good"] += 1
                 self.closing.wait()
@@ -100,9 +91,6 @@ class StormyProxy(FaultProxy):
             if fault == "late":
                 time.sleep(1)
             yield line
-
-    def handle_error(self, *_):
-        """An API server that stops cuts its answers short, and so they are cut short here."""
 
 
 class PatientApi(Api):
@@ -235,10 +223,6 @@ class Load:
             self.step()
 
 
-def reach_through(scheduler, plane, proxy):
-    plane.kubeconfig(scheduler.kubeconfig, {"token": plane.token()}, cluster={"server": proxy.url})
-
-
 def assert_every_gpu_is_free(load):
     """The owners get all that they own, so nothing is still counted as taken."""
     story = load.story
@@ -271,7 +255,7 @@ def test_every_job_completes_through_a_faulty_proxy_and_restarts_of_the_api_serv
     story.kubelet.stop_delay_s = 0.3
     load = Load(story, chance)
     with contextlib.closing(StormyProxy(plane, chance)) as proxy:
-        reach_through(story.scheduler, plane, proxy)
+        proxy.stand_before(story.scheduler)
         story.scheduler.start(RULES, wait=False)
         for restart_at in sorted(chance.sample(range(WAVE + 1, JOBS - WAVE), RESTARTS)):
             load.run(lambda: load.submitted >= restart_at)
@@ -290,7 +274,7 @@ def test_every_job_completes_through_a_faulty_proxy_and_restarts_of_the_api_serv
           f"{len(story.kubelet.signalled)} preempted, {load.restarts} Leases lost, {proxy.dealt}")
 
 
-class DoubtfulProxy(FaultProxy):
+class DoubtfulProxy(WatchProxy):
     """Loses the answer to each binding of the guest, and holds back the news that it is bound."""
 
     def __init__(self, plane, binding_fault):
@@ -307,12 +291,7 @@ class DoubtfulProxy(FaultProxy):
             self.has_moved_on.set()
         return self.watch if "/pods?watch=" in path else forward
 
-    def watch(self, relay):
-        upstream, response = relay.ask_upstream()
-        with contextlib.closing(upstream):
-            relay.answer(response.status, self.hold_back(response))
-
-    def hold_back(self, lines):
+    def edit(self, lines, _):
         held = []
         for line in lines:
             pod = json.loads(line)["object"]
@@ -323,16 +302,13 @@ class DoubtfulProxy(FaultProxy):
             elif not node_of(pod):
                 yield held.pop()
 
-    def handle_error(self, *_):
-        """A watch is cut short when the service stops."""
-
 
 @pytest.mark.parametrize("fault, victims", [(lose_reply, ["guest"]), (lose_request, [])])
 def test_a_victim_whose_binding_had_no_answer_keeps_its_gpus_if_it_is_bound(cluster, fault,
                                                                             victims):
     story = Story(cluster, 1)
     with contextlib.closing(DoubtfulProxy(cluster.plane, fault)) as proxy:
-        reach_through(story.scheduler, cluster.plane, proxy)
+        proxy.stand_before(story.scheduler)
         story.start(policy(vision=8, guests={}))
         guest = cluster.pod("guest", "guests", 8, labels=STANDARD)
         story.wait(proxy.has_lost.is_set, "the guest's binding")
@@ -352,7 +328,7 @@ def test_an_instance_paused_past_its_lease_leaves_the_work_to_its_replacement(cl
     load = Load(story, random.Random(SEED))
     with contextlib.closing(FaultProxy(cluster.plane)) as proxy:
         for pause in range(PAUSES):
-            reach_through(story.scheduler, cluster.plane, proxy)
+            proxy.stand_before(story.scheduler)
             story.start(RULES)
             guests = [story.run(f"guest{pause}-{number}", "guests", 8, labels=STANDARD)
                       for number in range(NODES)]
@@ -384,7 +360,7 @@ def test_an_instance_paused_past_its_lease_leaves_the_work_to_its_replacement(cl
 def test_a_victim_keeps_its_retries_though_the_api_server_is_away_when_notice_is_due(cluster):
     story = Story(cluster, 1)
     with contextlib.closing(FaultProxy(cluster.plane)) as proxy:
-        reach_through(story.scheduler, cluster.plane, proxy)
+        proxy.stand_before(story.scheduler)
         story.start(policy(grace=60, vision=8, guests={}))
         job = cluster.job("guest", "guests", 8, labels=STANDARD)
         victim, = story.pods(1, "guests")

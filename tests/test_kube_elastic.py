@@ -155,8 +155,7 @@ def test_we_stay_on_the_line_while_a_pending_pod_is_deleted(cluster):
         lines.append(relay.connection)
         over.wait()
     with contextlib.closing(FaultProxy(cluster.plane)) as proxy:
-        cluster.plane.kubeconfig(story.scheduler.kubeconfig, {"token": cluster.plane.token()},
-                                 cluster={"server": proxy.url})
+        proxy.stand_before(story.scheduler)
         story.start(policy(vision={}))
         story.run("first", "vision")
         large = story.waits(cluster.pod("large", "vision", 8), "NoIdleGpus")
