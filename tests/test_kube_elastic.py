@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from kube_faults import FaultProxy, forward
+from kube_faults import FaultProxy, after, forward, lose_request
 from kube_story import (SLOW, Story, annotation, ask, condition, gang, name_of, node_of, policy,
                         tier_of)
 
@@ -124,6 +124,36 @@ def test_extras_stop_when_the_least_are_deleted(cluster):
                              annotations=SLOW) for name in ("core", "extra"))
     story.delete(core)
     assert "no longer runs" in annotation(story.signalled(2)[1], "gpuaas.io/notice")
+
+
+def test_no_extra_is_left_stopping_if_its_gang_went_while_we_were_down(cluster):
+    story = Story(cluster, 1, policy(vision={}))
+    pods = [story.run(name, "vision", labels=gang("train", 1) | ask(gang_max=2))
+            for name in ("core", "extra")]
+    story.scheduler.kill()
+    for pod in pods:
+        story.delete(pod)
+        story.goes(pod)
+    story.restart()
+    assert [job["state"] for job in story.jobs()] == ["cancelled"] * 2
+
+
+def test_an_extra_that_was_being_bound_runs_if_the_rest_succeeded_while_we_were_down(cluster):
+    story = Story(cluster, 1)
+    labels = gang("train", 1) | ask(gang_max=2)
+    with contextlib.closing(FaultProxy(cluster.plane)) as proxy:
+        proxy.stand_before(story.scheduler)
+        proxy.spoil("/extra/binding", after(proxy.closing, lose_request))
+        story.start(policy(vision={}))
+        core = story.run("core", "vision", labels=labels)
+        extra = cluster.pod("extra", "vision", labels=labels)
+        story.wait(lambda: not proxy.faults, "the extra's binding")
+        story.scheduler.kill()
+        cluster.kubelet.finish(core)
+        story.restart()
+        story.runs(extra)
+        assert [job["state"] for job in story.jobs()] == ["succeeded", "cancelled", "running"]
+        story.scheduler.stop()
 
 
 def test_an_extras_success_does_not_lower_the_least(cluster):

@@ -119,11 +119,12 @@ void extras_stop(const Workload *core, Service *service)
     }
 }
 
-static void let_go(Workload *extra, Service *service, const Mirror *mirror)
+/* After a restart the extra hasn't been reported on yet, and its pod may be gone or unplaced. */
+static void let_go(Workload *extra, Service *service, Mirror *mirror)
 {
-    const Record *record = workload_record(extra);
     workload_set_core(extra, NULL);
-    if (!record)
+    run_release(extra, service, mirror);
+    if (!workload_record(extra))
         return;
     if (!extra->placed->len) {
         extras_withdraw(extra, service);
@@ -133,7 +134,7 @@ static void let_go(Workload *extra, Service *service, const Mirror *mirror)
     service_revise(service, extra->job, seen);
 }
 
-void extras_let_go(Workload *core, Service *service, const Mirror *mirror)
+void extras_let_go(Workload *core, Service *service, Mirror *mirror)
 {
     while (core->extras->len)
         let_go(core->extras->pdata[core->extras->len - 1], service, mirror);

@@ -24,4 +24,4 @@ void extras_withdraw(Workload *extra, Service *service);
 void extras_stop(const Workload *core, Service *service);
 
 /* Just before the core's run ends, which would cancel them: they become jobs of their own. */
-void extras_let_go(Workload *core, Service *service, const Mirror *mirror);
+void extras_let_go(Workload *core, Service *service, Mirror *mirror);

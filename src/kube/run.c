@@ -171,8 +171,7 @@ static Outcome outcome_of(const Losses *losses, const Record *record)
     return losses->was_deleted ? OUTCOME_DELETED : OUTCOME_EXITED;
 }
 
-static void end_run(Workload *workload, Service *service, const Mirror *mirror,
-                    const Record *record)
+static void end_run(Workload *workload, Service *service, Mirror *mirror, const Record *record)
 {
     const Losses *losses = &workload->losses;
     bool is_replaced = losses->broken_at < NEVER && losses->was_bound && workload->pending->len;
