@@ -99,9 +99,7 @@ void extras_withdraw(Workload *extra, Service *service)
 {
     if (!extras_gang(extra) || extra->placed->len || extra->is_cancelled || is_whole(extra->core))
         return;
-    for (guint i = 0; i < extra->pending->len; i++)
-        workloads_unfile(extra->table, extra->pending->pdata[i]);
-    g_ptr_array_set_size(extra->pending, 0);
+    workload_unfile_pending(extra);
     if (workload_record(extra))
         service_cancel(service, extra->job, "as an extra, because its gang no longer runs");
     workload_set_job(extra, NO_ID);

@@ -113,8 +113,11 @@ static void note_leaver(Workload *workload, const Member *member, const Record *
     }
 }
 
+/* A single pod needs no replacement after all, so one that has come meanwhile is another job. */
 static void take_back(Workload *workload, Member *member, Mirror *mirror)
 {
+    if (!workload->is_gang)
+        workload_unfile_pending(workload);
     mirror_assume(mirror, member->pod->uid, NO_ID);
     mirror_set_job(mirror, member->pod->uid, NO_ID);
     member_unplace(member);

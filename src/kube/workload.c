@@ -114,6 +114,13 @@ void workloads_unfile(Workloads *table, Member *member)
     g_ptr_array_add(table->unfiled, member);
 }
 
+void workload_unfile_pending(Workload *workload)
+{
+    for (guint i = 0; i < workload->pending->len; i++)
+        workloads_unfile(workload->table, workload->pending->pdata[i]);
+    g_ptr_array_set_size(workload->pending, 0);
+}
+
 /* ---- Workloads ---- */
 
 /* A link's data is set while it is in its queue. */

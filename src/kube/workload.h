@@ -81,6 +81,7 @@ GPtrArray *workloads_take_unfiled(Workloads *table);
 void workload_add(Workload *workload, Member *member, bool is_placed);
 /* For a member that the caller takes out of its workload's arrays. */
 void workloads_unfile(Workloads *table, Member *member);
+void workload_unfile_pending(Workload *workload);
 
 /* ---- Workloads ---- */
 
