@@ -6,6 +6,7 @@
 #include "kube/marks.h"
 #include "kube/workload.h"
 #include "kubeapi/path.h"
+#include "kubemodel/field.h"
 #include "service/clock.h"
 #include "service/log.h"
 
@@ -20,6 +21,7 @@ enum {
     CLOCK_SLACK_MS = 3000,
     EXPIRY_LEAD_MS = 500,
     NOT_FOUND = 404,
+    CONFLICT = 409,
     TOO_MANY_REQUESTS = 429,
     UNAVAILABLE = 503,
 };
@@ -95,7 +97,36 @@ static char *notice_of(const Record *record)
 
 static void on_notice_given(Member *member, const KubeReply *reply)
 {
-    advance(member, STEP_NOTICE_GIVEN, "give it notice", reply);
+    if (reply->status == CONFLICT && member->notice_conflicts < EXACT_TRIES) {
+        member->notice_conflicts++;
+        member->step = STEP_NOTICE_OUTDATED;
+    } else {
+        advance(member, STEP_NOTICE_GIVEN, "give it notice", reply);
+    }
+}
+
+/* One that has ended is left alone, or its work would be done again. */
+static void on_pod_read(Member *member, const KubeReply *reply)
+{
+    advance(member, STEP_SHORTCUT_TRIED, "read it", reply);
+    g_autoptr(json_t) list = reply->problem ? NULL : kube_reply_json(reply);
+    if (!list)
+        return;
+    g_autoptr(KubePod) pod = kube_pod_read(json_array_get(field_at(list, "items"), 0));
+    if (!pod || !g_str_equal(pod->uid, member->pod->uid) || kube_pod_has_ended(pod)) {
+        member->step = STEP_DELETED;
+        return;
+    }
+    g_free(member->fresh_version);
+    member->fresh_version = g_strdup(pod->resource_version);
+}
+
+/* The watch may be far behind. We may list pods, but not get one. */
+static void read_pod(Member *member, KubeClient *client)
+{
+    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
+                                      member->pod->namespace, member->pod->name);
+    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_pod_read);
 }
 
 static void disown(json_t *metadata, const KubePod *pod)
@@ -156,12 +187,23 @@ static void on_shortcut_tried(Member *member, const KubeReply *reply)
     member->step = has_notice ? STEP_STATUS_SET : STEP_SHORTCUT_TRIED;
 }
 
-/* To this version of the pod, so that one which has just finished still counts as finished. A write
- * to its status can carry all of its metadata but the owners, which saves a request. */
+/* To one version of the pod, so that one which has just finished still counts as finished; but one
+ * that keeps changing mustn't keep an owner out. */
+static json_t *begin_notice(const Member *member)
+{
+    bool is_exact = member->notice_conflicts < EXACT_TRIES;
+    json_t *patch = marks_patch(member->pod, is_exact);
+    if (is_exact && member->fresh_version)
+        json_object_set_new(json_object_get(patch, "metadata"), "resourceVersion",
+                            json_text(member->fresh_version));
+    return patch;
+}
+
+/* A write to its status can carry all of its metadata but the owners, which saves a request. */
 static void give_notice(Member *member, const Record *record, KubeClient *client)
 {
     g_autofree char *notice = notice_of(record);
-    g_autoptr(json_t) patch = marks_patch(member->pod, member_failures(member) < EXACT_TRIES);
+    g_autoptr(json_t) patch = begin_notice(member);
     json_t *metadata = json_object_get(patch, "metadata");
     json_object_set_new(metadata, "annotations", json_pack("{so}", MARK_NOTICE, json_text(notice)));
     if (!must_fail_job(member, record) && !member_is_terminating(member) &&
@@ -290,6 +332,8 @@ void evict_safely(Member *member, const Record *record, KubeClient *client)
     else if (member->step < STEP_RETRIES_TAKEN && must_fail_job(member, record) &&
              !member->job_retries_by_index)
         take_retries(member, client);
+    else if (member->step == STEP_NOTICE_OUTDATED)
+        read_pod(member, client);
     else if (member->step < STEP_NOTICE_GIVEN)
         give_notice(member, record, client);
     else if (member->step < STEP_STATUS_SET)

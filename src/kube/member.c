@@ -45,6 +45,7 @@ void member_destroy(Member *member)
     member_unplace(member);
     clear_lane(&member->lanes[KUBE_FEEDBACK]);
     declared_clear(&member->declared);
+    g_free(member->fresh_version);
     kube_pod_unref(member->pod);
     g_free(member);
 }

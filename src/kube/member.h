@@ -18,6 +18,7 @@ typedef enum {
     STEP_JOB_READ,
     STEP_RETRIES_TAKEN,
     STEP_SHORTCUT_TRIED,
+    STEP_NOTICE_OUTDATED, /* leads back to the step before */
     STEP_NOTICE_GIVEN,
     STEP_STATUS_SET,
     STEP_OWNER_SUSPENDED,
@@ -58,7 +59,9 @@ struct Member {
     bool job_has_failure_policy;
     bool job_retries_by_index;
     int64_t job_failures;
-    Millis expires_at; /* when the active deadline that we give it passes; 0 before that */
+    int notice_conflicts;
+    char *fresh_version; /* as read after the last of those, or NULL */
+    Millis expires_at;   /* when the active deadline that we give it passes; 0 before that */
 
     const char *told_reason; /* interned */
     int rewrites;            /* of the message for that reason */
