@@ -9,6 +9,7 @@
 #include "kube/intake.h"
 #include "kube/nodes.h"
 #include "kube/nudges.h"
+#include "kube/reminders.h"
 #include "kube/report.h"
 #include "kube/run.h"
 #include "kube/watches.h"
@@ -28,6 +29,7 @@ struct Backend {
     Watches *watches;
     Relatives *relatives;
     Nudges *nudges;
+    Reminders *reminders;
     Dcgm *dcgm; /* once it is ready */
     struct event *refresh;
     bool has_read;
@@ -43,6 +45,8 @@ static void on_pod(void *context, const KubePod *pod)
     if (member && member->place != NO_ID && pod->node_name && member->pod->phase == POD_PENDING &&
         pod->phase != POD_PENDING)
         nodes_note_admission(backend->nodes, pod);
+    if (!member && !pod->node_name)
+        reminders_note_new_pod(backend->reminders, pod);
     intake_pod(backend->workloads, pod, intake_is_ours(pod, &backend->spec.scope),
                !backend->has_read);
 }
@@ -61,6 +65,7 @@ static void on_refresh(evutil_socket_t fd G_GNUC_UNUSED, short what G_GNUC_UNUSE
 {
     Backend *backend = context;
     nudges_send(backend->nudges);
+    reminders_send(backend->reminders);
     size_t busy = kube_client_backlog(backend->spec.client);
     guint left = MIN(workloads_count(backend->workloads), MOST_PASSED_OVER);
     for (; left && busy < MOST_REFRESHED; left--) {
@@ -159,23 +164,29 @@ static void on_wait(void *context, const Record *record)
     workload_set_due(workloads_find_job(((Backend *)context)->workloads, record->id));
 }
 
-static void stop_members(Workload *workload, const Record *record, KubeClient *client)
+static void stop_members(Backend *backend, Workload *workload, const Record *record)
 {
+    KubeClient *client = backend->spec.client;
     StopKind kind = run_stop_kind(record);
     if (kind == STOP_SAFELY)
         run_keep_place(workload);
     for (guint i = 0; i < workload->placed->len; i++) {
+        Member *member = workload->placed->pdata[i];
+        bool is_replaced = member_is_terminating(member) && workload->pending->len;
+        if (kind == STOP_SAFELY && member_is_bound(member) && !is_replaced)
+            reminders_note_victim(backend->reminders, member->pod);
         if (!record->cancelled)
-            bind_settle_doubt(workload->placed->pdata[i], client);
+            bind_settle_doubt(member, client);
         if (kind == STOP_SAFELY)
-            evict_safely(workload->placed->pdata[i], record, client);
+            evict_safely(member, record, client);
         else if (kind == STOP_FOR_GOOD)
-            evict_for_good(workload->placed->pdata[i], record->deadline, client);
+            evict_for_good(member, record->deadline, client);
     }
 }
 
-static void act(const BackendSpec *spec, Workload *workload)
+static void act(Backend *backend, Workload *workload)
 {
+    const BackendSpec *spec = &backend->spec;
     for (guint i = 0; workload->is_cancelled && i < workload->pending->len; i++)
         evict_for_good(workload->pending->pdata[i], clock_now(), spec->client);
     const Record *record = workload_record(workload);
@@ -186,7 +197,7 @@ static void act(const BackendSpec *spec, Workload *workload)
         bind_workload(workload, record, spec->client, spec->mirror);
         feedback_mark(workload, record, spec->client);
     } else if (record->state == STATE_STOPPING) {
-        stop_members(workload, record, spec->client);
+        stop_members(backend, workload, record);
     } else {
         bind_probe(workload, record, spec->client, spec->mirror);
     }
@@ -199,7 +210,7 @@ static void after_turn(void *context)
     if (!watches_are_synced(backend->watches) || !backend->has_read)
         return;
     for (Workload *workload; (workload = workloads_take_due(backend->workloads));)
-        act(&backend->spec, workload);
+        act(backend, workload);
     if (backend->is_ready)
         return;
     const BackendSpec *spec = &backend->spec;
@@ -235,6 +246,7 @@ Backend *backend_create(const BackendSpec *spec)
         .watches = watches_create(spec->client, spec->mirror,
                                   (WatchObserver){on_pod, on_pod_gone, on_news, backend}),
         .relatives = relatives_create(spec->loop, spec->client, spec->scope, on_news, backend),
+        .reminders = reminders_create(spec->client),
         .refresh = event_new(spec->loop, -1, EV_PERSIST, on_refresh, backend),
     };
     backend->nudges = nudges_create(backend->relatives, spec->client, spec->scope);
@@ -250,6 +262,7 @@ void backend_destroy(Backend *backend)
         return;
     dcgm_destroy(backend->dcgm);
     event_free(backend->refresh);
+    reminders_destroy(backend->reminders);
     nudges_destroy(backend->nudges);
     relatives_destroy(backend->relatives);
     watches_destroy(backend->watches);

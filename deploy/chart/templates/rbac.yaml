@@ -56,7 +56,8 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch, delete]
-  # A victim's backoffLimit if it is not to be requeued, and resuming a Job that waits for Kueue.
+  # A victim's backoffLimit if it is not to be requeued, waking a Job that hasn't replaced a victim,
+  # and resuming one that waits for Kueue.
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [patch]
