@@ -77,7 +77,7 @@ static bool may_route(const Admission *admission, const KubePod *pod)
 
 static bool names_gang(const KubePod *pod)
 {
-    const char *own = kube_pod_setting(pod, "gang");
+    const char *own = dialects_pod_says(pod, OUR_PREFIX "gang");
     return own ? !g_str_equal(own, "false") : dialects_find_grouping(pod) != NULL;
 }
 

@@ -5,7 +5,6 @@
 #include "kube/kinship.h"
 #include "kube/marks.h"
 #include "kube/workload.h"
-#include "kubeapi/path.h"
 #include "kubemodel/field.h"
 #include "service/clock.h"
 #include "service/log.h"
@@ -57,14 +56,9 @@ static void on_job_read(Member *member, const KubeReply *reply)
     member->step = STEP_JOB_READ;
 }
 
-static char *job_path(const KubePod *pod)
-{
-    return kube_path("/apis/batch/v1/namespaces/%s/jobs/%s", pod->namespace, pod->owner.name);
-}
-
 static void read_job(Member *member, KubeClient *client)
 {
-    g_autofree char *path = job_path(member->pod);
+    g_autofree char *path = kinship_job_path(member->pod);
     member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_job_read);
 }
 
@@ -84,7 +78,7 @@ static void take_retries(Member *member, KubeClient *client)
 {
     g_autoptr(json_t) patch = json_pack("{s{ss*} s{sI}}", "metadata", "uid", member->pod->owner.uid,
                                         "spec", "backoffLimit", (json_int_t)member->job_failures);
-    g_autofree char *path = job_path(member->pod);
+    g_autofree char *path = kinship_job_path(member->pod);
     member_send(member, client, &(KubeRequest){KUBE_MERGE_PATCH, path, patch, KUBE_URGENT, true},
                 on_retries_taken);
 }
@@ -119,14 +113,6 @@ static void on_pod_read(Member *member, const KubeReply *reply)
     }
     g_free(member->fresh_version);
     member->fresh_version = g_strdup(pod->resource_version);
-}
-
-/* The watch may be far behind. We may list pods, but not get one. */
-static void read_pod(Member *member, KubeClient *client)
-{
-    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
-                                      member->pod->namespace, member->pod->name);
-    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_pod_read);
 }
 
 static void disown(json_t *metadata, const KubePod *pod)
@@ -333,7 +319,7 @@ void evict_safely(Member *member, const Record *record, KubeClient *client)
              !member->job_retries_by_index)
         take_retries(member, client);
     else if (member->step == STEP_NOTICE_OUTDATED)
-        read_pod(member, client);
+        member_read_afresh(member, client, on_pod_read);
     else if (member->step < STEP_NOTICE_GIVEN)
         give_notice(member, record, client);
     else if (member->step < STEP_STATUS_SET)

@@ -3,18 +3,6 @@
 #include "kube/kinship.h"
 #include "kube/marks.h"
 
-GStrv intake_split_namespaces(const char *text, GError **error)
-{
-    g_auto(GStrv) patterns = g_strsplit(text, ",", -1);
-    bool is_valid = *patterns != NULL;
-    for (char **pattern = patterns; *pattern; pattern++)
-        is_valid &= *g_strstrip(*pattern) != '\0';
-    if (is_valid)
-        return g_steal_pointer(&patterns);
-    error_set(error, ERROR_INPUT, "--namespaces: give names or patterns, as in vision,speech-*");
-    return NULL;
-}
-
 bool intake_is_ours(const KubePod *pod, const Scope *scope)
 {
     return scope_has_name(scope, pod->scheduler_name) && scope_has_namespace(scope, pod->namespace);

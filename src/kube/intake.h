@@ -3,9 +3,6 @@
 
 #include "kube/workload.h"
 
-/* From "a,b-*": the patterns that we are confined to. */
-GStrv intake_split_namespaces(const char *text, GError **error);
-
 bool intake_is_ours(const KubePod *pod, const Scope *scope);
 
 /* A new pod, or a new version. In the first read, one that has ended still has a result to give. */

@@ -47,6 +47,12 @@ bool kinship_is_batch_job(const KubePod *pod)
     return is_owned_by(pod, "Job") && g_strcmp0(pod->owner.api_version, "batch/v1") == 0;
 }
 
+char *kinship_job_path(const KubePod *pod)
+{
+    bool has_job = kinship_is_batch_job(pod) && pod->owner.name;
+    return has_job ? kinds_path(KIND_JOB, pod->namespace, pod->owner.name) : NULL;
+}
+
 bool kinship_is_service(const KubePod *pod)
 {
     return !pod->owner.kind || is_owned_by(pod, "ReplicaSet") || is_owned_by(pod, "StatefulSet") ||

@@ -17,6 +17,8 @@ int64_t kinship_index(const KubePod *pod);
 char *kinship_family(const KubePod *pod);
 
 bool kinship_is_batch_job(const KubePod *pod);
+/* NULL unless it is a Job's. */
+char *kinship_job_path(const KubePod *pod);
 
 /* It is meant to stay up, or nothing would bring it back. */
 bool kinship_is_service(const KubePod *pod);

@@ -132,6 +132,13 @@ void member_send(Member *member, KubeClient *client, const KubeRequest *request,
     lane->call = kube_client_send(client, request, on_done, lane, NULL);
 }
 
+void member_read_afresh(Member *member, KubeClient *client, MemberReply *on_reply)
+{
+    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
+                                      member->pod->namespace, member->pod->name);
+    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_reply);
+}
+
 int member_failures(const Member *member)
 {
     return member->lanes[KUBE_URGENT].tries;

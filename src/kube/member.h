@@ -89,6 +89,10 @@ bool member_may_send(Member *member, KubePriority priority);
 void member_send(Member *member, KubeClient *client, const KubeRequest *request,
                  MemberReply *on_reply);
 
+/* An urgent request for when the watch may be behind. The reply is a list of the pods of its name,
+ * since we have no right to get one. */
+void member_read_afresh(Member *member, KubeClient *client, MemberReply *on_reply);
+
 /* How many urgent requests in a row have failed; in a MemberReply, before this one. */
 int member_failures(const Member *member);
 

@@ -1,6 +1,5 @@
 #include "kube/reminders.h"
 
-#include "kube/kinds.h"
 #include "kube/kinship.h"
 #include "service/clock.h"
 #include "service/log.h"
@@ -45,15 +44,9 @@ void reminders_destroy(Reminders *reminders)
     g_free(reminders);
 }
 
-static char *job_path(const KubePod *pod)
-{
-    bool has_job = kinship_is_batch_job(pod) && pod->owner.name;
-    return has_job ? kinds_path(KIND_JOB, pod->namespace, pod->owner.name) : NULL;
-}
-
 void reminders_note_victim(Reminders *reminders, const KubePod *pod)
 {
-    char *path = job_path(pod);
+    char *path = kinship_job_path(pod);
     if (!path)
         return;
     Reminder *reminder = g_new(Reminder, 1);
@@ -63,7 +56,7 @@ void reminders_note_victim(Reminders *reminders, const KubePod *pod)
 
 void reminders_note_new_pod(Reminders *reminders, const KubePod *pod)
 {
-    g_autofree char *path = g_hash_table_size(reminders->by_path) ? job_path(pod) : NULL;
+    g_autofree char *path = g_hash_table_size(reminders->by_path) ? kinship_job_path(pod) : NULL;
     if (path)
         g_hash_table_remove(reminders->by_path, path);
 }

@@ -4,6 +4,18 @@
 
 #include "kube/marks.h"
 
+GStrv scope_split_namespaces(const char *text, GError **error)
+{
+    g_auto(GStrv) patterns = g_strsplit(text, ",", -1);
+    bool is_valid = *patterns != NULL;
+    for (char **pattern = patterns; *pattern; pattern++)
+        is_valid &= *g_strstrip(*pattern) != '\0';
+    if (is_valid)
+        return g_steal_pointer(&patterns);
+    error_set(error, ERROR_INPUT, "--namespaces: give names or patterns, as in vision,speech-*");
+    return NULL;
+}
+
 static bool check_name(const char *name, GError **error)
 {
     if (!g_regex_match_simple("^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$", name, G_REGEX_RAW, 0))

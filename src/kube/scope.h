@@ -9,6 +9,8 @@ typedef struct {
     char *const *old_names;  /* of the schedulers that we stand in for, or NULL */
 } Scope;
 
+/* From "a,b-*". */
+GStrv scope_split_namespaces(const char *text, GError **error);
 /* From "volcano,kai-scheduler". */
 GStrv scope_split_names(const char *text, GError **error);
 

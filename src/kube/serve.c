@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "kube/backend.h"
-#include "kube/intake.h"
 #include "kube/policy_source.h"
 #include "kubeapi/lease.h"
 #include "ledger/audit.h"
@@ -197,7 +196,7 @@ static bool read_confinement(Instance *instance, GError **error)
     if (options->only_watches)
         instance->namespaces = g_new0(char *, 1);
     else if (options->namespaces)
-        instance->namespaces = intake_split_namespaces(options->namespaces, error);
+        instance->namespaces = scope_split_namespaces(options->namespaces, error);
     return !options->namespaces || instance->namespaces;
 }
 

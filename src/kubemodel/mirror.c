@@ -143,8 +143,6 @@ static void report_change(Mirror *mirror, KubeKind kind)
         mirror->changes.budgets = true;
     else
         mirror_touch(mirror);
-    if (kind == KUBE_CLAIM || kind == KUBE_VOLUME || (kind == KUBE_NODE && mirror->holds))
-        mirror->changes.volumes = true;
 }
 
 /* Takes `value` and `digest` over; both are NULL for an object that has gone. */

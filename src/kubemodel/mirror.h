@@ -20,7 +20,6 @@ typedef struct {
     bool filter;  /* its answers: call engine_set_node_filter() again */
     bool keys;    /* take each waiting pod's constraint anew, and resubmit those that differ */
     bool budgets; /* mirror_may_disrupt(), for pods that haven't changed themselves */
-    bool volumes; /* mirror_volume_state() */
     /* Of NodeId, in no order and each once; valid until the next call. */
     const GArray
         *inventories;    /* new, gone, or with other GPUs, size, health, labels or confinement */
@@ -148,7 +147,7 @@ Exclusions mirror_explain(Mirror *mirror, int32_t constraint, bool ever);
 
 typedef enum {
     VOLUMES_READY,   /* bind it */
-    VOLUMES_PENDING, /* send mirror_volume_writes() once, and ask again when `volumes` change */
+    VOLUMES_PENDING, /* send mirror_volume_writes() once, and ask again later */
     VOLUMES_LOST,    /* a claim went, or went elsewhere: take the decision back */
 } VolumeState;
 

@@ -10,11 +10,9 @@
 #include "kubemodel/scalar.h"
 #include "kubemodel/support.h"
 
-#define OUR_PREFIX "gpuaas.io/"
-
 /* How their keys begin. */
 static const char *const WANTED_ANNOTATIONS[] = {
-    OUR_PREFIX,
+    "gpuaas.io/",
     "cluster-autoscaler.kubernetes.io/",
     "karpenter.sh/",
     "batch.kubernetes.io/job-completion-index",
@@ -232,15 +230,6 @@ void kube_pod_unref(KubePod *pod)
 {
     if (pod)
         g_rc_box_release_full(pod, clear_pod);
-}
-
-const char *kube_pod_setting(const KubePod *pod, const char *name)
-{
-    g_autofree char *key = g_strconcat(OUR_PREFIX, name, NULL);
-    const char *value = labels_get(pod->annotations, key);
-    if (!value || !*value)
-        value = labels_get(pod->labels, key);
-    return value && *value ? value : NULL;
 }
 
 bool kube_pod_has_finalizer(const KubePod *pod, const char *finalizer)

@@ -102,9 +102,6 @@ void device_ask_destroy(DeviceAsk *ask);
 /* A strict order, since pods are often made in the same second. */
 bool kube_pod_is_older(const KubePod *a, const KubePod *b);
 
-/* The annotation gpuaas.io/NAME, else the label, else NULL: unchecked text from a user. */
-const char *kube_pod_setting(const KubePod *pod, const char *name);
-
 bool kube_pod_has_finalizer(const KubePod *pod, const char *finalizer);
 
 /* Succeeded or Failed, and so holding nothing. */

@@ -236,9 +236,8 @@ TEST(a_pod_shows_what_the_backend_needs)
         "[{'state':{'terminated':{'exitCode':0}}},{'state':{'terminated':{'exitCode':3}}}],"
         "'conditions':[{'type':'DisruptionTarget','status':'True','message':'m'}]}}");
     g_autoptr(KubePod) pod = kube_pod_read(json);
-    assert_string_equal(kube_pod_setting(pod, "class"), "y");
-    assert_string_equal(kube_pod_setting(pod, "team"), "t");
-    assert_null(kube_pod_setting(pod, "gang"));
+    assert_string_equal(labels_get(pod->annotations, "gpuaas.io/class"), "y");
+    assert_string_equal(labels_get(pod->labels, "gpuaas.io/team"), "t");
     assert_null(labels_get(pod->annotations, "bulky"));
     assert_string_equal(pod->owner.kind, "Job");
     assert_true(kube_pod_has_finalizer(pod, "a/b") && !kube_pod_has_finalizer(pod, "a"));

@@ -118,9 +118,7 @@ TEST(a_waiting_claim_is_provisioned_where_its_pod_goes)
     assert_int_equal(mirror_volume_state(mirror, "p"), VOLUMES_PENDING);
     put_claim(mirror, "data", COMPLETED, ",'volumeName':'v'");
     assert_int_equal(mirror_volume_state(mirror, "p"), VOLUMES_PENDING);
-    mirror_take_changes(mirror);
     put_volume(mirror, "v", "", ON("zone", "west"));
-    assert_true(mirror_take_changes(mirror).volumes);
     assert_int_equal(mirror_volume_state(mirror, "p"), VOLUMES_READY);
     put_volume(mirror, "v", "", ON("zone", "east"));
     assert_int_equal(mirror_volume_state(mirror, "p"), VOLUMES_LOST);

@@ -10,7 +10,6 @@
 #include "fuzz/fuzz.h"
 #include "input/number.h"
 #include "kube/dcgm_source.h"
-#include "kube/intake.h"
 #include "kube/scope.h"
 #include "kubeauth/proxy.h"
 #include "kubemodel/cel_value.h"
@@ -144,7 +143,7 @@ static void try_service_flags(const char *text)
         fuzz_check(listening_check(&each[i], true, &error), &error);
     ProxyOptions proxy = {.ca_path = "unread", .name = "proxy", .user_header = text};
     fuzz_check(proxy_check(&proxy, &error), &error);
-    g_auto(GStrv) namespaces = intake_split_namespaces(text, &error);
+    g_auto(GStrv) namespaces = scope_split_namespaces(text, &error);
     if (fuzz_check(namespaces, &error))
         scope_has_namespace(&(Scope){namespaces}, "ml-prod");
     DcgmSource source;
