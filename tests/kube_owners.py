@@ -4,8 +4,13 @@ None of those controllers runs here. The definitions accept any fields, and each
 the controller's source does. Jobs and StatefulSets get their pods from the real controller manager.
 """
 
+import contextlib
+
+import pytest
+
 import kube_api
 from kube_api import address_of
+from kube_story import annotation
 from serving import wait_for
 
 DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
@@ -85,6 +90,40 @@ KAI_GROUP = Kind("scheduling.run.ai/v2alpha2", "PodGroup")
 COSCHEDULING_GROUP = Kind("scheduling.x-k8s.io/v1alpha1", "PodGroup")
 KUEUE_PRIORITY = Kind("kueue.x-k8s.io/v1beta2", "WorkloadPriorityClass", "Cluster")
 OLD_KUEUE_PRIORITY = Kind("kueue.x-k8s.io/v1beta1", "WorkloadPriorityClass", "Cluster")
+ALWAYS_DEFINED = [JOB_SET, TRAIN_JOB, LEADER_WORKER_SET, PYTORCH_JOB, MPI_JOB, RAY_CLUSTER, RAY_JOB,
+                  VOLCANO_JOB, KAI_GROUP]
+
+
+@pytest.fixture(scope="module")
+def definitions(control_plane):
+    for kind in ALWAYS_DEFINED:
+        kind.define(control_plane.api)
+    yield
+    for kind in ALWAYS_DEFINED:
+        kind.undefine(control_plane.api)
+
+
+@pytest.fixture
+def define(definitions, cluster):
+    """Defines further kinds for one test."""
+    with contextlib.ExitStack() as undoing:
+        def add(*kinds):
+            for kind in kinds:
+                undoing.callback(kind.undefine, cluster.api)
+                kind.define(cluster.api)
+        for kind in ALWAYS_DEFINED:
+            undoing.callback(kind.clear, cluster.api)
+        yield add
+
+
+def job_id(pod):
+    return annotation(pod, "gpuaas.io/job")
+
+
+def run_as_one(story, pods):
+    """The id of their job."""
+    job, = {job_id(story.runs(pod)) for pod in pods}
+    return job
 
 
 def references(owner):

@@ -141,12 +141,12 @@ ADO-04:
   - tests/test_kube_unchanged.py::test_three_workloads_run_with_one_line_added_and_nothing_else_altered
   - tests/test_kube_manifests.py::test_each_dialect_gives_team_priority_class_and_time_limit
   - tests/test_kube_manifests.py::test_a_volcano_job_that_names_us_is_let_to_make_its_pods
-  - tests/test_kube_manifests.py::test_a_train_jobs_job_set_is_one_gang_that_survives_preemption
-  - tests/test_kube_manifests.py::test_a_volcano_job_and_an_old_mpi_job_take_no_victim_for_a_failure
+  - tests/test_kube_operators.py::test_a_train_jobs_job_set_is_one_gang_that_survives_preemption
+  - tests/test_kube_operators.py::test_a_volcano_job_and_an_old_mpi_job_take_no_victim_for_a_failure
 ADO-05:
   - tests/test_kube_restart.py::test_leaving_takes_off_every_mark_and_kube_scheduler_takes_the_rest
   - tests/test_kube_manifests.py::test_it_answers_to_old_names_only_if_told_and_leaves_no_mark
-  - tests/test_kube_manifests.py::test_only_our_own_suspension_of_a_ray_job_is_ended_and_none_is_left
+  - tests/test_kube_operators.py::test_only_our_own_suspension_of_a_ray_job_is_ended_and_none_is_left
 REL-01:
   - tests/test_kube_restart.py::test_a_restart_changes_nothing_for_running_pods
 REL-02:
