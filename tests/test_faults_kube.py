@@ -25,7 +25,7 @@ TEAMS = ("vision", "speech", "guests")
 RULES = policy(grace=60, vision=16, speech=16, guests={})
 JOBS, RESTARTS, PAUSES = (600, 3, 3) if IS_SOAK else (24, 1, 1)
 WAVE = 8  # jobs, which is about what fits
-STANDSTILL_S = 240  # a stalled watch takes a minute to notice, and controllers back off
+STANDSTILL_S = 420  # a Job whose controller missed a victim is reminded after five minutes
 
 
 def status(code):
