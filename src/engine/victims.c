@@ -1,5 +1,6 @@
 #include "engine/victims.h"
 
+#include "engine/bookings.h"
 #include "engine/cells.h"
 #include "engine/job.h"
 #include "engine/rebalance.h"
@@ -28,9 +29,16 @@ static bool is_rebalanced(const Plan *plan, const Job *victim)
     return plan->means == MEANS_REBALANCE && victim->spec.class == CLASS_STANDARD;
 }
 
+/* Once it had stopped, the booking would take its GPUs from the job that they were freed for. */
+static bool awaits_booking(const Engine *engine, const Job *job)
+{
+    return job->pool && bookings_not_begun_gpus(engine, account_of(job->team, job->pool));
+}
+
 static bool may_rebalance(const Plan *plan, const Job *victim)
 {
     return plan->engine->now <= job_rebalanceable_until(plan->engine, victim) &&
+           !awaits_booking(plan->engine, victim) &&
            share_of_job(victim, victim->pool) <=
                share_excess(plan->job, plan->pool, victim->team, NULL);
 }

@@ -312,7 +312,8 @@ TEST(promises_hold_in_random_worlds)
 /* Each has a coincidence that the first thousands of worlds lack. */
 TEST(promises_hold_as_bookings_open_and_end)
 {
-    static const uint32_t SEEDS[] = {2855, 6552, 7299, 8525, 8865, 9503, 11262, 16566};
+    static const uint32_t SEEDS[] = {2855, 6552,  7299,  8525,  8865,
+                                     9503, 11262, 16566, 35188, 46813};
     for (size_t i = 0; i < G_N_ELEMENTS(SEEDS); i++)
         play_worlds(SEEDS[i], 1, false);
 }
