@@ -140,12 +140,11 @@ bool borrowers_serve_ahead_of(Engine *engine, const Job *job)
         queue_lineup(engine, job->team)->highest_waiting_priority <= job->spec.priority)
         return false;
     Visit visit = visit_begin(engine, job->team, job->spec.class);
-    Job *head;
-    EACH_JOB(head, job->team->heads) {
-        if (head->spec.priority <= job->spec.priority)
+    const ClassLines *lines = &job->team->lineup.classes[job->spec.class];
+    EACH(Line, line, lines->lines) {
+        if (line->priority <= job->spec.priority || lines->tried == engine->round)
             break;
-        if (head->spec.class == job->spec.class && !queue_is_tried(engine, head->line) &&
-            try_line(&visit, head->line))
+        if (line->tried != engine->round && try_line(&visit, line))
             return true;
     }
     return false;
@@ -156,7 +155,7 @@ static void refuse(const Visit *visit, Line *line)
     Engine *engine = visit->engine;
     line->tried = engine->round;
     if (!line->request && (line->request = request_acquire(engine, line->head)))
-        visit->team->lineup.is_current = false;
+        visit->team->lineup.current_until = -NEVER;
     if (!line->refusal.reason.code) /* so that it always has one to fall back on */
         refusal_renew(engine, line);
 }
@@ -217,7 +216,8 @@ static GPtrArray *list_untried_teams(Engine *engine)
             team->is_listed_as_waiting = queue_lineup(engine, team)->has_lines;
             if (!team->is_listed_as_waiting)
                 continue;
-            members_rank(engine, team);
+            if (team->spec.least_served_first)
+                members_rank(engine, team);
             g_ptr_array_add(untried, team);
         }
         waiting->pdata[kept++] = team;

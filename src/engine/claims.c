@@ -46,6 +46,11 @@ static bool is_deferred(const Job *job)
     return !job->firm && !job_is_hold(job);
 }
 
+static bool is_due(const Engine *engine, const Job *job)
+{
+    return is_deferred(job) && job->ready_at <= engine->now;
+}
+
 /* A claim that waits for min_runtime or for an overdue victim takes any plan that is ready sooner.
  * When its time has come, the place that it kept is there to be found again. */
 static bool plan_again(Engine *engine, Job *job)
@@ -83,13 +88,15 @@ static int64_t idle_milli_around(const Job *job)
 }
 
 /* Saves trying, for the usual claim: its own nodes are still busy, and no other has room. */
-static bool may_find_free_room(const Engine *engine, const Job *job)
+static bool start_on_free_room(Engine *engine, Job *job)
 {
-    if (!job->pool || job->spec.set_count > 1 ||
-        (job->tier == TIER_BORROWED && plan_may_fill_claims(engine, job)))
+    job->nodes_are_busy = job->nodes_are_busy || idle_milli_around(job) < job->gpu_milli;
+    if (!job->nodes_are_busy && job->firm && start_in_place(engine, job))
         return true;
-    return sieve_count_banks(job->pool, VIEW_SOON, job->spec.sets->each.gpu_milli) ||
-           idle_milli_around(job) >= job->gpu_milli;
+    bool may_fit = !job->nodes_are_busy || job->spec.set_count > 1 ||
+                   (job->tier == TIER_BORROWED && plan_may_fill_claims(engine, job)) ||
+                   sieve_count_banks(job->pool, VIEW_SOON, job->spec.sets->each.gpu_milli);
+    return may_fit && plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL);
 }
 
 static bool settle(Engine *engine, Job *job)
@@ -101,9 +108,7 @@ static bool settle(Engine *engine, Job *job)
     if (job_is_hold(job))
         return (is_complete(engine, job) && start_in_place(engine, job)) ||
                borrowers_try(engine, job);
-    bool starts = !job_is_keeper(job) && may_find_free_room(engine, job) &&
-                  ((job->firm && start_in_place(engine, job)) ||
-                   plan_try(engine, job, job->pool, job->tier, MEANS_FREE, NULL));
+    bool starts = !job_is_keeper(job) && start_on_free_room(engine, job);
     return starts || ((!job->firm || job->ready_at >= NEVER) && plan_again(engine, job));
 }
 
@@ -111,11 +116,9 @@ bool claims_settle(Engine *engine, Tier tier)
 {
     bool changed = false;
     engine->turn++;
-    for (GTreeNode *at = g_tree_node_first(engine->claims); at;) {
-        Job *job = g_tree_node_key(at);
-        at = g_tree_node_next(at);
-        bool due = is_deferred(job) && job->ready_at <= engine->now;
-        if (job->tier != tier || (job->tried == engine->round && !due))
+    for (guint next = 0; next < engine->claims->len;) {
+        Job *job = engine->claims->pdata[next++];
+        if (job->tier != tier || (job->tried == engine->round && !is_due(engine, job)))
             continue;
         if (tier == TIER_BORROWED && borrowers_serve_ahead_of(engine, job))
             return true;
@@ -124,7 +127,7 @@ bool claims_settle(Engine *engine, Tier tier)
             continue;
         changed = true;
         engine->turn++;
-        at = g_tree_upper_bound(engine->claims, job);
+        next = job_count_before(engine->claims, job) + (job->phase == PHASE_CLAIMING);
     }
     return changed;
 }

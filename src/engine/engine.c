@@ -41,7 +41,7 @@ Engine *engine_create(const EngineConfig *config)
     engine->root = team_create(NO_ID);
     engine->jobs =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)job_destroy);
-    engine->claims = job_tree_create_for_all_teams();
+    engine->claims = g_ptr_array_new();
     engine->loose_claims = job_tree_create_for_all_teams();
     engine->stopping = job_tree_create_for_all_teams();
     engine->requests = request_create_table();
@@ -80,7 +80,7 @@ void engine_destroy(Engine *engine)
     team_destroy(engine->root);
     g_array_unref(engine->bookings);
     g_hash_table_destroy(engine->jobs);
-    g_tree_destroy(engine->claims);
+    g_ptr_array_unref(engine->claims);
     g_tree_destroy(engine->loose_claims);
     g_tree_destroy(engine->stopping);
     g_array_unref(engine->untold);
@@ -117,8 +117,8 @@ static GPtrArray *set_running_aside(Engine *engine)
 
 void engine_configure(Engine *engine, const EngineConfig *config)
 {
-    for (Job *claim; (claim = job_tree_next(engine->claims, NULL));)
-        lifecycle_drop_claim(engine, claim);
+    while (engine->claims->len)
+        lifecycle_drop_claim(engine, engine->claims->pdata[0]);
     EACH(Pool, pool, engine->pools)
         layout_dissolve(engine, pool);
     g_autoptr(GPtrArray) queued = empty_queue(engine);
@@ -209,7 +209,7 @@ void engine_set_node_filter(Engine *engine, NodeFilter filter, void *context)
 {
     engine->filter = filter;
     engine->filter_context = context;
-    g_autoptr(GPtrArray) claims = job_tree_list(engine->claims);
+    g_autoptr(GPtrArray) claims = g_ptr_array_copy(engine->claims, NULL, NULL);
     /* One that isn't firm rests on jobs that haven't had notice, and is planned again anyway. */
     EACH(Job, claim, claims)
         if (claim->firm && !filter_allows_claim(engine, claim, claim->pool, false))

@@ -72,8 +72,7 @@ void trial_each_arrival(const Trial *trial, NodeId node, ArrivalVisitor visitor,
                 visit_replica(&visit, replica);
         return;
     }
-    Job *claim;
-    EACH_JOB(claim, engine->claims)
+    EACH(Job, claim, engine->claims)
         visit_job(&visit, claim);
     for (size_t i = 0; i < engine->decisions->len; i++) {
         const Decision *decision = &g_array_index(engine->decisions, Decision, i);

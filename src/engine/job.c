@@ -128,6 +128,19 @@ GTree *job_tree_create_for_all_teams(void)
     return g_tree_new(compare_in_queue);
 }
 
+guint job_count_before(const GPtrArray *jobs, const Job *job)
+{
+    guint count = 0;
+    for (guint most = jobs->len; count < most;) {
+        guint middle = (count + most) / 2;
+        if (compare_in_queue(jobs->pdata[middle], job) < 0)
+            count = middle + 1;
+        else
+            most = middle;
+    }
+    return count;
+}
+
 Job *job_tree_next(GTree *tree, const Job *after)
 {
     GTreeNode *at = after ? g_tree_upper_bound(tree, after) : g_tree_node_first(tree);

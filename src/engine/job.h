@@ -26,6 +26,9 @@ Job *job_tree_next(GTree *tree, const Job *after);
 /* For loops that change the tree. */
 GPtrArray *job_tree_list(GTree *tree);
 
+/* For an array of all teams' jobs, in order: how many of them rank before the job. */
+guint job_count_before(const GPtrArray *jobs, const Job *job);
+
 /* The pools to try, best first. A job with no GPU has one, which is NULL. */
 static inline size_t job_pool_count(const Engine *engine, const Job *job)
 {

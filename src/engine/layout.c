@@ -27,8 +27,7 @@ void layout_free(Pool *pool)
 static GPtrArray *list_claims(const Engine *engine, const Pool *pool)
 {
     GPtrArray *claims = g_ptr_array_new();
-    Job *claim;
-    EACH_JOB(claim, engine->claims)
+    EACH(Job, claim, engine->claims)
         if (claim->pool == pool)
             g_ptr_array_add(claims, claim);
     return claims;

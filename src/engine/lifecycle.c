@@ -44,7 +44,7 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
     g_tree_insert(job->team->placed[job->told_tier], job, job);
     engine->opportunistic_count += job->spec.class == CLASS_OPPORTUNISTIC;
     if (phase == PHASE_CLAIMING)
-        g_tree_insert(engine->claims, job, job);
+        g_ptr_array_insert(engine->claims, (int)job_count_before(engine->claims, job), job);
     if (phase == PHASE_CLAIMING && !job->firm)
         g_tree_insert(engine->loose_claims, job, job);
     if (job_is_hold(job))
@@ -70,11 +70,20 @@ void lifecycle_leave(Engine *engine, Job *job)
     engine->opportunistic_count -= job->spec.class == CLASS_OPPORTUNISTIC;
     if (job->phase != PHASE_CLAIMING)
         return;
-    g_tree_remove(engine->claims, job);
+    g_ptr_array_remove_index(engine->claims, job_count_before(engine->claims, job));
     g_tree_remove(engine->loose_claims, job);
     EACH(Pool, pool, engine->pools)
         if (pool->hold == job)
             pool->hold = NULL;
+    engine->round++;
+}
+
+static void vacate(Engine *engine, const Job *job)
+{
+    space_take_all(engine, job, NOW, -1);
+    for (size_t i = 0; i < job->replica_count; i++)
+        EACH(Replica, neighbour, job->replicas[i].node->replicas)
+            neighbour->job->nodes_are_busy = false;
     engine->round++;
 }
 
@@ -87,10 +96,8 @@ void lifecycle_release(Engine *engine, Job *job)
     if (job->overdue)
         space_take_all(engine, job, SOON, -1);
     job->overdue = false;
-    if (job->phase == PHASE_RUNNING || job->phase == PHASE_STOPPING) {
-        space_take_all(engine, job, NOW, -1);
-        engine->round++;
-    }
+    if (job->phase == PHASE_RUNNING || job->phase == PHASE_STOPPING)
+        vacate(engine, job);
     lifecycle_leave(engine, job);
 }
 
@@ -105,6 +112,7 @@ void lifecycle_claim(Engine *engine, Job *job, Reason reason)
     job->reason = reason;
     job->spared |= job->means == MEANS_HOLD;
     job->tried = NO_ROUND;
+    job->nodes_are_busy = false;
     move_to(engine, job, PHASE_CLAIMING);
     queue_review_reason(engine, job);
 }

@@ -96,7 +96,7 @@ void members_rank(Engine *engine, Team *team)
         g_tree_remove_all(trees[i]);
     }
     assign_places(members, true);
-    team->lineup.is_current = false;
+    team->lineup.current_until = -NEVER;
     for (size_t i = 0; i < G_N_ELEMENTS(trees); i++) {
         EACH(Job, job, jobs[i])
             g_tree_insert(trees[i], job, job);

@@ -75,8 +75,7 @@ TeamStatus engine_team(Engine *engine, TeamId team, PoolId pool)
     layout_refresh(engine);
     const Account *account = account_of(team_at(engine, team), pool_at(engine, pool));
     int64_t running_milli[TIER_COUNT] = {account->used_milli[0], account->used_milli[1]};
-    Job *claim;
-    EACH_JOB(claim, engine->claims)
+    EACH(Job, claim, engine->claims)
         if (claim->team == account->team && claim->pool == account->pool)
             running_milli[claim->tier] -= claim->gpu_milli;
     int64_t stopping_milli = 0;

@@ -131,7 +131,7 @@ static Millis after_waiting(Millis queued_at, Millis span)
     return span < NEVER ? queued_at + span : NEVER;
 }
 
-static void line_up(const Engine *engine, Lineup *lineup, const Job *head)
+static void add_to_lineup(const Engine *engine, Lineup *lineup, const Job *head)
 {
     if (head->spec.class == CLASS_PROTECTED)
         return;
@@ -155,13 +155,9 @@ static void line_up(const Engine *engine, Lineup *lineup, const Job *head)
         g_ptr_array_add(lineup->starving, head->line);
 }
 
-const Lineup *queue_lineup(const Engine *engine, Team *team)
+void queue_line_up(const Engine *engine, Team *team)
 {
     Lineup *lineup = &team->lineup;
-    if (lineup->is_current &&
-        engine->now < MIN(lineup->next_starves_at, lineup->next_rebalances_at))
-        return lineup;
-    lineup->is_current = true;
     for (size_t i = 0; i < G_N_ELEMENTS(lineup->classes); i++) {
         ClassLines *class = &lineup->classes[i];
         g_ptr_array_set_size(class->lines, 0);
@@ -178,8 +174,8 @@ const Lineup *queue_lineup(const Engine *engine, Team *team)
     lineup->lowest_borrowing_priority =
         last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;
     EACH_JOB(head, team->heads)
-        line_up(engine, lineup, head);
-    return lineup;
+        add_to_lineup(engine, lineup, head);
+    lineup->current_until = MIN(lineup->next_starves_at, lineup->next_rebalances_at);
 }
 
 bool queue_has_waited(Engine *engine, Millis queued_at, Millis span)

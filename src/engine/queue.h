@@ -10,8 +10,15 @@ void queue_remove(Engine *engine, Job *job);
 /* Whether the line has failed to borrow in this round. */
 bool queue_is_tried(const Engine *engine, const Line *line);
 
+void queue_line_up(const Engine *engine, Team *team);
+
 /* Brings it up to date, if the team has changed or a further head has waited long. */
-const Lineup *queue_lineup(const Engine *engine, Team *team);
+static inline const Lineup *queue_lineup(const Engine *engine, Team *team)
+{
+    if (engine->now >= team->lineup.current_until)
+        queue_line_up(engine, team);
+    return &team->lineup;
+}
 
 /* Whether a job has waited so long. If it hasn't, the engine will look again when it has. */
 bool queue_has_waited(Engine *engine, Millis queued_at, Millis span);

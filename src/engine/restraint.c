@@ -35,7 +35,7 @@ void engine_restrain(Engine *engine, TeamId team, Restraint restraint, Millis un
     spender->restrained_until = until;
     engine->review_at = engine->now;
     /* A claim whose victims have had notice goes ahead, or they would stop for nothing. */
-    g_autoptr(GPtrArray) claims = job_tree_list(engine->claims);
+    g_autoptr(GPtrArray) claims = g_ptr_array_copy(engine->claims, NULL, NULL);
     EACH(Job, claim, claims)
         if ((!claim->firm || job_is_keeper(claim)) && restraint_on(engine, claim, claim->tier).code)
             lifecycle_drop_claim(engine, claim);

@@ -105,20 +105,21 @@ static void find_sides(const Team *a, const Team *b, Side *of_a, Side *of_b)
     }
 }
 
-static double borrowing_for_weight(Side side)
-{
-    return share_total(side.share) / (double)side.team->spec.weight_milli;
-}
-
-static int more_deserving_first(const Team *team_a, const Team *team_b)
+static int compare_sides(const Team *team_a, const Team *team_b)
 {
     Side a;
     Side b;
     find_sides(team_a, team_b, &a, &b);
-    int order = ORDER(borrowing_for_weight(a), borrowing_for_weight(b));
+    int order = ORDER(a.share->for_weight, b.share->for_weight);
     if (!order)
         order = ORDER(a.share->first_submitted_at, b.share->first_submitted_at);
     return order ? order : ORDER(a.team->id, b.team->id);
+}
+
+static inline int more_deserving_first(const Team *a, const Team *b)
+{
+    int order = a->parent == b->parent ? ORDER(a->family.for_weight, b->family.for_weight) : 0;
+    return order ? order : compare_sides(a, b);
 }
 
 /* Waiting teams were mostly faded last at the same time. */
@@ -158,21 +159,27 @@ static void sort_teams(Team **teams, size_t count)
     }
 }
 
+static void note_waiting(const Engine *engine, const Team *team, Share *share, Millis submitted_at,
+                         Fading *fading)
+{
+    if (share->sorted != engine->turn) {
+        fade_like_others(engine, share, fading);
+        share->sorted = engine->turn;
+        share->for_weight = share_total(share) / (double)team->spec.weight_milli;
+        share->first_submitted_at = NEVER;
+    }
+    share->first_submitted_at = MIN(share->first_submitted_at, submitted_at);
+}
+
 void share_sort(Engine *engine, GPtrArray *teams)
 {
     Fading fading = {engine->now, 1};
     EACH(Team, team, teams) {
-        fade_like_others(engine, &team->own, &fading);
-        for (Team *above = team; above->parent; above = above->parent) {
-            fade_like_others(engine, &above->family, &fading);
-            above->family.first_submitted_at = NEVER;
-        }
-    }
-    EACH(Team, team, teams) {
         Millis first = queue_lineup(engine, team)->first_submitted_at;
-        team->own.first_submitted_at = first;
-        for (Team *above = team; above->parent; above = above->parent)
-            above->family.first_submitted_at = MIN(above->family.first_submitted_at, first);
+        if (team->has_children)
+            note_waiting(engine, team, &team->own, first, &fading);
+        for (Team *above = team; above != engine->root; above = above->parent)
+            note_waiting(engine, above, &above->family, first, &fading);
     }
     sort_teams((Team **)teams->pdata, teams->len);
 }

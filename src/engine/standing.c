@@ -6,34 +6,35 @@
 #include "engine/sieve.h"
 #include "engine/usage.h"
 
-static int64_t count_ahead(GTree *jobs, const Job *job)
+static int64_t places_ahead(const Job *other, const Job *job)
 {
-    int64_t count = 0;
-    Job *other;
-    EACH_JOB(other, jobs)
-        if (other->team == job->team && !job_is_keeper(other) && job_compare(other, job) < 0)
-            count += 1 + other->left_out_behind;
-    return count;
+    bool is_ahead =
+        other->team == job->team && !job_is_keeper(other) && job_compare(other, job) < 0;
+    return is_ahead ? 1 + other->left_out_behind : 0;
 }
 
 int64_t engine_place_in_line(const Engine *engine, JobId id)
 {
     const Job *job = job_find(engine, id);
     g_assert(job && job->phase <= PHASE_CLAIMING);
-    int64_t place = 1 + count_ahead(engine->claims, job);
+    int64_t place = 1;
+    EACH(Job, claim, engine->claims)
+        place += places_ahead(claim, job);
     Job *head;
+    Job *other;
     EACH_JOB(head, job->team->heads)
-        place += count_ahead(head->line->jobs, job);
+        EACH_JOB(other, head->line->jobs)
+            place += places_ahead(other, job);
     return place;
 }
 
 GArray *engine_waiting_groups(const Engine *engine)
 {
     GArray *groups = g_array_new(FALSE, FALSE, sizeof(WaitingGroup));
+    EACH(Job, claim, engine->claims)
+        if (!job_is_keeper(claim))
+            g_array_append_vals(groups, &(WaitingGroup){claim->spec.id, 1}, 1);
     Job *job;
-    EACH_JOB(job, engine->claims)
-        if (!job_is_keeper(job))
-            g_array_append_vals(groups, &(WaitingGroup){job->spec.id, 1}, 1);
     EACH(Team, team, engine->teams)
         EACH_JOB(job, team->heads)
             g_array_append_vals(groups,

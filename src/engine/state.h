@@ -229,7 +229,10 @@ typedef struct {
     int64_t standard_milli; /* trail: the part that isn't opportunistic */
     double recent_milli;    /* a fading average of the present */
     Millis recent_at;
-    Millis first_submitted_at; /* scratch for sorting */
+    /* Noted for sorting. */
+    Turn sorted;
+    double for_weight;
+    Millis first_submitted_at;
 } Share;
 
 /* A user in a team. */
@@ -252,7 +255,7 @@ typedef struct {
 
 /* What each turn needs of a team's jobs, so that it need not visit them: see queue_lineup(). */
 typedef struct {
-    bool is_current;
+    Millis current_until; /* -NEVER once the team has changed */
     bool has_lines;
     int32_t lowest_borrowing_priority; /* of its jobs that have a place; or INT32_MAX */
     int32_t highest_waiting_priority;  /* or INT32_MIN */
@@ -359,7 +362,8 @@ struct Job {
     Millis ready_at; /* when they can have it, or a hold should be complete; NEVER if unknown */
     int64_t reach;
     Round tried;
-    int setbacks; /* how often its victims have outlived their deadline */
+    bool nodes_are_busy; /* it can't start on them, and nothing has left them since */
+    int setbacks;        /* how often its victims have outlived their deadline */
 
     Millis overdue_at; /* while stopping: when others stop counting on that */
     bool overdue;
@@ -403,7 +407,7 @@ struct Engine {
     int team_depth;
     GArray *bookings;    /* of Booked, the latest to begin first */
     GHashTable *jobs;    /* by id; its order decides nothing */
-    GTree *claims;       /* these three by priority and submit time */
+    GPtrArray *claims;   /* these three by priority and submit time */
     GTree *loose_claims; /* those that are not firm */
     GTree *stopping;
     GHashTable *requests; /* see request.h */

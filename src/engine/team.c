@@ -36,6 +36,7 @@ Team *team_create(TeamId id)
         team->placed[tier] = job_tree_create();
     for (size_t i = 0; i < G_N_ELEMENTS(team->lineup.classes); i++)
         team->lineup.classes[i] = (ClassLines){.lines = g_ptr_array_new(), .tried = NO_ROUND};
+    team->lineup.current_until = -NEVER;
     team->lineup.starving = g_ptr_array_new();
     team->awaits_place_since = team->borrowers_tried = NO_ROUND;
     return team;
@@ -67,7 +68,8 @@ bool team_is_under_limit(const Team *team)
 void team_set_changed(Engine *engine, Team *team)
 {
     team->changed = true;
-    team->lineup.is_current = team->knows_loans = false;
+    team->lineup.current_until = -NEVER;
+    team->knows_loans = false;
     team_retry_displacing(team);
     engine->due_teams->data[team->id] = 1;
 }
