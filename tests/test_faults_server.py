@@ -88,6 +88,18 @@ def test_jobs_keep_their_order_and_their_usage_when_the_clock_is_set_back(clocke
     assert sum(span["until"] - span["since"] for span in clocked.spans()) == 3 * 3600 * 1000
 
 
+def test_a_pause_holds_when_the_clock_is_set_back(clocked):
+    set_clock(clocked, START)
+    clocked.start(policy())
+    borrower = submit(clocked, until("never"), team="vision", gpus=4)
+    clocked.cli("pause")
+    submit(clocked, "true", team="speech", gpus=2)
+    set_clock(clocked, START - timedelta(hours=1))
+    assert clocked.history(borrower) == ["submitted", "started"]
+    clocked.cli("resume")
+    assert "preempted" in clocked.history(borrower)
+
+
 def test_a_drain_is_back_in_force_when_a_wrong_clock_is_corrected(clocked):
     set_clock(clocked, START)
     clocked.start(policy())

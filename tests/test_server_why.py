@@ -10,6 +10,7 @@ import pytest
 import serving
 from serving import ANA, RAJ, needs_root, policy, wait_for
 from standins.nvml import machine_with
+from test_server_budgets import budget, with_budget
 from test_server_conformance import ENDLESS, end, owning_nothing, serve, submit
 
 server = serving.server
@@ -272,6 +273,26 @@ def test_a_dry_run_with_no_policy_makes_no_team(server):
     lines = server.cli("run", "--dry-run", "--team", "second", "--gpus", 2).stdout.splitlines()
     assert lines[:2] == ["It would wait for 2 × H100.", "Only 1 × H100 is idle."]
     assert [team["name"] for team in server.get("/status")["teams"]] == ["first"]
+
+
+def test_a_first_dry_run_of_a_user_knows_of_a_pause(server):
+    server.start()
+    submit(server, "first", 4, "--class", "opportunistic")
+
+    def reason():
+        return json.loads(server.cli("submit", "--dry-run", "--json").stdout)["reason"]
+    assert reason() == "victims-stopping"
+    server.cli("pause")
+    assert reason() == "no-idle-gpus"
+
+
+def test_a_first_dry_run_of_a_user_knows_of_spent_budgets(server):
+    server.start(with_budget(0.001, each_user={}))
+    spender = submit(server, "vision", 4)
+    wait_for(lambda: budget(server)["spent"], "the budget to be spent")
+    end(server, spender)
+    assert server.job(submit(server, "vision", 2))["reason"] == "budget-spent"
+    assert server.cli("run", "--dry-run", "--gpus", 4).stdout.startswith("It would start now")
 
 
 def test_run_explains_its_wait_once(server):

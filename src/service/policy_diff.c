@@ -89,8 +89,6 @@ json_t *policy_diff(const Service *service, Policy *policy)
     Millis now = clock_now();
     const Scheduler *live = service_scheduler(service);
     g_autoptr(Scheduler) preview = scheduler_create_preview(live, policy, now);
-    engine_set_paused(scheduler_engine(preview), service_is_paused(service));
-    spending_update(scheduler_spending(preview), now);
     json_t *jobs = effects_view(&(Comparison){live, preview, now}, service_roster(service));
     json_t *diff = promise_diff(promises_of(live), promises_of(preview));
     json_object_set_new(diff, "jobs", jobs);

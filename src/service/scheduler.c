@@ -34,6 +34,7 @@ static void start_engine(Scheduler *scheduler, Millis now)
     Ledger *ledger = roster_ledger(scheduler->roster);
     arranging_apply(scheduler->catalog, ledger, now, scheduler->lapsed);
     scheduler->engine = inventory_create_engine(scheduler->inventory, scheduler->catalog);
+    engine_set_paused(scheduler->engine, ledger_is_paused(ledger));
     scheduler->spending = spending_create(ledger, scheduler->catalog, scheduler->engine, now);
     g_autoptr(GPtrArray) records = roster_list(scheduler->roster);
     for (guint i = 0; i < records->len; i++)
@@ -210,6 +211,8 @@ Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Milli
     Scheduler *preview = create_without_policy(inventory_copy(live->inventory), live->roster);
     preview->is_preview = true;
     succeed(preview, live, policy, now);
+    /* No turn comes to restrain its teams. */
+    spending_update(preview->spending, now);
     return preview;
 }
 

@@ -34,7 +34,6 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
     service->latest_turn_at = service->missed_since = ledger_last_alive(service->ledger);
     service->keeper = audit_keeper_create(service->ledger, service->jobs.scheduler, clock_now());
     scheduler_recall_borrowing(service->jobs.scheduler, borrowed, clock_now());
-    engine_set_paused(scheduler_engine(service->jobs.scheduler), service_is_paused(service));
     service->meters = meters_create(service);
     service->webhooks = webhooks_create(loop, service);
     service->estimates = estimates_create(service, loop, error);
@@ -84,7 +83,7 @@ void service_set_policy(Service *service, Policy *policy)
     scheduler_set_policy(service->jobs.scheduler, policy, clock_now());
     webhooks_adopt_policy(service->webhooks);
     audit_keeper_note_policy(service->keeper, clock_now());
-    service_set_paused(service, service_is_paused(service));
+    service_ask_for_turn(service);
 }
 
 void service_refuse_policy(Service *service, const char *why)
