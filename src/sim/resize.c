@@ -144,22 +144,30 @@ static bool check_one_kind(const Cluster *cluster, const Catalog *catalog, const
     return true;
 }
 
-static bool remove_nodes(Cluster *cluster, Catalog *catalog, const GArray *found, int64_t count,
+static int highest_first(const void *left, const void *right)
+{
+    return *(const NodeId *)right - *(const NodeId *)left;
+}
+
+static bool remove_nodes(Cluster *cluster, Catalog *catalog, GArray *found, int64_t count,
                          GError **error)
 {
     if (count > found->len)
         return error_set(error, ERROR_INPUT, "the cluster has only %u of that kind", found->len);
     if (count == cluster_node_count(cluster))
         return error_set(error, ERROR_INPUT, "no node would be left");
-    for (guint i = found->len; count--; i--) {
-        const ClusterNode *node = found_at(cluster, found, i - 1);
+    g_array_remove_range(found, 0, found->len - (guint)count);
+    /* Each removal renumbers the nodes after it. */
+    g_array_sort(found, highest_first);
+    for (guint i = 0; i < found->len; i++) {
+        const ClusterNode *node = found_at(cluster, found, i);
         for (int64_t gpu = 0; gpu < node->gpus; gpu++) {
             PoolId pool = cluster_gpu_pool(node, gpu);
             if (pool != NO_ID)
                 catalog_add_gpus(catalog, node->name, catalog_pool_model(catalog, pool),
                                  catalog_pool_memory_mib(catalog, pool), -1);
         }
-        cluster_remove_node(cluster, g_array_index(found, NodeId, i - 1));
+        cluster_remove_node(cluster, g_array_index(found, NodeId, i));
     }
     return true;
 }
