@@ -1,6 +1,7 @@
 """Start estimates in the simulator, on a server and on Kubernetes. tests/latest has the bounds."""
 
 import json
+import os
 import random
 
 import pytest
@@ -11,6 +12,7 @@ from serving import server, until, wait_for
 __all__ = ["server"]
 
 HOUR = 3600
+MEMORY_MIB = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
 # With the default rules: from a time limit to the job being gone, and from room to a start.
 TIME_TO_GO = 120 + 30
 HANDOVER = 600 + 30
@@ -86,6 +88,11 @@ def test_futures_with_preemption_and_elastic_jobs_beat_the_teams_mean(measure):
     assert error_of(report) < report["known"]["team_mean"]["mean_error_s"]
 
 
+def test_a_job_beyond_the_front_of_a_long_queue_is_unknown(measure):
+    report = measure([f"{i},a,0,1m,4,1m" for i in range(10_000)], flag="--estimates=9999")
+    assert (report["jobs"], report["unknown"], report["bounds"]) == (1, 1, 0)
+
+
 def settled_estimate(show):
     return wait_for(lambda: (found := show()["estimate"])["unknown"] != "busy" and found,
                     "an estimate")
@@ -114,6 +121,30 @@ def test_a_server_shows_the_expected_and_the_latest_start(server):
     server.cli("cancel", third)
     server.cli("cancel", second)
     shows("at the latest", "submit", "--dry-run", "--team", "a", "--gpus", 4, "--", "true")
+
+
+@pytest.mark.parametrize("field, amount", [("cpus", 6 * os.cpu_count() / 10),
+                                           ("memory", MEMORY_MIB * 6 // 10)])
+def test_a_dry_run_does_not_get_the_estimate_of_another_request(server, field, amount):
+    def estimate(**more):
+        return server.request("POST", "/api/v1/jobs/dry-run", {"gpus": 3, **more})[1]["estimate"]
+    server.start()
+    short = server.submit(until("never"), "--gpus", 3, "--time-limit", "1h")
+    long = server.submit(until("never"), "--gpus", 1, "--time-limit", "5h", f"--{field}", amount)
+    ends = [server.wait_state(job, "running")["started_at"] + hours * HOUR
+            for job, hours in [(short, 1), (long, 5)]]
+    assert wait_for(lambda: estimate()["expected_at"], "one") == pytest.approx(ends[0], abs=0.01)
+    assert wait_for(lambda: estimate(**{field: amount})["expected_at"],
+                    "the other") == pytest.approx(ends[1], abs=0.01)
+
+
+def test_a_pause_withdraws_a_latest_start_at_once(server):
+    server.start({"teams": {"a": {"guarantee": 4}}})
+    server.submit(until("never"), "--team", "a", "--gpus", 4, "--time-limit", "1h")
+    job = server.submit("true", "--team", "a", "--gpus", 4)
+    wait_for(lambda: server.job(job)["estimate"]["latest_at"], "a bound")
+    assert server.request("POST", "/api/v1/pause")[0] == 200
+    assert server.job(job)["estimate"]["latest_at"] is None
 
 
 @pytest.mark.parametrize("restarts", [False, True], ids=["as-jobs-end", "from-the-ledger"])

@@ -78,8 +78,10 @@ Forecast *estimate_inputs_copy(const Service *service, const Record *newcomer)
 char *estimate_inputs_key(const Record *newcomer)
 {
     JobKind kind = kind_of(newcomer);
-    return g_strdup_printf("%" PRIx64 " %" PRIx64 " %d %d %d %d %" PRId64 " %s",
-                           kind.groups[SAME_NAME], kind.groups[SAME_SIZE], (int)newcomer->class,
-                           newcomer->priority, newcomer->exclusive, newcomer->range.least,
-                           newcomer->gpu_memory_mib, newcomer->models ? newcomer->models : "");
+    return g_strdup_printf(
+        "%" PRIx64 " %" PRIx64 " %d %d %d %d %d %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s",
+        kind.groups[SAME_NAME], kind.groups[SAME_SIZE], (int)newcomer->class, newcomer->priority,
+        newcomer->exclusive, newcomer->retry, newcomer->range.least, newcomer->gpu_memory_mib,
+        newcomer->cpu_milli, newcomer->memory_mib, newcomer->grace,
+        newcomer->models ? newcomer->models : "");
 }

@@ -6,7 +6,7 @@
 
 enum {
     PATIENCE_MS = 1000, /* of those who ask */
-    FRESH_MS = 500,     /* while no job changes */
+    FRESH_MS = 500,     /* while nothing changes */
     STALE_MS = 600000,
     /* After a forecast comes a rest, so many times as long as it took on either thread. */
     REST_PER_COPYING = 49,
@@ -117,10 +117,15 @@ static void begin_forecast(Estimates *estimates, const Record *newcomer, const c
     workers_run(estimates->workers, run_forecast, finish_forecast, estimates);
 }
 
+void estimates_note_change(Estimates *estimates)
+{
+    estimates->changes++;
+}
+
 static void on_change(void *context, const Record *record)
 {
     Estimates *estimates = context;
-    estimates->changes++;
+    estimates_note_change(estimates);
     estimate_inputs_note(estimates->lessons, record);
     if (!estimates->running.forecast)
         learn_lessons(estimates);

@@ -9,6 +9,9 @@
 Estimates *estimates_create(Service *service, struct event_base *loop, GError **error);
 void estimates_destroy(Estimates *estimates);
 
+/* For a change of the cluster or its rules. Those of jobs it sees by itself. */
+void estimates_note_change(Estimates *estimates);
+
 /* For a waiting job, or one that isn't submitted (its id is NO_ID) and passes scheduler_check().
  * Always sets `estimate`. False means that a better one is on its way: a route's `answer` then
  * returns NULL with no error, and is called again when it has come, or in about a second. */

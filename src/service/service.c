@@ -78,12 +78,18 @@ bool service_check(const Service *service, GError **error)
                      service->failure->message);
 }
 
+static void note_cluster_change(Service *service)
+{
+    estimates_note_change(service->estimates);
+    service_ask_for_turn(service);
+}
+
 void service_set_policy(Service *service, Policy *policy)
 {
     scheduler_set_policy(service->jobs.scheduler, policy, clock_now());
     webhooks_adopt_policy(service->webhooks);
     audit_keeper_note_policy(service->keeper, clock_now());
-    service_ask_for_turn(service);
+    note_cluster_change(service);
 }
 
 void service_refuse_policy(Service *service, const char *why)
@@ -97,7 +103,7 @@ void service_rearrange(Service *service)
 {
     scheduler_rearrange(service->jobs.scheduler, clock_now());
     audit_keeper_expect_change(service->keeper, NULL);
-    service_ask_for_turn(service);
+    note_cluster_change(service);
 }
 
 void service_set_reloader(Service *service, json_t *(*reload)(void *context, GError **error),
@@ -122,7 +128,7 @@ void service_set_nodes(Service *service, const GPtrArray *nodes)
     for (guint i = 0; i < nodes->len; i++)
         audit_keeper_expect_change(service->keeper, ((InventoryNode *)nodes->pdata[i])->name);
     scheduler_set_nodes(service->jobs.scheduler, nodes, clock_now());
-    service_ask_for_turn(service);
+    note_cluster_change(service);
 }
 
 void service_set_load(Service *service, NodeId node, Resources load)
@@ -172,7 +178,7 @@ void service_set_paused(Service *service, bool paused)
     }
     ledger_set_paused(service->ledger, paused);
     engine_set_paused(scheduler_engine(service->jobs.scheduler), paused);
-    service_ask_for_turn(service);
+    note_cluster_change(service);
 }
 
 bool service_is_paused(const Service *service)

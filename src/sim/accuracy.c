@@ -94,15 +94,17 @@ static void estimate(Accuracy *accuracy, const SimEvent *event)
                        .now = event->time};
     g_autoptr(Forecast) forecast = forecast_create(&present, NULL);
     forecast_run(forecast, accuracy->durations, event->job);
-    const Estimate *estimate = forecast_estimate(forecast, event->job);
+    const Estimate *found = forecast_estimate(forecast, event->job);
+    /* There is none beyond the front of a long queue. */
+    Estimate estimate = found ? *found : (Estimate){event->time, NEVER, NEVER, DOUBT_TOO_FAR};
     const TeamWaits *team = &accuracy->teams[trace_job(scenario->trace, event->job)->team];
     Entry *entry = &accuracy->jobs[event->job];
-    *entry = (Entry){true, !estimate->doubt, .latest_at = estimate->latest_at};
+    *entry = (Entry){true, !estimate.doubt, .latest_at = estimate.latest_at};
     entry->guesses[GUESS_TEAM_MEAN] = recent_mean(&team->all);
     entry->guesses[GUESS_WAITER_MEAN] = recent_mean(&team->waiters);
     entry->guesses[GUESS_FORECAST] =
-        entry->is_known ? estimate->expected_at - event->time : entry->guesses[GUESS_TEAM_MEAN];
-    accuracy->bounds += estimate->latest_at < NEVER;
+        entry->is_known ? estimate.expected_at - event->time : entry->guesses[GUESS_TEAM_MEAN];
+    accuracy->bounds += estimate.latest_at < NEVER;
 }
 
 static void end_first_wait(Accuracy *accuracy, const SimEvent *event)
