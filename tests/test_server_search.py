@@ -50,6 +50,16 @@ def test_words_and_filters_narrow_the_jobs(server):
         assert status == 400 and cause in answer["message"]
 
 
+def test_a_parameter_with_no_value_does_not_void_the_others(server):
+    server.start(policy())
+    for team in "vision", "speech":
+        server.submit("true", "--team", team, "--name", f"a {team}")
+    for query in "team=vision&q", "q&team=vision", "&team=vision", "q=%61+visio%6e&&=1":
+        assert [job["id"] for job in server.get(f"/jobs/search?{query}")["jobs"]] == [1], query
+    status, answer = server.request("GET", "/api/v1/jobs?all")
+    assert (status, answer["message"]) == (400, "all: '' is neither true nor false")
+
+
 def test_pages_are_whole_among_a_hundred_thousand_jobs(server):
     server.start(policy())
     server.wait_state(server.submit("true", "--team", "vision", "--name", "first"), "succeeded")

@@ -238,15 +238,17 @@ const char *http_query(HttpRequest *request)
     return evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
 }
 
+/* evhttp's own parser drops the whole query if one part has no '='. */
 char *http_parameter(HttpRequest *request, const char *name)
 {
     const char *query = http_query(request);
-    struct evkeyvalq parameters;
-    if (!query || evhttp_parse_query_str(query, &parameters) != 0)
-        return NULL;
-    char *value = g_strdup(evhttp_find_header(&parameters, name));
-    evhttp_clear_headers(&parameters);
-    return value;
+    g_auto(GStrv) parts = g_strsplit(query ? query : "", "&", -1);
+    for (char **part = parts; *part; part++) {
+        g_auto(GStrv) pair = g_strsplit(*part, "=", 2);
+        if (pair[0] && g_ascii_strcasecmp(pair[0], name) == 0)
+            return evhttp_uridecode(pair[1] ? pair[1] : "", true, NULL);
+    }
+    return NULL;
 }
 
 const char *http_body_bytes(HttpRequest *request, size_t *length)

@@ -57,7 +57,7 @@ GStrv http_header_values(HttpRequest *request, const char *name);
 const char *http_bearer_token(HttpRequest *request);
 /* As it came, or NULL. */
 const char *http_query(HttpRequest *request);
-/* A parameter of the query, or NULL. The caller frees it. */
+/* A parameter of the query, which is "" if it has no value; or NULL. The caller frees it. */
 char *http_parameter(HttpRequest *request, const char *name);
 /* The body as a JSON object; an empty body counts as an empty object. */
 json_t *http_body(HttpRequest *request, GError **error);
