@@ -1952,7 +1952,11 @@ components:
         node: {type: [string, "null"]}
         gpus: {$ref: "#/components/schemas/Indexes"}
         id: {type: [integer, string, "null"]}
-    Indexes: {type: [array, "null"], items: {$ref: "#/components/schemas/Count"}}
+    Indexes:
+      type: [array, "null"]
+      description: Without it, all the GPUs of the node
+      minItems: 1
+      items: {$ref: "#/components/schemas/Count"}
     Drain:
       type: object
       additionalProperties: false

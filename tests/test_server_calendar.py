@@ -179,6 +179,7 @@ def test_a_bad_request_is_refused_with_its_cause_and_changes_nothing(server):
     }.items():
         assert cause in server.cli(*line.split(), status=2).stderr
     assert server.request("POST", "/api/v1/drains", {"gpus": 1})[0] == 400
+    assert server.request("POST", "/api/v1/drains", {"gpus": []})[0] == 400
     assert server.request("POST", "/api/v1/drains", {"gpu": 1})[0] == 400
     assert answer(server, "bookings") == answer(server, "drains") == []
 

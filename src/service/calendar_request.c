@@ -77,17 +77,20 @@ static Arrangement *read_one(const json_t *body, Reading reading, GError **error
     return is_valid ? g_steal_pointer(&arrangement) : NULL;
 }
 
+/* An empty list must not pass for none, which means every GPU. */
 static bool check_indexes(const json_t *indexes, GError **error)
 {
     bool is_valid = !indexes || json_is_null(indexes) ||
-                    (json_is_array(indexes) && json_array_size(indexes) <= MOST_GPUS_PER_NODE);
+                    (json_array_size(indexes) && json_array_size(indexes) <= MOST_GPUS_PER_NODE);
     for (size_t i = 0; is_valid && i < json_array_size(indexes); i++) {
         const json_t *index = json_array_get(indexes, i);
         is_valid = json_is_integer(index) && json_integer_value(index) >= 0 &&
                    json_integer_value(index) < MOST_GPUS_PER_NODE;
     }
-    return is_valid || error_set(error, ERROR_INPUT, "gpus: give a list of indexes from 0 to %d",
-                                 MOST_GPUS_PER_NODE - 1);
+    return is_valid ||
+           error_set(error, ERROR_INPUT,
+                     "gpus: give a list of indexes from 0 to %d, or leave it out for all",
+                     MOST_GPUS_PER_NODE - 1);
 }
 
 GPtrArray *calendar_request_read(const json_t *body, CalendarVerb verb, const Policy *policy,
