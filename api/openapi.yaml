@@ -1726,8 +1726,8 @@ components:
         warnings:
           $ref: "#/components/schemas/Lines"
           description: >-
-            Where the policy and the hardware disagree, GPUs that have failed, shortfalls, and why
-            the policy was last refused
+            Where the policy and the hardware disagree, GPUs that have failed, shortfalls, why
+            the policy was last refused, and other faults to mend. Failing webhooks only for an admin
     Room:
       type: object
       additionalProperties: false

@@ -260,6 +260,14 @@ def test_an_address_is_shown_nowhere_and_may_be_mended_in_place(server, receiver
 
 
 @needs_root
+def test_only_an_admin_is_told_of_a_failing_webhook(server):
+    server.start({**policy(), "webhooks": {"private": {"url_env": "ABSENT"}}})
+    assert "webhook private is failing" in server.cli("status").stdout
+    assert json.loads(server.cli("status", "--json", user=ANA).stdout)["warnings"] == []
+    assert samples(server.request("GET", "/metrics")[1])["gpuaas_warnings"] == 1
+
+
+@needs_root
 def test_a_job_does_not_inherit_an_address(server, receiver):
     serve(server, rules={**policy(), "webhooks": {"a": {"url_env": "HOOK"}}},
           env={"HOOK": receiver.url("a")})

@@ -242,6 +242,7 @@ static void expose_health(Exposition *out, const Service *service)
     expose_unusable_gpus(out, scheduler_inventory(service_scheduler(service)));
     g_autoptr(GPtrArray) warnings = status_view_problems(service);
     service_list_warnings(service, warnings);
+    webhooks_list_warnings(service_webhooks(service), warnings);
     exposition_gauge(out, "gpuaas_warnings", "Faults that 'gpuaas status' asks the admin to fix.",
                      warnings->len);
     exposition_gauge(out, "gpuaas_preemption_paused", "1 while preemption is paused.",

@@ -8,6 +8,7 @@
 #include "service/drains.h"
 #include "service/idle_view.h"
 #include "service/strangers_view.h"
+#include "service/webhooks.h"
 
 GPtrArray *status_view_problems(const Service *service)
 {
@@ -39,11 +40,15 @@ static void add_shortfalls(GPtrArray *problems, const Scheduler *scheduler)
     }
 }
 
-static json_t *warnings_view(const Service *service)
+static json_t *warnings_view(const Service *service, const Caller *caller)
 {
     g_autoptr(GPtrArray) problems = status_view_problems(service);
     add_shortfalls(problems, service_scheduler(service));
     service_list_warnings(service, problems);
+    guint for_all = problems->len;
+    webhooks_list_warnings(service_webhooks(service), problems);
+    if (problems->len > for_all && !access_is_admin(caller))
+        g_ptr_array_set_size(problems, (gint)for_all);
     json_t *warnings = json_array();
     for (guint i = 0; i < problems->len; i++)
         json_array_append_new(warnings, json_text(problems->pdata[i]));
@@ -287,7 +292,7 @@ static json_t *build_view(const Service *service, const Caller *caller, bool wit
         json_pack("{so sb sb so so so}", "policy", json_text(service_policy(service)->path),
                   "paused", service_is_paused(service), "fake_gpus", inventory->fake, "gpus",
                   with_gpus ? gpus_view(scheduler, caller, records) : json_array(), "teams",
-                  teams_view(service, records), "warnings", warnings_view(service));
+                  teams_view(service, records), "warnings", warnings_view(service, caller));
     json_object_set_new(status, "pools", pools_view(scheduler));
     json_object_set_new(status, "watch_only", json_boolean(inventory->is_only_watched));
     g_autofree char *advisory = advisory_describe(inventory->advisory, NULL);

@@ -34,7 +34,7 @@ typedef struct {
     int64_t saved; /* as the ledger has that */
     int64_t order; /* the courier's, for the record after `done`; or 0 */
     Millis retry_ms;
-    bool is_failing;
+    char *warning; /* while it is failing; or NULL */
     struct event *next;
 } Hook;
 
@@ -62,10 +62,10 @@ static void save_place(Hook *hook)
 
 static void set_fault(Hook *hook, const char *fault)
 {
-    g_autofree char *topic = g_strconcat("webhook ", hook->name, NULL);
-    g_autofree char *warning = fault ? g_strdup_printf("%s is failing: %s", topic, fault) : NULL;
-    service_set_warning(hook->webhooks->service, topic, warning);
-    hook->is_failing = fault != NULL;
+    g_autofree char *before = hook->warning;
+    hook->warning = fault ? g_strdup_printf("webhook %s is failing: %s", hook->name, fault) : NULL;
+    if (fault && g_strcmp0(before, hook->warning) != 0)
+        log_line("warning: %s", hook->warning);
 }
 
 static void retry_later(Hook *hook, const char *fault, Millis at_least_ms)
@@ -163,6 +163,7 @@ static void hook_destroy(void *item)
     Hook *hook = item;
     event_free(hook->next);
     g_free(hook->name);
+    g_free(hook->warning);
     g_free(hook);
 }
 
@@ -223,7 +224,6 @@ static gboolean drop_if_gone(void *name, void *item, void *context)
     Hook *hook = item;
     if (hook->seen_in == webhooks->adoptions)
         return FALSE;
-    set_fault(hook, NULL);
     bookmark_drop(service_ledger(webhooks->service), BOOKMARK, name);
     return TRUE;
 }
@@ -273,9 +273,14 @@ void webhooks_destroy(Webhooks *webhooks)
     g_free(webhooks);
 }
 
-static void count_failing(void *name G_GNUC_UNUSED, void *hook, void *count)
+void webhooks_list_warnings(const Webhooks *webhooks, GPtrArray *warnings)
 {
-    *(int *)count += ((Hook *)hook)->is_failing;
+    const Policy *policy = service_policy(webhooks->service);
+    for (guint i = 0; i < policy->webhooks->len; i++) {
+        const Hook *hook = g_hash_table_lookup(webhooks->hooks, policy_webhook(policy, i)->name);
+        if (hook->warning)
+            g_ptr_array_add(warnings, g_strdup(hook->warning));
+    }
 }
 
 void webhooks_expose(const Webhooks *webhooks, Exposition *out)
@@ -285,8 +290,8 @@ void webhooks_expose(const Webhooks *webhooks, Exposition *out)
                        "Events delivered, attempts that failed, and events given up on.");
     for (Result result = 0; result < RESULT_COUNT; result++)
         exposition_add(out, LABELS("result", RESULTS[result]), (double)webhooks->results[result]);
-    int failing = 0;
-    g_hash_table_foreach(webhooks->hooks, count_failing, &failing);
+    g_autoptr(GPtrArray) failing = g_ptr_array_new_with_free_func(g_free);
+    webhooks_list_warnings(webhooks, failing);
     exposition_gauge(out, "gpuaas_failing_webhooks", "Webhooks whose last attempt failed.",
-                     failing);
+                     failing->len);
 }

@@ -14,4 +14,7 @@ void webhooks_destroy(Webhooks *webhooks);
 /* Call it as soon as the service has a new policy. */
 void webhooks_adopt_policy(Webhooks *webhooks);
 
+/* Adds one for each that is failing. They name it, and so are for admins. */
+void webhooks_list_warnings(const Webhooks *webhooks, GPtrArray *warnings);
+
 void webhooks_expose(const Webhooks *webhooks, Exposition *out);
