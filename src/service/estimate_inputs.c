@@ -56,11 +56,8 @@ static JobTraits describe(const void *context, const JobSpec *spec)
 Forecast *estimate_inputs_copy(const Service *service, const Record *newcomer)
 {
     const Scheduler *scheduler = service_scheduler(service);
-    /* A first job may make its user a team, which a question must not. */
     g_autoptr(Scheduler) preview =
-        newcomer && catalog_find_team(scheduler_catalog(scheduler), newcomer->team, NULL) == NO_ID
-            ? scheduler_create_preview(scheduler, policy_copy(service_policy(service)), clock_now())
-            : NULL;
+        newcomer ? scheduler_preview_for_team(scheduler, newcomer->team, clock_now()) : NULL;
     scheduler = preview ? preview : scheduler;
     const Inventory *inventory = scheduler_inventory(scheduler);
     g_autoptr(Spec) spec = newcomer ? scheduler_spec(scheduler, newcomer, NULL) : NULL;

@@ -4,9 +4,6 @@
 #include "forecast/forecast.h"
 #include "service/service.h"
 
-/* Of a job that isn't submitted: later than any real one. */
-#define NEWCOMER_ID UNLIMITED
-
 typedef struct {
     JobKind kind;
     Millis duration;

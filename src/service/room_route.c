@@ -52,7 +52,7 @@ static void use_new_copy(Probe *probe)
 {
     g_clear_pointer(&probe->rehearsal, rehearsal_destroy);
     probe->rehearsal =
-        rehearsal_create(probe->scheduler, probe->job->user, REHEARSED_JOB, probe->now);
+        rehearsal_create(probe->scheduler, probe->job->user, NEWCOMER_ID, probe->now);
 }
 
 /* TIER_BORROWED as `least` accepts either tier. */
@@ -66,7 +66,7 @@ static bool starts(Probe *probe, Size size, Tier least)
         copy = rehearsal_start(probe->rehearsal, probe->job);
         probe->is_cut_short = rehearsal_was_cut_short(probe->rehearsal);
     }
-    return copy && (least == TIER_BORROWED || engine_job(copy, REHEARSED_JOB).tier == least);
+    return copy && (least == TIER_BORROWED || engine_job(copy, NEWCOMER_ID).tier == least);
 }
 
 /* The largest multiple, up to `most`, of the size's GPUs or else its replicas that was seen to
@@ -108,7 +108,7 @@ static char *explain_obstacle(Probe *probe)
         return g_strdup(refusal->message);
     use_new_copy(probe);
     Engine *copy = rehearsal_submit(probe->rehearsal, probe->job);
-    Reason reason = copy ? engine_job(copy, REHEARSED_JOB).reason : reason_new(REASON_NONE);
+    Reason reason = copy ? engine_job(copy, NEWCOMER_ID).reason : reason_new(REASON_NONE);
     return reason.code ? scheduler_explain_to(probe->scheduler, probe->job, &reason, probe->now)
                        : NULL;
 }
@@ -148,7 +148,7 @@ static void add_models(json_t *view, const Call *call, const char *team, Terms t
     const Scheduler *scheduler = service_scheduler(call->service);
     const Catalog *catalog = scheduler_catalog(scheduler);
     Millis now = clock_now();
-    g_autoptr(Scheduler) preview = rehearsal_preview_for(scheduler, team, now);
+    g_autoptr(Scheduler) preview = scheduler_preview_for_team(scheduler, team, now);
     g_autoptr(Record) job = record_create();
     job->id = NO_ID;
     job->team = g_strdup(team);

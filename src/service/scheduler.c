@@ -216,6 +216,13 @@ Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Milli
     return preview;
 }
 
+Scheduler *scheduler_preview_for_team(const Scheduler *live, const char *team, Millis now)
+{
+    return catalog_find_team(live->catalog, team, NULL) == NO_ID
+               ? scheduler_create_preview(live, policy_copy(catalog_policy(live->catalog)), now)
+               : NULL;
+}
+
 void scheduler_destroy(Scheduler *scheduler)
 {
     if (!scheduler)

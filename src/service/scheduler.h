@@ -14,6 +14,9 @@
 
 typedef struct Scheduler Scheduler;
 
+/* The id, in a copy of the engine, of a job that isn't submitted: later than any real one. */
+#define NEWCOMER_ID ((JobId)UNLIMITED)
+
 /* Takes the policy and the inventory over, and starts with the roster's jobs. */
 Scheduler *scheduler_create(Policy *policy, Inventory *inventory, const Roster *roster, Millis now);
 void scheduler_destroy(Scheduler *scheduler);
@@ -22,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scheduler, scheduler_destroy)
 /* What scheduler_set_policy() would make of `live`, which stays as it is, as do the records. Takes
  * the policy over. Ask its engine, and destroy it before anything else happens. */
 Scheduler *scheduler_create_preview(const Scheduler *live, Policy *policy, Millis now);
+/* A first job may make its user a team, which a question must not. So for a team that is new this
+ * gives a preview to ask; otherwise NULL. */
+Scheduler *scheduler_preview_for_team(const Scheduler *live, const char *team, Millis now);
 
 /* For questions; jobs come and go through the functions below. A new policy replaces the engine,
  * the catalog and the spending. */

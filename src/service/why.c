@@ -107,10 +107,11 @@ json_t *why_show_dry_run(const Call *call, Record *record, GError **error)
 {
     Story story = story_begin(call, record);
     story.is_dry_run = true;
-    story.id = REHEARSED_JOB;
+    story.id = NEWCOMER_ID;
     record->id = NO_ID;
     record->submitted_at = record->queued_at = story.now;
-    g_autoptr(Scheduler) preview = rehearsal_preview_for(story.scheduler, record->team, story.now);
+    g_autoptr(Scheduler) preview =
+        scheduler_preview_for_team(story.scheduler, record->team, story.now);
     if (preview)
         story.scheduler = preview;
     g_autoptr(Spec) spec = scheduler_spec(story.scheduler, record, error);

@@ -50,14 +50,6 @@ static void charge_since(const Rehearsal *rehearsal, int64_t began_us)
     allowance_charge(&of_all_us, "", spent_us);
 }
 
-Scheduler *rehearsal_preview_for(const Scheduler *scheduler, const char *team, Millis now)
-{
-    const Catalog *catalog = scheduler_catalog(scheduler);
-    return catalog_find_team(catalog, team, NULL) == NO_ID
-               ? scheduler_create_preview(scheduler, policy_copy(catalog_policy(catalog)), now)
-               : NULL;
-}
-
 Rehearsal *rehearsal_create(const Scheduler *scheduler, const char *user, JobId id, Millis now)
 {
     Rehearsal *rehearsal = g_new(Rehearsal, 1);

@@ -5,14 +5,7 @@
 
 #include "service/scheduler.h"
 
-/* For a job that isn't submitted. */
-#define REHEARSED_JOB ((JobId)UNLIMITED)
-
 typedef struct Rehearsal Rehearsal;
-
-/* A first job may make its user a team, which a question must not. So for a team that is new this
- * gives a preview to rehearse on, which the caller destroys; otherwise NULL. */
-Scheduler *rehearsal_preview_for(const Scheduler *scheduler, const char *team, Millis now);
 
 /* The copy will lack the job `id`, as if it were cancelled; each job that is tried has that id. */
 Rehearsal *rehearsal_create(const Scheduler *scheduler, const char *user, JobId id, Millis now);
