@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/order.h"
 #include "policy/words.h"
 
 static void clear_job(void *job)
@@ -22,11 +23,6 @@ static GArray *create_values(void)
     return values;
 }
 
-static int compare_names(const void *a, const void *b, void *context G_GNUC_UNUSED)
-{
-    return g_strcmp0(a, b);
-}
-
 Recorded *recorded_create(void)
 {
     Recorded *recorded = g_new(Recorded, 1);
@@ -34,8 +30,8 @@ Recorded *recorded_create(void)
         .jobs = g_array_new(FALSE, FALSE, sizeof(RecordedJob)),
         .policies = create_values(),
         .pauses = create_values(),
-        .nodes = g_tree_new_full(compare_names, NULL, NULL, (GDestroyNotify)g_array_unref),
-        .taken = g_tree_new_full(compare_names, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .nodes = g_tree_new_full(name_compare, NULL, NULL, (GDestroyNotify)g_array_unref),
+        .taken = g_tree_new_full(name_compare, NULL, NULL, (GDestroyNotify)g_array_unref),
         .arrangements = json_array(),
         .names = g_string_chunk_new(4096)};
     g_array_set_clear_func(recorded->jobs, clear_job);

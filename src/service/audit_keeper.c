@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/order.h"
 #include "ledger/audit_chain.h"
 #include "ledger/copy.h"
 #include "ledger/history.h"
@@ -50,15 +51,10 @@ void audit_keeper_note_policy(AuditKeeper *keeper, Millis now)
     announce(keeper, now, "policy.changed", message, source);
 }
 
-static int compare_names(const void *a, const void *b, void *context G_GNUC_UNUSED)
-{
-    return g_strcmp0(a, b);
-}
-
 AuditKeeper *audit_keeper_create(Ledger *ledger, const Scheduler *scheduler, Millis now)
 {
     AuditKeeper *keeper = g_new(AuditKeeper, 1);
-    *keeper = (AuditKeeper){ledger, scheduler, g_tree_new_full(compare_names, NULL, g_free, NULL),
+    *keeper = (AuditKeeper){ledger, scheduler, g_tree_new_full(name_compare, NULL, g_free, NULL),
                             .calendar_changes_at = NEVER};
     Millis restored_at = ledger_take_restore_duty(ledger, RESTORE_DUTY_AUDIT);
     if (restored_at)

@@ -5,7 +5,7 @@
 #include "base/quantity.h"
 #include "service/clock.h"
 
-#define PAST_MS ((Millis)90 * 24 * 60 * 60 * 1000)
+#define PAST_MS (90 * DAY_MS)
 
 /* Which are listed, by when they end. */
 typedef struct {

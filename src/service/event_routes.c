@@ -56,12 +56,11 @@ static Page read_page(Call *call, GError **error)
 bool event_routes_start_page(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
     int64_t after = 0;
-    g_autofree char *wait = http_parameter(call->request, "wait");
-    if (wait && !g_str_equal(wait, "true") && !g_str_equal(wait, "false"))
-        return error_set(error, ERROR_INPUT, "wait: '%.40s' is neither true nor false", wait);
-    if (!address_read_number(call, "after", &after, error) || !set_place(call, after, error))
+    bool waits = false;
+    if (!address_read_flag(call, "wait", &waits, error) ||
+        !address_read_number(call, "after", &after, error) || !set_place(call, after, error))
         return false;
-    if (g_strcmp0(wait, "true") == 0)
+    if (waits)
         call->awaited_record = after + 1;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "service/meters.h"
 
+#include "base/order.h"
 #include "policy/words.h"
 #include "service/access.h"
 #include "service/clock.h"
@@ -22,8 +23,7 @@ typedef struct {
 /* Of a waiting job. */
 typedef struct {
     JobId job;
-    Millis requeued_at; /* or 0 */
-    Millis owed_since;  /* or NEVER */
+    Millis owed_since; /* or NEVER */
 } Wait;
 
 struct Meters {
@@ -98,8 +98,7 @@ static double seconds_between(Millis from, Millis until)
 static void count_start(Meters *meters, TeamMeter *meter, const Record *record, Millis at)
 {
     const Wait *wait = wait_of(meters, record->id);
-    histogram_observe(&meter->waits,
-                      seconds_between(MAX(record->queued_at, wait->requeued_at), at));
+    histogram_observe(&meter->waits, seconds_between(record->queued_at, at));
     if (record->tier == TIER_GUARANTEED || wait->owed_since != NEVER)
         histogram_observe(&meter->owner_waits, seconds_between(wait->owed_since, at));
 }
@@ -112,8 +111,6 @@ static void on_event(void *context, const Record *record, const Event *event)
         meter->submitted++;
     } else if (g_str_equal(event->kind, "started")) {
         count_start(meters, meter, record, event->at);
-    } else if (g_str_equal(event->kind, "requeued")) {
-        wait_of(meters, record->id)->requeued_at = event->at;
     } else if (g_str_equal(event->kind, "ended")) {
         meter->ended[record->state]++;
     } else if (g_str_equal(event->kind, "preempted")) {
@@ -143,15 +140,10 @@ static void after_turn(void *context)
                       (double)(g_get_monotonic_time() - meters->turn_began_us) / G_USEC_PER_SEC);
 }
 
-static int compare_labels(const void *a, const void *b, void *context G_GNUC_UNUSED)
-{
-    return g_strcmp0(a, b);
-}
-
 Meters *meters_create(Service *service)
 {
     Meters *meters = g_new(Meters, 1);
-    *meters = (Meters){service, clock_now(), g_tree_new_full(compare_labels, NULL, g_free, g_free),
+    *meters = (Meters){service, clock_now(), g_tree_new_full(name_compare, NULL, g_free, g_free),
                        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
                        .turns = {TURN_BOUNDS_S}};
     service_observe(

@@ -1,16 +1,12 @@
 #include "service/service.h"
 
+#include "base/order.h"
 #include "ledger/audit.h"
 #include "ledger/borrowing.h"
 #include "ledger/history.h"
 #include "service/clock.h"
 #include "service/log.h"
 #include "service/service_state.h"
-
-static int compare_topics(const void *a, const void *b, void *context G_GNUC_UNUSED)
-{
-    return g_strcmp0(a, b);
-}
 
 Service *service_create(struct event_base *loop, const char *ledger_path, Policy *policy,
                         Inventory *inventory, GError **error)
@@ -28,7 +24,7 @@ Service *service_create(struct event_base *loop, const char *ledger_path, Policy
         .ledger = g_steal_pointer(&ledger),
         .borrowing_saved_at = clock_now(),
         .jobs = {roster, scheduler_create(policy, inventory, roster, clock_now())},
-        .warnings = g_tree_new_full(compare_topics, NULL, g_free, g_free),
+        .warnings = g_tree_new_full(name_compare, NULL, g_free, g_free),
     };
     service_start_turns(service, loop);
     service->latest_turn_at = service->missed_since = ledger_last_alive(service->ledger);
