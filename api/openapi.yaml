@@ -1208,7 +1208,7 @@ components:
         id: {type: integer, description: Never reused}
         name: {type: [string, "null"]}
         namespace: {type: [string, "null"], description: That of its pods}
-        pods: {type: array, items: {type: string}, description: "Their names, until it ends"}
+        pods: {type: array, items: {type: string}, description: "Their names, until it ends. Empty on a server"}
         team: {type: string}
         user: {type: string, description: Who submitted it}
         command:
@@ -1278,14 +1278,14 @@ components:
         lost: {type: number, description: The running time that preemptions have cost it}
         exit_status: {type: [integer, "null"], description: 128 + N after signal N}
         submitted_at: {$ref: "#/components/schemas/Time"}
-        queued_at: {$ref: "#/components/schemas/TimeOrNull"}
+        queued_at: {$ref: "#/components/schemas/TimeOrNull", description: When it last joined the queue}
         started_at: {$ref: "#/components/schemas/TimeOrNull"}
         deadline: {type: [number, "null"], description: When a job that is stopping is killed}
         ended_at: {$ref: "#/components/schemas/TimeOrNull"}
         estimate: {$ref: "#/components/schemas/Estimate"}
         utilisation:
           type: [number, "null"]
-          description: Of its GPUs, from 0 to 1, if there is a fresh reading
+          description: Per cent, of its busiest GPU, if there is a fresh reading
         idle:
           description: While its GPUs are unused
           type: [object, "null"]
@@ -1707,7 +1707,7 @@ components:
         policy: {type: [string, "null"], description: Where it comes from}
         policy_sha256:
           type: [string, "null"]
-          description: Of its text in UTF-8, as it was last read. Only the admin is told
+          description: Of its text in UTF-8, as it was last read. Only an admin is told, and on Kubernetes only over the socket
         fake_gpus: {type: boolean}
         gpus: {type: array, items: {$ref: "#/components/schemas/Gpu"}}
         pools:
