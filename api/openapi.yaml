@@ -7,7 +7,8 @@ info:
     A change is durable before it is answered. Times are seconds since 1970, and spans are seconds.
     Each caller is shown their own teams' jobs, and of other teams names and totals. The schemas list
     every field that this version gives; a later one may add more. An operation with `x-backends`
-    exists only there.
+    exists only there. A query parameter that an operation doesn't list is refused with 400, except by
+    /healthz, /readyz, /metrics, and /api/v1/session and the paths beneath it.
 servers:
   - url: http://localhost
     description: The service's Unix socket, or the address that it was given with --listen
@@ -64,6 +65,7 @@ paths:
           content:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/Route"}}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -78,6 +80,7 @@ paths:
           description: The description
           content:
             application/yaml: {}
+        "400": {$ref: "#/components/responses/Input"}
         "503": {$ref: "#/components/responses/Unavailable"}
   /api/v1/session:
     get:
@@ -310,6 +313,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Explanation"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -499,6 +503,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Adoption"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -537,6 +542,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Sweep"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -555,6 +561,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Sweep"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -645,6 +652,7 @@ paths:
           content:
             application/json:
               schema: {type: array, items: {$ref: "#/components/schemas/GpuWithHealth"}}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -659,6 +667,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/GpuMap"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -817,6 +826,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Booking"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -892,6 +902,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Pause"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -907,6 +918,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Pause"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}
@@ -921,6 +933,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/PolicyInForce"}
+        "400": {$ref: "#/components/responses/Input"}
         "401": {$ref: "#/components/responses/Unidentified"}
         "403": {$ref: "#/components/responses/Denied"}
         "500": {$ref: "#/components/responses/Failed"}

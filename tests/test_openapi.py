@@ -11,6 +11,7 @@ rivals, server = scene.rivals, scene.server
 
 ABSENT = 999
 SUGGEST_NOTHING = {"/api/v1/policy/diff", "/api/v1/session/end"}
+TAKE_ANY_QUERY = ("/healthz", "/readyz", "/metrics", "/api/v1/session")
 REFUSED = {"server": {"adoptProcess", "extendJob"},
            "kubernetes": {"submitJob", "tryJob", "readLog", "reloadPolicy"}}
 
@@ -89,3 +90,19 @@ def test_every_route_is_described_and_answers_as_described(rivals):
         if rivals.backend == "kubernetes":
             status = ask(operation, path, None, None).status
             assert status == (200 if operation.is_public else 401), operation
+
+
+def test_each_route_takes_the_parameters_that_are_described_and_no_other(rivals):
+    for operation in (each for each in OPERATIONS if each.exists_on(rivals.backend)):
+        target = operation.path.replace("{id}", str(ABSENT)) + "?zzzz=1"
+        answer = rivals.call(operation.method, target, rivals.admin, operation.example)
+        api_description.check(operation.method, target, answer.status, answer.content_type,
+                              answer.body)
+        if operation.path.startswith(TAKE_ANY_QUERY):
+            assert b"zzzz" not in answer.body, operation
+            assert answer.status == 200 or operation.method == "POST", operation
+            continue
+        assert answer.status == 400, operation
+        refusal, _, taken = answer.json()["message"].partition("; this route takes ")
+        assert refusal == "unknown parameter 'zzzz'", operation
+        assert sorted(taken.split(", ")) == sorted(operation.query_schemas or ["none"]), operation

@@ -41,7 +41,9 @@ def test_a_request_cannot_choose_who_it_is(server):
         assert "unknown field" in answer["message"]
     answer = post_as(server, ANA, "/api/v1/jobs", {"command": ["id"], "team": "speech"})
     assert answer["error"] == "denied"
-    job = post_as(server, ANA, "/api/v1/jobs?user=root",
+    answer = post_as(server, ANA, "/api/v1/jobs?user=root", {"command": ["id"]})
+    assert "unknown parameter" in answer["message"]
+    job = post_as(server, ANA, "/api/v1/jobs",
                   {"command": ["id", "-un"], "environment": ["USER=root"]})
     assert (job["id"], job["user"]) == (1, ANA)
     server.wait_state(1, "succeeded")

@@ -60,6 +60,22 @@ def test_a_parameter_with_no_value_does_not_void_the_others(server):
     assert (status, answer["message"]) == (400, "all: '' is neither true nor false")
 
 
+def test_an_unknown_parameter_is_refused_before_anything_is_done(server):
+    server.start(policy(), flags=LISTENING)
+    status, answer = server.request("GET", "/api/v1/usage?by=user&teams=vision")
+    assert (status, answer["message"]) == (
+        400, "unknown parameter 'teams' (did you mean 'team'?); this route takes by, team, user, "
+             "model, period, from, until, format")
+    for query in "tea", "team=vision&x", "%74eam=vision", "%ff=1", "x" * 5000 + "=1":
+        assert server.request("GET", f"/api/v1/room?{query}")[0] == 400, query
+    for query in "", "&", "TEAM=vision&", "team=a%26b=c":
+        assert server.request("GET", f"/api/v1/usage?{query}")[0] == 200, query
+    assert server.request("POST", "/api/v1/pause?dry_run=true")[0] == 400
+    assert not server.get("/status")["paused"]
+    visitor = Visitor.following(link_of(server, None))
+    assert "'teams'" in visitor.call("/usage?teams=vision", status=400)["message"]
+
+
 def test_pages_are_whole_among_a_hundred_thousand_jobs(server):
     server.start(policy())
     server.wait_state(server.submit("true", "--team", "vision", "--name", "first"), "succeeded")

@@ -53,7 +53,7 @@ const Route KUBE_ROUTES[] = {
     {"GET", "/api/v1", NULL, list_routes},
     {"POST", "/api/v1/jobs", refuse_command, routes_show_job},
     {"POST", "/api/v1/jobs/dry-run", refuse_command, routes_show_job},
-    {"GET", "/api/v1/jobs/{id}/log", refuse_log, routes_show_job},
+    {"GET", "/api/v1/jobs/{id}/log", refuse_log, routes_show_job, "offset"},
     {"POST", "/api/v1/jobs/{id}/checkpoint", note_checkpoint, routes_show_job},
     {0},
 };

@@ -218,7 +218,7 @@ static const Route ROUTES[] = {
     {"POST", "/api/v1/jobs/dry-run", NULL, show_dry_run},
     {"POST", "/api/v1/jobs/{id}/supervisor", adopt_supervisor, show_terms},
     {"POST", "/api/v1/jobs/{id}/extend", session_extend, routes_show_job},
-    {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log},
+    {"GET", "/api/v1/jobs/{id}/log", check_log_access, show_log, "offset"},
     {"POST", "/api/v1/jobs/{id}/hold", batch_routes_hold, routes_show_job},
     {"POST", "/api/v1/jobs/{id}/release", batch_routes_release, routes_show_job},
     {"POST", "/api/v1/jobs/{id}/priority", batch_routes_set_priority, routes_show_job},

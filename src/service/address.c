@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/guess.h"
 #include "base/quantity.h"
 #include "service/request.h"
 
@@ -26,6 +27,18 @@ const Route *address_find_route(const Route *routes, Call *call)
             path_matches(route->path, http_path(call->request), &call->job))
             return route;
     return NULL;
+}
+
+bool address_check_parameters(const Route *route, const Call *call, GError **error)
+{
+    if (g_strcmp0(route->parameters, ROUTE_ANY_PARAMETERS) == 0)
+        return true;
+    g_auto(GStrv) names = g_strsplit(route->parameters ? route->parameters : "", ", ", -1);
+    const char *const *known = (const char *const *)names;
+    g_autofree char *unknown = http_unknown_parameter(call->request, known);
+    return !unknown ||
+           error_set(error, ERROR_INPUT, "unknown parameter '%.40s'%s; this route takes %s",
+                     unknown, guess_at(unknown, known).text, *known ? route->parameters : "none");
 }
 
 bool address_read_number(const Call *call, const char *name, int64_t *value, GError **error)

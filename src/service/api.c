@@ -297,7 +297,8 @@ static void act(void *context)
 {
     Exchange *exchange = context;
     Api *api = exchange->api;
-    if (exchange->route->act)
+    if (address_check_parameters(exchange->route, &exchange->call, &exchange->call.error) &&
+        exchange->route->act)
         exchange->route->act(api->backend.context, &exchange->call, &exchange->call.error);
     if (access_is_in_doubt(&exchange->call.caller)) {
         look_up_rights(exchange, act);

@@ -39,7 +39,11 @@ typedef struct {
     const char *path;                                       /* "{id}" stands for an id */
     bool (*act)(void *context, Call *call, GError **error); /* or NULL */
     json_t *(*answer)(void *context, Call *call, GError **error);
+    const char *parameters; /* of its query, as "a, b"; NULL for none; or ROUTE_ANY_PARAMETERS */
 } Route;
+
+/* For callers that aren't ours, such as probes and proxies, which may add their own. */
+#define ROUTE_ANY_PARAMETERS "*"
 
 /* Each function ends in one api_resume(), now or later. */
 typedef struct {

@@ -239,14 +239,31 @@ const char *http_query(HttpRequest *request)
 }
 
 /* evhttp's own parser drops the whole query if one part has no '='. */
-char *http_parameter(HttpRequest *request, const char *name)
+static GStrv split_query(HttpRequest *request)
 {
     const char *query = http_query(request);
-    g_auto(GStrv) parts = g_strsplit(query ? query : "", "&", -1);
+    return g_strsplit(query ? query : "", "&", -1);
+}
+
+char *http_parameter(HttpRequest *request, const char *name)
+{
+    g_auto(GStrv) parts = split_query(request);
     for (char **part = parts; *part; part++) {
         g_auto(GStrv) pair = g_strsplit(*part, "=", 2);
         if (pair[0] && g_ascii_strcasecmp(pair[0], name) == 0)
             return evhttp_uridecode(pair[1] ? pair[1] : "", true, NULL);
+    }
+    return NULL;
+}
+
+char *http_unknown_parameter(HttpRequest *request, const char *const *known)
+{
+    g_auto(GStrv) parts = split_query(request);
+    for (char **part = parts; *part; part++) {
+        size_t length = strcspn(*part, "=");
+        g_autofree char *name = g_ascii_strdown(*part, (gssize)length);
+        if (length && !g_strv_contains(known, name))
+            return g_strndup(*part, length);
     }
     return NULL;
 }
