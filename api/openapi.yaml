@@ -735,7 +735,9 @@ paths:
     get:
       operationId: searchAudit
       summary: The records of the audit log that the caller may see
-      description: A page may be empty although more follow. Repeat until `next` is null.
+      description: >-
+        A page may be empty although more follow. Repeat until `next` is null. Which hidden records
+        match has no effect on `next`.
       parameters:
         - {name: after, in: query, description: "`next` of the page before", schema: {$ref: "#/components/schemas/Count"}}
         - {name: order, in: query, schema: {enum: [oldest, newest], default: oldest}}

@@ -5,9 +5,12 @@ import json
 import re
 import zipfile
 
+import pytest
+
 import rivals as scene
 from api_description import OPERATIONS
-from serving import ANA, RAJ, STRANGER, needs_root, policy, wait_for
+from books import ledger_in
+from serving import ANA, RAJ, STRANGER, as_user, needs_root, policy, wait_for
 
 rivals, server = scene.rivals, scene.server
 
@@ -101,6 +104,39 @@ def test_nothing_that_a_user_can_fetch_tells_of_another_teams_jobs(rivals):
 def test_that_search_tries_every_command(gpuaas):
     commands = set(re.findall(r"^  (\S+)", gpuaas("--help").stdout, re.MULTILINE))
     assert commands - ASK_NO_SERVICE == {line.split()[0] for line in COMMANDS}
+
+
+@needs_root
+@pytest.mark.parametrize("order", ["oldest", "newest"])
+def test_hidden_records_do_not_move_the_end_of_a_page_of_the_audit_log(server, order):
+    def read_pages(query, user=ANA):
+        pages, after = [], 0
+        while after is not None:
+            page = scene.fetch("GET", f"http://localhost/api/v1/audit?order={order}&{query}"
+                               f"&after={after}", None, "--unix-socket", server.socket,
+                               cwd=server.work, **as_user(user)).json()
+            after = page["next"]
+            pages.append(([record["seq"] for record in page["records"]], after))
+        return pages
+
+    server.start(policy()).stop()
+    own = range(1000, 60_000, 50)
+    with ledger_in(server.state) as ledger:
+        ledger.executemany(
+            "INSERT INTO audit VALUES (?, 1000, 'job.idle', NULL, ?, ?, ?, NULL, 1, '', '{}', '')",
+            [(seq, "vision", ANA, 1) if seq in own else (seq, "speech", RAJ, 2)
+             for seq in range(1000, 60_000) if seq in own or seq % 10 == 1])
+    server.start(policy())
+    assert len(read_pages("team=absent")) == 2
+    for hidden, absent in (("team=speech", "team=absent"), (f"user={RAJ}", "user=absent"),
+                           ("job=2", "job=3")):
+        assert read_pages(hidden) == read_pages(absent), hidden
+    for limit in 300, 1000, 5000:
+        pages = read_pages(f"kind=job&limit={limit}")
+        assert pages == read_pages(f"team=vision&limit={limit}")
+        assert [seq for seqs, _ in pages for seq in seqs] == sorted(own, reverse=order == "newest")
+    pages = read_pages("job=2&limit=5000", user=None)
+    assert [len(seqs) for seqs, _ in pages] == [1000] * 5 + [900]
 
 
 def listed(server, user):

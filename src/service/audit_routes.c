@@ -7,16 +7,16 @@
 #include "service/usage_period.h"
 
 enum {
-    RECORDS_PER_PAGE = 1000
+    MATCHES_PER_TURN = AUDIT_RECORDS_PER_PAGE + 1 /* the last shows that a full page has a next */
 };
 
+/* What one turn adds to a page. */
 typedef struct {
-    const Call *call;
+    const Caller *caller;
     json_t *records;
     int64_t room;
-    int64_t last;  /* the record that was added last */
     bool has_more; /* that the caller may see */
-} Page;
+} Finds;
 
 static bool read_filter(const Call *call, AuditFilter *filter, GError **error)
 {
@@ -37,33 +37,65 @@ static bool read_filter(const Call *call, AuditFilter *filter, GError **error)
 
 static void add_if_seen(void *context, const AuditRecord *record)
 {
-    Page *page = context;
-    g_autoptr(json_t) view = page->has_more ? NULL : audit_view(&page->call->caller, record);
+    Finds *finds = context;
+    g_autoptr(json_t) view = finds->has_more ? NULL : audit_view(finds->caller, record);
     if (!view)
         return;
-    page->has_more = page->room-- <= 0;
-    if (page->has_more)
-        return;
-    json_array_append(page->records, view);
-    page->last = record->seq;
+    finds->has_more = finds->room-- <= 0;
+    if (!finds->has_more)
+        json_array_append(finds->records, view);
 }
 
+/* The call's draft holds the page so far, and what is left of its stretch. */
+static void save_draft(Call *call, json_t *records, AuditStretch left)
+{
+    json_decref(call->draft);
+    call->draft = json_pack("[OIII]", records, (json_int_t)left.low, (json_int_t)left.high,
+                            (json_int_t)left.next);
+}
+
+static json_t *load_draft(const Call *call, AuditStretch *left)
+{
+    *left = (AuditStretch){json_integer_value(json_array_get(call->draft, 1)),
+                           json_integer_value(json_array_get(call->draft, 2)),
+                           json_integer_value(json_array_get(call->draft, 3))};
+    return json_incref(json_array_get(call->draft, 0));
+}
+
+static json_t *page_view(json_t *records, int64_t next)
+{
+    return json_pack("{sO so}", "records", records, "next",
+                     next ? json_integer(next) : json_null());
+}
+
+/* A page ends at a record that the caller sees, or with its stretch. Ending at a hidden match would
+ * show when others were busy, so many of those take further turns instead. */
 json_t *audit_routes_list(void *context G_GNUC_UNUSED, Call *call, GError **error)
 {
+    Ledger *ledger = service_ledger(call->service);
     g_auto(AuditFilter) filter = {0};
-    g_autoptr(json_t) records = json_array();
-    int64_t cursor = 0;
-    Page page = {call, records, RECORDS_PER_PAGE};
-    if (!read_filter(call, &filter, error) || !address_read_number(call, "after", &cursor, error) ||
-        !address_read_number(call, "limit", &page.room, error))
+    int64_t after = 0;
+    int64_t limit = AUDIT_RECORDS_PER_PAGE;
+    if (!read_filter(call, &filter, error) || !address_read_number(call, "after", &after, error) ||
+        !address_read_number(call, "limit", &limit, error))
         return NULL;
-    page.room = MAX(page.room, 1);
-    if (!audit_search(service_ledger(call->service), &filter, &cursor, RECORDS_PER_PAGE,
-                      add_if_seen, &page, error))
+    AuditStretch left = audit_search_stretch(ledger, &filter, after);
+    g_autoptr(json_t) records = call->draft ? load_draft(call, &left) : json_array();
+    g_autoptr(json_t) found = json_array();
+    Finds finds = {&call->caller, found,
+                   CLAMP(limit, 1, AUDIT_RECORDS_PER_PAGE) - (int64_t)json_array_size(records)};
+    if (!audit_search(ledger, &filter, &left, MATCHES_PER_TURN, add_if_seen, &finds, error) ||
+        access_is_in_doubt(&call->caller))
         return NULL;
-    cursor = page.has_more ? page.last : cursor;
-    return json_pack("{sO so}", "records", records, "next",
-                     cursor ? json_integer(cursor) : json_null());
+    json_array_extend(records, found);
+    if (finds.has_more) {
+        const json_t *last = json_array_get(records, json_array_size(records) - 1);
+        return page_view(records, json_integer_value(json_object_get(last, "seq")));
+    }
+    if (left.low > left.high)
+        return page_view(records, left.next);
+    save_draft(call, records, left);
+    return NULL;
 }
 
 static bool read_link(const Call *call, const char *name, AuditLink *link, GError **error)
