@@ -875,7 +875,9 @@ paths:
     post:
       operationId: undrain
       summary: Withdraw the drains that match
-      description: For admins. If none matches, this gives 404.
+      description: >-
+        For admins. A drain is withdrawn whole, and only if `node` names every node that it drains.
+        If none matches, this gives 404.
       requestBody:
         required: true
         content:
@@ -1964,7 +1966,9 @@ components:
       type: object
       additionalProperties: false
       properties:
-        node: {type: [string, "null"]}
+        node:
+          type: [string, "null"]
+          description: A name or a pattern, needed if there are several and no `id` is given
         gpus: {$ref: "#/components/schemas/Indexes"}
         id: {type: [integer, string, "null"]}
     Indexes:

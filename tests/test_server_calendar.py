@@ -131,6 +131,26 @@ def test_a_drain_by_a_pattern_is_withdrawn_with_no_node_named(server):
     assert answer(server, "drains") == []
 
 
+def test_a_pattern_withdraws_the_drains_of_its_nodes_and_not_those_that_read_alike(server):
+    def withdrawn(pattern):
+        return [drain["node"] for drain in answer(server, "undrain", pattern)]
+
+    node = answer(server.start(), "drain")[0]["node"]
+    server.cli("drain", f"{node}*")
+    assert "no such drain" in server.cli("undrain", f"{node}?", status=2).stderr
+    assert withdrawn("?" * len(node)) == [node, f"{node}*"]
+
+    gone = ["old-7", "old-*", "old-[12]", "old-a*"]
+    ids = [answer(server, "drain")[0]["id"] for _ in gone]
+    server.stop()
+    with books.ledger_in(server.state) as ledger:
+        ledger.executemany("UPDATE arrangements SET node = ? WHERE id = ?", zip(gone, ids))
+    server.start()
+    assert withdrawn("old-?") == ["old-7"]
+    assert withdrawn("old-[12]") == ["old-[12]"]
+    assert withdrawn("old-*") == ["old-*", "old-a*"]
+
+
 def test_a_gpu_that_is_lost_keeps_the_indexes_of_the_others(server, build):
     path = write(server, {"teams": {"vision": {}}, "drains": [{"nodes": "*", "gpus": [2]}]})
     serve(server, "--policy", path,

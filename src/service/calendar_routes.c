@@ -1,6 +1,7 @@
 #include "service/calendar_routes.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "ledger/audit.h"
 #include "service/address.h"
@@ -9,6 +10,8 @@
 #include "service/calendar_view.h"
 #include "service/clock.h"
 #include "service/log.h"
+
+#define WILDCARDS "*?[\\"
 
 static json_t *list_kind(const Call *call, ArrangementKind kind, GError **error)
 {
@@ -99,7 +102,17 @@ static bool names(char *pattern, const char *node)
     return g_str_equal(pattern, node) || policy_names_node((char *[]){pattern, NULL}, node);
 }
 
-/* A drain is withdrawn whole, so `wanted` must name its pattern, or every node that that names. */
+/* Whatever nodes there are, so that the drains of those that have gone can be withdrawn too. */
+static bool always_covers(char *wanted, const char *made)
+{
+    if (!strpbrk(made, WILDCARDS))
+        return names(wanted, made);
+    size_t stem = strcspn(wanted, WILDCARDS);
+    return g_str_equal(wanted, made) ||
+           (g_str_equal(wanted + stem, "*") && strncmp(wanted, made, stem) == 0);
+}
+
+/* A drain is withdrawn whole, so `wanted` must name every node that it does. */
 static bool covers(const Inventory *inventory, char *wanted, char *made)
 {
     guint drained = 0;
@@ -109,7 +122,7 @@ static bool covers(const Inventory *inventory, char *wanted, char *made)
         drained += names(made, node);
         both += names(made, node) && names(wanted, node);
     }
-    return names(wanted, made) || (drained && both == drained);
+    return always_covers(wanted, made) || (drained && both == drained);
 }
 
 static bool matches(const Call *call, const Arrangement *made, const Arrangement *wanted)
