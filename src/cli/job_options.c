@@ -40,7 +40,7 @@ static const struct argp_option REQUEST_OPTIONS[] = {
      "standard (the default of run and submit) borrows if it must, protected never borrows, "
      "opportunistic only borrows"},
     {"priority", KEY_PRIORITY, "P", 0, "Within the team: a number, or a name from the policy"},
-    {"name", KEY_NAME, "NAME", 0, "A label that everyone sees"},
+    {"name", KEY_NAME, "NAME", 0, "A label that your team sees"},
     {"time-limit", KEY_TIME_LIMIT, "TIME", 0, "End the job after running this long: 90s, 1h30m"},
     {"grace", KEY_GRACE, "TIME", 0, "A longer notice before SIGKILL, up to the policy's max_grace"},
     {"exclusive", KEY_EXCLUSIVE, NULL, 0,
