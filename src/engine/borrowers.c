@@ -125,7 +125,7 @@ static bool try_line(Visit *visit, const Line *line)
                line->head,
                line->queued_at,
                visit->class == CLASS_STANDARD,
-               line->asks_for_gpus,
+               line->gpu_milli > 0,
                line->priority > lineup->lowest_borrowing_priority && !fails_again};
     /* A job that could be barred has no request. */
     if ((shared || !refusal_bar(engine, line->head).code) && try_every_way(&try))
@@ -154,8 +154,10 @@ static void refuse(const Visit *visit, Line *line)
 {
     Engine *engine = visit->engine;
     line->tried = engine->round;
-    if (!line->request && (line->request = request_acquire(engine, line->head)))
+    if (!line->request && (line->request = request_acquire(engine, line->head))) {
+        line->slot = line->request->slot;
         visit->team->lineup.current_until = -NEVER;
+    }
     if (!line->refusal.reason.code) /* so that it always has one to fall back on */
         refusal_renew(engine, line);
 }

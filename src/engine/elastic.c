@@ -25,7 +25,7 @@ bool elastic_may_own(const Engine *engine, const Job *job)
 
 bool elastic_has_waiting_extras(const Team *team)
 {
-    GTreeNode *last = g_tree_node_last(team->heads);
+    GTreeNode *last = team->extra_count ? g_tree_node_last(team->heads) : NULL;
     return last && ((const Job *)g_tree_node_key(last))->spec.priority == EXTRA_PRIORITY;
 }
 
@@ -33,7 +33,7 @@ bool elastic_has_waiting_extras(const Team *team)
 static GPtrArray *list_extras(const Team *team)
 {
     GPtrArray *extras = NULL;
-    for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+    for (Tier tier = 0; team->extra_count && tier < TIER_COUNT; tier++) {
         for (GTreeNode *at = g_tree_node_last(team->placed[tier]); at;
              at = g_tree_node_previous(at)) {
             Job *job = g_tree_node_key(at);

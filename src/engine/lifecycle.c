@@ -24,6 +24,7 @@ static void keep_room(Engine *engine, const Job *job, int sign)
 void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 {
     job->phase = phase;
+    job->team->extra_count += job->spec.is_extra;
     if (phase == PHASE_QUEUED) {
         queue_add(engine, job);
         return;
@@ -53,6 +54,7 @@ void lifecycle_enter(Engine *engine, Job *job, Phase phase)
 
 void lifecycle_leave(Engine *engine, Job *job)
 {
+    job->team->extra_count -= job->spec.is_extra;
     if (job->phase == PHASE_QUEUED) {
         queue_remove(engine, job);
         return;

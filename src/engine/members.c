@@ -99,7 +99,7 @@ void members_rank(Engine *engine, Team *team)
     team->lineup.current_until = -NEVER;
     for (size_t i = 0; i < G_N_ELEMENTS(trees); i++) {
         EACH(Job, job, jobs[i])
-            g_tree_insert(trees[i], job, job);
+            g_tree_insert(trees[i], job, job->line);
         g_ptr_array_unref(jobs[i]);
     }
 }

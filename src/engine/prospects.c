@@ -6,7 +6,7 @@
 static void survey_slot(const Engine *engine, Prospects *prospects, size_t slot)
 {
     if (slot == NO_REQUEST_SLOT)
-        request_set_add(&prospects->may_start, NULL);
+        request_set_add(&prospects->may_start, slot);
     for (const GSList *at = engine->request_slots[slot]; at; at = at->next) {
         Request *request = at->data;
         const Findings *findings = request_findings(engine, request);
@@ -14,9 +14,9 @@ static void survey_slot(const Engine *engine, Prospects *prospects, size_t slot)
             engine->opportunistic_count && request->sample->spec.class == CLASS_STANDARD;
         if (findings->no_free_room != engine->turn ||
             (others_yield && findings->no_room_by_yielding != engine->turn))
-            request_set_add(&prospects->may_start, request);
+            request_set_add(&prospects->may_start, slot);
         if (findings->no_room_for_one != engine->turn)
-            request_set_add(&prospects->has_room, request);
+            request_set_add(&prospects->has_room, slot);
     }
 }
 

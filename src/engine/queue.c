@@ -86,10 +86,11 @@ static void set_head(Engine *engine, Team *team, Line *line)
     team_set_changed(engine, team);
     if (!head)
         return;
-    g_tree_insert(team->heads, head, head);
+    g_tree_insert(team->heads, head, line);
     line->queued_at = head->queued_at;
     line->priority = head->spec.priority;
-    line->asks_for_gpus = head->gpu_milli;
+    line->gpu_milli = head->gpu_milli;
+    line->class = head->spec.class;
     try_again(engine, line);
     queue_review_reason(engine, head);
     if (!team->is_listed_as_waiting)
@@ -131,28 +132,28 @@ static Millis after_waiting(Millis queued_at, Millis span)
     return span < NEVER ? queued_at + span : NEVER;
 }
 
-static void add_to_lineup(const Engine *engine, Lineup *lineup, const Job *head)
+static void add_to_lineup(const Engine *engine, Lineup *lineup, Line *line)
 {
-    if (head->spec.class == CLASS_PROTECTED)
+    if (line->class == CLASS_PROTECTED)
         return;
-    lineup->highest_waiting_priority = MAX(lineup->highest_waiting_priority, head->spec.priority);
-    ClassLines *class = &lineup->classes[head->spec.class];
-    g_ptr_array_add(class->lines, head->line);
-    request_set_add(&class->requests, head->line->request);
-    if (head->spec.priority > lineup->lowest_borrowing_priority)
-        request_set_add(&class->outranking, head->line->request);
-    if (head->spec.class != CLASS_STANDARD || !head->gpu_milli)
+    lineup->highest_waiting_priority = MAX(lineup->highest_waiting_priority, line->priority);
+    ClassLines *class = &lineup->classes[line->class];
+    g_ptr_array_add(class->lines, line);
+    request_set_add(&class->requests, line->slot);
+    if (line->priority > lineup->lowest_borrowing_priority)
+        request_set_add(&class->outranking, line->slot);
+    if (line->class != CLASS_STANDARD || !line->gpu_milli)
         return;
-    Millis rebalances_at = after_waiting(head->queued_at, engine->rules.rebalance_after);
+    Millis rebalances_at = after_waiting(line->queued_at, engine->rules.rebalance_after);
     if (rebalances_at > engine->now)
         lineup->next_rebalances_at = MIN(lineup->next_rebalances_at, rebalances_at);
     else
-        lineup->least_rebalancing_milli = MIN(lineup->least_rebalancing_milli, head->gpu_milli);
-    Millis starves_at = after_waiting(head->queued_at, engine->rules.hold_after);
+        lineup->least_rebalancing_milli = MIN(lineup->least_rebalancing_milli, line->gpu_milli);
+    Millis starves_at = after_waiting(line->queued_at, engine->rules.hold_after);
     if (starves_at > engine->now)
         lineup->next_starves_at = MIN(lineup->next_starves_at, starves_at);
-    else if (!cells_could_hold_anywhere(engine, head))
-        g_ptr_array_add(lineup->starving, head->line);
+    else if (!cells_could_hold_anywhere(engine, line->head))
+        g_ptr_array_add(lineup->starving, line);
 }
 
 void queue_line_up(const Engine *engine, Team *team)
@@ -173,8 +174,8 @@ void queue_line_up(const Engine *engine, Team *team)
     GTreeNode *last = g_tree_node_last(team->placed[TIER_BORROWED]);
     lineup->lowest_borrowing_priority =
         last ? ((const Job *)g_tree_node_key(last))->spec.priority : INT32_MAX;
-    EACH_JOB(head, team->heads)
-        add_to_lineup(engine, lineup, head);
+    for (GTreeNode *at = g_tree_node_first(team->heads); at; at = g_tree_node_next(at))
+        add_to_lineup(engine, lineup, g_tree_node_value(at));
     lineup->current_until = MIN(lineup->next_starves_at, lineup->next_rebalances_at);
 }
 

@@ -24,9 +24,8 @@ struct Request {
 /* The slot of the lines that have no request. */
 #define NO_REQUEST_SLOT 0
 
-static inline void request_set_add(RequestSet *set, const Request *request)
+static inline void request_set_add(RequestSet *set, size_t slot)
 {
-    size_t slot = request ? request->slot : NO_REQUEST_SLOT;
     set->words[slot / 64] |= (uint64_t)1 << slot % 64;
 }
 

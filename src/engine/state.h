@@ -105,26 +105,30 @@ typedef struct {
 typedef struct {
     int64_t version;     /* of the bank, when this was noted */
     int64_t cheap_milli; /* the GPUs of claims and opportunistic jobs */
-    Millis saved_at;     /* the latest of the others */
+    int64_t dear_milli;  /* those of the others, which the rest is about */
+    Millis first_saved_at;
+    Millis last_saved_at;
+    double unsaved_work; /* as of the last save */
 } Stakes;
 
 /* The GPUs of one pool on one node. */
 struct Bank {
+    /* First what a search reads of every bank that it passes. */
+    int64_t version; /* trail: new whenever a tenant may have come, left, saved or filled a cell */
+    int64_t idle_milli[HORIZON_COUNT]; /* trail */
+    Tenants tenants;
     Node *node;
     Pool *pool;
+
+    Resources size;      /* its usable GPUs, with their share of the node */
+    Resources tied;      /* trail: the cells that are tied here */
+    Resources housed;    /* trail: all the cells at home here */
+    Cell *cells;         /* trail: a list through Cell.next */
+    int64_t whole_cards; /* trail: idle soon */
+    size_t alike_until;  /* the index of the next bank whose node has another size */
     int32_t installed_gpus;
-    Resources size;                    /* its usable GPUs, with their share of the node */
-    Resources housed;                  /* trail: the cells at home here */
-    Resources tied;                    /* trail: those of them that are tied */
-    Cell *cells;                       /* trail: a list through Cell.next */
-    int64_t idle_milli[HORIZON_COUNT]; /* trail */
-    int64_t whole_cards;               /* trail: idle soon */
-    int grades[VIEW_COUNT];            /* trail: see sieve.c */
-    size_t alike_until;                /* the index of the next bank whose node has another size */
-    int64_t
-        version; /* trail: new whenever a tenant may have come, left, saved or filled its cell */
+    int grades[VIEW_COUNT]; /* trail: see sieve.c */
     Stakes stakes;
-    Tenants tenants;
 };
 
 /* A piece of a team's private cluster: a whole node, or a remainder. */
@@ -282,7 +286,7 @@ struct Team {
     Restraint restraint;
     Millis restrained_until;
     /* Jobs, in rank order. */
-    GTree *heads;              /* the first of each line */
+    GTree *heads;              /* the first of each line, with the Line as its value */
     GTree *placed[TIER_COUNT]; /* claiming and running, by Job.told_tier */
     Round awaits_place_since;  /* if it has room that it found no node for, else NO_ROUND */
     Round borrowers_tried;
@@ -290,6 +294,7 @@ struct Team {
     GArray *loans; /* see loans.h */
     bool knows_loans;
     Millis starving_served_at; /* when a job of it last started ahead of the fair order */
+    int64_t extra_count;       /* in any phase */
     bool has_jobs_outside_cells;
     bool is_abridged;          /* in a copy that lacks some of its waiting jobs */
     bool changed;              /* since its guarantee was last handed out */
@@ -378,11 +383,13 @@ struct Job {
 struct Line {
     Round tried;
     Request *request; /* once it has been refused, and if others can ask for the same */
+    size_t slot;      /* the request's, or NO_REQUEST_SLOT */
     Job *head;
-    /* The head's. */
+    /* The head's, so that a lineup need not visit the jobs. */
     Millis queued_at;
+    int64_t gpu_milli;
     int32_t priority;
-    bool asks_for_gpus;
+    JobClass class;
 
     GTree *jobs;
     Refusal refusal;

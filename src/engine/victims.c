@@ -261,17 +261,31 @@ bool victims_lift_for_limit(Plan *plan, const Breach *breach)
 
 static Stakes find_stakes(const Bank *bank)
 {
-    Stakes stakes = {bank->version, 0, -NEVER};
+    Stakes stakes = {bank->version, .first_saved_at = NEVER, .last_saved_at = -NEVER};
     EACH(Replica, replica, bank->node->replicas) {
         const Job *job = replica->job;
-        if (job->phase == PHASE_STOPPING)
+        int64_t milli = job->phase == PHASE_STOPPING ? 0 : replica->set->each.gpu_milli;
+        if (!milli || job->phase == PHASE_CLAIMING || job->spec.class == CLASS_OPPORTUNISTIC) {
+            stakes.cheap_milli += milli;
             continue;
-        if (job->phase == PHASE_CLAIMING || job->spec.class == CLASS_OPPORTUNISTIC)
-            stakes.cheap_milli += replica->set->each.gpu_milli;
-        else
-            stakes.saved_at = MAX(stakes.saved_at, job->saved_at);
+        }
+        Millis last = MAX(stakes.last_saved_at, job->saved_at);
+        stakes.unsaved_work += (double)stakes.dear_milli * (double)(last - stakes.last_saved_at) +
+                               (double)milli * (double)(last - job->saved_at);
+        stakes.dear_milli += milli;
+        stakes.first_saved_at = MIN(stakes.first_saved_at, job->saved_at);
+        stakes.last_saved_at = last;
     }
     return stakes;
+}
+
+/* Sharing a victim's price leaves each replica at least its own GPUs' part. */
+static double least_work_lost(const Stakes *stakes, int64_t milli, Millis now)
+{
+    double most_spared = (double)MAX(stakes->dear_milli - milli, 0) *
+                         (double)(stakes->last_saved_at - stakes->first_saved_at);
+    return (double)milli * (double)(now - stakes->last_saved_at) +
+           MAX(stakes->unsaved_work - most_spared, 0);
 }
 
 bool victims_are_dearer(const Plan *plan, Bank *bank, Resources need, const Cost *cost)
@@ -284,10 +298,9 @@ bool victims_are_dearer(const Plan *plan, Bank *bank, Resources need, const Cost
     int64_t short_milli = need.gpu_milli - bank->idle_milli[SOON] - bank->stakes.cheap_milli;
     if (short_milli <= 0)
         return false;
-    /* Sharing a victim's price leaves each replica at least its own GPUs' part. */
-    Millis unsaved = plan->engine->now - bank->stakes.saved_at;
     return !cost->parts[COST_STANDARD_JOBS] ||
-           unsaved > cost->parts[COST_STANDARD_WORK] / short_milli;
+           least_work_lost(&bank->stakes, short_milli, plan->engine->now) >
+               (double)cost->parts[COST_STANDARD_WORK] + MILLI; /* for rounding */
 }
 
 typedef struct {
