@@ -11,6 +11,7 @@
 #include "engine/score.h"
 #include "engine/sieve.h"
 #include "engine/space.h"
+#include "engine/stakes.h"
 #include "engine/topology.h"
 
 enum {
@@ -121,7 +122,7 @@ static void consider(Search *search, Node *node, Bank *bank, Cell *cell)
     if (bank && !search->with_victims && bank->idle_milli[SOON] < need.gpu_milli)
         return;
     if (bank && search->with_victims && search->best.node &&
-        victims_are_dearer(plan, bank, need, &search->best.cost))
+        stakes_are_higher(plan, bank, need, &search->best.cost))
         return;
     if (!topology_contains(node, plan->level, plan->domain) || !alone_suits(need, node, bank, cell))
         return;

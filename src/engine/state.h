@@ -101,14 +101,20 @@ typedef struct {
     TeamId rival;         /* one that has a borrower which may be promoted */
 } Tenants;
 
-/* What the jobs on a bank's node have to lose, at the least: see victims_are_dearer(). */
+/* What one class of the jobs on a node has to lose. */
 typedef struct {
-    int64_t version;     /* of the bank, when this was noted */
-    int64_t cheap_milli; /* the GPUs of claims and opportunistic jobs */
-    int64_t dear_milli;  /* those of the others, which the rest is about */
+    int64_t gpu_milli;
     Millis first_saved_at;
     Millis last_saved_at;
     double unsaved_work; /* as of the last save */
+} Stake;
+
+/* See stakes.h. */
+typedef struct {
+    int64_t version;        /* of the bank, when this was noted */
+    int64_t workless_milli; /* the GPUs of claims and extras, which lose no work */
+    Stake opportunistic;
+    Stake standard;
 } Stakes;
 
 /* The GPUs of one pool on one node. */

@@ -259,50 +259,6 @@ bool victims_lift_for_limit(Plan *plan, const Breach *breach)
 
 /* ---- To make room on a node ---- */
 
-static Stakes find_stakes(const Bank *bank)
-{
-    Stakes stakes = {bank->version, .first_saved_at = NEVER, .last_saved_at = -NEVER};
-    EACH(Replica, replica, bank->node->replicas) {
-        const Job *job = replica->job;
-        int64_t milli = job->phase == PHASE_STOPPING ? 0 : replica->set->each.gpu_milli;
-        if (!milli || job->phase == PHASE_CLAIMING || job->spec.class == CLASS_OPPORTUNISTIC) {
-            stakes.cheap_milli += milli;
-            continue;
-        }
-        Millis last = MAX(stakes.last_saved_at, job->saved_at);
-        stakes.unsaved_work += (double)stakes.dear_milli * (double)(last - stakes.last_saved_at) +
-                               (double)milli * (double)(last - job->saved_at);
-        stakes.dear_milli += milli;
-        stakes.first_saved_at = MIN(stakes.first_saved_at, job->saved_at);
-        stakes.last_saved_at = last;
-    }
-    return stakes;
-}
-
-/* Sharing a victim's price leaves each replica at least its own GPUs' part. */
-static double least_work_lost(const Stakes *stakes, int64_t milli, Millis now)
-{
-    double most_spared = (double)MAX(stakes->dear_milli - milli, 0) *
-                         (double)(stakes->last_saved_at - stakes->first_saved_at);
-    return (double)milli * (double)(now - stakes->last_saved_at) +
-           MAX(stakes->unsaved_work - most_spared, 0);
-}
-
-bool victims_are_dearer(const Plan *plan, Bank *bank, Resources need, const Cost *cost)
-{
-    if (plan->means == MEANS_HOLD || cost->ready_at > plan->ready_at ||
-        cost->parts[COST_COSTLY_JOBS])
-        return false;
-    if (bank->stakes.version != bank->version)
-        bank->stakes = find_stakes(bank);
-    int64_t short_milli = need.gpu_milli - bank->idle_milli[SOON] - bank->stakes.cheap_milli;
-    if (short_milli <= 0)
-        return false;
-    return !cost->parts[COST_STANDARD_JOBS] ||
-           least_work_lost(&bank->stakes, short_milli, plan->engine->now) >
-               (double)cost->parts[COST_STANDARD_WORK] + MILLI; /* for rounding */
-}
-
 typedef struct {
     Job *job;
     Replica *const *replicas; /* those on this node */

@@ -44,9 +44,6 @@ typedef struct {
  * Returns them, or NULL. Nothing is lifted. */
 GPtrArray *victims_choose(const Plan *plan, const Shortage *shortage, Room *room, Cost *cost);
 
-/* Whether making room in the bank is sure to cost more than this. Far cheaper than a choice. */
-bool victims_are_dearer(const Plan *plan, Bank *bank, Resources need, const Cost *cost);
-
 /* The banks where displacing jobs could make room for a replica. The caller frees the set. NULL
  * if that could be any. */
 BankSet *victims_banks(const Plan *plan);
