@@ -1,7 +1,6 @@
 #include "kube/bind.h"
 
 #include "kube/marks.h"
-#include "kubeapi/path.h"
 #include "kubemodel/field.h"
 #include "kubemodel/protobuf.h"
 #include "service/clock.h"
@@ -13,23 +12,21 @@ enum {
     POLL_MS = 500,
     MOST_REFUSALS = 3,
     MOST_DOUBTS = 7,
-    NOT_FOUND = 404,
-    CONFLICT = 409,
-    SERVER_ERROR = 500,
 };
 
 static void refuse(Member *member, const char *why)
 {
     if (!member->refusal)
         member->refusal = g_strdup(why);
-    workload_touch(member->workload);
+    if (member->workload)
+        workload_touch(member->workload);
 }
 
 /* With no answer, or if the pod has changed, the watch will soon show what has become of it. */
 static void note_failure(Member *member, const KubeReply *reply)
 {
-    bool is_doubtful =
-        reply->status <= KUBE_NO_ANSWER || reply->status == NOT_FOUND || reply->status == CONFLICT;
+    bool is_doubtful = reply->status <= KUBE_NO_ANSWER || reply->status == KUBE_NOT_FOUND ||
+                       reply->status == KUBE_CONFLICT;
     if (!member->pod->node_name &&
         member_failures(member) + 1 >= (is_doubtful ? MOST_DOUBTS : MOST_REFUSALS))
         refuse(member, reply->problem);
@@ -147,17 +144,10 @@ static void on_looked_up(Member *member, const KubeReply *reply)
     member->may_be_bound &= !list;
 }
 
-static void look_up(Member *member, KubeClient *client)
-{
-    g_autofree char *path = kube_path("/api/v1/namespaces/%s/pods?fieldSelector=metadata.name=%s",
-                                      member->pod->namespace, member->pod->name);
-    member_send(member, client, &(KubeRequest){KUBE_GET, path, NULL, KUBE_URGENT}, on_looked_up);
-}
-
 void bind_settle_doubt(Member *member, KubeClient *client)
 {
     if (member->may_be_bound && !member_is_bound(member) && member_may_send(member, KUBE_URGENT))
-        look_up(member, client);
+        member_read_afresh(member, client, on_looked_up);
 }
 
 /* A binding that had no answer may have been made, and the watch may be behind. So the pod is read
@@ -170,7 +160,7 @@ static bool release_devices(Member *member, KubeClient *client, const Mirror *mi
     if (member->step == STEP_SEEN_UNBOUND)
         write_claim(member, &step, client);
     else
-        look_up(member, client);
+        member_read_afresh(member, client, on_looked_up);
     return false;
 }
 
@@ -184,7 +174,7 @@ static void on_rehearsed(Member *member, const KubeReply *reply)
 
 static void on_bound(Member *member, const KubeReply *reply)
 {
-    member->may_be_bound |= reply->status == KUBE_NO_ANSWER || reply->status >= SERVER_ERROR;
+    member->may_be_bound |= reply->status == KUBE_NO_ANSWER || reply->status >= KUBE_SERVER_ERROR;
     if (reply->problem)
         note_failure(member, reply);
     else

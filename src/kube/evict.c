@@ -19,9 +19,6 @@ enum {
     EXACT_TRIES = 3,
     CLOCK_SLACK_MS = 3000,
     EXPIRY_LEAD_MS = 500,
-    NOT_FOUND = 404,
-    CONFLICT = 409,
-    TOO_MANY_REQUESTS = 429,
     UNAVAILABLE = 503,
 };
 
@@ -33,8 +30,8 @@ static void warn(const Member *member, const char *what, const KubeReply *reply)
 
 static void advance(Member *member, Step step, const char *what, const KubeReply *reply)
 {
-    bool is_over = !reply->problem || reply->status == NOT_FOUND;
-    bool is_unheard = reply->status <= KUBE_NO_ANSWER || reply->status == TOO_MANY_REQUESTS ||
+    bool is_over = !reply->problem || reply->status == KUBE_NOT_FOUND;
+    bool is_unheard = reply->status <= KUBE_NO_ANSWER || reply->status == KUBE_TOO_MANY_REQUESTS ||
                       reply->status == UNAVAILABLE;
     if (!is_over && member_failures(member) + 1 < (is_unheard ? MOST_TRIES_UNHEARD : MOST_TRIES))
         return;
@@ -91,7 +88,7 @@ static char *notice_of(const Record *record)
 
 static void on_notice_given(Member *member, const KubeReply *reply)
 {
-    if (reply->status == CONFLICT && member->notice_conflicts < EXACT_TRIES) {
+    if (reply->status == KUBE_CONFLICT && member->notice_conflicts < EXACT_TRIES) {
         member->notice_conflicts++;
         member->step = STEP_NOTICE_OUTDATED;
     } else {

@@ -7,8 +7,6 @@
 
 enum {
     MOST_AT_ONCE = 100,
-    NOT_FOUND = 404,
-    CONFLICT = 409,
 };
 
 struct Nudges {
@@ -46,16 +44,16 @@ static void on_sent(void *context, const KubeReply *reply)
 {
     Nudge *nudge = context;
     nudge->call = NULL;
-    if (reply->status == CONFLICT)
+    if (reply->status == KUBE_CONFLICT)
         nudge->rests_until = 0;
-    if (reply->problem && reply->status != NOT_FOUND && reply->status != CONFLICT)
+    if (reply->problem && reply->status != KUBE_NOT_FOUND && reply->status != KUBE_CONFLICT)
         log_line("warning: cannot let %s make its pods: %s", nudge->path, reply->problem);
 }
 
 /* Whether the status is a subresource depends on the release of the definition. */
 static void on_status_sent(void *context, const KubeReply *reply)
 {
-    if (reply->status == NOT_FOUND)
+    if (reply->status == KUBE_NOT_FOUND)
         send_patch(context, "", on_sent);
     else
         on_sent(context, reply);

@@ -10,7 +10,6 @@
 
 enum {
     INQUIRIES_BETWEEN_SWEEPS = 1024,
-    NOT_FOUND = 404,
 };
 
 typedef struct Shelf Shelf;
@@ -186,7 +185,7 @@ static void on_answer(void *context, const KubeReply *reply)
     g_autoptr(json_t) object = reply->problem ? NULL : kube_reply_json(reply);
     if (object)
         entry->digest = kinds_digest(shelf->kind, object, &shelf->relatives->scope);
-    RelativeState lack = reply->status == NOT_FOUND ? RELATIVE_MISSING : RELATIVE_UNREADABLE;
+    RelativeState lack = reply->status == KUBE_NOT_FOUND ? RELATIVE_MISSING : RELATIVE_UNREADABLE;
     entry->state = object ? RELATIVE_FOUND : lack;
     tell(shelf->relatives, false);
 }
@@ -248,7 +247,7 @@ Relative relatives_find_owner(Relatives *relatives, const Relative *owned)
 
 bool relatives_lack_api(Relatives *relatives, KindId kind)
 {
-    return kube_informer_absence(open_shelf(relatives, kind)->informer) == NOT_FOUND;
+    return kube_informer_absence(open_shelf(relatives, kind)->informer) == KUBE_NOT_FOUND;
 }
 
 static gboolean is_forgotten(void *key G_GNUC_UNUSED, void *item, void *context G_GNUC_UNUSED)

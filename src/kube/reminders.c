@@ -7,10 +7,6 @@
 #define PATIENCE_MS (5 * MINUTE_MS + 10 * SECOND_MS)
 #define MARK_REMINDER "gpuaas.io/reminder"
 
-enum {
-    NOT_FOUND = 404
-};
-
 struct Reminders {
     KubeClient *client;
     GHashTable *by_path; /* of the Job */
@@ -73,7 +69,7 @@ static void annotate(Reminder *reminder, const char *value, KubeDone *done)
 static void on_annotated(void *context, const KubeReply *reply)
 {
     Reminder *reminder = context;
-    if (reply->status == NOT_FOUND)
+    if (reply->status == KUBE_NOT_FOUND)
         return;
     if (reply->problem)
         log_line("warning: cannot remind %s to replace its preempted pod: %s", reminder->path,

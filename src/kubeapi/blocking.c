@@ -5,8 +5,8 @@
 static json_t *conclude(const KubeReply *reply, GError **error)
 {
     if (reply->problem) {
-        bool denied = reply->status == 401 || reply->status == 403;
-        ErrorCode otherwise = reply->status == 404 ? ERROR_NOT_FOUND : ERROR_FAILED;
+        bool denied = reply->status == KUBE_UNAUTHORIZED || reply->status == KUBE_FORBIDDEN;
+        ErrorCode otherwise = reply->status == KUBE_NOT_FOUND ? ERROR_NOT_FOUND : ERROR_FAILED;
         error_set(error, denied ? ERROR_DENIED : otherwise, "%s", reply->problem);
         return NULL;
     }

@@ -86,12 +86,12 @@ static void wake(evutil_socket_t none G_GNUC_UNUSED, short what G_GNUC_UNUSED, v
 /* A disruption budget also answers 429, but that is a verdict. */
 static bool is_overload(const KubeReply *reply)
 {
-    return reply->status == 429 && !strstr(reply->text, "DisruptionBudget");
+    return reply->status == KUBE_TOO_MANY_REQUESTS && !strstr(reply->text, "DisruptionBudget");
 }
 
 static bool retry_later(KubeCall *call, const KubeReply *reply)
 {
-    bool may_pass = reply->status == KUBE_NO_ANSWER || reply->status >= 500;
+    bool may_pass = reply->status == KUBE_NO_ANSWER || reply->status >= KUBE_SERVER_ERROR;
     if (call->lane != KUBE_LANE_REQUESTS || !(is_overload(reply) || (may_pass && call->repeatable)))
         return false;
     Millis wait = timing_back_off(call->failures++, reply->retry_after_ms);
@@ -115,7 +115,7 @@ void kube_call_conclude(void *owner, CURLcode result)
     if (result == CURLE_ABORTED_BY_CALLBACK)
         g_strlcpy(exchange->cause, "the connection was lost", sizeof exchange->cause);
     KubeReply reply = kube_exchange_reply(exchange, result);
-    if (reply.status == 401 && !call->was_unauthorized) {
+    if (reply.status == KUBE_UNAUTHORIZED && !call->was_unauthorized) {
         call->was_unauthorized = true;
         kube_keyring_reject(call->client->keyring, call->credential_serial);
         kube_call_enqueue(call);

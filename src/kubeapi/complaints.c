@@ -31,14 +31,15 @@ void kube_complaints_destroy(KubeComplaints *complaints)
  * the namespace "n"`. NULL for other replies, such as a 403 from admission. */
 static char *lacking_permission(const KubeReply *reply)
 {
-    const char *start = reply->status == 403 ? strstr(reply->problem, "\" cannot ") : NULL;
+    const char *start =
+        reply->status == KUBE_FORBIDDEN ? strstr(reply->problem, "\" cannot ") : NULL;
     const char *end = start ? strstr(start, " in API group ") : NULL;
     return end ? g_strndup(start, (size_t)(end - start)) : NULL;
 }
 
 static bool is_outage(const KubeReply *reply)
 {
-    return reply->status == KUBE_NO_ANSWER || reply->status == 401;
+    return reply->status == KUBE_NO_ANSWER || reply->status == KUBE_UNAUTHORIZED;
 }
 
 void kube_complaints_hear_reply(KubeComplaints *complaints, CURLcode result, const KubeReply *reply)

@@ -10,7 +10,8 @@
 /* More than a page of the largest objects that etcd takes. */
 #define MOST_REPLY_BYTES ((size_t)1 << 30)
 
-const KubeReply kube_reply_to_bad_name = {404, "nothing in Kubernetes can have that name", ""};
+const KubeReply kube_reply_to_bad_name = {KUBE_NOT_FOUND,
+                                          "nothing in Kubernetes can have that name", ""};
 
 static const struct {
     const char *method;
@@ -120,7 +121,7 @@ static char *describe_failure(const KubeExchange *exchange, CURLcode result)
 
 static char *describe_refusal(const KubeExchange *exchange, const KubeReply *reply)
 {
-    if (reply->status == 401)
+    if (reply->status == KUBE_UNAUTHORIZED)
         return g_strdup_printf("the API server %s does not accept the credentials; they may have "
                                "expired, or be another cluster's",
                                exchange->config->server);
@@ -135,7 +136,7 @@ KubeReply kube_exchange_reply(KubeExchange *exchange, CURLcode result)
     curl_off_t retry_after_s = 0;
     curl_easy_getinfo(exchange->handle, CURLINFO_RETRY_AFTER, &retry_after_s);
     /* The API server closes a connection that it has refused, at times in mid-answer. */
-    bool is_answered = result == CURLE_OK || kube_exchange_status(exchange) == 401;
+    bool is_answered = result == CURLE_OK || kube_exchange_status(exchange) == KUBE_UNAUTHORIZED;
     KubeReply reply = {
         .status = is_answered ? kube_exchange_status(exchange) : KUBE_NO_ANSWER,
         .text = exchange->received->str,

@@ -19,8 +19,6 @@
 enum {
     WATCH_S = 45,
     MOST_ABSENT_PAUSE_MS = 10000,
-    FORBIDDEN = 403,
-    NOT_FOUND = 404,
 };
 
 struct KubeInformer {
@@ -54,7 +52,7 @@ static void replace(char **text, const char *with)
 
 static void fail(KubeInformer *informer, const KubeReply *reply)
 {
-    bool is_routine = reply->status == 410 || reply->status == 429;
+    bool is_routine = reply->status == KUBE_GONE || reply->status == KUBE_TOO_MANY_REQUESTS;
     if (reply->problem && !is_routine && !kube_complaints_cover(reply) &&
         reply->status != informer->logged_status) {
         log_line("cannot read %s: %s", informer->path ? informer->path : "a list", reply->problem);
@@ -95,12 +93,13 @@ static void on_page(void *context, const KubeReply *reply)
 {
     KubeInformer *informer = context;
     informer->call = NULL;
-    if (informer->optional && (reply->status == NOT_FOUND || reply->status == FORBIDDEN)) {
+    if (informer->optional &&
+        (reply->status == KUBE_NOT_FOUND || reply->status == KUBE_FORBIDDEN)) {
         count_as_empty(informer, reply->status);
         return;
     }
     if (reply->problem) {
-        if (reply->status == 410)
+        if (reply->status == KUBE_GONE)
             replace(&informer->next_page, NULL);
         fail(informer, reply);
         return;
@@ -165,9 +164,9 @@ static void on_watch_end(void *context, const KubeReply *reply)
     KubeInformer *informer = context;
     informer->call = NULL;
     /* Our version is too old, or too new for a server whose etcd was restored. */
-    if (reply->status == 410 || strstr(reply->text, "ResourceVersionTooLarge"))
+    if (reply->status == KUBE_GONE || strstr(reply->text, "ResourceVersionTooLarge"))
         replace(&informer->version, NULL);
-    if (informer->optional && reply->status == NOT_FOUND) {
+    if (informer->optional && reply->status == KUBE_NOT_FOUND) {
         replace(&informer->version, NULL);
         proceed(informer);
     } else if (timing_now() - informer->watch_began >= SECOND_MS && !reply->problem) {

@@ -87,7 +87,7 @@ static void expire(evutil_socket_t none G_GNUC_UNUSED, short what G_GNUC_UNUSED,
 
 static void end_round(KubeLease *lease, const KubeReply *reply)
 {
-    if (reply->problem && reply->status != 409 && reply->status != lease->logged_status &&
+    if (reply->problem && reply->status != KUBE_CONFLICT && reply->status != lease->logged_status &&
         !kube_complaints_cover(reply))
         log_line("cannot hold the Lease %s: %s", lease->name, reply->problem);
     if (reply->problem)
@@ -179,7 +179,7 @@ static void on_read(void *context, const KubeReply *reply)
         lose(lease, why);
         return;
     }
-    if (has_lapsed(lease) && !*holder && (object || reply->status == 404)) {
+    if (has_lapsed(lease) && !*holder && (object || reply->status == KUBE_NOT_FOUND)) {
         lose(lease, "it ran out, and is no longer in our name");
         return;
     }
@@ -188,7 +188,7 @@ static void on_read(void *context, const KubeReply *reply)
     /* If it has been deleted, its holder may not know yet. */
     bool rival_may_act =
         lease->standing == WAITING && (is_taken || !object) && timing_now() < lease->rival_until;
-    if (rival_may_act || (!json_is_object(spec) && reply->status != 404))
+    if (rival_may_act || (!json_is_object(spec) && reply->status != KUBE_NOT_FOUND))
         end_round(lease, reply);
     else
         write_ours(lease, object);

@@ -40,10 +40,17 @@ typedef struct {
     GBytes *encoded;   /* in place of `body`, and sent as it is */
 } KubeRequest;
 
-/* Statuses beside HTTP's. */
+/* The statuses of a reply that callers tell apart. The first two are not HTTP's. */
 enum {
     KUBE_NO_ANSWER = 0,    /* it may or may not have been done */
     KUBE_NOT_LEADING = -1, /* held back, since we don't hold the Lease */
+    KUBE_UNAUTHORIZED = 401,
+    KUBE_FORBIDDEN = 403,
+    KUBE_NOT_FOUND = 404,
+    KUBE_CONFLICT = 409,
+    KUBE_GONE = 410,
+    KUBE_TOO_MANY_REQUESTS = 429,
+    KUBE_SERVER_ERROR = 500,
 };
 
 typedef struct {
