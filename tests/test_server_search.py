@@ -66,6 +66,8 @@ def test_an_unknown_parameter_is_refused_before_anything_is_done(server):
     assert (status, answer["message"]) == (
         400, "unknown parameter 'teams' (did you mean 'team'?); this route takes by, team, user, "
              "model, period, from, until, format")
+    status, answer = server.request("GET", "/api/v1/usage?team=vision&Team=speech")
+    assert (status, answer["message"]) == (400, "the parameter 'team' is given twice")
     for query in "tea", "team=vision&x", "%74eam=vision", "%ff=1", "x" * 5000 + "=1":
         assert server.request("GET", f"/api/v1/room?{query}")[0] == 400, query
     for query in "", "&", "TEAM=vision&", "team=a%26b=c":

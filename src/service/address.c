@@ -35,10 +35,17 @@ bool address_check_parameters(const Route *route, const Call *call, GError **err
         return true;
     g_auto(GStrv) names = g_strsplit(route->parameters ? route->parameters : "", ", ", -1);
     const char *const *known = (const char *const *)names;
-    g_autofree char *unknown = http_unknown_parameter(call->request, known);
-    return !unknown ||
-           error_set(error, ERROR_INPUT, "unknown parameter '%.40s'%s; this route takes %s",
-                     unknown, guess_at(unknown, known).text, *known ? route->parameters : "none");
+    g_autoptr(GPtrArray) given = http_parameter_names(call->request);
+    for (guint i = 0; i < given->len; i++) {
+        const char *name = given->pdata[i];
+        guint first;
+        if (!g_strv_contains(known, name))
+            return error_set(error, ERROR_INPUT, "unknown parameter '%.40s'%s; this route takes %s",
+                             name, guess_at(name, known).text, *known ? route->parameters : "none");
+        if (g_ptr_array_find_with_equal_func(given, name, g_str_equal, &first) && first < i)
+            return error_set(error, ERROR_INPUT, "the parameter '%s' is given twice", name);
+    }
+    return true;
 }
 
 bool address_read_number(const Call *call, const char *name, int64_t *value, GError **error)

@@ -256,16 +256,16 @@ char *http_parameter(HttpRequest *request, const char *name)
     return NULL;
 }
 
-char *http_unknown_parameter(HttpRequest *request, const char *const *known)
+GPtrArray *http_parameter_names(HttpRequest *request)
 {
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_auto(GStrv) parts = split_query(request);
     for (char **part = parts; *part; part++) {
         size_t length = strcspn(*part, "=");
-        g_autofree char *name = g_ascii_strdown(*part, (gssize)length);
-        if (length && !g_strv_contains(known, name))
-            return g_strndup(*part, length);
+        if (length)
+            g_ptr_array_add(names, g_ascii_strdown(*part, (gssize)length));
     }
-    return NULL;
+    return names;
 }
 
 const char *http_body_bytes(HttpRequest *request, size_t *length)

@@ -59,9 +59,8 @@ const char *http_bearer_token(HttpRequest *request);
 const char *http_query(HttpRequest *request);
 /* A parameter of the query, which is "" if it has no value; or NULL. The caller frees it. */
 char *http_parameter(HttpRequest *request, const char *name);
-/* The name of the first parameter that isn't in `known`, which ends with NULL and is in lower case;
- * or NULL. The caller frees it. */
-char *http_unknown_parameter(HttpRequest *request, const char *const *known);
+/* In lower case, and in the order given. The caller frees the array. */
+GPtrArray *http_parameter_names(HttpRequest *request);
 /* The body as a JSON object; an empty body counts as an empty object. */
 json_t *http_body(HttpRequest *request, GError **error);
 const char *http_body_bytes(HttpRequest *request, size_t *length);
