@@ -72,3 +72,36 @@ job-spans-owned-and-booked-gpus-on-a-single-node:
     class,course,1h,2h,6
   expect:
     class: {start: 1h, tiers: [guaranteed, borrowed]}
+
+owner-keeps-off-the-cleared-node-as-one-booking-follows-another:
+  teams: {owner: {guarantee: 8}, first: {}, second: {}, guest: {}}
+  preemption: {min_runtime: 30m}
+  bookings:
+    - {team: first, gpus: 8, from: 3600, until: 7200}
+    - {team: second, gpus: 8, from: 7200, until: 14400}
+  nodes: |
+    name,model,gpus
+    n1,H100,8
+    n2,H100,8
+  jobs: |
+    id,team,submit,duration,gpus
+    young,guest,115m,5h,8
+    own,owner,118m,5h,8
+    class,second,2h,1h,8
+  expect:
+    class: {start: 2h, tier: guaranteed}
+    own: {start: 145m, tier: guaranteed}
+
+protected-job-keeps-off-booked-gpus:
+  teams: {course: {guarantee: 2}}
+  bookings: [{team: course, gpus: 8, from: 3600, until: 36000}]
+  nodes: |
+    name,model,gpus
+    n1,H100,8
+    n2,H100,8
+  jobs: |
+    id,team,submit,duration,gpus,class
+    own,course,0,3h,2,standard
+    service,course,2h,1h,2,protected
+  expect:
+    service: {start: 3h}
