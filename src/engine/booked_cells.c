@@ -1,5 +1,5 @@
-/* A booking keeps its cells for as long as it has their GPUs, and gets new ones only from room that
- * is vacant. So one that opens or ends disturbs neither an owner's work nor another booking.
+/* A booking keeps the cells that it uses for as long as it has their GPUs, and gets the others from
+ * room that is vacant. So one that opens or ends disturbs only a booking that it takes GPUs from.
  *
  * What later bookings will need goes to the root, which never uses it: with homes kept for those
  * cells, owners can't scatter over the nodes that the bookings must have. */
@@ -9,7 +9,6 @@
 #include "engine/cells.h"
 #include "engine/deal.h"
 #include "engine/homes.h"
-#include "engine/job.h"
 #include "engine/resources.h"
 
 /* What the root still lacks, or a team's bookings that end together. */
@@ -19,6 +18,7 @@ typedef struct {
     Millis until;
     int64_t gpus;
     bool has_shrunk;
+    int64_t gained_gpus; /* since the last deal */
 } Want;
 
 static int in_order_of_choice(const void *left, const void *right)
@@ -61,21 +61,25 @@ static GArray *list_wants(Engine *engine, Pool *pool)
 }
 
 /* Pool.cells must have the space. */
-static void add_cell(Engine *engine, Want *want, Bank *bank, Resources size, bool whole_node)
+static Cell *add_cell(Engine *engine, Want *want, Bank *bank, Resources size, bool whole_node)
 {
     Cell *cell = &bank->pool->cells.items[bank->pool->cells.count++];
-    *cell = (Cell){
-        .account = want->account, .size = size, .whole_node = whole_node, .ends_at = want->until};
+    *cell = (Cell){want->account, size, whole_node, want->until};
     homes_set(engine, cell, bank);
     want->gpus -= size.gpu_milli / MILLI;
+    return cell;
 }
 
-/* ---- The cells that it had ---- */
-
-static bool was_for(const FormerHome *former, const Want *want)
+/* The vacant GPUs whose share of the node is vacant too. */
+static int64_t fed_gpus(const Bank *bank)
 {
-    return former->team == want->account->team->id && former->ends_at == want->until;
+    int64_t gpus = homes_vacancy(bank).gpu_milli / MILLI;
+    while (gpus && !resources_fit(resources_share(bank->size, gpus), homes_vacancy(bank)))
+        gpus--;
+    return gpus;
 }
+
+/* ---- Cells in use. Their work has yet to enter them again, so they are pinned. ---- */
 
 static Bank *bank_of(const Engine *engine, const Pool *pool, const FormerHome *former)
 {
@@ -86,28 +90,12 @@ static Bank *bank_of(const Engine *engine, const Pool *pool, const FormerHome *f
     return NULL;
 }
 
-/* All that still fit; or none, if it now has fewer GPUs. */
-static void keep_cells(Engine *engine, Want *want, const GArray *formers)
-{
-    int64_t had_milli = 0;
-    EACH_FORMER_HOME(former, formers)
-    had_milli += was_for(former, want) ? former->size.gpu_milli : 0;
-    if (had_milli > want->gpus * MILLI)
-        return;
-    EACH_FORMER_HOME(former, formers)
-    {
-        Bank *bank = was_for(former, want) ? bank_of(engine, want->account->pool, former) : NULL;
-        if (bank && resources_fit(former->size, homes_vacancy(bank)))
-            add_cell(engine, want, bank, former->size, former->whole_node);
-    }
-}
-
-/* The work that ran in them has yet to enter them again. */
-static void pin_cells_in_use(Engine *engine, const Pool *pool, const GArray *formers)
+static void pin_owned_cells(Engine *engine, const Pool *pool, const GArray *formers)
 {
     EACH_FORMER_HOME(former, formers)
     {
-        const Bank *bank = former->tied ? bank_of(engine, pool, former) : NULL;
+        const Bank *bank =
+            former->tied && former->ends_at == NEVER ? bank_of(engine, pool, former) : NULL;
         Cell *cell = bank ? bank->cells : NULL;
         while (cell && (cell->replica_count || cell->account->team->id != former->team ||
                         resources_compare(cell->size, former->size)))
@@ -117,26 +105,87 @@ static void pin_cells_in_use(Engine *engine, const Pool *pool, const GArray *for
     }
 }
 
+static bool was_for(const FormerHome *former, const Want *want)
+{
+    return former->team == want->account->team->id && former->ends_at == want->until;
+}
+
+/* All that still fit; or none, if it now has fewer GPUs. */
+static void keep_cells(Engine *engine, Want *want, const GArray *formers)
+{
+    want->gained_gpus = want->gpus;
+    EACH_FORMER_HOME(former, formers)
+    want->gained_gpus -= was_for(former, want) ? former->size.gpu_milli / MILLI : 0;
+    EACH_FORMER_HOME(former, formers)
+    {
+        bool stays = former->tied && was_for(former, want) && want->gained_gpus >= 0;
+        Bank *bank = stays ? bank_of(engine, want->account->pool, former) : NULL;
+        if (bank && resources_fit(former->size, homes_vacancy(bank)))
+            cells_pin(engine, add_cell(engine, want, bank, former->size, former->whole_node), 1);
+    }
+}
+
+/* So a node that gets a GPU back is one piece again. */
+static void grow_cells(Engine *engine, Want *want)
+{
+    Cells cells = want->account->pool->cells;
+    for (Cell *cell = cells.items; want->gained_gpus > 0 && cell != cells_end(cells); cell++) {
+        if (cell->account != want->account || cell->ends_at != want->until)
+            continue;
+        Bank *bank = cell->home;
+        int64_t gpus = cell->size.gpu_milli / MILLI;
+        cells_pin(engine, cell, -1);
+        homes_set(engine, cell, NULL);
+        int64_t more_gpus = MIN(fed_gpus(bank) - gpus, want->gained_gpus);
+        if (more_gpus > 0) {
+            cell->size = resources_share(bank->size, gpus + more_gpus);
+            cell->whole_node = cell->size.gpu_milli == bank->size.gpu_milli;
+            want->gained_gpus -= more_gpus;
+            want->gpus -= more_gpus;
+        }
+        homes_set(engine, cell, bank);
+        cells_pin(engine, cell, 1);
+    }
+}
+
 /* ---- New cells ---- */
 
+/* Largest first. GPUs whose CPUs or memory others' cells have are dealt only if they must be. */
 static GArray *deal_vacancies(const Pool *pool, int64_t gpus)
 {
-    g_autoptr(GArray) rooms = g_array_sized_new(FALSE, FALSE, sizeof(int64_t), pool->bank_count);
+    int64_t all_fed_gpus = 0;
     for (size_t i = 0; i < pool->bank_count; i++)
-        g_array_append_vals(rooms, &(int64_t){homes_vacancy(&pool->banks[i]).gpu_milli / MILLI}, 1);
+        all_fed_gpus += fed_gpus(&pool->banks[i]);
+    g_autoptr(GArray) rooms = g_array_sized_new(FALSE, FALSE, sizeof(int64_t), pool->bank_count);
+    for (const Bank *bank = pool->banks; bank != pool->banks + pool->bank_count; bank++) {
+        int64_t room = all_fed_gpus < gpus ? homes_vacancy(bank).gpu_milli / MILLI : fed_gpus(bank);
+        g_array_append_val(rooms, room);
+    }
     g_autoptr(GArray) owned = g_array_new(FALSE, FALSE, sizeof(int64_t));
     GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
     deal_pieces(g_array_append_val(owned, gpus), rooms, pieces);
     return pieces;
 }
 
-/* Cells that nobody uses are moved together if that gives fewer pieces. */
-static GArray *deal_fewest_pieces(Engine *engine, Pool *pool, int64_t gpus)
+/* Both add up to the same. */
+static bool are_larger(const GArray *pieces, const GArray *others)
+{
+    for (guint i = 0; i < MIN(pieces->len, others->len); i++) {
+        int order =
+            ORDER(g_array_index(pieces, Piece, i).gpus, g_array_index(others, Piece, i).gpus);
+        if (order)
+            return order > 0;
+    }
+    return false;
+}
+
+/* Cells that nobody uses are moved together if that gives larger pieces. */
+static GArray *deal_largest_pieces(Engine *engine, Pool *pool, int64_t gpus)
 {
     g_autoptr(GArray) pieces = deal_vacancies(pool, gpus);
     TrailMark mark = trail_begin(&engine->trail);
     g_autoptr(GArray) others = homes_gather(engine, pool) ? deal_vacancies(pool, gpus) : NULL;
-    return trail_end(&engine->trail, mark, others && others->len < pieces->len)
+    return trail_end(&engine->trail, mark, others && are_larger(others, pieces))
                ? g_steal_pointer(&others)
                : g_steal_pointer(&pieces);
 }
@@ -144,7 +193,7 @@ static GArray *deal_fewest_pieces(Engine *engine, Pool *pool, int64_t gpus)
 static void cut_cells(Engine *engine, Want *want)
 {
     Pool *pool = want->account->pool;
-    g_autoptr(GArray) pieces = want->gpus ? deal_fewest_pieces(engine, pool, want->gpus) : NULL;
+    g_autoptr(GArray) pieces = want->gpus ? deal_largest_pieces(engine, pool, want->gpus) : NULL;
     for (guint i = 0; pieces && i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
         Bank *bank = &pool->banks[piece->node];
@@ -197,7 +246,8 @@ void booked_cells_add(Engine *engine, Pool *pool, const GArray *formers)
 {
     Want later = {account_of(engine->root, pool), .gpus = bookings_allot(engine, pool)};
     g_autoptr(GArray) wants = list_wants(engine, pool);
-    size_t most_cells = pool->cells.count + (size_t)later.gpus;
+    g_array_append_val(wants, later);
+    size_t most_cells = pool->cells.count;
     for (guint i = 0; i < wants->len; i++)
         most_cells += (size_t)g_array_index(wants, Want, i).gpus;
     if (most_cells == pool->cells.count)
@@ -206,44 +256,17 @@ void booked_cells_add(Engine *engine, Pool *pool, const GArray *formers)
     pool->cells.items = g_renew(Cell, pool->cells.items, most_cells);
     list_cells(engine, pool);
 
+    pin_owned_cells(engine, pool, formers);
     for (guint i = 0; i < wants->len; i++)
         keep_cells(engine, &g_array_index(wants, Want, i), formers);
-    pin_cells_in_use(engine, pool, formers);
-    for (guint i = 0; i < wants->len; i++)
+    for (guint i = 0; i < wants->len; i++) {
+        grow_cells(engine, &g_array_index(wants, Want, i));
         cut_cells(engine, &g_array_index(wants, Want, i));
-    keep_cells(engine, &later, formers);
-    cut_cells(engine, &later);
+    }
 
     unlist_cells(engine, pool);
     cells_sort(pool->cells);
     if (pool->bank_count == 1)
         join_each_teams_cells(&pool->cells);
     list_cells(engine, pool);
-}
-
-/* ---- Work that must outlast a booking ---- */
-
-static bool holds_lasting_work(const Cell *cell, const Job *entering)
-{
-    for (size_t i = 0; i < entering->replica_count; i++)
-        if (entering->replicas[i].cell == cell)
-            return true;
-    EACH(Replica, replica, cell->home->node->replicas)
-        if (replica->cell == cell && replica->job->spec.class == CLASS_PROTECTED)
-            return true;
-    return false;
-}
-
-bool booked_cells_admit(const Engine *engine, const Cell *cell, const Job *job)
-{
-    const Account *account = cell->account;
-    if (!account->booked_gpus || (job->spec.class != CLASS_PROTECTED && !job_is_keeper(job)) ||
-        holds_lasting_work(cell, job))
-        return true;
-    Millis needed_at = job_is_keeper(job) ? bookings_start_for(engine, job) : NEVER - 1;
-    int64_t left = 0;
-    for (const Cell *other = account->cells.items; other != cells_end(account->cells); other++)
-        if (!resources_compare(other->size, cell->size))
-            left += (other->ends_at > needed_at) - holds_lasting_work(other, job);
-    return left > 0;
 }

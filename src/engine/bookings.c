@@ -61,7 +61,7 @@ void bookings_configure(Engine *engine, const EngineConfig *config)
     for (size_t i = 0; i < config->booking_count; i++) {
         const Booking *spec = &config->bookings[i];
         g_assert((size_t)spec->team < config->team_count &&
-                 (size_t)spec->pool < config->pool_count);
+                 (size_t)spec->pool < config->pool_count && spec->until < NEVER);
         g_array_append_vals(engine->bookings, &(Booked){*spec, .untaken_milli = spec->gpus * MILLI},
                             1);
     }

@@ -1,6 +1,5 @@
 #include "engine/cells.h"
 
-#include "engine/booked_cells.h"
 #include "engine/bookings.h"
 #include "engine/elastic.h"
 #include "engine/homes.h"
@@ -8,6 +7,7 @@
 #include "engine/resources.h"
 #include "engine/room.h"
 #include "engine/space.h"
+#include "engine/tenure.h"
 #include "engine/usage.h"
 
 static int by_team_then_larger_first(const void *left, const void *right, void *none G_GNUC_UNUSED)
@@ -60,7 +60,7 @@ static bool fits_in_cells(const Engine *engine, Cells cells, const Job *job, Occ
         const Cell *cell = &cells.items[i];
         Resources most = occasion == WHEN_IDLE ? cell->size : cells_spare(cell);
         if ((least_milli >= MILLI && most.gpu_milli < least_milli) ||
-            (occasion == AT_PRESENT && !booked_cells_admit(engine, cell, job)))
+            (occasion == AT_PRESENT && !tenure_allows(engine, cell, job)))
             continue;
         Room room;
         room_in_cell(&room, cell, occasion);
@@ -90,7 +90,7 @@ bool cells_are_within_guarantee(const Engine *engine, const Account *account, co
     int64_t kept_milli = job->spec.is_heir ? 0 : account->heirs_milli;
     if (!job_is_keeper(job))
         kept_milli += bookings_not_begun_gpus(engine, account) * MILLI;
-    /* As booked_cells_admit(), where owned and booked GPUs are in one cell. */
+    /* As tenure_allows(), where owned and booked GPUs are in one cell. */
     if (job->spec.class == CLASS_PROTECTED &&
         account->protected_milli + job->gpu_milli >
             (account->owned_gpus - account->booked_gpus) * MILLI)
@@ -120,14 +120,15 @@ Cell *cells_bring(Engine *engine, const Job *job, Bank *bank, Resources need)
     for (size_t i = account->cells.count; i-- > 0;) {
         Cell *cell = &account->cells.items[i];
         if (cell->replica_count || !resources_fit(need, cell->size) ||
-            (failed && !resources_compare(cell->size, failed->size)) ||
-            !booked_cells_admit(engine, cell, job))
+            (failed && !resources_compare(cell->size, failed->size)))
+            continue;
+        failed = cell;
+        if (!tenure_allows(engine, cell, job))
             continue;
         if (at_home && !resources_compare(cell->size, at_home->size))
             return at_home;
         if (homes_move(engine, cell, bank))
             return cell;
-        failed = cell;
     }
     return NULL;
 }
@@ -156,11 +157,14 @@ static void account_for(Engine *engine, const Replica *replica, Cell *cell, int 
     resources_add(trail, &cell->used, used, sign);
     if (each.alone)
         TRAIL_SET(trail, cell->used.alone, sign > 0);
+    if (replica->is_protected)
+        TRAIL_ADD(trail, cell->protected_count, sign);
     cells_pin(engine, cell, sign);
 }
 
 void cells_enter(Engine *engine, Replica *replica, Cell *cell)
 {
+    TRAIL_SET(&engine->trail, replica->is_protected, replica->job->spec.class == CLASS_PROTECTED);
     account_for(engine, replica, cell, 1);
     TRAIL_SET(&engine->trail, replica->cell, cell);
 }
@@ -217,7 +221,7 @@ static bool enter_in_place(Engine *engine, Replica *replica)
     for (Cell *cell = bank->cells; cell; cell = cell->next)
         if (cell->account == account && cell->replica_count &&
             resources_fit(footprint(replica, cell), cells_spare(cell)) &&
-            booked_cells_admit(engine, cell, replica->job))
+            tenure_allows(engine, cell, replica->job))
             best = MAX(best, cell);
     if (!best)
         best = cells_bring(engine, replica->job, bank, footprint(replica, NULL));

@@ -10,7 +10,9 @@ bool choice_is_open(const Engine *engine, const Job *job, const Pool *pool, Tier
         return false;
     if (tier == TIER_GUARANTEED) {
         const Account *account = account_of(job->team, pool);
-        return account->blocker == NO_ID && job->gpu_milli <= account->owned_gpus * MILLI;
+        bool may_pass = account->booked_stay_open && job->spec.class != CLASS_PROTECTED;
+        return (account->blocker == NO_ID || may_pass) &&
+               job->gpu_milli <= account->owned_gpus * MILLI;
     }
     return !pool || (job_may_use(job, pool) && job->gpu_milli <= pool->gpus * MILLI &&
                      job_set(job, 0)->each.gpu_milli <= pool->widest_gpus * MILLI);

@@ -20,6 +20,15 @@ static void copy_array(GArray *to, const GArray *from)
     g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
 }
 
+/* So that the copy's deal keeps every booked cell as it is. */
+static GArray *describe_as_tied(const Pool *pool)
+{
+    GArray *formers = homes_describe(pool);
+    for (guint i = 0; i < formers->len; i++)
+        g_array_index(formers, FormerHome, i).tied = true;
+    return formers;
+}
+
 static Engine *copy_cluster(const Engine *from)
 {
     g_autofree TeamSpec *teams = g_new(TeamSpec, from->teams->len);
@@ -47,7 +56,7 @@ static Engine *copy_cluster(const Engine *from)
     }
     copy->now = from->now;
     EACH(Pool, pool, from->pools)
-        pool_at(copy, pool->id)->former_homes = homes_describe(pool);
+        pool_at(copy, pool->id)->former_homes = describe_as_tied(pool);
     layout_refresh(copy);
     EACH(Pool, pool, from->pools) {
         Pool *twin = pool_at(copy, pool->id);
@@ -155,8 +164,10 @@ static void copy_progress(Engine *copy, const Team *team)
     twin->starving_served_at = team->starving_served_at;
     twin->has_jobs_outside_cells = team->has_jobs_outside_cells;
     twin->is_abridged |= team->is_abridged;
-    EACH(Pool, pool, copy->pools)
+    EACH(Pool, pool, copy->pools) {
         account_of(twin, pool)->blocker = account_of(team, pool)->blocker;
+        account_of(twin, pool)->booked_stay_open = account_of(team, pool)->booked_stay_open;
+    }
 }
 
 static void copy_line_progress(Engine *copy, const Engine *from, const Line *line)

@@ -71,7 +71,10 @@ static void keep_turn(Walk *walk, const Job *job, const Pool *pool, ReasonCode r
         g_ptr_array_add(walk->blocked_users, job->member);
     } else if (refusal != REASON_PLACE_NOT_AVAILABLE || !walk->may_preempt) {
         account->blocker = job->spec.id;
-        walk->open_pool_count--;
+        account->booked_stay_open =
+            job->spec.class == CLASS_PROTECTED &&
+            account->booked_gpus > bookings_not_begun_gpus(walk->engine, account);
+        walk->open_pool_count -= !account->booked_stay_open;
     }
 }
 
@@ -128,6 +131,7 @@ static bool serve_team(Engine *engine, Team *team, bool may_preempt)
     team->awaits_place_since = resettle_team(engine, team) ? NO_ROUND : engine->round;
     EACH(Pool, pool, engine->pools) {
         account_of(team, pool)->blocker = NO_ID;
+        account_of(team, pool)->booked_stay_open = false;
         walk.open_pool_count += account_of(team, pool)->owned_gpus > 0;
     }
     members_rank(engine, team);

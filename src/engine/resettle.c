@@ -142,6 +142,20 @@ static void pin_cells(Engine *engine, const Footprint *footprint, Preference pre
     }
 }
 
+/* In the pool or, if that is NULL, anywhere. Protected jobs go first, since they may not have
+ * booked cells. Returns how many stay outside. */
+static size_t enter_cells(Engine *engine, const Team *team, const Pool *pool)
+{
+    size_t outside = 0;
+    Job *job;
+    for (int is_protected = 1; is_protected >= 0; is_protected--)
+        EACH_JOB(job, team->placed[TIER_GUARANTEED])
+            if ((!pool || job->pool == pool) &&
+                (job->spec.class == CLASS_PROTECTED) == is_protected)
+                outside += !cells_enter_in_place(engine, job);
+    return outside;
+}
+
 /* Job by job, a small job would bring a small cell to a node that its team fills. So cells first
  * go to whole footprints, and are pinned there while the jobs enter. Returns how many can't. */
 static size_t settle(Engine *engine, const Pool *pool, GArray *footprints, Preference preference)
@@ -150,11 +164,8 @@ static size_t settle(Engine *engine, const Pool *pool, GArray *footprints, Prefe
     for (size_t i = 0; i < footprints->len; i++)
         pin_cells(engine, &g_array_index(footprints, Footprint, i), preference, pinned);
     size_t outside = 0;
-    EACH(Team, team, engine->teams) {
-        Job *job;
-        EACH_JOB(job, team->placed[TIER_GUARANTEED])
-            outside += job->pool == pool && !cells_enter_in_place(engine, job);
-    }
+    EACH(Team, team, engine->teams)
+        outside += enter_cells(engine, team, pool);
     EACH(Cell, cell, pinned)
         cells_pin(engine, cell, -1);
     return outside;
@@ -196,11 +207,7 @@ bool resettle_team(Engine *engine, Team *team)
 {
     if (!team->has_jobs_outside_cells)
         return true;
-    team->has_jobs_outside_cells = false;
-    Job *job;
-    EACH_JOB(job, team->placed[TIER_GUARANTEED])
-        if (!cells_enter_in_place(engine, job))
-            team->has_jobs_outside_cells = true;
+    team->has_jobs_outside_cells = enter_cells(engine, team, NULL) > 0;
     return !team->has_jobs_outside_cells;
 }
 

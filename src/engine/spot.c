@@ -1,7 +1,6 @@
 #include "engine/spot.h"
 
 #include "engine/alone.h"
-#include "engine/booked_cells.h"
 #include "engine/cells.h"
 #include "engine/closeness.h"
 #include "engine/filter.h"
@@ -12,6 +11,7 @@
 #include "engine/sieve.h"
 #include "engine/space.h"
 #include "engine/stakes.h"
+#include "engine/tenure.h"
 #include "engine/topology.h"
 
 enum {
@@ -211,7 +211,7 @@ static void search_cells(Search *search)
     for (search->cell_index = 0; search->cell_index < cells.count; search->cell_index++) {
         Cell *cell = &cells.items[search->cell_index];
         if (cell->replica_count && resources_fit(need, cells_spare(cell)) &&
-            booked_cells_admit(engine, cell, job))
+            tenure_allows(engine, cell, job))
             consider(search, cell->home->node, cell->home, cell);
     }
     Cell *first_of_size = NULL;
@@ -223,7 +223,7 @@ static void search_cells(Search *search)
         }
         if (!first_of_size || (i && !resources_compare(cell->size, cell[-1].size)))
             continue;
-        if (resources_fit(need, cell->size) && booked_cells_admit(engine, first_of_size, job))
+        if (resources_fit(need, cell->size) && tenure_allows(engine, first_of_size, job))
             search_untied(search, first_of_size);
         first_of_size = NULL;
     }

@@ -142,11 +142,12 @@ struct Cell {
     Account *account;
     Resources size;
     bool whole_node;
-    Millis ends_at;        /* with the booking that it is for; NEVER if it is owned */
-    Bank *home;            /* trail */
-    Cell *next;            /* trail */
-    Resources used;        /* trail; a card counts whole, however little of it is used */
-    int64_t replica_count; /* trail */
+    Millis ends_at; /* with its booking; NEVER if owned or on a pool's only node; 0 for the root */
+    Bank *home;     /* trail */
+    Cell *next;     /* trail */
+    Resources used; /* trail; a card counts whole, however little of it is used */
+    int64_t replica_count;   /* trail */
+    int64_t protected_count; /* trail: those of them that are protected */
 };
 
 typedef struct {
@@ -221,7 +222,8 @@ struct Account {
     int64_t family_yielding_milli;     /* trail: the opportunistic part; kept for the root too */
     Withheld withheld[OCCASION_COUNT]; /* trail */
     JobId blocker;                     /* the first job that waits for room here, or NO_ID */
-    double rebalancing_level;          /* of a parent: see rebalance.c */
+    bool booked_stay_open;    /* that job is protected, so later ones may still have booked cells */
+    double rebalancing_level; /* of a parent: see rebalance.c */
 };
 
 /* A booking, and how far it has been met: see bookings.h. */
@@ -331,8 +333,9 @@ typedef struct {
     Node *node;     /* trail */
     int32_t *cards; /* trail */
     size_t card_count;
-    Cell *cell;      /* trail; NULL if borrowed, or if the cell was lost to a shortfall */
-    Node *listed_on; /* whose Node.replicas has it */
+    Cell *cell;        /* trail; NULL if borrowed, or if the cell was lost to a shortfall */
+    bool is_protected; /* trail: as its cell counts it */
+    Node *listed_on;   /* whose Node.replicas has it */
 } Replica;
 
 struct Job {

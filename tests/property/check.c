@@ -427,6 +427,9 @@ static void check_nobody_is_overtaken(const World *world, Engine *engine, const 
             !ranks_before(world, earlier, job) || earlier->queued_at > job->queued_at ||
             !plainly_fits_alone(world, engine, earlier, job->pool))
             continue;
+        if (earlier->spec.class == CLASS_PROTECTED && job->spec.class != CLASS_PROTECTED &&
+            controls_booked_gpus(world, job->spec.team, job->pool))
+            continue; /* it waits for no booked GPUs */
         REQUIRE(world, job, job->told_of_a_place || earlier->told_of_a_place,
                 "takes the guarantee ahead of an earlier job (rule 5)");
     }
