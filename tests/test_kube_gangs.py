@@ -111,7 +111,7 @@ def test_a_failed_member_is_retried_without_those_that_succeeded(cluster):
     done, failed = story.pods(2, "vision")
     cluster.kubelet.finish(done)
     cluster.kubelet.finish(failed, 1)
-    story.wait(lambda: story.job("train")["state"] == "failed", "the run to end")
+    story.wait(lambda: story.jobs()[0]["state"] == "failed", "the run to end")
     story.scheduler.kill()
     story.restart()
     cluster.kubelet.finish(story.pods(1, "vision")[0])
