@@ -182,12 +182,12 @@ static bool are_larger(const GArray *pieces, const GArray *others)
 /* Cells that nobody uses are moved together if that gives larger pieces. */
 static GArray *deal_largest_pieces(Engine *engine, Pool *pool, int64_t gpus)
 {
-    g_autoptr(GArray) pieces = deal_vacancies(pool, gpus);
+    g_autoptr(GArray) as_is = deal_vacancies(pool, gpus);
     TrailMark mark = trail_begin(&engine->trail);
-    g_autoptr(GArray) others = homes_gather(engine, pool) ? deal_vacancies(pool, gpus) : NULL;
-    return trail_end(&engine->trail, mark, others && are_larger(others, pieces))
-               ? g_steal_pointer(&others)
-               : g_steal_pointer(&pieces);
+    g_autoptr(GArray) gathered = homes_gather(engine, pool) ? deal_vacancies(pool, gpus) : NULL;
+    return trail_end(&engine->trail, mark, gathered && are_larger(gathered, as_is))
+               ? g_steal_pointer(&gathered)
+               : g_steal_pointer(&as_is);
 }
 
 static void cut_cells(Engine *engine, Want *want)
