@@ -81,21 +81,12 @@ static int64_t fed_gpus(const Bank *bank)
 
 /* ---- Cells in use. Their work has yet to enter them again, so they are pinned. ---- */
 
-static Bank *bank_of(const Engine *engine, const Pool *pool, const FormerHome *former)
-{
-    const Node *node = node_at(engine, former->node);
-    for (size_t i = 0; i < node->card_count; i++)
-        if (node->cards[i].bank && node->cards[i].bank->pool == pool)
-            return node->cards[i].bank;
-    return NULL;
-}
-
 static void pin_owned_cells(Engine *engine, const Pool *pool, const GArray *formers)
 {
-    EACH_FORMER_HOME(former, formers)
-    {
-        const Bank *bank =
-            former->tied && former->ends_at == NEVER ? bank_of(engine, pool, former) : NULL;
+    EACH_FORMER_HOME(former, formers) {
+        const Bank *bank = former->tied && former->ends_at == NEVER
+                               ? pool_bank_on(node_at(engine, former->node), pool)
+                               : NULL;
         Cell *cell = bank ? bank->cells : NULL;
         while (cell && (cell->replica_count || cell->account->team->id != former->team ||
                         resources_compare(cell->size, former->size)))
@@ -115,11 +106,11 @@ static void keep_cells(Engine *engine, Want *want, const GArray *formers)
 {
     want->gained_gpus = want->gpus;
     EACH_FORMER_HOME(former, formers)
-    want->gained_gpus -= was_for(former, want) ? former->size.gpu_milli / MILLI : 0;
-    EACH_FORMER_HOME(former, formers)
-    {
+        want->gained_gpus -= was_for(former, want) ? former->size.gpu_milli / MILLI : 0;
+    EACH_FORMER_HOME(former, formers) {
         bool stays = former->tied && was_for(former, want) && want->gained_gpus >= 0;
-        Bank *bank = stays ? bank_of(engine, want->account->pool, former) : NULL;
+        Bank *bank =
+            stays ? pool_bank_on(node_at(engine, former->node), want->account->pool) : NULL;
         if (bank && resources_fit(former->size, homes_vacancy(bank)))
             cells_pin(engine, add_cell(engine, want, bank, former->size, former->whole_node), 1);
     }

@@ -187,10 +187,7 @@ Bank *cells_bank_under(const Replica *replica)
         if (!node->cards[replica->cards[i]].bank ||
             node->cards[replica->cards[i]].bank->pool != replica->job->pool)
             return NULL;
-    for (size_t i = 0; i < node->card_count; i++)
-        if (node->cards[i].bank && node->cards[i].bank->pool == replica->job->pool)
-            return node->cards[i].bank;
-    return NULL;
+    return pool_bank_on(node, replica->job->pool);
 }
 
 /* What the replica would add to `cell`, or to an empty one if that is NULL. */

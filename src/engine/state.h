@@ -489,6 +489,15 @@ static inline Account *account_of(const Team *team, const Pool *pool)
     return &team->accounts[pool->id];
 }
 
+/* NULL if new work may go to none of the pool's GPUs there. */
+static inline Bank *pool_bank_on(const Node *node, const Pool *pool)
+{
+    for (size_t i = 0; i < node->card_count; i++)
+        if (node->cards[i].bank && node->cards[i].bank->pool == pool)
+            return node->cards[i].bank;
+    return NULL;
+}
+
 static inline void bank_renew_version(Engine *engine, Bank *bank)
 {
     TRAIL_SET(&engine->trail, bank->version, ++engine->last_version);
